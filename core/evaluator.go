@@ -1,0 +1,90 @@
+package core
+
+import "context"
+
+// An Evaluator builds and measures points. It gets one call at a time. A call
+// that fails because of its point returns a [*Failure].
+type Evaluator interface {
+	// Describe is called once, on one of the workers.
+	Describe(ctx context.Context) (*Description, error)
+	// Build applies a point.
+	Build(ctx context.Context, request Request) (*Build, error)
+	// Measure runs the code of a point that builds, and checks its output. It
+	// is called only if the description says that the evaluator runs code.
+	Measure(ctx context.Context, request Request) (Metrics, error)
+}
+
+// An Exporter is an evaluator whose points a user can build without attune.
+type Exporter interface {
+	// Export returns the files that build the choices.
+	Export(ctx context.Context, choices []Choice) (*Export, error)
+	// Rebuild builds the choices from their export, checks them together, and
+	// returns the metrics of each.
+	Rebuild(ctx context.Context, choices []Choice) ([]Metrics, error)
+}
+
+// A Description says what an evaluator offers for one problem.
+type Description struct {
+	Targets []Target
+	// Metrics names what an objective may use.
+	Metrics []string
+	// Runs says that Measure must be called; if false, code is only built.
+	Runs bool
+	// Tools names the tools in use, for people.
+	Tools string
+}
+
+// A Target is one thing to tune.
+type Target struct {
+	Name  string
+	Space Space
+	// Baseline is what the user has without tuning, or nil.
+	Baseline Metrics
+	// Fingerprint covers all that can change a result, apart from the point.
+	Fingerprint Hash
+}
+
+// A Request names a point of a target.
+type Request struct {
+	Target string
+	Point  Point
+	// Fresh forbids the use of anything remembered from other requests.
+	Fresh bool
+}
+
+// A Build is what applying a point gave. Every field is optional, and each
+// hash lets the cache save more.
+type Build struct {
+	// Trace follows the point's sequence. A state's hash must cover all that a
+	// later phase can see.
+	Trace Trace
+	// Parts must depend only on the last state of Trace, in names, order and
+	// first states.
+	Parts []PartBuild
+	// Code is a hash of the code, and Canonical one of the code up to
+	// differences that no measurement shows, such as register names.
+	Code, Canonical Hash
+	// Metrics are those known without running the code.
+	Metrics Metrics
+}
+
+// A PartBuild is the share of one part in a build.
+type PartBuild struct {
+	Name    string
+	Trace   Trace
+	Metrics Metrics
+}
+
+// A Choice is the point to ship for a target; nil stands for the baseline.
+type Choice struct {
+	Target string
+	Point  *Point
+}
+
+// An Export is a folder of files, and the way to build it.
+type Export struct {
+	// Files holds the contents by relative path.
+	Files map[string][]byte
+	// Command builds the export once the folder's path is appended.
+	Command []string
+}

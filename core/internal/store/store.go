@@ -1,0 +1,149 @@
+// Package store is the SQLite file behind core.Store. It knows tables and
+// transactions, not what the rows mean.
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+const (
+	// Format is the version of the tables and of what their columns hold.
+	Format = 1
+	// applicationID marks an SQLite file as a store: "attn".
+	applicationID = 0x6174746e
+)
+
+const schema = `
+CREATE TABLE IF NOT EXISTS trials (
+	id     INTEGER PRIMARY KEY,
+	scope  BLOB NOT NULL, -- hash of the target and its fingerprint
+	point  BLOB NOT NULL, -- JSON, compressed with zstd
+	record BLOB NOT NULL  -- what the cache learnt: CBOR, compressed with zstd
+);
+CREATE INDEX IF NOT EXISTS trials_by_scope ON trials (scope);
+CREATE TABLE IF NOT EXISTS winners (
+	scope     BLOB NOT NULL,
+	objective TEXT NOT NULL,
+	winner    TEXT NOT NULL, -- JSON
+	PRIMARY KEY (scope, objective)
+);`
+
+// A DB is an open store.
+type DB struct {
+	path   string
+	sql    *sql.DB
+	writer *writer
+}
+
+// Open opens or creates a store.
+func Open(path string) (*DB, error) {
+	db := &DB{path: path}
+	if err := db.open(); err != nil {
+		if db.sql != nil {
+			err = errors.Join(err, db.sql.Close())
+		}
+		return nil, db.explain(err)
+	}
+	db.writer = startWriter(db.insert)
+	return db, nil
+}
+
+func (db *DB) open() error {
+	absolute, err := filepath.Abs(db.path)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(absolute), 0o777); err != nil {
+		return err
+	}
+	// The default rollback journal keeps the store a single file, and opening
+	// it to look writes nothing. Writers queue on an immediate lock.
+	name := url.URL{Scheme: "file", Path: absolute, RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)"}
+	if db.sql, err = sql.Open("sqlite", name.String()); err != nil {
+		return err
+	}
+	db.sql.SetMaxOpenConns(1)
+
+	var (
+		id, format, tables int
+		health             string
+	)
+	err = db.sql.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema), quick_check
+		FROM pragma_application_id, pragma_user_version, pragma_quick_check(1)`).Scan(&id, &format, &tables, &health)
+	switch {
+	case err != nil:
+		return err
+	case id == 0 && tables == 0:
+		return db.transact(func(tx *sql.Tx) error {
+			_, err := tx.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d;", schema, applicationID, Format))
+			return err
+		})
+	case id != applicationID:
+		return errors.New("it is a database of another program; name another file with --store")
+	case format > Format:
+		return fmt.Errorf("it has format %d, from a newer attune, and this one reads up to %d; upgrade attune, or name another file with --store", format, Format)
+	case health != "ok":
+		return damage{errors.New(health)}
+	}
+	return nil
+}
+
+// damage marks an error as a fault in the file's contents.
+type damage struct{ error }
+
+// explain names the store in an error, and says what to do about damage.
+func (db *DB) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	_, damaged := errors.AsType[damage](err)
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		code := e.Code() & 0xff
+		damaged = code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+	}
+	if damaged {
+		return fmt.Errorf("store %s is damaged, or is no store (%w); it was left as it is: move it away, or name another file with --store", db.path, err)
+	}
+	return fmt.Errorf("store %s: %w", db.path, err)
+}
+
+func (db *DB) transact(do func(*sql.Tx) error) error {
+	tx, err := db.sql.Begin()
+	if err != nil {
+		return err
+	}
+	if err := do(tx); err != nil {
+		_ = tx.Rollback() // SQLite may have rolled back already; err says why.
+		return err
+	}
+	return tx.Commit()
+}
+
+// Close writes what is waiting and closes the file.
+func (db *DB) Close() error {
+	return db.explain(errors.Join(db.writer.stop(), db.sql.Close()))
+}
+
+// SetWinner replaces the winner of a scope under an objective.
+func (db *DB) SetWinner(scope []byte, objective string, winner []byte) error {
+	_, err := db.sql.Exec("INSERT OR REPLACE INTO winners VALUES (?, ?, ?)", scope, objective, string(winner))
+	return db.explain(err)
+}
+
+// Winner returns nil if there is none.
+func (db *DB) Winner(scope []byte, objective string) ([]byte, error) {
+	var winner []byte
+	err := db.sql.QueryRow("SELECT winner FROM winners WHERE scope = ? AND objective = ?", scope, objective).Scan(&winner)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return winner, db.explain(err)
+}

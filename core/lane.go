@@ -1,0 +1,81 @@
+package core
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A lane is a share of the workers that searches one target after another.
+// Workers stay with a lane, because an evaluator is fast only on a target whose
+// states it holds.
+type lane struct {
+	idle chan Evaluator
+}
+
+func (l *lane) take(ctx context.Context) (Evaluator, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	select {
+	case worker := <-l.idle:
+		return worker, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (l *lane) give(worker Evaluator) { l.idle <- worker }
+
+// inLanes does jobs 0 to n-1, each in a lane, and starts them in order. A lane
+// that finds no job left hands its workers to the others. It calls abort with
+// the first error.
+func inLanes(workers []Evaluator, n int, abort func(error), do func(job int, l *lane) error) error {
+	var (
+		mu    sync.Mutex
+		next  int
+		group errgroup.Group
+		lanes = make([]*lane, min(len(workers), n))
+		busy  = map[*lane]bool{}
+	)
+	deal := func(worker Evaluator, turn int) {
+		for i := range lanes {
+			if l := lanes[(turn+i)%len(lanes)]; busy[l] {
+				l.give(worker)
+				return
+			}
+		}
+	}
+	nextJob := func(l *lane) (int, bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		if next++; next <= n {
+			return next - 1, true
+		}
+		delete(busy, l)
+		for turn := 0; len(l.idle) > 0; turn++ {
+			deal(<-l.idle, next+turn)
+		}
+		return 0, false
+	}
+	for i := range lanes {
+		lanes[i] = &lane{idle: make(chan Evaluator, len(workers))}
+		busy[lanes[i]] = true
+	}
+	for turn, worker := range workers {
+		deal(worker, turn)
+	}
+	for _, l := range lanes {
+		group.Go(func() error {
+			for job, ok := nextJob(l); ok; job, ok = nextJob(l) {
+				if err := do(job, l); err != nil {
+					abort(err)
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

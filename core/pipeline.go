@@ -1,0 +1,204 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A pipeline takes points of one target through the cache and the evaluator.
+type pipeline struct {
+	target string
+	runs   bool
+	scorer *scorer
+	lane   *lane
+	// cache is nil if it is turned off.
+	cache  *cache
+	verify bool
+}
+
+// An answer is a trial and the tier that gave it.
+type answer struct {
+	Trial
+	tier tier
+	done bool
+}
+
+// batch evaluates points in normal form, as many at once as there are workers.
+// After an error, the answers that are done still hold.
+func (pl *pipeline) batch(ctx context.Context, points []Point, keys []Hash) ([]answer, error) {
+	answers := make([]answer, len(points))
+	first := map[Hash]int{}
+	group, ctx := errgroup.WithContext(ctx)
+	for i, p := range points {
+		if _, repeat := first[keys[i]]; repeat && pl.cache != nil {
+			continue
+		}
+		first[keys[i]] = i
+		worker, err := pl.lane.take(ctx)
+		if err != nil {
+			group.Go(func() error { return err })
+			break
+		}
+		group.Go(func() error {
+			defer pl.lane.give(worker)
+			o, by, err := pl.resolve(ctx, worker, p, keys[i])
+			if err == nil {
+				answers[i] = answer{pl.score(p, o), by, true}
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	for i := range answers {
+		if j, ok := first[keys[i]]; ok && !answers[i].done {
+			answers[i] = answer{answers[j].Trial, tierAttempted, answers[j].done}
+		}
+	}
+	return answers, err
+}
+
+func (pl *pipeline) resolve(ctx context.Context, worker Evaluator, p Point, key Hash) (*outcome, tier, error) {
+	if pl.cache == nil {
+		o, err := pl.fresh(ctx, worker, p)
+		return o, tierMeasured, err
+	}
+	o, by, err := pl.cache.lookup(p, key)
+	if err == nil && o == nil {
+		o, by, err = pl.evaluate(ctx, worker, p)
+	}
+	// Even a miss leans on what the evaluator remembers, so misses are verified too.
+	if err == nil && pl.verify {
+		err = pl.compareWithFresh(ctx, worker, p, o)
+	}
+	if err == nil && by != tierAttempted {
+		err = pl.cache.remember(p, key, o)
+	}
+	return o, by, err
+}
+
+// evaluate builds p, and measures it unless its code is known.
+func (pl *pipeline) evaluate(ctx context.Context, worker Evaluator, p Point) (*outcome, tier, error) {
+	request := Request{Target: pl.target, Point: p}
+	o, err := build(ctx, worker, request)
+	if err != nil || o.Failure != nil {
+		return o, tierMeasured, err
+	}
+	f, by := pl.cache.claim(p, &o.build)
+	if by == tierMeasured {
+		f.measurement, f.err = pl.measure(ctx, worker, request)
+		close(f.done)
+	}
+	<-f.done
+	if f.err != nil && by != tierMeasured {
+		// The measurement was cut short by the end of the search. The winner may
+		// still need it.
+		o.measurement, err = pl.measure(ctx, worker, request)
+		return o, tierMeasured, err
+	}
+	o.measurement = f.measurement
+	return o, by, f.err
+}
+
+// fresh builds and measures p with no memory of any kind.
+func (pl *pipeline) fresh(ctx context.Context, worker Evaluator, p Point) (*outcome, error) {
+	request := Request{Target: pl.target, Point: p, Fresh: true}
+	o, err := build(ctx, worker, request)
+	if err == nil && o.Failure == nil {
+		o.measurement, err = pl.measure(ctx, worker, request)
+	}
+	return o, err
+}
+
+func build(ctx context.Context, worker Evaluator, request Request) (*outcome, error) {
+	built, err := worker.Build(ctx, request)
+	if err != nil {
+		failure, err := blame(ctx, err)
+		return &outcome{measurement: measurement{Failure: failure}}, err
+	}
+	fits := len(built.Trace) == len(request.Point.Sequence)+1 || len(built.Trace)+len(built.Parts) == 0
+	for _, part := range built.Parts {
+		fits = fits && len(part.Trace) == len(request.Point.Parts[part.Name])+1
+	}
+	if !fits {
+		return nil, errors.New("the evaluator's traces must hold one state more than their sequences hold phases")
+	}
+	return &outcome{build: *built}, nil
+}
+
+func (pl *pipeline) measure(ctx context.Context, worker Evaluator, request Request) (measurement, error) {
+	if !pl.runs {
+		return measurement{}, nil
+	}
+	metrics, err := worker.Measure(ctx, request)
+	if err != nil {
+		failure, err := blame(ctx, err)
+		return measurement{Failure: failure}, err
+	}
+	return measurement{Metrics: metrics}, nil
+}
+
+// blame tells a fault of the point from one that ends the run. Work that was
+// interrupted is never the point's fault, however it died.
+func blame(ctx context.Context, err error) (*Failure, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure, nil
+	}
+	return nil, err
+}
+
+func (pl *pipeline) score(p Point, o *outcome) Trial {
+	t := Trial{Point: p, Cost: math.Inf(1), Failure: o.Failure, Trace: o.build.Trace, code: o.build.Code}
+	if t.Failure == nil {
+		t.Metrics = Metrics{}
+		maps.Copy(t.Metrics, o.build.Metrics)
+		maps.Copy(t.Metrics, o.Metrics)
+		t.Cost, t.Failure = pl.scorer.cost(t.Metrics)
+	}
+	for _, built := range o.build.Parts {
+		part := Part{Name: built.Name, Trace: built.Trace, Cost: math.Inf(1)}
+		if t.Failure == nil {
+			// A part whose cost is no number keeps +Inf, and the trial stands.
+			part.Cost, _ = pl.scorer.cost(t.Metrics, built.Metrics)
+		}
+		t.Parts = append(t.Parts, part)
+	}
+	return t
+}
+
+func (pl *pipeline) compareWithFresh(ctx context.Context, worker Evaluator, p Point, cached *outcome) error {
+	fresh, err := pl.fresh(ctx, worker, p)
+	if err != nil {
+		return err
+	}
+	if what := difference(pl.score(p, cached), pl.score(p, fresh)); what != "" {
+		return fmt.Errorf("the cache and a fresh build differ in %s, at the point %v", what, p)
+	}
+	return nil
+}
+
+// difference names the first thing in which two trials of one point differ.
+func difference(a, b Trial) string {
+	samePart := func(a, b Part) bool { return a.Name == b.Name && a.Cost == b.Cost && slices.Equal(a.Trace, b.Trace) }
+	switch {
+	case (a.Failure == nil) != (b.Failure == nil), a.Failure != nil && a.Failure.Cause != b.Failure.Cause:
+		return fmt.Sprintf("their failures (%v, and %v)", a.Failure, b.Failure)
+	case !slices.Equal(a.Trace, b.Trace):
+		return "their states"
+	case !slices.EqualFunc(a.Parts, b.Parts, samePart):
+		return "their parts"
+	case a.code != b.code:
+		return "their code"
+	case a.Failure == nil && !maps.Equal(a.Metrics, b.Metrics):
+		return fmt.Sprintf("their metrics (%v, and %v)", a.Metrics, b.Metrics)
+	}
+	return ""
+}

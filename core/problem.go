@@ -1,0 +1,204 @@
+package core
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxProblemSize = 1 << 20
+	minMemory      = 200_000_000
+)
+
+// A Problem is what a problem file says.
+type Problem struct {
+	// Use names the evaluator.
+	Use       string
+	Setup     Setup
+	Objective Objective
+	// Options holds the options of strategies, by the strategy's name.
+	Options map[string]Settings
+
+	path  string
+	lines map[string]int
+}
+
+// A Setup is what an evaluator is started with.
+type Setup struct {
+	// Dir is the folder that the settings' paths are relative to.
+	Dir string
+	// Settings is the [evaluator] table.
+	Settings Settings
+	// Timeout limits one build or one measurement, and Memory the bytes that
+	// one evaluator holds. The host enforces both.
+	Timeout time.Duration
+	Memory  int64
+	// Scratch is a folder that the run's workers share, and that is removed
+	// after it.
+	Scratch string
+}
+
+// hostKeys are the keys of [evaluator] that mean the same for every evaluator.
+type hostKeys struct {
+	Use     string `json:"use"`
+	Timeout string `json:"timeout"`
+	Memory  string `json:"memory"`
+}
+
+// Decode fills an evaluator's own settings, as [Settings.Decode] does.
+func (s Setup) Decode(into any) error { return s.Settings.Decode("evaluator", into, &hostKeys{}) }
+
+// A ProblemError is a mistake in a problem, with its place.
+type ProblemError struct {
+	// Path is empty if the problem has no file, and Line is 0 if it is unknown.
+	Path    string
+	Line    int
+	Message string
+}
+
+// Error has the form "path:line: message".
+func (e *ProblemError) Error() string {
+	switch {
+	case e.Path == "":
+		return e.Message
+	case e.Line == 0:
+		return e.Path + ": " + e.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message)
+}
+
+// ReadProblem reads a problem file. Every error is a [*ProblemError].
+func ReadProblem(path string) (*Problem, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, &ProblemError{Message: "cannot read the problem file: " + err.Error()}
+	}
+	return ParseProblem(path, text)
+}
+
+func readText(path string) (text []byte, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxProblemSize+1))
+}
+
+// ParseProblem reads a problem from its text. With an empty path, its own paths
+// are relative to the current folder. Every error is a [*ProblemError].
+func ParseProblem(path string, text []byte) (*Problem, error) {
+	if len(text) > maxProblemSize {
+		return nil, &ProblemError{Path: path, Message: "is larger than the limit of 1 MiB for a problem file"}
+	}
+	var document map[string]any
+	if err := toml.Unmarshal(text, &document); err != nil {
+		wrong := &ProblemError{Path: path, Message: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
+		if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+			wrong.Line, _ = e.Position()
+			wrong.Message += "\n" + e.String()
+		}
+		return nil, wrong
+	}
+	p := &Problem{path: path, lines: keyLines(text)}
+	if err := p.decode(document); err != nil {
+		return nil, p.Locate(err)
+	}
+	return p, nil
+}
+
+func (p *Problem) decode(document map[string]any) (err error) {
+	top := Settings{}
+	for _, key := range slices.Sorted(maps.Keys(document)) {
+		if top[key], err = json.Marshal(document[key]); err != nil {
+			return &SettingError{key, "holds a value that no setting takes, such as nan or inf"}
+		}
+	}
+	var tables struct {
+		Evaluator Settings            `json:"evaluator"`
+		Objective Settings            `json:"objective"`
+		Strategy  map[string]Settings `json:"strategy"`
+	}
+	if err := top.Decode("", &tables); err != nil {
+		return err
+	}
+	p.Options = tables.Strategy
+	if err := p.decodeEvaluator(tables.Evaluator); err != nil {
+		return err
+	}
+	var objective struct {
+		Minimize string `json:"minimize"`
+		Maximize string `json:"maximize"`
+	}
+	if err := tables.Objective.Decode("objective", &objective); err != nil {
+		return err
+	}
+	if (objective.Minimize == "") == (objective.Maximize == "") {
+		return &SettingError{"objective", `needs exactly one of minimize and maximize, as in: minimize = "size"`}
+	}
+	p.Objective = Objective{objective.Minimize + objective.Maximize, objective.Maximize != ""}
+	return nil
+}
+
+func (p *Problem) decodeEvaluator(table Settings) error {
+	own := maps.Clone(table)
+	maps.DeleteFunc(own, func(key string, _ json.RawMessage) bool {
+		return !slices.Contains([]string{"use", "timeout", "memory"}, strings.ToLower(key))
+	})
+	keys := hostKeys{Timeout: "60s", Memory: "1GB"}
+	if err := own.Decode("evaluator", &keys); err != nil {
+		return err
+	}
+	if keys.Use == "" {
+		return missingUse(table)
+	}
+	timeout, err := time.ParseDuration(strings.ReplaceAll(keys.Timeout, " ", ""))
+	if err != nil || timeout <= 0 {
+		return &SettingError{"evaluator.timeout", fmt.Sprintf(`must be a time such as "10s" or "2m", not %q`, keys.Timeout)}
+	}
+	memory, err := humanize.ParseBytes(keys.Memory)
+	if err != nil || int64(memory) < minMemory {
+		return &SettingError{"evaluator.memory", fmt.Sprintf(`must be a size of at least "200MB", such as "2GB", not %q`, keys.Memory)}
+	}
+	dir, err := filepath.Abs(filepath.Dir(p.path))
+	p.Use, p.Setup = keys.Use, Setup{Dir: dir, Settings: table, Timeout: timeout, Memory: int64(memory)}
+	return err
+}
+
+// missingUse blames a key that looks like "use", if there is one.
+func missingUse(table Settings) error {
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if distance(key, "use") <= 2 && !strings.EqualFold(key, "use") {
+			return &SettingError{"evaluator." + key, "unknown key" + Suggest(key, []string{"use"})}
+		}
+	}
+	return &SettingError{"evaluator", `needs the key use, as in: use = "llvm"`}
+}
+
+// Locate turns a [*SettingError] into a [*ProblemError] with its line. It
+// returns other errors as they are.
+func (p *Problem) Locate(err error) error {
+	wrong, ok := errors.AsType[*SettingError](err)
+	if !ok {
+		return err
+	}
+	located := &ProblemError{Path: p.path, Message: wrong.Error()}
+	// A key that is missing is reported at its table.
+	for key := strings.ToLower(wrong.Key); key != "" && located.Line == 0; key = key[:max(0, strings.LastIndex(key, "."))] {
+		located.Line = p.lines[key]
+	}
+	return located
+}

@@ -1,0 +1,82 @@
+package core
+
+// A Result is the end of a run.
+type Result struct {
+	Targets []TargetResult
+	Counts  Counts
+	// Checked says that the winners were run, not only built.
+	Checked bool
+}
+
+// A TargetResult is the end of the search of one target.
+type TargetResult struct {
+	Name   string
+	Stop   Stop
+	Trials int
+	// Baseline is nil if the evaluator has none.
+	Baseline *Score
+	// Best is the winner, or the baseline if nothing beat it. It is nil if
+	// there is neither.
+	Best *Score
+	// Succeeded says that at least one trial did not fail.
+	Succeeded bool
+	// Failures are those of the trials and of rejected finalists, by cause.
+	Failures []FailureGroup
+}
+
+// A Score is how good a point, or the baseline, is.
+type Score struct {
+	// Objective is in the user's direction.
+	Objective float64 `json:"objective"`
+	Metrics   Metrics `json:"metrics"`
+	// Point is nil for the baseline.
+	Point *Point `json:"point"`
+}
+
+// A FailureGroup is the failures of one cause.
+type FailureGroup struct {
+	Cause Cause `json:"cause"`
+	Count int   `json:"count"`
+	// Examples are the first few.
+	Examples []FailedPoint `json:"examples"`
+}
+
+// A FailedPoint is a point and its failure.
+type FailedPoint struct {
+	Failure
+	Point Point `json:"point"`
+}
+
+// Counts sorts proposals by the first thing that answered them.
+type Counts struct {
+	Proposed   int `json:"proposed"`
+	Attempted  int `json:"attempted"`
+	Active     int `json:"active"`
+	Identical  int `json:"identical"`
+	Equivalent int `json:"equivalent"`
+	Measured   int `json:"measured"`
+	// Failed is a part of the others.
+	Failed int `json:"failed"`
+}
+
+func (c *Counts) add(a answer) {
+	c.Proposed++
+	*[...]*int{&c.Attempted, &c.Active, &c.Identical, &c.Equivalent, &c.Measured}[a.tier]++
+	if a.Failure != nil {
+		c.Failed++
+	}
+}
+
+// An Event reports one proposal, or the end of a target's search.
+type Event struct {
+	Target string
+	// Trial is set if the point was new to the run.
+	Trial *Trial
+	// Best is the target's best objective so far, or NaN.
+	Best float64
+	// Counts are those of the whole run.
+	Counts Counts
+	// Stop is set, alone with Target, once the search is over and the winner
+	// is being built.
+	Stop Stop
+}

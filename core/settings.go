@@ -1,0 +1,93 @@
+package core
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Settings are the keys of one table of a problem file, with values as JSON.
+type Settings map[string]json.RawMessage
+
+// A SettingError is a mistake in a problem file. The reader of the file turns
+// the key into a line.
+type SettingError struct {
+	// Key is a dotted path, such as "evaluator.sources".
+	Key     string
+	Message string
+}
+
+// Error gives the key and the message.
+func (e *SettingError) Error() string { return e.Key + ": " + e.Message }
+
+// Decode fills the structs that into points to. A field takes the key that its
+// json tag names, in any letter case, and keeps its value if the key is absent.
+// A key that no field takes, or a value of the wrong type, is a [*SettingError]
+// within the named table.
+func (s Settings) Decode(table string, into ...any) error {
+	fields := map[string]reflect.Value{}
+	for _, target := range into {
+		for field, value := range reflect.ValueOf(target).Elem().Fields() {
+			if name := field.Tag.Get("json"); name != "" {
+				fields[name] = value
+			}
+		}
+	}
+	seen := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		path, name := strings.TrimPrefix(table+"."+key, "."), strings.ToLower(key)
+		field, ok := fields[name]
+		switch {
+		case !ok:
+			return &SettingError{path, "unknown key" + Suggest(name, slices.Collect(maps.Keys(fields)))}
+		case seen[name] != "":
+			return &SettingError{path, fmt.Sprintf("is also given as %q; keep one", seen[name])}
+		case json.Unmarshal(s[key], field.Addr().Interface()) != nil:
+			return &SettingError{path, fmt.Sprintf("must be %s, not %s", describeType(field.Type()), s[key])}
+		}
+		seen[name] = key
+	}
+	return nil
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "a list in [brackets], each item " + describeType(t.Elem())
+	case reflect.Pointer:
+		return describeType(t.Elem())
+	default:
+		return "a table"
+	}
+}
+
+// Suggest returns the end of a message about a wrong name: the nearest valid
+// one, and all of them if they are few.
+func Suggest(wrong string, valid []string) string {
+	if len(valid) == 0 {
+		return "; there are none to choose from"
+	}
+	valid = slices.Sorted(slices.Values(valid))
+	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(wrong, a) - distance(wrong, b) })
+	if len(valid) == 1 || len(valid) > 16 {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return fmt.Sprintf("; did you mean %q? (valid: %s)", nearest, strings.Join(valid, ", "))
+}
+
+func distance(wrong, valid string) int {
+	return levenshtein.ComputeDistance(strings.ToLower(wrong[:min(len(wrong), 100)]), valid)
+}

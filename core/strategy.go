@@ -1,0 +1,45 @@
+package core
+
+import (
+	"context"
+	"math/rand/v2"
+)
+
+// A Strategy proposes points. Search is called once for each target, for
+// several at a time, and keeps no state between calls: a run resumes by being
+// replayed against the store.
+type Strategy interface {
+	// Search returns the first error from [Run.Evaluate], or nil if it has
+	// nothing more to try.
+	Search(ctx context.Context, run Run) error
+}
+
+// A Run is a strategy's view of one search. It is for one goroutine.
+type Run interface {
+	Space() *Space
+	// Rand is the only source of chance that a strategy may use.
+	Rand() *rand.Rand
+	// Remaining is the number of new points that the budget still allows.
+	Remaining() int
+	// Evaluate returns the trials of the points, in order, working on several at
+	// once. A point that was asked for before costs no budget. Once the run is
+	// over it returns an error, which Search passes on.
+	Evaluate(ctx context.Context, points ...Point) ([]Trial, error)
+}
+
+// A Stop is the reason why a search ended.
+type Stop string
+
+// The reasons to stop.
+const (
+	StopBudget      Stop = "budget"
+	StopExhausted   Stop = "exhausted" // every point was tried
+	StopConverged   Stop = "converged" // the strategy had nothing new to try
+	StopTime        Stop = "time"
+	StopInterrupted Stop = "interrupted"
+)
+
+// stopped carries a Stop through a strategy as an error.
+type stopped struct{ reason Stop }
+
+func (s stopped) Error() string { return "the run is over: " + string(s.reason) }

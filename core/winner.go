@@ -1,0 +1,122 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+)
+
+// crown makes the best finalist that can be built again the target's winner,
+// if it beats the baseline. Finalists are reduced until hurry ends.
+func (s *search) crown(ctx, hurry context.Context) error {
+	toBeat := math.Inf(1)
+	if s.result.Baseline != nil {
+		toBeat = s.scorer.Value(s.result.Baseline.Objective)
+	}
+	for _, finalist := range s.finalists {
+		reduced, err := s.reduce(hurry, finalist)
+		if err != nil {
+			return err
+		}
+		p := withoutDormant(reduced)
+		metrics, err := s.confirm(ctx, p, reduced.code)
+		if failure, ok := errors.AsType[*Failure](err); ok {
+			if err := s.reject(ctx, p, failure); err != nil {
+				return err
+			}
+			continue
+		} else if err != nil {
+			return err
+		}
+		if cost, _ := s.scorer.cost(metrics); cost < toBeat {
+			s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
+		}
+		return nil
+	}
+	return nil
+}
+
+func (s *search) reject(ctx context.Context, p Point, failure *Failure) error {
+	rejected := *failure
+	rejected.Message = "a finalist was rejected: " + rejected.Message
+	return s.noteFailure(ctx, p, &rejected)
+}
+
+// confirm builds p from scratch, and once more as the user will. The metrics
+// of that last build are the ones reported.
+func (s *search) confirm(ctx context.Context, p Point, code Hash) (Metrics, error) {
+	worker, err := s.lane.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.lane.give(worker)
+	o, err := s.fresh(ctx, worker, p)
+	if err != nil {
+		return nil, err
+	}
+	t := s.score(p, o)
+	if t.Failure != nil {
+		return nil, t.Failure
+	}
+	if t.code != code {
+		return nil, &Failure{Cause: CauseUnstable, Message: "a second build gave different code"}
+	}
+	shipped, err := rebuild(ctx, worker, []Choice{{s.target, &p}})
+	if len(shipped) > 0 {
+		maps.Copy(t.Metrics, shipped[0])
+	}
+	return t.Metrics, err
+}
+
+// rebuild returns nothing for an evaluator that has no export.
+func rebuild(ctx context.Context, worker Evaluator, choices []Choice) ([]Metrics, error) {
+	exporter, ok := worker.(Exporter)
+	if !ok {
+		return nil, nil
+	}
+	metrics, err := exporter.Rebuild(ctx, choices)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, nil
+	}
+	return metrics, err
+}
+
+// checkTogether runs the winners as one program: each was checked only beside
+// the baselines of the others. If they fail, it admits them one at a time, and
+// gives the baseline back to each target whose winner breaks the program.
+func checkTogether(ctx context.Context, worker Evaluator, searches []*search) error {
+	var (
+		winners []*search
+		choices []Choice
+	)
+	for _, s := range searches {
+		if best := s.result.Best; best != nil && best.Point != nil {
+			winners, choices = append(winners, s), append(choices, Choice{s.target, best.Point})
+		}
+	}
+	if len(winners) < 2 {
+		return nil
+	}
+	_, err := rebuild(ctx, worker, choices)
+	if _, failed := errors.AsType[*Failure](err); !failed {
+		return err
+	}
+	admitted := choices[:1:1]
+	for i, s := range winners[1:] {
+		together := append(admitted, choices[i+1]) //nolint:gocritic // admitted keeps its length unless the check passes.
+		_, err := rebuild(ctx, worker, together)
+		if failure, failed := errors.AsType[*Failure](err); failed {
+			s.lane = &lane{idle: make(chan Evaluator, 1)}
+			s.lane.give(worker)
+			s.result.Best = s.result.Baseline
+			err = s.reject(ctx, *choices[i+1].Point, failure)
+		} else {
+			admitted = together
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins/internal/wire"
+)
+
+// rebuildTimeouts is the time that a rebuild gets for each target, in timeouts:
+// stock tools start a process for every step.
+const rebuildTimeouts = 20
+
+// A Worker is a [core.Evaluator] and a [core.Exporter] in a process of its own.
+// If the process dies, passes the timeout or passes the memory cap, the call
+// returns a [*core.Failure] and the next call starts another.
+type Worker struct {
+	host    *Host
+	process *process
+	peak    int64
+}
+
+// Describe has no time limit, because its work grows with the problem. The
+// limits become part of the fingerprints, since they decide which points fail.
+func (w *Worker) Describe(ctx context.Context) (*core.Description, error) {
+	out, err := call(ctx, w, 0, wire.EvaluatorClient.Describe, &wire.Empty{})
+	if failure, ok := errors.AsType[*core.Failure](err); ok {
+		return nil, errors.New("the evaluator could not describe the problem: " + failure.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	description := descriptionFromWire(out)
+	for i := range description.Targets {
+		target := &description.Targets[i]
+		target.Fingerprint = core.HashOf(fmt.Sprint(target.Fingerprint, w.host.setup.Timeout, w.host.setup.Memory))
+	}
+	return description, nil
+}
+
+// Build implements [core.Evaluator].
+func (w *Worker) Build(ctx context.Context, request core.Request) (*core.Build, error) {
+	out, err := call(ctx, w, w.host.setup.Timeout, wire.EvaluatorClient.Build, requestToWire(request))
+	if err != nil {
+		return nil, err
+	}
+	return buildFromWire(out), nil
+}
+
+// Measure implements [core.Evaluator].
+func (w *Worker) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
+	out, err := call(ctx, w, w.host.setup.Timeout, wire.EvaluatorClient.Measure, requestToWire(request))
+	return metricsFromWire(out), err
+}
+
+// Export implements [core.Exporter], or returns [errors.ErrUnsupported].
+func (w *Worker) Export(ctx context.Context, choices []core.Choice) (*core.Export, error) {
+	out, err := call(ctx, w, 0, wire.EvaluatorClient.Export, &wire.Choices{Choices: each(choices, choiceToWire)})
+	if err != nil {
+		return nil, err
+	}
+	return &core.Export{Files: out.GetFiles(), Command: out.GetCommand()}, nil
+}
+
+// Rebuild implements [core.Exporter], or returns [errors.ErrUnsupported].
+func (w *Worker) Rebuild(ctx context.Context, choices []core.Choice) ([]core.Metrics, error) {
+	limit := rebuildTimeouts * w.host.setup.Timeout * time.Duration(len(choices))
+	out, err := call(ctx, w, limit, wire.EvaluatorClient.Rebuild, &wire.Choices{Choices: each(choices, choiceToWire)})
+	return each(out.GetMetrics(), metricsFromWire), err
+}
+
+// PeakMemory returns the most bytes that any of the worker's processes has been
+// seen to hold.
+func (w *Worker) PeakMemory() int64 { return w.peak }
+
+type method[In, Out any] func(wire.EvaluatorClient, context.Context, In, ...grpc.CallOption) (Out, error)
+
+// call makes one call under supervision. A limit of 0 is none.
+func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m method[In, Out], in In) (out Out, err error) {
+	for {
+		used := w.process != nil
+		if !used {
+			if w.process, err = start(ctx, w.host); err != nil {
+				return out, err
+			}
+		}
+		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
+			out, err = m(w.process.client, ctx, in)
+			return err
+		})
+		// What a process did earlier must not decide a trial: a crash or a full
+		// memory counts only if a new process meets it too.
+		failure, failed := errors.AsType[*core.Failure](err)
+		if !failed || !used || w.process != nil || failure.Cause == core.CauseTimeout {
+			return out, err
+		}
+		w.host.log.Debug("trying again in a new process", "after", failure.Message)
+	}
+}
+
+// supervise runs do within the limits. It stops the process unless that is
+// known to be sound and idle.
+func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(context.Context) error) error {
+	watched, trip := context.WithCancelCause(ctx)
+	defer trip(nil)
+	if limit > 0 {
+		defer time.AfterFunc(limit, func() {
+			trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
+		}).Stop()
+	}
+	go watchMemory(watched, w.process.pid, w.host.setup.Memory, trip)
+
+	w.process.output.reset()
+	err := do(watched)
+	held := residentBytes(w.process.pid)
+	w.peak = max(w.peak, held)
+	switch {
+	case err == nil:
+		// Leaks end here, between trials, before they can reach the cap.
+		if held > w.host.setup.Memory/10*8 {
+			w.stop()
+		}
+		return nil
+	case watched.Err() != nil:
+		w.stop()
+		return context.Cause(watched)
+	case status.Code(err) == codes.Unavailable:
+		dead := w.process
+		w.stop()
+		return &core.Failure{Cause: core.CauseCrash, Message: "the evaluator died: " + dead.cmd.ProcessState.String(), Output: dead.output.String()}
+	}
+	err = errorFromWire(err)
+	// An evaluator that gives up on a program cannot end that program's
+	// children, which are in its own process group.
+	if failure, ok := errors.AsType[*core.Failure](err); ok && failure.Cause == core.CauseTimeout {
+		w.stop()
+	}
+	return err
+}
+
+func (w *Worker) stop() {
+	if w.process != nil {
+		w.process.kill()
+		w.process = nil
+	}
+}
