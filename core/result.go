@@ -13,6 +13,8 @@ type TargetResult struct {
 	Name   string
 	Stop   Stop
 	Trials int
+	// Start is the point nearest to the baseline.
+	Start Point
 	// Baseline is nil if the evaluator has none.
 	Baseline *Score
 	// Best is the winner, or the baseline if nothing beat it. It is nil if
@@ -67,16 +69,18 @@ func (c *Counts) add(a answer) {
 	}
 }
 
-// An Event reports one proposal, or the end of a target's search.
+// An Event is news of one target: there is one before the run starts, one for
+// each proposal, and one when the target's search ends.
 type Event struct {
 	Target string
-	// Trial is set if the point was new to the run.
-	Trial *Trial
-	// Best is the target's best objective so far, or NaN.
-	Best float64
+	// Trial is set for a point that is new to the run.
+	Trial  *Trial
+	Trials int
+	// Baseline is the baseline's objective, and Best the best of it and the
+	// trials so far. Either is NaN if there is none.
+	Baseline, Best float64
+	// Stop is set once the search is over and the winner is being built.
+	Stop Stop
 	// Counts are those of the whole run.
 	Counts Counts
-	// Stop is set, alone with Target, once the search is over and the winner
-	// is being built.
-	Stop Stop
 }

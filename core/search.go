@@ -116,24 +116,39 @@ func (s *search) limitReached() error {
 // account books one proposal. Proposals are booked in the order they were
 // made, so that the order in which workers finish changes nothing.
 func (s *search) account(ctx context.Context, a answer, key Hash) (err error) {
-	event := Event{Target: s.target, Best: math.NaN()}
+	var trial *Trial
 	if _, old := s.tried[key]; old {
 		s.repeats++
 	} else {
 		s.tried[key], s.repeats = struct{}{}, 0
 		s.result.Trials++
-		event.Trial = &a.Trial
+		trial = &a.Trial
 		if a.Failure != nil {
 			err = s.noteFailure(ctx, a.Point, a.Failure)
 		} else {
 			s.rank(a.Trial)
 		}
 	}
-	if len(s.finalists) > 0 {
+	s.session.observe(s.event(trial), &a)
+	return err
+}
+
+func (s *search) event(trial *Trial) Event {
+	event := Event{Target: s.target, Trial: trial, Trials: s.result.Trials, Baseline: math.NaN(), Stop: s.result.Stop}
+	if s.result.Baseline != nil {
+		event.Baseline = s.result.Baseline.Objective
+	}
+	if event.Best = event.Baseline; len(s.finalists) > 0 && s.finalists[0].Cost < s.costToBeat() {
 		event.Best = s.scorer.Value(s.finalists[0].Cost)
 	}
-	s.session.count(a, event)
-	return err
+	return event
+}
+
+func (s *search) costToBeat() float64 {
+	if s.result.Baseline == nil {
+		return math.Inf(1)
+	}
+	return s.scorer.Value(s.result.Baseline.Objective)
 }
 
 // rank keeps the best trials with distinct code. The earlier of two equals

@@ -56,6 +56,9 @@ func (s Settings) Decode(table string, into ...any) error {
 }
 
 func describeType(t reflect.Type) string {
+	if t == reflect.TypeFor[Value]() {
+		return "a whole number or text in quotes"
+	}
 	switch t.Kind() {
 	case reflect.String:
 		return "text in quotes"

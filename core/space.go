@@ -29,6 +29,10 @@ type Phase struct {
 	Name string
 	// WholeOnly marks a phase that cannot run on a single part.
 	WholeOnly bool
+	// Part is set for a phase that decides something about that one part, such
+	// as whether to inline it. There can be hundreds, so they are never drawn at
+	// random: a strategy that wants them asks for them by name.
+	Part string
 }
 
 // A Param is a choice among listed values.
@@ -58,7 +62,7 @@ func (s *Space) Mutate(rng *rand.Rand, p Point, rate float64) Point {
 	p = p.Clone()
 	for i := range p.Sequence {
 		if rng.Float64() < rate {
-			p.Sequence[i] = s.Phases[rng.IntN(len(s.Phases))].Name
+			p.Sequence[i] = s.drawPhase(rng)
 		}
 	}
 	for _, param := range s.Params {
@@ -67,6 +71,14 @@ func (s *Space) Mutate(rng *rand.Rand, p Point, rate float64) Point {
 		}
 	}
 	return p
+}
+
+func (s *Space) drawPhase(rng *rand.Rand) string {
+	for {
+		if phase := s.Phases[rng.IntN(len(s.Phases))]; phase.Part == "" {
+			return phase.Name
+		}
+	}
 }
 
 // Cross returns a point with the first half of a and the second half of b, in
@@ -109,6 +121,9 @@ func indexSpace(s *Space) (*spaceIndex, error) {
 			return nil, errors.New("a phase has no name")
 		}
 		x.phases[phase.Name] = phase
+	}
+	if len(s.Phases) > 0 && !slices.ContainsFunc(s.Phases, func(p Phase) bool { return p.Part == "" }) {
+		return nil, errors.New("every phase is about one part")
 	}
 	for _, pair := range s.Independent {
 		x.independent[pair] = true

@@ -57,6 +57,7 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 		if searches[i], err = s.newSearch(&targets[i], &result.Targets[i]); err != nil {
 			return nil, err
 		}
+		s.observe(searches[i].event(nil), nil)
 	}
 
 	ctx, abort := context.WithCancelCause(ctx)
@@ -111,7 +112,7 @@ func (s *session) newSearch(target *Target, result *TargetResult) (*search, erro
 	if err != nil {
 		return nil, err
 	}
-	result.Name = target.Name
+	result.Name, result.Start = target.Name, target.Space.Start
 	if target.Baseline != nil {
 		cost, failure := scorer.cost(target.Baseline)
 		if failure != nil {
@@ -148,23 +149,18 @@ func (s *session) tuneTarget(ctx, hurry context.Context, run *search, target *Ta
 		return err
 	}
 	run.result.Succeeded = len(run.finalists) > 0
-	s.observe(func() Event { return Event{Target: target.Name, Stop: run.result.Stop} })
+	s.observe(run.event(nil), nil)
 	return run.crown(ctx, hurry)
 }
 
-func (s *session) count(a answer, event Event) {
-	s.observe(func() Event {
-		s.counts.add(a)
-		event.Counts = s.counts
-		return event
-	})
-}
-
-// observe makes an event and passes it on, both under the session's lock.
-func (s *session) observe(next func() Event) {
+// observe counts a proposal, if there is one, and passes the event on.
+func (s *session) observe(event Event, proposal *answer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if event := next(); s.Observe != nil {
+	if proposal != nil {
+		s.counts.add(*proposal)
+	}
+	if event.Counts = s.counts; s.Observe != nil {
 		s.Observe(event)
 	}
 }

@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math"
 )
 
 // crown makes the best finalist that can be built again the target's winner,
 // if it beats the baseline. Finalists are reduced until hurry ends.
 func (s *search) crown(ctx, hurry context.Context) error {
-	toBeat := math.Inf(1)
-	if s.result.Baseline != nil {
-		toBeat = s.scorer.Value(s.result.Baseline.Objective)
-	}
 	for _, finalist := range s.finalists {
 		reduced, err := s.reduce(hurry, finalist)
 		if err != nil {
@@ -29,7 +24,7 @@ func (s *search) crown(ctx, hurry context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if cost, _ := s.scorer.cost(metrics); cost < toBeat {
+		if cost, _ := s.scorer.cost(metrics); cost < s.costToBeat() {
 			s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
 		}
 		return nil

@@ -119,7 +119,7 @@ func buildFromWire(b *wire.Built) *core.Build {
 func spaceToWire(s core.Space) *wire.Space {
 	return &wire.Space{
 		MaxLength: int32(s.MaxLength), HasParts: s.HasParts, Start: pointToWire(s.Start),
-		Phases:      each(s.Phases, func(p core.Phase) *wire.Phase { return &wire.Phase{Name: p.Name, WholeOnly: p.WholeOnly} }),
+		Phases:      each(s.Phases, func(p core.Phase) *wire.Phase { return &wire.Phase{Name: p.Name, WholeOnly: p.WholeOnly, Part: p.Part} }),
 		Independent: each(s.Independent, func(p [2]string) *wire.Pair { return &wire.Pair{First: p[0], Second: p[1]} }),
 		Params:      each(s.Params, func(p core.Param) *wire.Param { return &wire.Param{Name: p.Name, Values: each(p.Values, valueToWire)} }),
 	}
@@ -128,7 +128,9 @@ func spaceToWire(s core.Space) *wire.Space {
 func spaceFromWire(s *wire.Space) core.Space {
 	return core.Space{
 		MaxLength: int(s.GetMaxLength()), HasParts: s.GetHasParts(), Start: pointFromWire(s.GetStart()),
-		Phases:      each(s.GetPhases(), func(p *wire.Phase) core.Phase { return core.Phase{Name: p.GetName(), WholeOnly: p.GetWholeOnly()} }),
+		Phases: each(s.GetPhases(), func(p *wire.Phase) core.Phase {
+			return core.Phase{Name: p.GetName(), WholeOnly: p.GetWholeOnly(), Part: p.GetPart()}
+		}),
 		Independent: each(s.GetIndependent(), func(p *wire.Pair) [2]string { return [2]string{p.GetFirst(), p.GetSecond()} }),
 		Params: each(s.GetParams(), func(p *wire.Param) core.Param {
 			return core.Param{Name: p.GetName(), Values: each(p.GetValues(), valueFromWire)}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"syscall"
 
+	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 
 	"github.com/attune/attune/plugins/internal/wire"
@@ -28,6 +29,15 @@ type process struct {
 	lifeline *os.File
 	output   tail
 }
+
+// A relay passes on the plugin's log, which go-plugin sends to a named logger,
+// and drops go-plugin's own: that calls every deliberate kill an error.
+type relay struct {
+	hclog.Logger
+	host hclog.Logger
+}
+
+func (r relay) Named(string) hclog.Logger { return r.host }
 
 func start(ctx context.Context, h *Host) (*process, error) {
 	theirs, ours, err := os.Pipe()
@@ -50,7 +60,7 @@ func start(ctx context.Context, h *Host) (*process, error) {
 		Cmd:              p.cmd,
 		SkipHostEnv:      true,
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		Logger:           h.log,
+		Logger:           relay{hclog.NewNullLogger(), h.log},
 		Stderr:           &p.output,
 		SyncStderr:       &p.output,
 	})

@@ -77,7 +77,7 @@ func (db *DB) open() error {
 		health             string
 	)
 	err = db.sql.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema), quick_check
-		FROM pragma_application_id, pragma_user_version, pragma_quick_check(1)`).Scan(&id, &format, &tables, &health)
+		FROM pragma_application_id, pragma_user_version, pragma_quick_check LIMIT 1`).Scan(&id, &format, &tables, &health)
 	switch {
 	case err != nil:
 		return err

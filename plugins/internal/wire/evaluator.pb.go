@@ -363,6 +363,7 @@ type Phase struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	WholeOnly     bool                   `protobuf:"varint,2,opt,name=whole_only,json=wholeOnly,proto3" json:"whole_only,omitempty"`
+	Part          string                 `protobuf:"bytes,3,opt,name=part,proto3" json:"part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -409,6 +410,13 @@ func (x *Phase) GetWholeOnly() bool {
 		return x.WholeOnly
 	}
 	return false
+}
+
+func (x *Phase) GetPart() string {
+	if x != nil {
+		return x.Part
+	}
+	return ""
 }
 
 type Pair struct {
@@ -1257,11 +1265,12 @@ const file_evaluator_proto_rawDesc = "" +
 	"\vindependent\x18\x03 \x03(\v2\x0f.attune.v1.PairR\vindependent\x12\x1b\n" +
 	"\thas_parts\x18\x04 \x01(\bR\bhasParts\x12(\n" +
 	"\x06params\x18\x05 \x03(\v2\x10.attune.v1.ParamR\x06params\x12&\n" +
-	"\x05start\x18\x06 \x01(\v2\x10.attune.v1.PointR\x05start\":\n" +
+	"\x05start\x18\x06 \x01(\v2\x10.attune.v1.PointR\x05start\"N\n" +
 	"\x05Phase\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
-	"whole_only\x18\x02 \x01(\bR\twholeOnly\"4\n" +
+	"whole_only\x18\x02 \x01(\bR\twholeOnly\x12\x12\n" +
+	"\x04part\x18\x03 \x01(\tR\x04part\"4\n" +
 	"\x04Pair\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\tR\x05first\x12\x16\n" +
 	"\x06second\x18\x02 \x01(\tR\x06second\"E\n" +

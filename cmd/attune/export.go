@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+
+	"github.com/attune/attune/core"
+)
+
+func exportCommand() *cobra.Command {
+	var (
+		f   problemFlags
+		out string
+	)
+	cmd := &cobra.Command{
+		Use:   "export " + problemUsage + " --out DIR",
+		Short: "Write a Makefile that builds the last run's winners with stock tools",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			problem, err := readProblem(cmd, args)
+			if err != nil {
+				return err
+			}
+			return problem.Locate(f.export(cmd.Context(), problem, out))
+		},
+	}
+	f.register(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "write into `DIR`")
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	return cmd
+}
+
+func (f *problemFlags) export(ctx context.Context, problem *core.Problem, out string) (err error) {
+	ctx, _, release := onSignals(ctx)
+	defer release()
+	o, err := f.open(ctx, problem)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, o.host.Close()) }()
+	if _, err := os.Stat(f.store); err != nil {
+		return fmt.Errorf("there is no store %s; use 'attune run' first, or name the run's store with --store", f.store)
+	}
+	store, err := core.OpenStore(f.store)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+
+	var (
+		choices []core.Choice
+		untuned []string
+	)
+	for _, target := range o.description.Targets {
+		winner, err := store.Winner(&target, problem.Objective)
+		if err != nil {
+			return err
+		}
+		if winner == nil {
+			winner, untuned = &core.Score{}, append(untuned, target.Name)
+		}
+		choices = append(choices, core.Choice{Target: target.Name, Point: winner.Point})
+	}
+	if len(untuned) == len(choices) {
+		return fmt.Errorf("store %s has no winner for this problem; use 'attune run' first, and again after changing a source, a flag or a tool", f.store)
+	}
+	for _, name := range untuned {
+		say("%s has not been tuned as it is now, and is exported as the baseline.", name)
+	}
+	command, err := writeExport(ctx, o, choices, out)
+	if err == nil {
+		say("Exported. To build: %s", shellescape.QuoteCommand(command))
+	}
+	return err
+}
+
+// signature begins every file that an export may replace.
+const signature = "# Written by attune."
+
+// checkOut refuses a folder that holds the user's own Makefile.
+func checkOut(dir string) error {
+	path := filepath.Join(dir, "Makefile")
+	old, err := os.ReadFile(path)
+	switch {
+	case dir == "":
+		return mistake("--out must name a folder")
+	case errors.Is(err, os.ErrNotExist):
+		return nil
+	case err != nil:
+		return mistake("--out: %v", err)
+	case !bytes.HasPrefix(old, []byte(signature)):
+		return mistake("--out: %s was not written by attune, and would be lost; name another folder", path)
+	}
+	return nil
+}
+
+func writeExport(ctx context.Context, o *opened, choices []core.Choice, dir string) (command []string, err error) {
+	if err := checkOut(dir); err != nil {
+		return nil, err
+	}
+	export, err := o.worker.Export(ctx, choices)
+	if err != nil {
+		return nil, err
+	}
+	return export.Write(dir)
+}
+
+func exportAndBuild(ctx context.Context, o *opened, result *core.Result, dir string) error {
+	var choices []core.Choice
+	for _, target := range result.Targets {
+		choices = append(choices, core.Choice{Target: target.Name, Point: target.Best.Point})
+	}
+	command, err := writeExport(ctx, o, choices, dir)
+	if err != nil {
+		return err
+	}
+	if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", shellescape.QuoteCommand(command), err, output)
+	}
+	say("The objects are in %s. To build them again: %s", dir, shellescape.QuoteCommand(command))
+	return nil
+}
+
+// say prints a line for people. Standard output is for results.
+func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

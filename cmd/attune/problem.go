@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
+)
+
+const problemUsage = "(PROBLEM.toml | FILE.c... [-- CFLAG...])"
+
+// problemFlags are the flags of every command that opens a problem.
+type problemFlags struct {
+	store   string
+	verbose bool
+}
+
+func (f *problemFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.store, "store", "attune.db", "keep trials and winners in this `FILE`")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log what the evaluators do")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if files, _ := splitAtDash(cmd, args); len(files) == 0 {
+			return errors.New("name a problem file, or C files")
+		}
+		return nil
+	}
+}
+
+func splitAtDash(cmd *cobra.Command, args []string) (files, cflags []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// readProblem reads a problem file, or makes the problem of shrinking C files.
+func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
+	files, cflags := splitAtDash(cmd, args)
+	other := slices.IndexFunc(files, func(file string) bool { return !strings.EqualFold(filepath.Ext(file), ".c") })
+	switch {
+	case other < 0:
+	case len(files) > 1:
+		return nil, mistake("%s is not a C file; name either one problem file or only C files", files[other])
+	case len(cflags) > 0:
+		return nil, mistake("flags after -- go with C files; with a problem file, put them in its cflags")
+	default:
+		return core.ReadProblem(files[0])
+	}
+	for i, file := range files {
+		files[i] = filepath.Clean(file)
+	}
+	text, err := toml.Marshal(map[string]map[string]any{
+		"evaluator": {"use": "llvm", "sources": files, "cflags": append([]string{}, cflags...)},
+		"objective": {"minimize": "size"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return core.ParseProblem("", text)
+}
+
+// An opened problem has its evaluator running.
+type opened struct {
+	host        *plugins.Host
+	worker      *plugins.Worker
+	description *core.Description
+}
+
+// open starts the problem's evaluator. The caller must close the host.
+func (f *problemFlags) open(ctx context.Context, problem *core.Problem) (*opened, error) {
+	use := strings.ToLower(problem.Use)
+	if evaluators[use] == nil {
+		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + core.Suggest(use, names(evaluators))}
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	options := &hclog.LoggerOptions{Level: hclog.Warn, Output: os.Stderr, DisableTime: true}
+	if f.verbose {
+		options.Level, options.DisableTime = hclog.Debug, false
+	}
+	host, err := plugins.NewHost([]string{self, "serve", use}, problem.Setup, hclog.New(options))
+	if err != nil {
+		return nil, err
+	}
+	o := &opened{host: host, worker: host.NewWorker()}
+	if o.description, err = o.worker.Describe(ctx); err != nil {
+		return nil, errors.Join(err, host.Close())
+	}
+	return o, nil
+}

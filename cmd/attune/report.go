@@ -1,0 +1,116 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/attune/attune/core"
+)
+
+// A report is a run's result, for programs or for people.
+type report struct {
+	*core.Result
+	objective       core.Objective
+	tools, strategy string
+	seed            int64
+	took            time.Duration
+}
+
+// jsonFormat is the version of the document. Adding a key does not change it.
+const jsonFormat = 1
+
+type jsonRun struct {
+	Format   int          `json:"format"`
+	Strategy string       `json:"strategy"`
+	Seed     int64        `json:"seed"`
+	Seconds  float64      `json:"seconds"`
+	Tools    string       `json:"tools"`
+	Checked  bool         `json:"checked"`
+	Targets  []jsonTarget `json:"targets"`
+	Counts   core.Counts  `json:"counts"`
+}
+
+type jsonTarget struct {
+	Name     string              `json:"name"`
+	Stop     core.Stop           `json:"stop"`
+	Trials   int                 `json:"trials"`
+	Baseline *jsonScore          `json:"baseline"`
+	Best     *jsonBest           `json:"best"`
+	Failures []core.FailureGroup `json:"failures,omitempty"`
+}
+
+type jsonScore struct {
+	Objective float64      `json:"objective"`
+	Metrics   core.Metrics `json:"metrics"`
+}
+
+type jsonBest struct {
+	jsonScore
+	IsBaseline bool                  `json:"is_baseline"`
+	Sequence   []string              `json:"sequence"`
+	Parts      map[string][]string   `json:"parts,omitempty"`
+	Params     map[string]core.Value `json:"params"`
+}
+
+func (r report) writeJSON(out io.Writer) error {
+	run := jsonRun{Format: jsonFormat, Strategy: r.strategy, Seed: r.seed, Seconds: r.took.Round(time.Millisecond).Seconds(), Tools: r.tools, Checked: r.Checked, Counts: r.Counts}
+	for _, t := range r.Targets {
+		target := jsonTarget{Name: t.Name, Stop: t.Stop, Trials: t.Trials, Failures: t.Failures}
+		if t.Baseline != nil {
+			target.Baseline = &jsonScore{t.Baseline.Objective, t.Baseline.Metrics}
+		}
+		if t.Best != nil {
+			target.Best = &jsonBest{jsonScore{t.Best.Objective, t.Best.Metrics}, t.Best.Point == nil, []string{}, nil, map[string]core.Value{}}
+			if p := t.Best.Point; p != nil {
+				target.Best.Sequence, target.Best.Parts = append(target.Best.Sequence, p.Sequence...), p.Parts
+				maps.Copy(target.Best.Params, p.Params)
+			}
+		}
+		run.Targets = append(run.Targets, target)
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(run)
+}
+
+// noResult explains a run in which no trial succeeded, by the commonest cause.
+func (r report) noResult() error {
+	var groups []core.FailureGroup
+	counts := map[core.Cause]int{}
+	for _, t := range r.Targets {
+		if t.Succeeded && t.Best != nil {
+			return nil
+		}
+		for _, group := range t.Failures {
+			groups = append(groups, group)
+			counts[group.Cause] += group.Count
+		}
+	}
+	if len(groups) == 0 {
+		return errors.New("the run ended before its first trial did")
+	}
+	commonest := slices.MaxFunc(groups, func(a, b core.FailureGroup) int { return counts[a.Cause] - counts[b.Cause] })
+	return fmt.Errorf("no trial succeeded. The commonest cause, in %d of them:\n%s", counts[commonest.Cause], describeFailure(commonest.Examples[0].Failure, true))
+}
+
+func describeFailure(f core.Failure, withOutput bool) string {
+	lines := []string{fmt.Sprintf("  %s: %s", f.Cause, f.Message)}
+	if f.Command != nil {
+		lines = append(lines, "    to reproduce: "+shellescape.QuoteCommand(f.Command))
+	}
+	for line := range strings.Lines(f.Output) {
+		if withOutput {
+			lines = append(lines, "    | "+shellescape.StripUnsafe(line))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+
+	"github.com/attune/attune/core"
+)
+
+const (
+	defaultBudget = 1000
+	maxJobs       = 1024
+)
+
+type runFlags struct {
+	problemFlags
+	strategy    string
+	options     []string
+	budget      int
+	time        time.Duration
+	seed        int64
+	jobs        int
+	noCache     bool
+	verifyCache bool
+	json        bool
+	out         string
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run " + problemUsage,
+		Short: "Search for the best way to build each target",
+		Long: `Search for the best way to build each target.
+
+Ctrl-C ends the search and reports the best so far. The same command again
+replays the search from the store and carries on.`,
+		Example: `  attune run inflate.c deflate.c --time 5m --out small -- -DNDEBUG
+  attune run problem.toml --strategy ga --budget 2000`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.check(cmd); err != nil {
+				return err
+			}
+			problem, err := readProblem(cmd, args)
+			if err != nil {
+				return err
+			}
+			return problem.Locate(f.run(cmd.Context(), problem, f.exportHint(cmd, args)))
+		},
+	}
+	f.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.strategy, "strategy", "auto", "search with the strategy `NAME`: "+strings.Join(names(strategies), ", "))
+	flags.StringArrayVar(&f.options, "option", nil, "set an option of the strategy, as `KEY=VALUE`")
+	flags.IntVar(&f.budget, "budget", 0, "try `N` distinct points for each target (default 1000, or no limit with --time)")
+	flags.DurationVar(&f.time, "time", 0, "share this `DURATION`, such as 10m, among the searches of all targets")
+	flags.Int64Var(&f.seed, "seed", 1, "seed the strategy with `N`")
+	flags.IntVarP(&f.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
+	flags.BoolVar(&f.noCache, "no-cache", false, "build every point from scratch")
+	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	flags.StringVar(&f.out, "out", "", "also export the winners to `DIR`, and build them there")
+	return cmd
+}
+
+func (f *runFlags) check(cmd *cobra.Command) error {
+	given := cmd.Flags().Changed
+	switch {
+	case given("budget") && f.budget < 1:
+		return mistake("--budget must be at least 1")
+	case given("time") && f.time <= 0:
+		return mistake("--time must be more than 0, such as 90s or 10m")
+	case f.jobs < 1 || f.jobs > maxJobs:
+		return mistake("-j must be from 1 to %d", maxJobs)
+	case f.noCache && f.verifyCache:
+		return mistake("--verify-cache has nothing to verify with --no-cache; give one of them")
+	case !given("budget") && !given("time"):
+		f.budget = defaultBudget
+	}
+	return nil
+}
+
+// exportHint returns the command that exports this run's winners.
+func (f *runFlags) exportHint(cmd *cobra.Command, args []string) []string {
+	files, cflags := splitAtDash(cmd, args)
+	hint := append(append([]string{"attune", "export"}, files...), "--out", "out")
+	if cmd.Flags().Changed("store") {
+		hint = append(hint, "--store", f.store)
+	}
+	if len(cflags) > 0 {
+		hint = append(append(hint, "--"), cflags...)
+	}
+	return hint
+}
+
+func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []string) (err error) {
+	start := time.Now()
+	strategy, err := chooseStrategy(f.strategy, problem, f.options)
+	if err != nil {
+		return err
+	}
+	interrupted, ctx, release := onSignals(ctx)
+	defer release()
+	o, err := f.open(interrupted, problem)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, o.host.Close()) }()
+	if f.out != "" {
+		if err := checkOut(f.out); err != nil {
+			return err
+		}
+	}
+	store, err := core.OpenStore(f.store)
+	if err != nil {
+		return err
+	}
+	config := core.Config{
+		Workers: []core.Evaluator{o.worker}, Description: o.description, Objective: problem.Objective,
+		Strategy: strategy, Seed: uint64(f.seed), Budget: f.budget, Time: f.time,
+		Store: store, NoCache: f.noCache, VerifyCache: f.verifyCache,
+		Reproducers: strings.TrimSuffix(f.store, filepath.Ext(f.store)) + "-failures",
+		Interrupt:   interrupted.Done(),
+	}
+	for len(config.Workers) < f.jobs {
+		config.Workers = append(config.Workers, o.host.NewWorker())
+	}
+	progress := showProgress(os.Stderr, config)
+	config.Observe = progress.observe
+	result, err := core.Tune(ctx, config)
+	progress.stop()
+	if closed := store.Close(); err != nil || closed != nil {
+		return cmp.Or(err, closed)
+	}
+
+	r := report{Result: result, objective: problem.Objective, tools: o.description.Tools, strategy: strings.ToLower(f.strategy), seed: f.seed, took: time.Since(start)}
+	if f.json {
+		err = r.writeJSON(os.Stdout)
+	} else {
+		err = r.writeSummary(os.Stdout)
+	}
+	if err := cmp.Or(err, r.noResult()); err != nil {
+		return err
+	}
+	if f.out == "" {
+		say("To write a Makefile that builds these: %s", shellescape.QuoteCommand(exportHint))
+		return nil
+	}
+	return exportAndBuild(ctx, o, result, f.out)
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/attune/attune/core"
+)
+
+// shownParts is how many parts' sequences the summary has room for.
+const shownParts = 3
+
+func (r report) writeSummary(out io.Writer) error {
+	var text strings.Builder
+	for _, t := range r.Targets {
+		text.WriteString(r.winner(t))
+	}
+	if err := r.writeTable(&text); err != nil {
+		return err
+	}
+	c := r.Counts
+	fmt.Fprintf(&text, "\n%s; %s, seed %d, %v. The cache answered %d%% of %d proposals.\n", r.tools, r.strategy, r.seed, r.took.Round(time.Second/10), saved(c), c.Proposed)
+	switch {
+	case !slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Best != nil && t.Best.Point != nil }):
+	case r.Checked:
+		text.WriteString("The winners were rebuilt with stock tools and run: output and exit status match the baseline's.\n")
+	default:
+		text.WriteString("The winners were rebuilt with stock tools, but NOT RUN. Test them before you ship, or give the problem a check.\n")
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
+}
+
+func (r report) winner(t core.TargetResult) string {
+	lines := []string{t.Name}
+	switch {
+	case t.Best == nil:
+		lines = append(lines, "  there is no winner")
+	case t.Best.Point == nil:
+		lines = append(lines, "  nothing beat the baseline")
+	default:
+		p := t.Best.Point
+		lines = append(lines, wrap("sequence", p.Sequence))
+		parts := names(p.Parts)
+		slices.SortStableFunc(parts, func(a, b string) int { return cmp.Compare(len(p.Parts[b]), len(p.Parts[a])) })
+		for _, name := range parts[:min(len(parts), shownParts)] {
+			lines = append(lines, wrap("then on "+name, p.Parts[name]))
+		}
+		if len(parts) > shownParts {
+			lines = append(lines, fmt.Sprintf("  and sequences for %d more (--json has them all)", len(parts)-shownParts))
+		}
+		var changed []string
+		for _, name := range names(p.Params) {
+			if p.Params[name] != t.Start.Params[name] {
+				changed = append(changed, name+"="+p.Params[name].String())
+			}
+		}
+		if changed != nil {
+			lines = append(lines, wrap("parameters", changed))
+		}
+	}
+	for _, group := range t.Failures {
+		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count), "  "+strings.ReplaceAll(describeFailure(group.Examples[0].Failure, false), "\n", "\n  "))
+	}
+	return strings.Join(lines, "\n") + "\n\n"
+}
+
+// wrap lists items in lines of about 100 characters.
+func wrap(label string, items []string) string {
+	lines := []string{"  " + label + ":"}
+	if len(items) == 0 {
+		items = []string{"none"}
+	}
+	for i, item := range items {
+		if i < len(items)-1 {
+			item += ","
+		}
+		if i > 0 && len(lines[len(lines)-1])+len(item) >= 100 {
+			lines = append(lines, "   ")
+		}
+		lines[len(lines)-1] += " " + item
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r report) writeTable(out io.Writer) error {
+	rows := []string{r.objective.String() + "\tbaseline\tbest\tchange\ttrials\tstop"}
+	var (
+		baselines, bests float64
+		trials           int
+	)
+	for _, t := range r.Targets {
+		baseline, best := objectiveOf(t.Baseline), objectiveOf(t.Best)
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s", t.Name, number(baseline), number(best), change(baseline, best), t.Trials, t.Stop))
+		baselines, bests, trials = baselines+baseline, bests+best, trials+t.Trials
+	}
+	if len(r.Targets) > 1 {
+		rows = append(rows, fmt.Sprintf("total\t%s\t%s\t%s\t%d", number(baselines), number(bests), change(baselines, bests), trials))
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(table, strings.Join(rows, "\n")+"\n"); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+func objectiveOf(score *core.Score) float64 {
+	if score == nil {
+		return math.NaN()
+	}
+	return score.Objective
+}
+
+func number(x float64) string {
+	switch {
+	case math.IsNaN(x):
+		return "-"
+	case x == math.Trunc(x) && math.Abs(x) < 1e15:
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x, 'g', 6, 64)
+}
+
+// change is empty where it has no meaning.
+func change(baseline, best float64) string {
+	percent := 100 * (best - baseline) / math.Abs(baseline)
+	if math.IsNaN(percent) || math.IsInf(percent, 0) {
+		return ""
+	}
+	return fmt.Sprintf("%+.1f%%", percent)
+}
+
+// saved is the percentage of proposals that were not measured.
+func saved(c core.Counts) int { return 100 * (c.Proposed - c.Measured) / max(1, c.Proposed) }

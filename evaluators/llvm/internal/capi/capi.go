@@ -1,0 +1,150 @@
+// Package capi calls libLLVM's C API without cgo. LLVM's options are global, so
+// a process loads one library and uses it from one goroutine at a time.
+package capi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+)
+
+// A Library is a loaded libLLVM.
+type Library struct {
+	functions
+	handle  uintptr
+	options uintptr
+	flags   []string
+}
+
+// functions are bound by name: field X is the symbol LLVMX.
+type functions struct {
+	ContextCreate                         func() uintptr
+	ContextDispose                        func(context uintptr)
+	ContextSetDiscardValueNames           func(context uintptr, discard int32)
+	CreateMemoryBufferWithMemoryRangeCopy func(data *byte, size uintptr, name string) uintptr
+	DisposeMemoryBuffer                   func(buffer uintptr)
+	GetBufferStart                        func(buffer uintptr) *byte
+	GetBufferSize                         func(buffer uintptr) uintptr
+	DisposeMessage                        func(message *byte)
+	GetErrorMessage                       func(err uintptr) *byte
+	DisposeErrorMessage                   func(message *byte)
+	ParseCommandLineOptions               func(argc int32, argv **byte, overview string)
+
+	ParseIRInContext           func(context, buffer uintptr, module *uintptr, message **byte) int32
+	WriteBitcodeToMemoryBuffer func(module uintptr) uintptr
+	PrintModuleToString        func(module uintptr) *byte
+	VerifyModule               func(module uintptr, action int32, message **byte) int32
+	CreatePassBuilderOptions   func() uintptr
+	RunPasses                  func(module uintptr, passes string, machine, options uintptr) uintptr
+
+	GetTargetFromTriple             func(triple string, target *uintptr, message **byte) int32
+	CreateTargetMachine             func(target uintptr, triple, cpu, features string, level, relocation, codeModel int32) uintptr
+	TargetMachineEmitToMemoryBuffer func(machine, module uintptr, fileType int32, message **byte, buffer *uintptr) int32
+
+	GetFirstGlobal      func(module uintptr) uintptr
+	GetNextGlobal       func(global uintptr) uintptr
+	GetFirstFunction    func(module uintptr) uintptr
+	GetNextFunction     func(function uintptr) uintptr
+	GetValueName2       func(value uintptr, length *uintptr) *byte
+	SetValueName2       func(value uintptr, name string, length uintptr)
+	GetLinkage          func(global uintptr) int32
+	IsDeclaration       func(global uintptr) int32
+	GlobalGetValueType  func(global uintptr) uintptr
+	GetModuleDataLayout func(module uintptr) uintptr
+	ABISizeOfType       func(layout, typ uintptr) uint64
+
+	// The C API can set an option but not unset it, and passes ask whether an
+	// option was given at all.
+	ResetOptions func() `symbol:"_ZN4llvm2cl25ResetAllOptionOccurrencesEv"`
+}
+
+// Load opens the library at path, and starts the named back ends.
+func Load(path string, backEnds []string) (*Library, error) {
+	handle, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	if err != nil {
+		return nil, err
+	}
+	l := &Library{handle: handle}
+	if err := l.bind(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, backEnd := range backEnds {
+		for _, piece := range []string{"TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"} {
+			// Some back ends have no assembly parser.
+			if start, err := purego.Dlsym(handle, "LLVMInitialize"+backEnd+piece); err == nil {
+				purego.SyscallN(start)
+			}
+		}
+	}
+	l.options = l.CreatePassBuilderOptions()
+	return l, nil
+}
+
+func (l *Library) bind() error {
+	for field, value := range reflect.ValueOf(&l.functions).Elem().Fields() {
+		symbol, err := purego.Dlsym(l.handle, cmp.Or(field.Tag.Get("symbol"), "LLVM"+field.Name))
+		if err != nil {
+			return err
+		}
+		purego.RegisterFunc(value.Addr().Interface(), symbol)
+	}
+	return nil
+}
+
+// setFlags puts LLVM's options as a tool would that got just these flags.
+func (l *Library) setFlags(flags []string) {
+	if slices.Equal(flags, l.flags) {
+		return
+	}
+	l.flags = slices.Clone(flags)
+	l.ResetOptions()
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	argv := make([]*byte, 0, len(flags)+1)
+	for _, word := range append([]string{"attune"}, flags...) {
+		text := &append([]byte(word), 0)[0]
+		pinner.Pin(text)
+		argv = append(argv, text)
+	}
+	l.ParseCommandLineOptions(int32(len(argv)), &argv[0], "")
+}
+
+// take copies and frees a message.
+func (l *Library) take(message *byte) string {
+	defer l.DisposeMessage(message)
+	return unix.BytePtrToString(message)
+}
+
+// takeBuffer copies and frees a memory buffer.
+func (l *Library) takeBuffer(buffer uintptr) []byte {
+	defer l.DisposeMemoryBuffer(buffer)
+	return slices.Clone(unsafe.Slice(l.GetBufferStart(buffer), l.GetBufferSize(buffer)))
+}
+
+// A Machine is a target machine, at the level that -Oz generates code at.
+type Machine struct {
+	library *Library
+	handle  uintptr
+}
+
+// NewMachine takes its arguments as clang's -cc1 options spell them.
+func (l *Library) NewMachine(triple, cpu, features, relocation string) (*Machine, error) {
+	const levelDefault, codeModelDefault = 2, 0
+	var (
+		target  uintptr
+		message *byte
+	)
+	if l.GetTargetFromTriple(triple, &target, &message) != 0 {
+		return nil, errors.New(l.take(message))
+	}
+	// The order is that of LLVMRelocMode, after its default.
+	model := 1 + slices.Index([]string{"static", "pic", "dynamic-no-pic", "ropi", "rwpi", "ropi-rwpi"}, relocation)
+	return &Machine{l, l.CreateTargetMachine(target, triple, cpu, features, levelDefault, int32(model), codeModelDefault)}, nil
+}

@@ -1,0 +1,137 @@
+package capi
+
+import (
+	"errors"
+	"iter"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Module is IR in a context of its own. In a shared context, type names and
+// metadata kinds would leak from one module to the next, and equal code would
+// not give equal bitcode.
+type Module struct {
+	library *Library
+	machine *Machine
+	context uintptr
+	handle  uintptr
+}
+
+// Parse reads bitcode or text. The caller must close the module.
+func (t *Machine) Parse(ir []byte) (*Module, error) {
+	l := t.library
+	m := &Module{library: l, machine: t, context: l.ContextCreate()}
+	buffer := l.CreateMemoryBufferWithMemoryRangeCopy(unsafe.SliceData(ir), uintptr(len(ir)), "")
+	var message *byte
+	if l.ParseIRInContext(m.context, buffer, &m.handle, &message) != 0 {
+		m.Close()
+		return nil, errors.New(l.take(message))
+	}
+	// The names that passes give to values would tell equal states apart.
+	l.ContextSetDiscardValueNames(m.context, 1)
+	return m, nil
+}
+
+// Close frees the module.
+func (m *Module) Close() { m.library.ContextDispose(m.context) }
+
+// Run does what opt does with these flags and -passes=pipeline.
+func (m *Module) Run(pipeline string, flags []string) error {
+	l := m.library
+	l.setFlags(flags)
+	failure := l.RunPasses(m.handle, pipeline, m.machine.handle, l.options)
+	if failure == 0 {
+		return nil
+	}
+	message := l.GetErrorMessage(failure)
+	defer l.DisposeErrorMessage(message)
+	return errors.New(unix.BytePtrToString(message))
+}
+
+// Verify reports IR that breaks LLVM's rules.
+func (m *Module) Verify() error {
+	const returnStatus = 2
+	var message *byte
+	broken := m.library.VerifyModule(m.handle, returnStatus, &message) != 0
+	if text := m.library.take(message); broken {
+		return errors.New("the IR is not valid: " + text)
+	}
+	return nil
+}
+
+// Bitcode leaves out the order of use lists.
+func (m *Module) Bitcode() []byte {
+	return m.library.takeBuffer(m.library.WriteBitcodeToMemoryBuffer(m.handle))
+}
+
+// Text prints the module, after naming every global that has only a number.
+func (m *Module) Text() string {
+	const name = "attune.unnamed"
+	for global := range m.globals() {
+		if m.name(global) == "" {
+			m.library.SetValueName2(global, name, uintptr(len(name)))
+		}
+	}
+	return m.library.take(m.library.PrintModuleToString(m.handle))
+}
+
+// Object generates code with these flags. It changes the module.
+func (m *Module) Object(flags []string) ([]byte, error) {
+	const objectFile = 1
+	var (
+		l       = m.library
+		message *byte
+		buffer  uintptr
+	)
+	l.setFlags(flags)
+	if l.TargetMachineEmitToMemoryBuffer(m.machine.handle, m.handle, objectFile, &message, &buffer) != 0 {
+		return nil, errors.New(l.take(message))
+	}
+	return l.takeBuffer(buffer), nil
+}
+
+// An Import is a function or variable that a module leaves others to emit.
+type Import struct {
+	Name string
+	// Size is that of a variable whose contents the module knows, or 0.
+	Size int64
+}
+
+// Imports lists them in the module's order.
+func (m *Module) Imports() (imports []Import) {
+	const availableExternally = 1
+	l := m.library
+	for global := range m.globals() {
+		if l.IsDeclaration(global) != 0 {
+			imports = append(imports, Import{Name: m.name(global)})
+		} else if l.GetLinkage(global) == availableExternally {
+			size := l.ABISizeOfType(l.GetModuleDataLayout(m.handle), l.GlobalGetValueType(global))
+			imports = append(imports, Import{m.name(global), int64(size)})
+		}
+	}
+	return imports
+}
+
+// globals yields the variables, then the functions.
+func (m *Module) globals() iter.Seq[uintptr] {
+	l := m.library
+	return func(yield func(uintptr) bool) {
+		for g := l.GetFirstGlobal(m.handle); g != 0; g = l.GetNextGlobal(g) {
+			if !yield(g) {
+				return
+			}
+		}
+		for f := l.GetFirstFunction(m.handle); f != 0; f = l.GetNextFunction(f) {
+			if !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Module) name(value uintptr) string {
+	var length uintptr
+	start := m.library.GetValueName2(value, &length)
+	return string(unsafe.Slice(start, length))
+}

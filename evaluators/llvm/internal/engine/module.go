@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+)
+
+// A Module is the state of a whole file. It never changes.
+type Module struct {
+	hash      core.Hash
+	rest      *irtext.Rest
+	restHash  core.Hash
+	functions []*function
+}
+
+// Hash identifies the state.
+func (m *Module) Hash() core.Hash { return m.hash }
+
+// Functions lists the module's functions; other calls name them by index.
+func (m *Module) Functions() []irtext.Function { return m.rest.Functions }
+
+func (m *Module) weight() (weight int) {
+	if m == nil {
+		return 0
+	}
+	for _, f := range m.functions {
+		weight += entryWeight + len(f.bitcode)
+	}
+	return weight + m.rest.Weight()
+}
+
+// with returns m with other functions.
+func (m *Module) with(functions []*function) *Module {
+	hashes := append(make([]byte, 0, len(m.restHash)*(len(functions)+1)), m.restHash[:]...)
+	for _, f := range functions {
+		hashes = append(hashes, f.hash[:]...)
+	}
+	return &Module{core.HashOf(hashes), m.rest, m.restHash, functions}
+}
+
+// Start returns the first state of the IR that clang printed. That is read only
+// if the engine does not remember a source of this hash.
+func (e *Engine) Start(source core.Hash, read func() ([]byte, error)) (*Module, error) {
+	return e.modules.do(step{from: source}, func() (start *Module, err error) {
+		ir, err := read()
+		if err != nil {
+			return nil, err
+		}
+		err = e.open(ir, func(m *capi.Module) error {
+			if err := m.Run(phases.Prologue, e.flags); err != nil {
+				return err
+			}
+			start, err = e.split(m)
+			return err
+		})
+		return start, err
+	})
+}
+
+// Apply runs a sequence on the whole of m.
+func (e *Engine) Apply(m *Module, sequence []*phases.Phase) (*Module, core.Trace, error) {
+	trace := core.Trace{m.hash}
+	for _, phase := range sequence {
+		apply := e.stepEachFunction
+		if phase.WholeOnly {
+			apply = e.stepModule
+		}
+		var err error
+		if m, err = apply(m, phase); err != nil {
+			return nil, nil, err
+		}
+		trace = append(trace, m.hash)
+	}
+	return m, trace, nil
+}
+
+// ApplyParts runs a sequence, which may be empty, on each function of m.
+func (e *Engine) ApplyParts(m *Module, sequences [][]*phases.Phase) (*Module, []core.Trace, error) {
+	functions, traces := slices.Clone(m.functions), make([]core.Trace, len(m.functions))
+	for i, f := range functions {
+		traces[i] = core.Trace{f.hash}
+		for _, phase := range sequences[i] {
+			var err error
+			if f, err = e.stepFunction(f, phase); err != nil {
+				return nil, nil, err
+			}
+			traces[i] = append(traces[i], f.hash)
+		}
+		functions[i] = f
+	}
+	return m.with(functions), traces, nil
+}
+
+func (e *Engine) stepEachFunction(m *Module, phase *phases.Phase) (*Module, error) {
+	functions := make([]*function, len(m.functions))
+	for i, f := range m.functions {
+		var err error
+		if functions[i], err = e.stepFunction(f, phase); err != nil {
+			return nil, err
+		}
+	}
+	return m.with(functions), nil
+}
+
+func (e *Engine) stepModule(m *Module, phase *phases.Phase) (*Module, error) {
+	next, err := e.modules.do(step{m.hash, phase.Hash}, func() (next *Module, err error) {
+		err = e.openJoined(m, func(joined *capi.Module) error {
+			before := joined.Bitcode()
+			if err := joined.Run(phase.Pipeline, e.withFlags(phase.Flags)); err != nil || bytes.Equal(before, joined.Bitcode()) {
+				return err
+			}
+			if err := joined.Verify(); err != nil {
+				return err
+			}
+			next, err = e.split(joined)
+			return err
+		})
+		return next, err
+	})
+	if _, blamed := errors.AsType[*core.Failure](err); err != nil && !blamed {
+		err = failedAt(phase, "the module", err)
+	}
+	if next == nil {
+		return m, err
+	}
+	return next, err
+}
+
+func (e *Engine) openJoined(m *Module, use func(*capi.Module) error) error {
+	pieces := make([]*irtext.Module, len(m.functions))
+	for i, f := range m.functions {
+		var err error
+		if pieces[i], err = e.text(f); err != nil {
+			return err
+		}
+	}
+	return e.open([]byte(m.rest.Join(pieces)), use)
+}
+
+func (e *Engine) split(joined *capi.Module) (*Module, error) {
+	text, err := irtext.Parse(joined.Text())
+	if err != nil {
+		return nil, err
+	}
+	pieces, rest, err := text.Split()
+	if err != nil {
+		return nil, err
+	}
+	functions := make([]*function, len(pieces))
+	for i, piece := range pieces {
+		if functions[i], err = e.fromPiece(rest.Functions[i].Name, piece); err != nil {
+			return nil, err
+		}
+	}
+	return (&Module{rest: rest, restHash: core.HashOf(rest.Text)}).with(functions), nil
+}

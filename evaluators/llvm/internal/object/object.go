@@ -1,0 +1,84 @@
+// Package object measures ELF objects as the size program does.
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"fmt"
+)
+
+// A Size is in bytes. Text is code and all that is read-only, unwind tables
+// included; Data is initialised and writable; BSS takes no room in the file.
+type Size struct{ Text, Data, BSS int64 }
+
+// Plus returns the sum.
+func (s Size) Plus(t Size) Size { return Size{s.Text + t.Text, s.Data + t.Data, s.BSS + t.BSS} }
+
+// A File is a parsed object.
+type File struct{ elf *elf.File }
+
+// Parse reads an object.
+func Parse(data []byte) (*File, error) {
+	f, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("not an ELF object: %w", err)
+	}
+	return &File{f}, nil
+}
+
+// Size returns the three columns that size prints.
+func (f *File) Size() (size Size) {
+	for _, section := range f.elf.Sections {
+		switch bytes := int64(section.Size); {
+		case section.Flags&elf.SHF_ALLOC == 0:
+		case section.Flags&elf.SHF_EXECINSTR != 0, section.Flags&elf.SHF_WRITE == 0:
+			size.Text += bytes
+		case section.Type == elf.SHT_NOBITS:
+			size.BSS += bytes
+		default:
+			size.Data += bytes
+		}
+	}
+	return size
+}
+
+// Share divides an object of one function into what it would add to an object
+// of many, and the text that all of those have in common.
+func (f *File) Share() (own Size, common int64) {
+	own = f.Size()
+	for _, section := range f.elf.Sections {
+		switch {
+		case section.Flags&elf.SHF_EXECINSTR != 0 && section.Addralign > 1:
+			own.Text += int64(-section.Size % section.Addralign)
+		case section.Name == ".note.gnu.property":
+			own.Text -= int64(section.Size)
+		case section.Name == ".eh_frame":
+			// A header that functions share comes first, then the function's entry.
+			// That is padded with zeros to 4 bytes, but to 8 if it is the last.
+			data, _ := section.Data()
+			if len(data) >= 4 {
+				common = 4 + int64(f.elf.ByteOrder.Uint32(data))
+				const shortestEntry = 17
+				used := max(int64(len(bytes.TrimRight(data, "\x00"))), common+shortestEntry)
+				own.Text -= common + int64(len(data)) - (used+3)&^3
+			}
+		}
+	}
+	return own, common
+}
+
+// Imports returns the symbols that the object leaves to the linker.
+func (f *File) Imports() (map[string]bool, error) {
+	symbols, err := f.elf.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return nil, err
+	}
+	imports := map[string]bool{}
+	for _, symbol := range symbols {
+		if symbol.Section == elf.SHN_UNDEF {
+			imports[symbol.Name] = true
+		}
+	}
+	return imports, nil
+}

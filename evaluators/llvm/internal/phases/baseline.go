@@ -1,0 +1,64 @@
+package phases
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
+
+// idle matches the passes of clang's pipeline that do nothing to plain C, or
+// that only prepare for another pass within one run.
+var idle = regexp.MustCompile(`^(coro-|openmp-|annotation|memprof-|require|invalidate|recompute-|extra-)|^(` +
+	`always-inline|forceattrs|declare-to-assign|ee-instrument|cg-profile|transform-warning|verify|alloc-token|` +
+	`speculative-execution|inject-tli-mappings|move-auto-init|loop-distribute|loop-vectorize|loop-sink|` +
+	`called-value-propagation|alignment-from-assumptions|drop-unnecessary-assumes|constmerge)$`)
+
+// innermost matches a pass within a pipeline, and what follows it: an opening
+// bracket marks a pass manager.
+var innermost = regexp.MustCompile(`([\w-]+(?:<[^>]*>)?)(\(?)`)
+
+func flatten(pipeline string) (passes []string) {
+	for _, found := range innermost.FindAllStringSubmatch(pipeline, -1) {
+		if found[2] == "" {
+			passes = append(passes, found[1])
+		}
+	}
+	return passes
+}
+
+// Baseline returns, as a list of phases' names, the pipeline that clang runs
+// with these flags. It is not default<Oz>, which opt tunes in other ways.
+func (r *Registry) Baseline(ctx context.Context, dir string, flags []string) ([]string, error) {
+	command := slices.Concat([]string{r.tools.Clang}, flags, []string{"-w", "-mllvm", "-print-pipeline-passes", "-c", "-x", "c", os.DevNull, "-o", os.DevNull})
+	pipeline, err := toolchain.Output(ctx, dir, command...)
+	if err != nil {
+		return nil, err
+	}
+	var passes, bare []string
+	for _, pass := range flatten(pipeline) {
+		base, _ := splitParams(pass)
+		if phase, err := r.Phase(base); err == nil && !idle.MatchString(base) {
+			passes, bare = append(passes, pass), append(bare, phase.Pipeline)
+		}
+	}
+
+	// clang spells out every parameter. Names keep those that are not defaults.
+	pipeline, err = toolchain.Output(ctx, "", r.tools.Opt, "-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+strings.Join(bare, ","), os.DevNull)
+	if err != nil {
+		return nil, err
+	}
+	defaults := map[string][]string{}
+	for _, pass := range flatten(pipeline) {
+		base, params := splitParams(pass)
+		defaults[base] = params
+	}
+	for i, pass := range passes {
+		base, params := splitParams(pass)
+		passes[i] = joinParams(base, slices.DeleteFunc(params, func(param string) bool { return slices.Contains(defaults[base], param) }))
+	}
+	return passes, nil
+}

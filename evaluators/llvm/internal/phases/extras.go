@@ -1,0 +1,53 @@
+package phases
+
+import "slices"
+
+// extras are the phases beyond clang's own that have been seen to shrink C.
+var extras = []string{
+	"argpromotion", "mergefunc", "partial-inliner", "iroutliner", "attributor-light", "hotcoldsplit",
+	"inline -inline-threshold=-15", "inline -inline-threshold=20", "inline -inline-threshold=40", "inline -inline-threshold=70", "inline -inline-threshold=120",
+
+	"gvn-hoist", "gvn-sink", "newgvn", "gvn<no-pre>", "gvn<no-load-pre>", "gvn<no-pre;no-load-pre>", "gvn<split-backedge-load-pre>",
+	"sink", "dce", "mergereturn", "lower-switch", "break-crit-edges", "reg2mem", "flatten-cfg", "flattencfg",
+	"nary-reassociate", "slsr", "separate-const-offset-from-gep", "consthoist", "callsite-splitting", "mergeicmps",
+	"scalarizer", "load-store-vectorizer", "dfa-jump-threading", "unify-loop-exits", "fix-irreducible", "irce",
+	"loop-simplify", "lcssa", "loop-reduce", "lnicm", "loop-flatten", "loop-reroll", "loop-rotate",
+	"simple-loop-unswitch<nontrivial>", "licm -disable-licm-promotion",
+	"indvars -indvars-widen-indvars=false", "indvars -disable-lftr", "indvars -replexitval=always",
+	"jump-threading -jump-threading-threshold=0", "jump-threading -jump-threading-threshold=12",
+	"instcombine -instcombine-code-sinking=false", "slp-vectorizer -slp-threshold=-4",
+	"simplifycfg<hoist-common-insts>", "simplifycfg<sink-common-insts>", "simplifycfg<no-keep-loops>",
+	"simplifycfg<switch-to-lookup>", "simplifycfg<forward-switch-cond>",
+	"simplifycfg<bonus-inst-threshold=4>", "simplifycfg<no-speculate-blocks;no-simplify-cond-branch;bonus-inst-threshold=0>",
+	"simplifycfg<hoist-common-insts;sink-common-insts> -phi-node-folding-threshold=0 -two-entry-phi-node-folding-threshold=0",
+	"simplifycfg -phi-node-folding-threshold=8 -two-entry-phi-node-folding-threshold=16",
+}
+
+// Extras returns the names of phases that may pay beside the baseline's. Some
+// may be unknown to one LLVM.
+func Extras() []string { return slices.Clone(extras) }
+
+// An Option is a flag of the code generator that the search may set.
+type Option struct {
+	Flag string
+	// Values are those to try beside LLVM's own choice.
+	Values []string
+}
+
+var options = []Option{
+	{"disable-machine-licm", []string{"true"}},
+	{"disable-block-placement", []string{"true"}},
+	{"enable-ext-tsp-block-placement", []string{"true"}},
+	{"disable-lsr", []string{"true"}},
+	{"disable-machine-sink", []string{"true"}},
+	{"disable-machine-cse", []string{"true"}},
+	{"enable-shrink-wrap", []string{"false"}},
+	{"min-jump-table-entries", []string{"8", "16", "1000"}},
+	{"greedy-reverse-local-assignment", []string{"true"}},
+	{"sink-insts-to-avoid-spills", []string{"true"}},
+}
+
+// Options returns the options that this LLVM has.
+func (r *Registry) Options() []Option {
+	return slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !r.flags[o.Flag] })
+}

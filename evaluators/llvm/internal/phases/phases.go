@@ -1,0 +1,151 @@
+// Package phases turns the passes of an installed LLVM into phases.
+package phases
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
+
+// Every build begins with Prologue, without which some programs do not link,
+// and ends with Epilogue, which drops what the phases left unused.
+const (
+	Prologue = "always-inline"
+	Epilogue = "globaldce,constmerge"
+)
+
+// A Phase is one run of opt.
+type Phase struct {
+	// Name is a pass as opt spells it, then any flags, after spaces.
+	Name string
+	// Pipeline is the pass within the pass managers that it needs.
+	Pipeline  string
+	Flags     []string
+	WholeOnly bool
+	// Part is the function that the phase is about, if it is about one.
+	Part string
+	// Hash covers what the phase does.
+	Hash core.Hash
+}
+
+func newPhase(name, pipeline string, flags []string, wholeOnly bool) *Phase {
+	return &Phase{Name: name, Pipeline: pipeline, Flags: flags, WholeOnly: wholeOnly, Hash: core.HashOf(append([]string{pipeline}, flags...)...)}
+}
+
+// A Registry is the passes and flags that one opt has.
+type Registry struct {
+	tools  *toolchain.Toolchain
+	passes map[string]pass
+	flags  map[string]bool
+}
+
+type pass struct {
+	// unit is the heading that opt lists the pass under, such as "Function".
+	unit   string
+	params []string
+}
+
+var (
+	passHeading = regexp.MustCompile(`^(Module|CGSCC|Function|LoopNest|Loop) passes`)
+	flagLine    = regexp.MustCompile(`(?m)^\s+--?([\w-]+)`)
+)
+
+// Read asks opt.
+func Read(ctx context.Context, tools *toolchain.Toolchain) (*Registry, error) {
+	r := &Registry{tools: tools, passes: map[string]pass{}, flags: map[string]bool{}}
+	list, err := toolchain.Output(ctx, "", tools.Opt, "--print-passes")
+	if err != nil {
+		return nil, err
+	}
+	unit := ""
+	for line := range strings.Lines(list) {
+		if !strings.HasPrefix(line, " ") {
+			unit = ""
+			if heading := passHeading.FindStringSubmatch(line); heading != nil {
+				unit = heading[1]
+			}
+		} else if name, params := splitParams(strings.TrimSpace(line)); unit != "" && r.passes[name].unit == "" {
+			r.passes[name] = pass{unit, params}
+		}
+	}
+	help, err := toolchain.Output(ctx, "", tools.Opt, "--help-list-hidden")
+	for _, line := range flagLine.FindAllStringSubmatch(help, -1) {
+		r.flags[line[1]] = true
+	}
+	return r, err
+}
+
+// splitParams takes "gvn<pre;memdep>" apart.
+func splitParams(pass string) (name string, params []string) {
+	name, list, _ := strings.Cut(pass, "<")
+	return name, strings.FieldsFunc(strings.TrimSuffix(list, ">"), func(r rune) bool { return r == ';' })
+}
+
+func joinParams(name string, params []string) string {
+	if len(params) == 0 {
+		return name
+	}
+	return name + "<" + strings.Join(params, ";") + ">"
+}
+
+func (r *Registry) checkFlags(flags []string) error {
+	for _, flag := range flags {
+		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); !r.flags[name] || flag[0] != '-' {
+			return fmt.Errorf("opt %d has no flag %q", r.tools.Major, flag)
+		}
+	}
+	return nil
+}
+
+// Phase nests the named pass. It does not check the pass's parameters.
+func (r *Registry) Phase(name string) (*Phase, error) {
+	words := strings.Fields(name)
+	if len(words) == 0 {
+		return nil, fmt.Errorf("%q names no pass", name)
+	}
+	base, params := splitParams(words[0])
+	p, ok := r.passes[base]
+	if !ok {
+		return nil, fmt.Errorf("LLVM %d has no pass %q%s", r.tools.Major, base, core.Suggest(base, slices.Collect(maps.Keys(r.passes))))
+	}
+	// On its own, instcombine aborts unless one round reaches a fixed point.
+	if slices.Contains(p.params, noFixpoint) && !slices.Contains(params, noFixpoint) {
+		params = append(params, noFixpoint)
+	}
+	nesting := "function(%s)"
+	switch {
+	case p.unit == "Module":
+		nesting = "%s"
+	case p.unit == "CGSCC":
+		nesting = "cgscc(%s)"
+	case base == "licm", base == "lnicm":
+		nesting = "function(loop-mssa(%s))"
+	case p.unit != "Function":
+		nesting = "function(loop(%s))"
+	}
+	pipeline := fmt.Sprintf(nesting, joinParams(base, params))
+	return newPhase(name, pipeline, words[1:], !strings.HasPrefix(nesting, "function")), r.checkFlags(words[1:])
+}
+
+const noFixpoint = "no-verify-fixpoint"
+
+// Inlining returns the phases that decide for one function, against the
+// inliner's estimate: one inlines its calls now, the other forbids that.
+func Inlining(function string) []*Phase {
+	force := func(name, pipeline, add, remove string) *Phase {
+		flags := []string{"-force-attribute=" + function + ":" + add, "-force-remove-attribute=" + function + ":" + remove}
+		phase := newPhase(name+":"+function, pipeline, flags, true)
+		phase.Part = function
+		return phase
+	}
+	return []*Phase{
+		force("inline", "forceattrs,always-inline", "alwaysinline", "noinline"),
+		force("noinline", "forceattrs", "noinline", "alwaysinline"),
+	}
+}

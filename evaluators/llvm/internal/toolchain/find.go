@@ -1,0 +1,117 @@
+// Package toolchain finds an installed LLVM, and runs its programs.
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// The versions that work, and the one that is tried first and advised.
+const (
+	Oldest    = 16
+	Newest    = 22
+	Preferred = 19
+)
+
+// A Toolchain is the programs and the library of one LLVM, by absolute path.
+type Toolchain struct {
+	Major          int
+	Clang, Opt, Nm string
+	Library        string
+	// Version is what clang says of itself, and Identity changes whenever one
+	// of the files does.
+	Version, Identity string
+	// BackEnds are the code generators in the library.
+	BackEnds []string
+}
+
+// Find returns the LLVM that want names: a major version, or a clang. With
+// none, it takes clang from the PATH, then the preferred version, then the newest.
+func Find(ctx context.Context, want string) (*Toolchain, error) {
+	names, advised := []string{want}, Preferred
+	if major, err := strconv.Atoi(want); err == nil {
+		if major < Oldest || major > Newest {
+			return nil, fmt.Errorf("LLVM %d is not one of the versions that attune works with, %d to %d", major, Oldest, Newest)
+		}
+		names, advised = []string{"clang-" + want, "clang"}, major
+	} else if want == "" {
+		names = []string{"clang", fmt.Sprint("clang-", Preferred)}
+		for major := Newest; major >= Oldest; major-- {
+			if major != Preferred {
+				names = append(names, fmt.Sprint("clang-", major))
+			}
+		}
+	}
+	var faults []string
+	for _, name := range names {
+		t, err := inspect(ctx, name)
+		switch {
+		case err == nil && len(names) == 2 && t.Major != advised:
+		case err == nil:
+			return t, nil
+		case !errors.Is(err, exec.ErrNotFound) || name == want:
+			faults = append(faults, fmt.Sprintf("\n  %s: %v", name, err))
+		}
+	}
+	return nil, fmt.Errorf("found no usable LLVM (%d to %d). On Debian or Ubuntu, install one with:\n  sudo apt-get install clang-%d llvm-%[3]d make%s",
+		Oldest, Newest, advised, strings.Join(faults, ""))
+}
+
+func inspect(ctx context.Context, name string) (*Toolchain, error) {
+	clang, err := exec.LookPath(name)
+	if err != nil {
+		return nil, err
+	}
+	t := &Toolchain{}
+	if t.Clang, err = filepath.Abs(clang); err != nil {
+		return nil, err
+	}
+	// Unlike clang's own path, this one leads through links and wrappers to the
+	// installation: ROOT/lib/clang/MAJOR.
+	resources, err := Output(ctx, "", t.Clang, "-print-resource-dir")
+	if err != nil {
+		return nil, err
+	}
+	resources = strings.TrimSpace(resources)
+	major, _, _ := strings.Cut(filepath.Base(resources), ".")
+	if t.Major, _ = strconv.Atoi(major); t.Major < Oldest || t.Major > Newest {
+		return nil, fmt.Errorf("is version %s", major)
+	}
+	root := filepath.Join(resources, "..", "..", "..")
+	t.Opt, t.Nm = filepath.Join(root, "bin", "opt"), filepath.Join(root, "bin", "llvm-nm")
+	libraries, _ := filepath.Glob(filepath.Join(root, "lib*", "libLLVM*"+major+"*"))
+	for _, library := range libraries {
+		if _, err := os.Stat(library); err == nil && strings.Contains(filepath.Base(library), ".so") {
+			t.Library = library
+		}
+	}
+	if t.Library == "" {
+		return nil, fmt.Errorf("has no shared libLLVM under %s", root)
+	}
+	return t, t.identify(ctx, filepath.Join(root, "bin", "llvm-config"))
+}
+
+func (t *Toolchain) identify(ctx context.Context, config string) error {
+	for _, path := range []string{t.Clang, t.Opt, t.Nm, t.Library, config} {
+		info, err := os.Stat(path)
+		if err != nil {
+			return fmt.Errorf("lacks %s", path)
+		}
+		t.Identity += fmt.Sprintln(info.Size(), info.ModTime().Unix())
+	}
+	version, err := Output(ctx, "", t.Clang, "--version")
+	if err != nil {
+		return err
+	}
+	t.Version, _, _ = strings.Cut(version, "\n")
+	t.Identity += t.Version
+	backEnds, err := Output(ctx, "", config, "--targets-built")
+	t.BackEnds = strings.Fields(backEnds)
+	return err
+}

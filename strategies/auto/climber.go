@@ -1,0 +1,157 @@
+package auto
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+// A candidate is a sequence for one part, and what came of it.
+type candidate struct {
+	sequence []string
+	trace    core.Trace
+	cost     float64
+}
+
+func (c candidate) active() []string { return c.trace.ActiveOnly(c.sequence) }
+
+func (c candidate) beats(other candidate) bool {
+	return c.cost < other.cost || c.cost == other.cost && len(c.sequence) < len(other.sequence)
+}
+
+type step struct {
+	from  core.Hash
+	phase string
+}
+
+// A climber anneals the sequence of one part.
+type climber struct {
+	start         core.Hash
+	current, best candidate
+	// next and costs are what the run has shown of the part: where a phase leads,
+	// and what a last state costs.
+	next  map[step]core.Hash
+	costs map[core.Hash]float64
+	// stale counts the candidates since the best improved.
+	stale int
+	// fresh is the recent share of candidates that gave a new cost.
+	novel float64
+}
+
+// maxKnown bounds the steps that a climber remembers.
+const maxKnown = 20_000
+
+func (c *climber) restart(from candidate) {
+	*c = climber{next: map[step]core.Hash{}, costs: map[core.Hash]float64{}, best: candidate{cost: math.Inf(1)}, novel: 1}
+	c.best.sequence = from.sequence
+	c.current = c.best
+	c.consider(from)
+}
+
+// note remembers a result, and returns it without its dormant phases.
+func (c *climber) note(result candidate) candidate {
+	if len(result.trace) == 0 {
+		return result
+	}
+	if len(c.next) > maxKnown {
+		clear(c.next)
+		clear(c.costs)
+	}
+	for i, phase := range result.sequence {
+		c.next[step{result.trace[i], phase}] = result.trace[i+1]
+	}
+	_, seen := c.costs[result.trace.End()]
+	c.novel *= 0.98
+	if !seen {
+		c.novel += 0.02
+	}
+	c.start, c.costs[result.trace.End()] = result.trace[0], result.cost
+	return candidate{sequence: result.active(), cost: result.cost}
+}
+
+// consider takes a result if it is the best so far.
+func (c *climber) consider(result candidate) {
+	if result = c.note(result); result.beats(c.best) {
+		if result.cost < c.best.cost {
+			c.stale = 0
+		}
+		c.current, c.best = result, result
+	}
+}
+
+var (
+	temp    = knob("TEMP", 0.003)
+	back    = int(knob("BACK", 150))
+	second  = knob("SECOND", 0.4)
+	lenCost = knob("LEN", 0.0002)
+	rest    = knob("REST", 0.15)
+	donate  = knob("DONATE", 0.1)
+)
+
+// advance moves to the best result of a batch, at times even if it loses.
+func (c *climber) advance(results []candidate, rng *rand.Rand) {
+	scale := math.Abs(c.best.cost)
+	// A longer sequence takes longer to try, so length counts for a little.
+	energy := func(x candidate) float64 { return x.cost + lenCost*scale*float64(len(x.sequence)) }
+	pick := candidate{cost: math.Inf(1)}
+	for _, result := range results {
+		c.stale++
+		result = c.note(result)
+		if result.beats(c.best) {
+			if result.cost < c.best.cost {
+				c.stale = 0
+			}
+			c.best = result
+		}
+		if energy(result) < energy(pick) && !slices.Equal(result.sequence, c.current.sequence) {
+			pick = result
+		}
+		if c.stale > 0 && c.stale%back == 0 {
+			c.current = c.best
+		}
+	}
+	if energy(pick) <= energy(c.current)+temp*scale*rng.ExpFloat64() {
+		c.current = pick
+	}
+	if math.IsInf(c.current.cost, 1) {
+		c.current = c.best
+	}
+}
+
+// propose returns a sequence whose end the climber cannot tell, and the phases
+// that it inserted. A climber that finds little that is new rests.
+func (c *climber) propose(edits *editor, donor []string) (sequence, inserted []string, ok bool) {
+	rng := edits.rng
+	if c.novel < rest || c.best.cost == 0 {
+		return nil, nil, false
+	}
+	for range 20 {
+		sequence, inserted = c.current.sequence, nil
+		if rng.Float64() < donate {
+			cut := rng.IntN(len(sequence) + 1)
+			sequence = slices.Concat(sequence[:cut], donor[cut*len(donor)/max(1, len(sequence)):])
+		} else {
+			for more := true; more; more = rng.Float64() < second {
+				change := edits.draw(edits.anywhere)
+				sequence, inserted = change.apply(sequence), append(inserted, change.insert...)
+			}
+		}
+		if len(sequence) <= edits.maxLength && !c.knows(sequence) {
+			return sequence, inserted, true
+		}
+	}
+	return nil, nil, false
+}
+
+func (c *climber) knows(sequence []string) bool {
+	state, known := c.start, true
+	for _, phase := range sequence {
+		if state, known = c.next[step{state, phase}]; !known {
+			return false
+		}
+	}
+	_, known = c.costs[state]
+	return known
+}

@@ -1,0 +1,133 @@
+package auto
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+// An edit is a small change to a sequence. Its places are fractions of the
+// length, so it can be made again on a sequence that has changed a little.
+type edit struct {
+	at     float64
+	remove int
+	insert []string
+	// move, if set, puts what was removed back at the place to.
+	move bool
+	to   float64
+}
+
+func (e edit) apply(sequence []string) []string {
+	remove := min(e.remove, len(sequence))
+	at := int(e.at * float64(len(sequence)-remove+1))
+	edited := slices.Concat(sequence[:at], e.insert, sequence[at+remove:])
+	if e.move {
+		edited = slices.Insert(edited, int(e.to*float64(len(edited)+1)), sequence[at:at+remove]...)
+	}
+	return edited
+}
+
+// An editor draws edits, and learns from one run which phases pay.
+type editor struct {
+	rng       *rand.Rand
+	maxLength int
+	wholeOnly map[string]bool
+	// anywhere lists the phases that can run on a part; general adds those that
+	// cannot, and specific holds those that are about one part.
+	anywhere, general, specific []string
+	tries, gains                map[string]float64
+	// enables lists, for a phase, those that were active right after it in a
+	// sequence that gained; a pair that gained often is there often.
+	enables map[string][]string
+}
+
+func newEditor(run core.Run) *editor {
+	e := &editor{
+		rng: run.Rand(), maxLength: run.Space().MaxLength, wholeOnly: map[string]bool{},
+		tries: map[string]float64{}, gains: map[string]float64{}, enables: map[string][]string{},
+	}
+	for _, phase := range run.Space().Phases {
+		e.wholeOnly[phase.Name] = phase.WholeOnly
+		if phase.Part != "" {
+			e.specific = append(e.specific, phase.Name)
+			continue
+		}
+		e.general = append(e.general, phase.Name)
+		if !phase.WholeOnly {
+			e.anywhere = append(e.anywhere, phase.Name)
+		}
+	}
+	return e
+}
+
+var prior = knob("PRIOR", 0.3)
+
+// pick draws a phase in proportion to how often inserting it has gained.
+func (e *editor) pick(from []string) string {
+	weight := func(phase string) float64 { return (e.gains[phase] + prior) / (e.tries[phase] + 20) }
+	total := 0.0
+	for _, phase := range from {
+		total += weight(phase)
+	}
+	total *= e.rng.Float64()
+	for _, phase := range from {
+		if total -= weight(phase); total < 0 {
+			return phase
+		}
+	}
+	return from[0]
+}
+
+// draw returns an edit that inserts only phases of from.
+func (e *editor) draw(from []string) edit {
+	change := edit{at: e.rng.Float64()}
+	switch kind := e.rng.Float64(); {
+	case kind < 0.15 || len(from) == 0:
+		change.remove = 1
+	case kind < 0.20:
+		change.remove = 2 + e.rng.IntN(3)
+	case kind < 0.32:
+		change.remove, change.move, change.to = 1+e.rng.IntN(2), true, e.rng.Float64()
+	case kind < 0.47:
+		change.remove, change.insert = 1, []string{e.pick(from)}
+	case kind < 0.75:
+		change.insert = []string{e.pick(from)}
+	default:
+		change.insert = e.chain(from, 2+e.rng.IntN(2))
+	}
+	if len(change.insert) > 0 && change.remove == 0 && e.rng.Float64() < knob("END", 0.25) {
+		change.at = 0.9999
+	}
+	return change
+}
+
+// chain draws phases of which each may enable the next.
+func (e *editor) chain(from []string, length int) []string {
+	chain := []string{e.pick(from)}
+	for len(chain) < length {
+		next := e.pick(from)
+		if known := e.enables[chain[len(chain)-1]]; len(known) > 0 && e.rng.IntN(3) > 0 {
+			next = known[e.rng.IntN(len(known))]
+		}
+		chain = append(chain, next)
+	}
+	return chain
+}
+
+// learn takes in the result of inserting phases; active is the sequence that
+// came of it, without its dormant phases.
+func (e *editor) learn(inserted, active []string, gained bool) {
+	for _, phase := range inserted {
+		e.tries[phase]++
+		if gained && slices.Contains(active, phase) {
+			e.gains[phase]++
+		}
+	}
+	for i := 1; gained && i < len(active); i++ {
+		a, b := active[i-1], active[i]
+		if !e.wholeOnly[b] && (slices.Contains(inserted, a) || slices.Contains(inserted, b)) {
+			e.enables[a] = append(e.enables[a], b)
+		}
+	}
+}

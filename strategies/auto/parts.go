@@ -1,0 +1,134 @@
+package auto
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+// A partSearch has a climber for each part. One trial holds a candidate of each
+// climber, and tells each its own cost.
+type partSearch struct {
+	run      core.Run
+	edits    *editor
+	batch    int
+	climbers map[string]*climber
+	// plan gives the head and the parameters, and names lists its parts.
+	plan  plan
+	names []string
+}
+
+// search climbs for about so many trials, from the end of a plan's head.
+func (s *partSearch) search(ctx context.Context, p plan, trials int) error {
+	if err := s.rebase(ctx, p); err != nil {
+		return err
+	}
+	for spent, shown := 0, 0; spent < trials; spent += s.batch {
+		busy, err := s.step(ctx)
+		if err != nil {
+			return err
+		}
+		// The bests of the parts are a trial only once they are tried together.
+		last := !busy || spent+s.batch >= trials || s.run.Remaining() <= s.batch
+		if last || spent-shown >= 8+spent/10 {
+			if _, err := s.run.Evaluate(ctx, s.point(func(c *climber) []string { return c.best.sequence })); err != nil {
+				return err
+			}
+			shown = spent
+		}
+		if !busy {
+			break
+		}
+	}
+	return nil
+}
+
+func (s *partSearch) point(sequence func(*climber) []string) core.Point {
+	p := core.Point{Sequence: s.plan.head, Params: s.plan.params, Parts: map[string][]string{}}
+	for _, name := range s.names {
+		p.Parts[name] = sequence(s.climbers[name])
+	}
+	return p
+}
+
+// rebase starts each climber from the plan's tail or from its own best so far,
+// whichever suits the new head better.
+func (s *partSearch) rebase(ctx context.Context, p plan) error {
+	whole, err := s.run.Evaluate(ctx, p.point())
+	if err != nil {
+		return err
+	}
+	sameParams := maps.Equal(p.params, s.plan.params)
+	s.plan, s.names = p, nil
+	for _, part := range whole[0].Parts {
+		s.names = append(s.names, part.Name)
+		if s.climbers[part.Name] == nil {
+			s.climbers[part.Name] = &climber{best: candidate{sequence: p.tail}}
+		}
+	}
+	trials, err := s.run.Evaluate(ctx,
+		s.point(func(c *climber) []string { return c.best.sequence }),
+		s.point(func(*climber) []string { return p.tail }))
+	if err != nil {
+		return err
+	}
+	for _, name := range s.names {
+		c := s.climbers[name]
+		kept, plain := outcome(trials[0], name), outcome(trials[1], name)
+		if sameParams && len(kept.trace) > 0 && kept.trace[0] == c.start {
+			c.consider(plain)
+			continue
+		}
+		c.restart(kept)
+		c.consider(plain)
+	}
+	return nil
+}
+
+// step tries a batch, and reports whether any climber had something to try.
+func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
+	// The last trial of the budget is kept for the bests.
+	points := make([]core.Point, max(1, min(s.batch, s.run.Remaining()-1)))
+	inserted := make([]map[string][]string, len(points))
+	for i := range points {
+		points[i], inserted[i] = s.point(func(c *climber) []string { return c.best.sequence }), map[string][]string{}
+		for _, name := range s.names {
+			donor := s.climbers[s.names[s.run.Rand().IntN(len(s.names))]].best.sequence
+			if sequence, phases, ok := s.climbers[name].propose(s.edits, donor); ok {
+				points[i].Parts[name], inserted[i][name], busy = sequence, phases, true
+			}
+		}
+	}
+	if !busy {
+		return false, nil
+	}
+	trials, err := s.run.Evaluate(ctx, points...)
+	if err != nil {
+		return false, err
+	}
+	for _, name := range s.names {
+		c := s.climbers[name]
+		var results []candidate
+		for i, t := range trials {
+			if phases, ok := inserted[i][name]; ok {
+				result := outcome(t, name)
+				s.edits.learn(phases, result.active(), result.cost < c.current.cost)
+				results = append(results, result)
+			}
+		}
+		c.advance(results, s.run.Rand())
+	}
+	return true, nil
+}
+
+// outcome returns what a trial says of one part.
+func outcome(t core.Trial, name string) candidate {
+	c := candidate{sequence: t.Point.Parts[name], cost: math.Inf(1)}
+	if i := slices.IndexFunc(t.Parts, func(p core.Part) bool { return p.Name == name }); i >= 0 {
+		c.trace, c.cost = t.Parts[i].Trace, t.Parts[i].Cost
+	}
+	return c
+}

@@ -1,0 +1,209 @@
+package auto
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+// A plan is a point without parts, cut in two. The head runs on the whole
+// target; the tail is where each part's own sequence will start from.
+type plan struct {
+	head, tail []string
+	params     map[string]core.Value
+	cost       float64
+}
+
+func (p plan) point() core.Point {
+	return core.Point{Sequence: slices.Concat(p.head, p.tail), Params: p.params}
+}
+
+func (p plan) length() int { return len(p.head) + len(p.tail) }
+
+// scored returns p with the cost of its trial, and without its dormant phases.
+func (p plan) scored(t core.Trial) plan {
+	p.cost = t.Cost
+	if t.Failure == nil && len(t.Trace) > 0 {
+		cut := len(p.head)
+		p.head, p.tail = t.Trace[:cut+1].ActiveOnly(t.Point.Sequence[:cut]), t.Trace[cut:].ActiveOnly(t.Point.Sequence[cut:])
+	}
+	return p
+}
+
+// A move changes a plan.
+type move struct {
+	edit
+	inTail bool
+	params map[string]core.Value
+}
+
+func (m move) apply(p plan) plan {
+	switch {
+	case m.params != nil:
+		p.params = maps.Clone(p.params)
+		maps.Copy(p.params, m.params)
+	case m.inTail:
+		p.tail = m.edit.apply(p.tail)
+	default:
+		p.head = m.edit.apply(p.head)
+	}
+	return p
+}
+
+// A wholeSearch climbs among points without parts.
+type wholeSearch struct {
+	run   core.Run
+	edits *editor
+	batch int
+	plan  plan
+	// isCut says that the plan has a tail.
+	isCut bool
+	// again holds moves that gained, but lost to another in their batch.
+	again []move
+	// sweep holds the moves still to be made in a pass over every value of every
+	// parameter, and over every phase that is about one part.
+	sweep []move
+	tried map[core.Hash]bool
+	// stale counts the steps since the last gain.
+	stale int
+}
+
+func (w *wholeSearch) evaluate(ctx context.Context, plans []plan) ([]plan, error) {
+	points := make([]core.Point, len(plans))
+	for i, p := range plans {
+		points[i] = p.point()
+	}
+	trials, err := w.run.Evaluate(ctx, points...)
+	for i, t := range trials {
+		plans[i] = plans[i].scored(t)
+	}
+	return plans, err
+}
+
+func (w *wholeSearch) begin(ctx context.Context) error {
+	start := w.run.Space().Start
+	plans, err := w.evaluate(ctx, []plan{{head: start.Sequence, params: start.Params}})
+	w.plan, w.tried = plans[0], map[core.Hash]bool{}
+	return err
+}
+
+// cut makes the tail as long as it can be at little cost, by moving the late
+// phases that need the whole target forward to an earlier one.
+func (w *wholeSearch) cut(ctx context.Context) error {
+	var plans []plan
+	sequence := w.plan.head
+	for i := range len(sequence) + 1 {
+		if i > 0 && !w.edits.wholeOnly[sequence[i-1]] || i < len(sequence) && w.edits.wholeOnly[sequence[i]] {
+			continue
+		}
+		p := plan{head: slices.Clone(sequence[:i]), params: w.plan.params}
+		for _, phase := range sequence[i:] {
+			if w.edits.wholeOnly[phase] {
+				p.head = append(p.head, phase)
+			} else {
+				p.tail = append(p.tail, phase)
+			}
+		}
+		plans = append(plans, p)
+	}
+	plans, err := w.evaluate(ctx, plans)
+	if err != nil {
+		return err
+	}
+	// The last plan is the sequence as it was, so there is always one.
+	limit := w.plan.cost + knob("CUT", 0.01)*math.Abs(w.plan.cost)
+	w.plan, w.isCut = plans[max(0, slices.IndexFunc(plans, func(p plan) bool { return p.cost <= limit }))], true
+	return nil
+}
+
+// step tries a batch of moves, and takes the best unless it loses.
+func (w *wholeSearch) step(ctx context.Context) error {
+	moves, plans := make([]move, w.batch), make([]plan, w.batch)
+	for i := range moves {
+		moves[i], plans[i] = w.propose()
+	}
+	plans, err := w.evaluate(ctx, plans)
+	if err != nil {
+		return err
+	}
+	before, taken := w.plan, -1
+	for i, p := range plans {
+		w.edits.learn(moves[i].insert, p.point().Sequence, p.cost < before.cost)
+		if p.cost < w.plan.cost || p.cost == w.plan.cost && p.length() < w.plan.length() || math.IsInf(w.plan.cost, 1) {
+			w.plan, taken = p, i
+		}
+	}
+	for i, p := range plans {
+		if i != taken && p.cost < before.cost {
+			w.again = append(w.again, moves[i])
+		}
+	}
+	if w.stale++; w.plan.cost < before.cost {
+		w.stale = 0
+	}
+	return nil
+}
+
+// propose returns a move to a point that has not been tried. Where those near
+// the plan are used up, it goes further afield.
+func (w *wholeSearch) propose() (move, plan) {
+	for attempt := 0; ; attempt++ {
+		m := w.next()
+		p := m.apply(w.plan)
+		for range attempt / 8 {
+			p = w.next().apply(p)
+		}
+		if attempt > 50 || math.IsInf(w.plan.cost, 1) && attempt > 0 {
+			drawn := w.run.Space().Sample(w.run.Rand())
+			return move{}, plan{head: drawn.Sequence, params: drawn.Params}
+		}
+		if key := p.point().Hash(); !w.tried[key] && p.length() <= w.edits.maxLength {
+			w.tried[key] = true
+			return m, p
+		}
+	}
+}
+
+func (w *wholeSearch) next() (m move) {
+	rng := w.run.Rand()
+	if len(w.again) > 0 {
+		m, w.again = w.again[0], w.again[1:]
+		return m
+	}
+	if len(w.sweep) == 0 && rng.Float64() < knob("REFILL", 0.02) || w.sweep == nil {
+		w.fillSweep()
+	}
+	if len(w.sweep) > 0 && rng.Float64() < knob("SWEEP", 0.6) {
+		m, w.sweep = w.sweep[0], w.sweep[1:]
+		return m
+	}
+	if w.isCut && rng.Float64() < knob("TAIL", 0.2) {
+		return move{edit: w.edits.draw(w.edits.anywhere), inTail: true}
+	}
+	from := w.edits.general
+	if w.isCut && rng.Float64() < knob("MOD", 0.5) {
+		from = slices.DeleteFunc(slices.Clone(from), func(phase string) bool { return !w.edits.wholeOnly[phase] })
+	}
+	return move{edit: w.edits.draw(from)}
+}
+
+func (w *wholeSearch) fillSweep() {
+	rng := w.run.Rand()
+	var params, phases []move
+	for _, param := range w.run.Space().Params {
+		for _, value := range param.Values {
+			if value != w.plan.params[param.Name] {
+				params = append(params, move{params: map[string]core.Value{param.Name: value}})
+			}
+		}
+	}
+	for _, i := range rng.Perm(len(w.edits.specific)) {
+		if knob("SPEC", 1) > 0 {
+			phases = append(phases, move{edit: edit{at: knob("SPECAT", 0.5) * rng.Float64(), insert: []string{w.edits.specific[i]}}})
+		}
+	}
+	w.sweep = append(append(make([]move, 0, 1), params...), phases...)
+}
