@@ -24,7 +24,7 @@ const rebuildTimeouts = 20
 type Worker struct {
 	host    *Host
 	process *process
-	peak    int64
+	usage   Usage
 }
 
 // Describe has no time limit, because its work grows with the problem. The
@@ -75,9 +75,16 @@ func (w *Worker) Rebuild(ctx context.Context, choices []core.Choice) ([]core.Met
 	return each(out.GetMetrics(), metricsFromWire), err
 }
 
-// PeakMemory returns the most bytes that any of the worker's processes has been
-// seen to hold.
-func (w *Worker) PeakMemory() int64 { return w.peak }
+// Usage is what a worker has taken so far.
+type Usage struct {
+	// Processes is how many it has started.
+	Processes int
+	// PeakMemory is the most bytes that one of them held at the end of a call.
+	PeakMemory int64
+}
+
+// Usage must not be called while another call is under way.
+func (w *Worker) Usage() Usage { return w.usage }
 
 type method[In, Out any] func(wire.EvaluatorClient, context.Context, In, ...grpc.CallOption) (Out, error)
 
@@ -89,6 +96,7 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 			if w.process, err = start(ctx, w.host); err != nil {
 				return out, err
 			}
+			w.usage.Processes++
 		}
 		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
 			out, err = m(w.process.client, ctx, in)
@@ -119,7 +127,7 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	w.process.output.reset()
 	err := do(watched)
 	held := residentBytes(w.process.pid)
-	w.peak = max(w.peak, held)
+	w.usage.PeakMemory = max(w.usage.PeakMemory, held)
 	switch {
 	case err == nil:
 		// Leaks end here, between trials, before they can reach the cap.

@@ -38,8 +38,10 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 		return nil, err
 	}
 	e.engine = e.newEngine()
-	// The collector would otherwise let the heap grow to twice what is remembered.
+	// The collector is to run when the heap nears its share of the cap, and need
+	// not before.
 	debug.SetMemoryLimit(setup.Memory / 2)
+	debug.SetGCPercent(400)
 	return e, nil
 }
 

@@ -154,7 +154,7 @@ func (s *settings) searchFlags() []string { return append(slices.Clone(s.CFlags)
 
 // frontEndFlags make IR that no pass has touched.
 func (s *settings) frontEndFlags() []string {
-	return append(s.searchFlags(), "-Xclang", "-disable-llvm-passes", "-fdiscard-value-names", "-emit-llvm", "-S")
+	return append(s.searchFlags(), "-Xclang", "-disable-llvm-passes", "-Xclang", "-no-emit-llvm-uselists", "-fdiscard-value-names", "-emit-llvm", "-c")
 }
 
 // backEndFlags make an object of the IR that is named after them.

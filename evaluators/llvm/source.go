@@ -95,7 +95,7 @@ func (e *evaluator) compileSources(ctx context.Context) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	faults := make([]error, len(e.Settings.Sources))
 	for i, stem := range stems(e.Settings.Sources) {
-		s := &source{Name: e.Settings.Sources[i], Stem: stem, IR: e.scratch(fmt.Sprintf("%d.ll", i)), Object: e.scratch(fmt.Sprintf("%d.o", i))}
+		s := &source{Name: e.Settings.Sources[i], Stem: stem, IR: e.scratch(fmt.Sprintf("%d.bc", i)), Object: e.scratch(fmt.Sprintf("%d.o", i))}
 		e.Sources = append(e.Sources, s)
 		group.Go(func() error {
 			faults[i] = e.compile(ctx, s)

@@ -42,19 +42,18 @@ func (s *Strategy) Validate() error {
 // both levels, and a larger budget replays a smaller one before it goes on.
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	edits := newEditor(run)
-	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch}
-	if err := whole.begin(ctx); err != nil {
-		return err
+	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: knob("TAIL", 0.2)}
+	for _, stage := range []func(context.Context) error{whole.begin, whole.cut, whole.prune} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
 	}
 	if !s.Parts || !run.Space().HasParts {
-		for {
+		for whole.tailShare = 0.8; ; {
 			if err := whole.step(ctx); err != nil {
 				return err
 			}
 		}
-	}
-	if err := whole.cut(ctx); err != nil {
-		return err
 	}
 	parts := &partSearch{run: run, edits: edits, batch: s.Batch, climbers: map[string]*climber{}}
 	for trials := int(knob("W0", 40)); ; trials = min(int(knob("GROW", 3))*trials, 1000) {

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -22,6 +23,17 @@ func (p plan) point() core.Point {
 }
 
 func (p plan) length() int { return len(p.head) + len(p.tail) }
+
+// without returns p without the phase at i.
+func (p plan) without(i int) plan {
+	if i < len(p.head) {
+		p.head = slices.Concat(p.head[:i], p.head[i+1:])
+	} else {
+		i -= len(p.head)
+		p.tail = slices.Concat(p.tail[:i], p.tail[i+1:])
+	}
+	return p
+}
 
 // scored returns p with the cost of its trial, and without its dormant phases.
 func (p plan) scored(t core.Trial) plan {
@@ -59,8 +71,8 @@ type wholeSearch struct {
 	edits *editor
 	batch int
 	plan  plan
-	// isCut says that the plan has a tail.
-	isCut bool
+	// tailShare is the share of edits that go to the tail.
+	tailShare float64
 	// again holds moves that gained, but lost to another in their batch.
 	again []move
 	// sweep holds the moves still to be made in a pass over every value of every
@@ -115,7 +127,40 @@ func (w *wholeSearch) cut(ctx context.Context) error {
 	}
 	// The last plan is the sequence as it was, so there is always one.
 	limit := w.plan.cost + knob("CUT", 0.01)*math.Abs(w.plan.cost)
-	w.plan, w.isCut = plans[max(0, slices.IndexFunc(plans, func(p plan) bool { return p.cost <= limit }))], true
+	w.plan = plans[max(0, slices.IndexFunc(plans, func(p plan) bool { return p.cost <= limit }))]
+	return nil
+}
+
+// prune tries the plan without each of its phases, from the last to the first.
+// Most can go, and every later trial is the quicker for it.
+func (w *wholeSearch) prune(ctx context.Context) error {
+	for end := w.plan.length(); end > 0; end = min(end-w.batch, w.plan.length()) {
+		var plans []plan
+		for i := end - 1; i >= max(0, end-w.batch); i-- {
+			plans = append(plans, w.plan.without(i))
+		}
+		plans, err := w.evaluate(ctx, plans)
+		if err != nil {
+			return err
+		}
+		limit := w.plan.cost + knob("SLACK", 0)*math.Abs(w.plan.cost)
+		together := w.plan
+		for i, p := range plans {
+			if p.cost <= limit {
+				together = together.without(end - 1 - i)
+			}
+		}
+		if together.length() < w.plan.length()-1 {
+			all, err := w.evaluate(ctx, []plan{together})
+			if err != nil {
+				return err
+			}
+			plans = append(all, plans...)
+		}
+		if best := slices.MinFunc(plans, func(a, b plan) int { return cmp.Compare(a.cost, b.cost) }); best.cost <= limit {
+			w.plan = best
+		}
+	}
 	return nil
 }
 
@@ -173,18 +218,18 @@ func (w *wholeSearch) next() (m move) {
 		m, w.again = w.again[0], w.again[1:]
 		return m
 	}
-	if len(w.sweep) == 0 && rng.Float64() < knob("REFILL", 0.02) || w.sweep == nil {
+	if len(w.sweep) == 0 && rng.Float64() < knob("REFILL", 0.004) || w.sweep == nil {
 		w.fillSweep()
 	}
 	if len(w.sweep) > 0 && rng.Float64() < knob("SWEEP", 0.6) {
 		m, w.sweep = w.sweep[0], w.sweep[1:]
 		return m
 	}
-	if w.isCut && rng.Float64() < knob("TAIL", 0.2) {
+	if rng.Float64() < w.tailShare {
 		return move{edit: w.edits.draw(w.edits.anywhere), inTail: true}
 	}
 	from := w.edits.general
-	if w.isCut && rng.Float64() < knob("MOD", 0.5) {
+	if rng.Float64() < knob("MOD", 0.5) {
 		from = slices.DeleteFunc(slices.Clone(from), func(phase string) bool { return !w.edits.wholeOnly[phase] })
 	}
 	return move{edit: w.edits.draw(from)}

@@ -110,6 +110,11 @@ func (e *Engine) fromPiece(name, piece string) (*function, error) {
 		return nil, fmt.Errorf("function %s cannot stand alone: %w", name, err)
 	}
 	f.hash = core.HashOf(f.bitcode)
+	text, err := irtext.Parse(piece)
+	if err != nil {
+		return nil, err
+	}
+	e.texts.put(f.hash, text)
 	e.pieces.put(key, f.hash)
 	e.bitcode.put(f.hash, f.bitcode)
 	return f, nil

@@ -44,7 +44,7 @@ func (m *Module) with(functions []*function) *Module {
 	return &Module{core.HashOf(hashes), m.rest, m.restHash, functions}
 }
 
-// Start returns the first state of the IR that clang printed. That is read only
+// Start returns the first state of the IR that clang made. That is read only
 // if the engine does not remember a source of this hash.
 func (e *Engine) Start(source core.Hash, read func() ([]byte, error)) (*Module, error) {
 	return e.modules.do(step{from: source}, func() (start *Module, err error) {

@@ -1,0 +1,63 @@
+// Bench measures the figures in docs/benchmarks.md, on C files that it is given:
+//
+//	go run ./internal/bench size   [-trials N] FILE.c...
+//	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] FILE.c...
+//	go run ./internal/bench memory [-trials N] FILE.c
+//
+// It runs the attune and the clang-19, opt-19 and llc-19 that are on the PATH.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"os/exec"
+)
+
+var (
+	flags    = flag.NewFlagSet("bench", flag.ExitOnError)
+	trials   = flags.Int("trials", 2000, "trials for each file")
+	strategy = flags.String("strategy", "auto", "the strategy whose points the speed benchmark uses")
+)
+
+const llvmVersion = "19"
+
+func main() {
+	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{"size": size, "speed": speed, "memory": memory}
+	if len(os.Args) < 3 || benchmarks[os.Args[1]] == nil {
+		log.Fatal("usage: bench size|speed|memory [-trials N] FILE.c...")
+	}
+	check(flags.Parse(os.Args[2:]))
+	check(os.Setenv("ATTUNE_LLVM", llvmVersion))
+	scratch, err := os.MkdirTemp("", "bench-")
+	check(err)
+	err = benchmarks[os.Args[1]](context.Background(), scratch, flags.Args())
+	check(errors.Join(err, os.RemoveAll(scratch)))
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// run returns a command's standard output.
+func run(command ...string) ([]byte, error) {
+	out, err := exec.Command(command[0], command[1:]...).Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%v: %w\n%s", command, err, failed.Stderr)
+	}
+	return out, err
+}
+
+func geometricMean(ratios []float64) float64 {
+	sum := 0.0
+	for _, ratio := range ratios {
+		sum += math.Log(ratio)
+	}
+	return math.Exp(sum / float64(len(ratios)))
+}

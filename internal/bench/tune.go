@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
+)
+
+// tune searches one file as the command does, with one evaluator process and a
+// new store. It calls observe with the evaluator and each event.
+func tune(ctx context.Context, scratch, file string, strategy core.Strategy, observe func(*plugins.Worker, core.Event)) (err error) {
+	problem, err := core.ParseProblem("", fmt.Appendf(nil, "evaluator = {use = 'llvm', sources = [%q]}\nobjective.minimize = 'size'", file))
+	if err != nil {
+		return err
+	}
+	host, err := plugins.NewHost([]string{"attune", "serve", "llvm"}, problem.Setup, hclog.NewNullLogger())
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, host.Close()) }()
+	worker := host.NewWorker()
+	description, err := worker.Describe(ctx)
+	if err != nil {
+		return err
+	}
+	store, err := core.OpenStore(filepath.Join(scratch, core.HashOf(file).String()))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	_, err = core.Tune(ctx, core.Config{
+		Workers: []core.Evaluator{worker}, Description: description, Objective: problem.Objective, Store: store,
+		Strategy: strategy, Seed: 1, Budget: *trials, Observe: func(event core.Event) { observe(worker, event) },
+	})
+	return err
+}
