@@ -39,6 +39,10 @@ func (o Objective) Value(cost float64) float64 {
 // maxExpression bounds the length of an expression, and so its nesting.
 const maxExpression = 2000
 
+// functions are those that an objective may call. expr has others, which read
+// the clock or take any amount of time.
+var functions = []string{"abs", "ceil", "floor", "max", "min", "round"}
+
 // A scorer computes the costs of one target.
 type scorer struct {
 	Objective
@@ -107,6 +111,11 @@ func (c *nameCheck) Visit(node *ast.Node) {
 		name = n.Value
 	case *ast.MemberNode:
 		name = strings.TrimPrefix(n.String(), "baseline.")
+	case *ast.BuiltinNode:
+		if !slices.Contains(functions, n.Name) {
+			c.fault = fmt.Sprintf("there is no function %q%s", n.Name, Suggest(n.Name, functions))
+		}
+		return
 	default:
 		return
 	}

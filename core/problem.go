@@ -109,7 +109,9 @@ func ParseProblem(path string, text []byte) (*Problem, error) {
 		wrong := &ProblemError{Path: path, Message: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
 		if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 			wrong.Line, _ = e.Position()
-			wrong.Message += "\n" + e.String()
+			if excerpt := e.String(); len(excerpt) < 800 {
+				wrong.Message += "\n" + excerpt
+			}
 		}
 		return nil, wrong
 	}

@@ -4,18 +4,19 @@ package auto
 
 import (
 	"context"
-	"os"
-	"strconv"
 
 	"github.com/attune/attune/core"
 )
 
-func knob(name string, def float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv("K_"+name), 64); err == nil {
-		return v
-	}
-	return def
-}
+const (
+	// The first round spends firstRound trials on the whole target. Each later
+	// one spends growth times as many, up to longestRound, and gives the parts
+	// partsFactor times what it gives the whole.
+	firstRound   = 40
+	growth       = 3
+	longestRound = 1000
+	partsFactor  = 3
+)
 
 // Strategy holds the options.
 type Strategy struct {
@@ -27,7 +28,7 @@ type Strategy struct {
 }
 
 // New returns the default options.
-func New() *Strategy { return &Strategy{Parts: true, Batch: int(knob("BATCH", 4))} }
+func New() *Strategy { return &Strategy{Parts: true, Batch: 4} }
 
 // Validate returns a [*core.SettingError] for an option that cannot work.
 func (s *Strategy) Validate() error {
@@ -42,7 +43,8 @@ func (s *Strategy) Validate() error {
 // both levels, and a larger budget replays a smaller one before it goes on.
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	edits := newEditor(run)
-	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: knob("TAIL", 0.2)}
+	// While the parts have their own search, that of the whole minds the head.
+	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: 0.2}
 	for _, stage := range []func(context.Context) error{whole.begin, whole.cut, whole.prune} {
 		if err := stage(ctx); err != nil {
 			return err
@@ -56,13 +58,13 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		}
 	}
 	parts := &partSearch{run: run, edits: edits, batch: s.Batch, climbers: map[string]*climber{}}
-	for trials := int(knob("W0", 40)); ; trials = min(int(knob("GROW", 3))*trials, 1000) {
+	for trials := firstRound; ; trials = min(growth*trials, longestRound) {
 		for range max(1, trials/s.Batch) {
 			if err := whole.step(ctx); err != nil {
 				return err
 			}
 		}
-		if err := parts.search(ctx, whole.plan, int(knob("PW", 3)*float64(trials))); err != nil {
+		if err := parts.search(ctx, whole.plan, partsFactor*trials); err != nil {
 			return err
 		}
 	}

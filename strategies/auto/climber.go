@@ -36,12 +36,23 @@ type climber struct {
 	costs map[core.Hash]float64
 	// stale counts the candidates since the best improved.
 	stale int
-	// fresh is the recent share of candidates that gave a new cost.
+	// novel is the recent share of candidates that ended in a new state.
 	novel float64
 }
 
-// maxKnown bounds the steps that a climber remembers.
-const maxKnown = 20_000
+const (
+	// maxKnown bounds the steps that a climber remembers.
+	maxKnown = 20_000
+	// As shares of the best cost: the mean loss that a move may bring, and the
+	// price of one more phase, which makes every later trial slower.
+	temperature, phasePrice = 0.006, 0.0002
+	// patience is how many candidates may fail before a return to the best.
+	patience = 150
+	// The chances of one more edit, and of borrowing from another part instead.
+	editAgain, borrow = 0.4, 0.1
+	// A climber rests once less than this share of its results are new.
+	leastNovel = 0.15
+)
 
 func (c *climber) restart(from candidate) {
 	*c = climber{next: map[step]core.Hash{}, costs: map[core.Hash]float64{}, best: candidate{cost: math.Inf(1)}, novel: 1}
@@ -81,20 +92,10 @@ func (c *climber) consider(result candidate) {
 	}
 }
 
-var (
-	temp    = knob("TEMP", 0.003)
-	back    = int(knob("BACK", 150))
-	second  = knob("SECOND", 0.4)
-	lenCost = knob("LEN", 0.0002)
-	rest    = knob("REST", 0.15)
-	donate  = knob("DONATE", 0.1)
-)
-
 // advance moves to the best result of a batch, at times even if it loses.
 func (c *climber) advance(results []candidate, rng *rand.Rand) {
 	scale := math.Abs(c.best.cost)
-	// A longer sequence takes longer to try, so length counts for a little.
-	energy := func(x candidate) float64 { return x.cost + lenCost*scale*float64(len(x.sequence)) }
+	energy := func(x candidate) float64 { return x.cost + phasePrice*scale*float64(len(x.sequence)) }
 	pick := candidate{cost: math.Inf(1)}
 	for _, result := range results {
 		c.stale++
@@ -108,11 +109,11 @@ func (c *climber) advance(results []candidate, rng *rand.Rand) {
 		if energy(result) < energy(pick) && !slices.Equal(result.sequence, c.current.sequence) {
 			pick = result
 		}
-		if c.stale > 0 && c.stale%back == 0 {
+		if c.stale > 0 && c.stale%patience == 0 {
 			c.current = c.best
 		}
 	}
-	if energy(pick) <= energy(c.current)+temp*scale*rng.ExpFloat64() {
+	if energy(pick) <= energy(c.current)+temperature*scale*rng.ExpFloat64() {
 		c.current = pick
 	}
 	if math.IsInf(c.current.cost, 1) {
@@ -124,16 +125,16 @@ func (c *climber) advance(results []candidate, rng *rand.Rand) {
 // that it inserted. A climber that finds little that is new rests.
 func (c *climber) propose(edits *editor, donor []string) (sequence, inserted []string, ok bool) {
 	rng := edits.rng
-	if c.novel < rest || c.best.cost == 0 {
+	if c.novel < leastNovel || c.best.cost == 0 {
 		return nil, nil, false
 	}
 	for range 20 {
 		sequence, inserted = c.current.sequence, nil
-		if rng.Float64() < donate {
+		if rng.Float64() < borrow {
 			cut := rng.IntN(len(sequence) + 1)
 			sequence = slices.Concat(sequence[:cut], donor[cut*len(donor)/max(1, len(sequence)):])
 		} else {
-			for more := true; more; more = rng.Float64() < second {
+			for more := true; more; more = rng.Float64() < editAgain {
 				change := edits.draw(edits.anywhere)
 				sequence, inserted = change.apply(sequence), append(inserted, change.insert...)
 			}

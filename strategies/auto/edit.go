@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -20,7 +21,7 @@ type edit struct {
 
 func (e edit) apply(sequence []string) []string {
 	remove := min(e.remove, len(sequence))
-	at := int(e.at * float64(len(sequence)-remove+1))
+	at := min(int(e.at*float64(len(sequence)-remove+1)), len(sequence)-remove)
 	edited := slices.Concat(sequence[:at], e.insert, sequence[at+remove:])
 	if e.move {
 		edited = slices.Insert(edited, int(e.to*float64(len(edited)+1)), sequence[at:at+remove]...)
@@ -61,11 +62,12 @@ func newEditor(run core.Run) *editor {
 	return e
 }
 
-var prior = knob("PRIOR", 0.3)
+// A phase starts as if it had gained priorGains times in priorTries.
+const priorGains, priorTries = 0.3, 20
 
 // pick draws a phase in proportion to how often inserting it has gained.
 func (e *editor) pick(from []string) string {
-	weight := func(phase string) float64 { return (e.gains[phase] + prior) / (e.tries[phase] + 20) }
+	weight := func(phase string) float64 { return (e.gains[phase] + priorGains) / (e.tries[phase] + priorTries) }
 	total := 0.0
 	for _, phase := range from {
 		total += weight(phase)
@@ -96,8 +98,9 @@ func (e *editor) draw(from []string) edit {
 	default:
 		change.insert = e.chain(from, 2+e.rng.IntN(2))
 	}
-	if len(change.insert) > 0 && change.remove == 0 && e.rng.Float64() < knob("END", 0.25) {
-		change.at = 0.9999
+	// An insertion at the end undoes nothing, and is the quickest to try.
+	if len(change.insert) > 0 && change.remove == 0 && e.rng.Float64() < 0.25 {
+		change.at = math.Nextafter(1, 0)
 	}
 	return change
 }

@@ -78,11 +78,9 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 	for _, name := range s.names {
 		c := s.climbers[name]
 		kept, plain := outcome(trials[0], name), outcome(trials[1], name)
-		if sameParams && len(kept.trace) > 0 && kept.trace[0] == c.start {
-			c.consider(plain)
-			continue
+		if !sameParams || len(kept.trace) == 0 || kept.trace[0] != c.start {
+			c.restart(kept)
 		}
-		c.restart(kept)
 		c.consider(plain)
 	}
 	return nil

@@ -10,6 +10,14 @@ import (
 	"github.com/attune/attune/core"
 )
 
+const (
+	// cutSlack is the share of the cost that a longer tail may add.
+	cutSlack = 0.01
+	// The chances that a move comes from the sweep, that a finished sweep starts
+	// again, and that an edit of the head inserts a phase which needs the whole.
+	sweepShare, sweepAgain, wholeOnlyShare = 0.6, 0.004, 0.5
+)
+
 // A plan is a point without parts, cut in two. The head runs on the whole
 // target; the tail is where each part's own sequence will start from.
 type plan struct {
@@ -79,8 +87,6 @@ type wholeSearch struct {
 	// parameter, and over every phase that is about one part.
 	sweep []move
 	tried map[core.Hash]bool
-	// stale counts the steps since the last gain.
-	stale int
 }
 
 func (w *wholeSearch) evaluate(ctx context.Context, plans []plan) ([]plan, error) {
@@ -99,6 +105,7 @@ func (w *wholeSearch) begin(ctx context.Context) error {
 	start := w.run.Space().Start
 	plans, err := w.evaluate(ctx, []plan{{head: start.Sequence, params: start.Params}})
 	w.plan, w.tried = plans[0], map[core.Hash]bool{}
+	w.fillSweep()
 	return err
 }
 
@@ -126,7 +133,7 @@ func (w *wholeSearch) cut(ctx context.Context) error {
 		return err
 	}
 	// The last plan is the sequence as it was, so there is always one.
-	limit := w.plan.cost + knob("CUT", 0.01)*math.Abs(w.plan.cost)
+	limit := w.plan.cost + cutSlack*math.Abs(w.plan.cost)
 	w.plan = plans[max(0, slices.IndexFunc(plans, func(p plan) bool { return p.cost <= limit }))]
 	return nil
 }
@@ -143,8 +150,7 @@ func (w *wholeSearch) prune(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		limit := w.plan.cost + knob("SLACK", 0)*math.Abs(w.plan.cost)
-		together := w.plan
+		limit, together := w.plan.cost, w.plan
 		for i, p := range plans {
 			if p.cost <= limit {
 				together = together.without(end - 1 - i)
@@ -186,9 +192,6 @@ func (w *wholeSearch) step(ctx context.Context) error {
 			w.again = append(w.again, moves[i])
 		}
 	}
-	if w.stale++; w.plan.cost < before.cost {
-		w.stale = 0
-	}
 	return nil
 }
 
@@ -218,10 +221,10 @@ func (w *wholeSearch) next() (m move) {
 		m, w.again = w.again[0], w.again[1:]
 		return m
 	}
-	if len(w.sweep) == 0 && rng.Float64() < knob("REFILL", 0.004) || w.sweep == nil {
+	if len(w.sweep) == 0 && rng.Float64() < sweepAgain {
 		w.fillSweep()
 	}
-	if len(w.sweep) > 0 && rng.Float64() < knob("SWEEP", 0.6) {
+	if len(w.sweep) > 0 && rng.Float64() < sweepShare {
 		m, w.sweep = w.sweep[0], w.sweep[1:]
 		return m
 	}
@@ -229,7 +232,7 @@ func (w *wholeSearch) next() (m move) {
 		return move{edit: w.edits.draw(w.edits.anywhere), inTail: true}
 	}
 	from := w.edits.general
-	if rng.Float64() < knob("MOD", 0.5) {
+	if rng.Float64() < wholeOnlyShare {
 		from = slices.DeleteFunc(slices.Clone(from), func(phase string) bool { return !w.edits.wholeOnly[phase] })
 	}
 	return move{edit: w.edits.draw(from)}
@@ -246,9 +249,8 @@ func (w *wholeSearch) fillSweep() {
 		}
 	}
 	for _, i := range rng.Perm(len(w.edits.specific)) {
-		if knob("SPEC", 1) > 0 {
-			phases = append(phases, move{edit: edit{at: knob("SPECAT", 0.5) * rng.Float64(), insert: []string{w.edits.specific[i]}}})
-		}
+		// A decision about a part must come early, before other phases take it.
+		phases = append(phases, move{edit: edit{at: rng.Float64() / 2, insert: []string{w.edits.specific[i]}}})
 	}
-	w.sweep = append(append(make([]move, 0, 1), params...), phases...)
+	w.sweep = slices.Concat(params, phases)
 }

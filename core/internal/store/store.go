@@ -64,6 +64,10 @@ func (db *DB) open() error {
 	if err := os.MkdirAll(filepath.Dir(absolute), 0o777); err != nil {
 		return err
 	}
+	// SQLite would take a file of one byte for an empty one, and overwrite it.
+	if info, err := os.Stat(absolute); err == nil && info.Size() == 1 {
+		return damage{errors.New("it holds one byte")}
+	}
 	// The default rollback journal keeps the store a single file, and opening
 	// it to look writes nothing. Writers queue on an immediate lock.
 	name := url.URL{Scheme: "file", Path: absolute, RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)"}

@@ -48,12 +48,10 @@ func (f *File) Size() (size Size) {
 func (f *File) Share() (own Size, common int64) {
 	own = f.Size()
 	for _, section := range f.elf.Sections {
-		switch {
-		case section.Flags&elf.SHF_EXECINSTR != 0 && section.Addralign > 1:
-			own.Text += int64(-section.Size % section.Addralign)
-		case section.Name == ".note.gnu.property":
+		switch section.Name {
+		case ".note.gnu.property":
 			own.Text -= int64(section.Size)
-		case section.Name == ".eh_frame":
+		case ".eh_frame":
 			// A header that functions share comes first, then the function's entry.
 			// That is padded with zeros to 4 bytes, but to 8 if it is the last.
 			data, _ := section.Data()

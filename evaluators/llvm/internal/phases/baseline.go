@@ -35,6 +35,10 @@ func flatten(pipeline string) (passes []string) {
 func (r *Registry) Baseline(ctx context.Context, dir string, flags []string) ([]string, error) {
 	command := slices.Concat([]string{r.tools.Clang}, flags, []string{"-w", "-mllvm", "-print-pipeline-passes", "-c", "-x", "c", os.DevNull, "-o", os.DevNull})
 	pipeline, err := toolchain.Output(ctx, dir, command...)
+	if err == nil && pipeline == "" {
+		// Older clangs accept the flag and print nothing; opt's is the nearest.
+		pipeline, err = r.print(ctx, "default<Oz>")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +51,7 @@ func (r *Registry) Baseline(ctx context.Context, dir string, flags []string) ([]
 	}
 
 	// clang spells out every parameter. Names keep those that are not defaults.
-	pipeline, err = toolchain.Output(ctx, "", r.tools.Opt, "-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+strings.Join(bare, ","), os.DevNull)
+	pipeline, err = r.print(ctx, strings.Join(bare, ","))
 	if err != nil {
 		return nil, err
 	}
@@ -61,4 +65,9 @@ func (r *Registry) Baseline(ctx context.Context, dir string, flags []string) ([]
 		passes[i] = joinParams(base, slices.DeleteFunc(params, func(param string) bool { return slices.Contains(defaults[base], param) }))
 	}
 	return passes, nil
+}
+
+// print has opt spell out a pipeline.
+func (r *Registry) print(ctx context.Context, pipeline string) (string, error) {
+	return toolchain.Output(ctx, "", r.tools.Opt, "-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+pipeline, os.DevNull)
 }

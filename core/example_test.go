@@ -1,0 +1,56 @@
+package core_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/attune/attune/core"
+)
+
+// calculator has phases that act on a number. Its metric is how far from 22 they leave it.
+type calculator struct{}
+
+func (calculator) Describe(context.Context) (*core.Description, error) {
+	space := core.Space{Phases: []core.Phase{{Name: "double"}, {Name: "add3"}}, MaxLength: 4}
+	return &core.Description{Metrics: []string{"value"}, Targets: []core.Target{{Name: "one", Space: space}}}, nil
+}
+
+func (calculator) Build(_ context.Context, request core.Request) (*core.Build, error) {
+	value := 1.0
+	for _, phase := range request.Point.Sequence {
+		value = map[string]float64{"double": 2 * value, "add3": value + 3}[phase]
+	}
+	return &core.Build{Metrics: core.Metrics{"value": value}}, nil
+}
+
+func (calculator) Measure(context.Context, core.Request) (core.Metrics, error) { return nil, nil }
+
+// guess is a whole strategy.
+type guess struct{}
+
+func (guess) Search(ctx context.Context, run core.Run) error {
+	for {
+		if _, err := run.Evaluate(ctx, run.Space().Sample(run.Rand())); err != nil {
+			return err
+		}
+	}
+}
+
+func ExampleTune() {
+	ctx := context.Background()
+	description, err := calculator{}.Describe(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := core.Tune(ctx, core.Config{
+		Workers: []core.Evaluator{calculator{}}, Description: description,
+		Objective: core.Objective{Expression: "abs(value - 22)"}, Strategy: guess{},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	target := result.Targets[0]
+	fmt.Println(target.Stop, target.Trials, target.Best.Point.Sequence)
+	// Output: exhausted 31 [add3 double add3 double]
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/need"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// The small engine forgets states while it still knows the edges between them.
+func TestForgettingChangesNothing(t *testing.T) {
+	ir := need.Output(t, "", "clang-"+need.LLVM, "-Oz", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "../../../../examples/firmware/frame.c", "-o", "-")
+	tools := must(toolchain.Find(t.Context(), need.LLVM))
+	target := must(tools.Machine(t.Context(), "", nil))
+	machine := must(must(capi.Load(tools.Library, tools.BackEnds)).NewMachine(target.Triple, target.CPU, target.Features, target.Relocation))
+	registry := must(phases.Read(t.Context(), tools))
+	var sequence []*phases.Phase
+	for _, name := range []string{"sroa", "simplifycfg", "inline -inline-threshold=80", "inline", "instcombine", "gvn", "licm", "jump-threading"} {
+		sequence = append(sequence, must(registry.Phase(name)))
+	}
+
+	const smallMemory = 100_000
+	small, large := New(machine, nil, smallMemory), New(machine, nil, 1e9)
+	build := func(e *Engine) []any {
+		m, trace, err := e.Apply(must(e.Start(core.Hash{}, func() ([]byte, error) { return []byte(ir), nil })), sequence)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return []any{trace, must(e.SizeByFunction(m, nil))}
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 30 {
+		i := rng.IntN(len(sequence) - 1)
+		sequence[i], sequence[i+1] = sequence[i+1], sequence[i]
+		if diff := cmp.Diff(build(large), build(small)); diff != "" {
+			t.Fatal(diff)
+		}
+	}
+	held := func(e *Engine) (bytes int) {
+		for _, generation := range []map[core.Hash][]byte{e.bitcode.young, e.bitcode.old} {
+			for _, bitcode := range generation {
+				bytes += len(bitcode)
+			}
+		}
+		return bytes
+	}
+	if held(small) > smallMemory/2 || held(large) < smallMemory {
+		t.Errorf("the engines hold %d and %d bytes of bitcode", held(small), held(large))
+	}
+}

@@ -1,0 +1,109 @@
+// Package need gives tests the programs that they run.
+package need
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// Program returns the path of a program. If it is missing, the test is skipped
+// or, in CI, fails.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing; scripts/setup installs it", name)
+	} else if err != nil {
+		t.Skipf("%s is missing; scripts/setup installs it", name)
+	}
+	return path
+}
+
+// LLVM is the version that most tests use.
+const LLVM = "19"
+
+// EachLLVM runs a test on each version of LLVM that ATTUNE_TEST_LLVM lists, or
+// on the usual one.
+func EachLLVM(t *testing.T, test func(t *testing.T, version string)) {
+	versions := strings.Fields(os.Getenv("ATTUNE_TEST_LLVM"))
+	if len(versions) == 0 {
+		versions = []string{LLVM}
+	}
+	for _, version := range versions {
+		t.Run("llvm"+version, func(t *testing.T) {
+			t.Parallel()
+			Program(t, "clang-"+version)
+			test(t, version)
+		})
+	}
+}
+
+// Output runs a program that must succeed, and returns its standard output.
+func Output(t testing.TB, dir string, command ...string) string {
+	t.Helper()
+	cmd := exec.Command(Program(t, command[0]), command[1:]...)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		t.Fatalf("%q: %v\n%s", command, err, failed.Stderr)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return string(out)
+}
+
+// Size returns text plus data, as the size program counts them.
+func Size(t testing.TB, object string) float64 {
+	t.Helper()
+	var text, data float64
+	_, row, _ := strings.Cut(Output(t, "", "size", object), "\n")
+	if _, err := fmt.Sscan(row, &text, &data); err != nil {
+		t.Fatal(err)
+	}
+	return text + data
+}
+
+// Files writes files, by name and content, into a new folder.
+func Files(t testing.TB, files map[string]string) (dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// Eventually waits for something that another process does. The limit is only
+// there to end a test that has failed.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(limit) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Gone waits until a process has ended.
+func Gone(t testing.TB, pid int) {
+	t.Helper()
+	Eventually(t, fmt.Sprintf("process %d is gone", pid), func() bool {
+		process, err := procfs.NewProc(pid)
+		if err != nil {
+			return true
+		}
+		stat, err := process.Stat()
+		return err != nil || stat.State == "Z"
+	})
+}

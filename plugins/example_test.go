@@ -1,0 +1,33 @@
+package plugins_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
+)
+
+// With the argument "serve", this program calls [plugins.Serve] for an evaluator
+// that crashes on demand.
+func ExampleHost() {
+	host, err := plugins.NewHost([]string{os.Args[0], "serve"}, core.Setup{Timeout: time.Minute, Memory: 1e9}, hclog.NewNullLogger())
+	if err != nil {
+		log.Fatal(err)
+	}
+	worker := host.NewWorker()
+	for _, target := range []string{"crash", "one"} {
+		_, err := worker.Build(context.Background(), core.Request{Target: target})
+		fmt.Printf("%.40v\n", err)
+	}
+	fmt.Println(host.Close())
+	// Output:
+	// crash: the evaluator died: exit status 3
+	// <nil>
+	// <nil>
+}
