@@ -68,9 +68,10 @@ func (h *hostile) Build(ctx context.Context, request core.Request) (*core.Build,
 		if err := os.WriteFile(filepath.Join(h.dir, "pids"), fmt.Appendln(nil, os.Getpid(), child.Process.Pid), 0o666); err != nil {
 			return nil, err
 		}
-		if request.Target == "give up" {
+		switch request.Target {
+		case "give up":
 			return nil, &core.Failure{Cause: core.CauseTimeout}
-		} else if request.Target == "freeze" {
+		case "freeze":
 			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		}
 		time.Sleep(time.Hour)

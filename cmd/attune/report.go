@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -99,16 +100,16 @@ func (r report) noResult() error {
 		return errors.New("the run ended before its first trial did")
 	}
 	commonest := slices.MaxFunc(groups, func(a, b core.FailureGroup) int { return counts[a.Cause] - counts[b.Cause] })
-	return fmt.Errorf("no trial succeeded. The commonest cause, in %d of them:\n%s", counts[commonest.Cause], describeFailure(commonest.Examples[0].Failure, true))
+	return fmt.Errorf("no trial succeeded. The commonest cause, in %d of them:\n%s", counts[commonest.Cause], describeFailure(commonest.Examples[0].Failure, math.MaxInt))
 }
 
-func describeFailure(f core.Failure, withOutput bool) string {
+func describeFailure(f core.Failure, outputLines int) string {
 	lines := []string{fmt.Sprintf("  %s: %s", f.Cause, f.Message)}
 	if f.Command != nil {
 		lines = append(lines, "    to reproduce: "+shellescape.QuoteCommand(f.Command))
 	}
 	for line := range strings.Lines(f.Output) {
-		if withOutput {
+		if outputLines--; outputLines >= 0 {
 			lines = append(lines, "    | "+shellescape.StripUnsafe(line))
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// shownParts is how many parts' sequences the summary has room for.
-const shownParts = 3
+// The summary has room for so many parts' sequences, and lines of a failure's output.
+const shownParts, shownOutput = 3, 3
 
 func (r report) writeSummary(out io.Writer) error {
 	var text strings.Builder
@@ -67,7 +67,7 @@ func (r report) winner(t core.TargetResult) string {
 		}
 	}
 	for _, group := range t.Failures {
-		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count), "  "+strings.ReplaceAll(describeFailure(group.Examples[0].Failure, false), "\n", "\n  "))
+		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count), "  "+strings.ReplaceAll(describeFailure(group.Examples[0].Failure, shownOutput), "\n", "\n  "))
 	}
 	return strings.Join(lines, "\n") + "\n\n"
 }

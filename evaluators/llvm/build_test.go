@@ -19,6 +19,9 @@ func (r *rig) randomPoint(rng *rand.Rand) core.Point {
 	space := r.space()
 	p := space.SampleLength(rng, 8)
 	p.Sequence = append([]string{"sroa", space.Phases[len(space.Phases)-1-rng.IntN(6)].Name}, p.Sequence...)
+	if !space.HasParts {
+		return p
+	}
 	p.Parts = map[string][]string{}
 	for _, part := range r.build(p).Parts {
 		for range 4 {

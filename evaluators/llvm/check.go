@@ -139,7 +139,7 @@ func (e *evaluator) run(ctx context.Context, program string, timeout time.Durati
 		if err != nil {
 			return behaviour{}, err
 		}
-		defer stdin.Close() //nolint:errcheck // It is only read.
+		defer stdin.Close()
 		cmd.Stdin = stdin
 	}
 	start := time.Now()

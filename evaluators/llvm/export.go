@@ -10,19 +10,26 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
+
+func (e *evaluator) chooseOptFlags(registry *phases.Registry) {
+	e.OptFlags = append([]string{"-preserve-bc-uselistorder=false", "-discard-value-names", "-relocation-model=" + e.Machine.Relocation}, e.Machine.Flags...)
+	// Without this flag, opt checks IR that has debug information even when told
+	// not to, and so rejects the way that the Makefile hides functions.
+	const trustInput = "disable-auto-upgrade-debug-info"
+	if e.Parts = !e.Machine.Debug || registry.HasFlag(trustInput); e.Machine.Debug && e.Parts {
+		e.OptFlags = append(e.OptFlags, "-"+trustInput)
+	}
+}
 
 func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Export, error) {
 	r := recipe.Recipe{
 		Tools: e.Tools, Dir: e.setup.Dir,
 		Baseline: e.Settings.baselineFlags(), FrontEnd: e.Settings.frontEndFlags(), BackEnd: e.Settings.backEndFlags(),
-		// With debug information, opt would check the IR even where told not to.
-		Opt: append([]string{
-			"-preserve-bc-uselistorder=false", "-discard-value-names", "-disable-auto-upgrade-debug-info",
-			"-relocation-model=" + e.Machine.Relocation,
-		}, e.Machine.Flags...),
+		Opt: e.OptFlags,
 	}
 	for _, choice := range choices {
 		s, err := e.source(choice.Target)

@@ -35,7 +35,7 @@ func TestMiscompileNeverWins(t *testing.T) {
 		`for (;;) puts("right");`:  `line 2 of the output has "right"`,
 	} {
 		r, _ := openPunned(t, ifWrong)
-		right, wrong := r.point("sroa"), r.point("sroa", "gvn")
+		right, wrong := r.point(), r.point("sroa", "gvn")
 		if r.build(wrong).Metrics["size"] >= r.build(right).Metrics["size"] {
 			t.Fatal("the wrong code should be the smaller")
 		}
@@ -105,11 +105,15 @@ func TestFingerprintCoversWhatMatters(t *testing.T) {
 	if seen[open(t, need.LLVM, need.Files(t, files), table).Targets[0].Fingerprint] == "" {
 		t.Error("the same problem in another folder has another fingerprint")
 	}
+	others := slices.DeleteFunc(strings.Fields(os.Getenv("ATTUNE_TEST_LLVM")), func(version string) bool { return version == need.LLVM })
 	note := func(change string, hash core.Hash) {
 		if earlier, ok := seen[hash]; ok {
 			t.Errorf("the fingerprint after changing %s is that of %s", change, earlier)
 		}
 		seen[hash] = change
+	}
+	for _, version := range others {
+		note("the compiler to "+version, open(t, version, dir, table).Targets[0].Fingerprint)
 	}
 	for _, more := range []string{`cflags = ["-fno-strict-aliasing"]`, `baseline = "-Os"`, `ldflags = ["-s"]`} {
 		note(more, fingerprint(more))

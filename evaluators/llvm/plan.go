@@ -35,6 +35,10 @@ type plan struct {
 	Phases  []*phases.Phase
 	Start   []string
 	Options []phases.Option
+	// OptFlags go to every opt of an export, and Parts says that one can single
+	// out functions.
+	OptFlags []string
+	Parts    bool
 	// Check is nil if nothing is run.
 	Check *expectation
 }
@@ -76,8 +80,15 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) (err error) 
 	if err := e.loadLibrary(); err != nil {
 		return err
 	}
-	if err := e.choosePhases(ctx); err != nil {
+	registry, err := phases.Read(ctx, e.Tools)
+	if err != nil {
 		return err
+	}
+	if err := e.choosePhases(ctx, registry); err != nil {
+		return err
+	}
+	if e.chooseOptFlags(registry); !e.Parts {
+		log.Warn("with debug information, this LLVM cannot give each function its own sequence; drop -g, or use a newer LLVM", "version", e.Tools.Major)
 	}
 	if err := e.compileSources(ctx); err != nil {
 		return err

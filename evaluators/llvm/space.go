@@ -16,11 +16,7 @@ var unset = core.Value{Name: "default"}
 
 // choosePhases takes the user's phases, or else the baseline's with the extras
 // and options that this LLVM has.
-func (e *evaluator) choosePhases(ctx context.Context) error {
-	registry, err := phases.Read(ctx, e.Tools)
-	if err != nil {
-		return err
-	}
+func (e *evaluator) choosePhases(ctx context.Context, registry *phases.Registry) (err error) {
 	if e.Start, err = registry.Baseline(ctx, e.setup.Dir, e.Settings.searchFlags()); err != nil {
 		return wrong("cflags", "%v", err)
 	}
@@ -64,7 +60,7 @@ func (e *evaluator) tryOnNothing(ctx context.Context, phase *phases.Phase, users
 }
 
 func (e *evaluator) space(s *source) core.Space {
-	space := core.Space{MaxLength: e.Settings.MaxLength, HasParts: true, Start: core.Point{Sequence: e.Start, Params: map[string]core.Value{}}}
+	space := core.Space{MaxLength: e.Settings.MaxLength, HasParts: e.Parts, Start: core.Point{Sequence: e.Start, Params: map[string]core.Value{}}}
 	for _, phase := range slices.Concat(e.Phases, s.Phases) {
 		space.Phases = append(space.Phases, core.Phase{Name: phase.Name, WholeOnly: phase.WholeOnly, Part: phase.Part})
 	}

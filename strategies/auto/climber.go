@@ -147,12 +147,13 @@ func (c *climber) propose(edits *editor, donor []string) (sequence, inserted []s
 }
 
 func (c *climber) knows(sequence []string) bool {
-	state, known := c.start, true
+	state := c.start
 	for _, phase := range sequence {
+		var known bool
 		if state, known = c.next[step{state, phase}]; !known {
 			return false
 		}
 	}
-	_, known = c.costs[state]
+	_, known := c.costs[state]
 	return known
 }

@@ -94,6 +94,9 @@ func joinParams(name string, params []string) string {
 	return name + "<" + strings.Join(params, ";") + ">"
 }
 
+// HasFlag reports whether opt has a flag, named without its dash.
+func (r *Registry) HasFlag(name string) bool { return r.flags[name] }
+
 func (r *Registry) checkFlags(flags []string) error {
 	for _, flag := range flags {
 		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); !r.flags[name] || flag[0] != '-' {

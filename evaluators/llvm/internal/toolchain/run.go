@@ -45,6 +45,8 @@ type Machine struct {
 	Triple, CPU, Features, Relocation string
 	// Flags are LLVM's own, from -mllvm.
 	Flags []string
+	// Debug says that the flags ask for debug information.
+	Debug bool
 }
 
 var quotedWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -79,7 +81,7 @@ func (t *Toolchain) Machine(ctx context.Context, dir string, flags []string) (Ma
 		}
 		previous = word
 	}
-	m.Features = strings.Join(features, ",")
+	m.Features, m.Debug = strings.Join(features, ","), strings.Contains(job, `"-debug-info-kind=`)
 	if m.Triple == "" {
 		return m, fmt.Errorf("clang would compile nothing with these flags:\n%s", jobs)
 	}
