@@ -8,7 +8,7 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// calculator has phases that act on a number. Its metric is how far from 22 they leave it.
+// calculator has phases that act on a number. Its metric is where they leave it.
 type calculator struct{}
 
 func (calculator) Describe(context.Context) (*core.Description, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 )
 
 // crown makes the best finalist that can be built again the target's winner,
@@ -97,9 +98,9 @@ func checkTogether(ctx context.Context, worker Evaluator, searches []*search) er
 	if _, failed := errors.AsType[*Failure](err); !failed {
 		return err
 	}
-	admitted := choices[:1:1]
+	admitted := choices[:1]
 	for i, s := range winners[1:] {
-		together := append(admitted, choices[i+1]) //nolint:gocritic // admitted keeps its length unless the check passes.
+		together := append(slices.Clone(admitted), choices[i+1])
 		_, err := rebuild(ctx, worker, together)
 		if failure, failed := errors.AsType[*Failure](err); failed {
 			s.lane = &lane{idle: make(chan Evaluator, 1)}

@@ -1,7 +1,7 @@
 // Bench measures the figures in docs/benchmarks.md, on C files that it is given:
 //
 //	go run ./internal/bench size   [-trials N] FILE.c...
-//	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] FILE.c...
+//	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
 //
 // It runs the attune and the clang-19, opt-19 and llc-19 that are on the PATH.
@@ -21,6 +21,7 @@ import (
 var (
 	flags    = flag.NewFlagSet("bench", flag.ExitOnError)
 	trials   = flags.Int("trials", 2000, "trials for each file")
+	every    = flags.Int("every", 1, "time opt and llc, which remember nothing, on every Nth point only")
 	strategy = flags.String("strategy", "auto", "the strategy whose points the speed benchmark uses")
 )
 

@@ -33,13 +33,14 @@ func speed(ctx context.Context, scratch string, files []string) error {
 	for _, file := range files {
 		var (
 			points   []core.Point
+			count    int
 			ours     time.Duration
 			commands [][][]string
 			failed   error
 		)
 		start := time.Now()
 		err := tune(ctx, scratch, file, chosen, func(worker *plugins.Worker, event core.Event) {
-			if event.Trial != nil {
+			if count = event.Trials; event.Trial != nil && count%*every == 0 {
 				points = append(points, event.Trial.Point)
 			}
 			if event.Stop != "" {
@@ -54,9 +55,9 @@ func speed(ctx context.Context, scratch string, files []string) error {
 		if err != nil {
 			return err
 		}
-		ratios = append(ratios, theirs.Seconds()/ours.Seconds())
-		each := func(d time.Duration) float64 { return 1000 * d.Seconds() / float64(len(points)) }
-		fmt.Printf("| %s | %.0f | %.1f | %.1f |\n", filepath.Base(file), each(theirs), each(ours), ratios[len(ratios)-1])
+		stock, attune := 1000*theirs.Seconds()/float64(len(points)), 1000*ours.Seconds()/float64(count)
+		ratios = append(ratios, stock/attune)
+		fmt.Printf("| %s | %.0f | %.1f | %.1f |\n", filepath.Base(file), stock, attune, stock/attune)
 	}
 	fmt.Printf("| Geometric mean | | | **%.1f** |\n", geometricMean(ratios))
 	return nil
@@ -94,11 +95,10 @@ func stockCommands(ctx context.Context, exporter core.Exporter, file, scratch st
 }
 
 func timeStockTools(file, scratch string, commands [][][]string) (time.Duration, error) {
-	start := time.Now()
 	if _, err := run("clang-"+llvmVersion, "-Oz", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", file, "-o", filepath.Join(scratch, "in.bc")); err != nil {
 		return 0, err
 	}
-	failures := 0
+	start, failures := time.Now(), 0
 	for _, point := range commands {
 		for _, command := range point {
 			if _, err := run(command...); err != nil {

@@ -30,8 +30,8 @@ func (e *Engine) stepFunction(f *function, phase *phases.Phase) (*function, erro
 	if err != nil || hash == f.hash {
 		return f, err
 	}
-	// The memo holds the bitcode: were each state of a long sequence to hold its
-	// own, a large module could fill the memory within one build.
+	// Only the memo holds the bitcode: were each state of a long sequence to hold
+	// its own, a large module could fill the memory within one build.
 	return &function{name: f.name, hash: hash, parent: f, phase: phase}, nil
 }
 
