@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -12,6 +13,8 @@ import (
 // states it holds.
 type lane struct {
 	idle chan Evaluator
+	// searched is the time that its searches have taken.
+	searched time.Duration
 }
 
 func (l *lane) take(ctx context.Context) (Evaluator, error) {

@@ -20,6 +20,8 @@ type TargetResult struct {
 	// Best is the winner, or the baseline if nothing beat it. It is nil if
 	// there is neither.
 	Best *Score
+	// Displaced is the stored winner that Best replaced, if that was better.
+	Displaced *Score
 	// Succeeded says that at least one trial did not fail.
 	Succeeded bool
 	// Failures are those of the trials and of rejected finalists, by cause.

@@ -56,6 +56,13 @@ func (s *Store) saveWinners(targets []Target, objective Objective, results []Tar
 		if result.Best == nil || !result.Succeeded {
 			continue
 		}
+		earlier, err := s.Winner(&targets[i], objective)
+		if err != nil {
+			return err
+		}
+		if earlier != nil && objective.Value(earlier.Objective) < objective.Value(result.Best.Objective) {
+			results[i].Displaced = earlier
+		}
 		winner, err := json.Marshal(result.Best)
 		if err != nil {
 			return err

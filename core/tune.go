@@ -71,10 +71,9 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 		case <-hurry.Done():
 		}
 	}()
-	start := time.Now()
 	err := inLanes(config.Workers, len(targets), abort, func(i int, l *lane) error {
 		searches[i].lane = l
-		limit := s.share(time.Since(start), len(targets)-i)
+		limit := s.share(l.searched, len(targets)-i)
 		if err := s.tuneTarget(ctx, hurry, searches[i], &targets[i], limit); err != nil {
 			return fmt.Errorf("%s: %w", targets[i].Name, err)
 		}
@@ -93,14 +92,17 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 	return result, nil
 }
 
-// share returns the time for the next target: what is left, divided by the
-// rounds that the lanes need for the targets not yet started.
+// share returns the time for a lane's next target: what the lane has left,
+// divided by the rounds that the lanes need for the targets not yet started.
+// Only searching counts, so that slow rebuilds cannot starve the last targets.
 func (s *session) share(spent time.Duration, targets int) time.Duration {
 	if s.Time == 0 {
 		return math.MaxInt64
 	}
 	rounds := (targets + len(s.Workers) - 1) / len(s.Workers)
-	return (s.Time - spent) / time.Duration(rounds)
+	// A lane can end up with one target more than its share, and no time left.
+	least := s.Time * time.Duration(len(s.Workers)) / time.Duration(2*len(s.Description.Targets))
+	return max((s.Time-spent)/time.Duration(rounds), min(least, s.Time/2))
 }
 
 func (s *session) newSearch(target *Target, result *TargetResult) (*search, error) {
@@ -145,9 +147,11 @@ func (s *session) tuneTarget(ctx, hurry context.Context, run *search, target *Ta
 	defer func() { run.cache, run.tried, run.finalists = nil, nil, nil }()
 	searching, cancel := context.WithTimeoutCause(hurry, limit, stopped{StopTime})
 	defer cancel()
+	start := time.Now()
 	if err := run.run(searching, s.Strategy); err != nil {
 		return err
 	}
+	run.lane.searched += time.Since(start)
 	run.result.Succeeded = len(run.finalists) > 0
 	s.observe(run.event(nil), nil)
 	return run.crown(ctx, hurry)

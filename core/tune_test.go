@@ -3,6 +3,7 @@ package core_test
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -78,6 +79,29 @@ func TestWinnerKeepsOnlyWhatMatters(t *testing.T) {
 	}
 	if best.Objective != trials["one"][0].Cost || result.Targets[0].Trials != 1 || result.Counts.Proposed != 2 {
 		t.Errorf("reducing changed the cost or the counts: %+v, %+v", result.Targets[0], result.Counts)
+	}
+}
+
+func TestWorseRunSaysWhatItDisplaces(t *testing.T) {
+	store := filepath.Join(t.TempDir(), "store.db")
+	good, _ := withStore(t, store, script(new(toy.Compiler), "halve halve trim halve mark sweep halve"))
+	bad, _ := withStore(t, store, script(new(toy.Compiler), "unroll"))
+	if got := bad.Targets[0].Displaced; good.Targets[0].Displaced != nil || got == nil || got.Objective != good.Targets[0].Best.Objective {
+		t.Errorf("got %+v after %+v", got, good.Targets[0].Best)
+	}
+}
+
+func TestFinalistOutlivesItsReducedForm(t *testing.T) {
+	fragile := &tampered{after: func(request core.Request, _ *core.Build) error {
+		if request.Fresh && !slices.Contains(request.Point.Sequence, "rename") {
+			return &core.Failure{Cause: core.CauseCrash}
+		}
+		return nil
+	}}
+	config := fragile.script("halve rename")
+	config.Description.Targets[0].Baseline = nil
+	if result, _ := toy.Tune(t, config); result.Targets[0].Best == nil || len(result.Targets[0].Best.Point.Sequence) != 2 {
+		t.Errorf("got %+v", result.Targets[0])
 	}
 }
 

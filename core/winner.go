@@ -10,25 +10,30 @@ import (
 // crown makes the best finalist that can be built again the target's winner,
 // if it beats the baseline. Finalists are reduced until hurry ends.
 func (s *search) crown(ctx, hurry context.Context) error {
+	rejected := map[Hash]bool{}
 	for _, finalist := range s.finalists {
 		reduced, err := s.reduce(hurry, finalist)
 		if err != nil {
 			return err
 		}
-		p := withoutDormant(reduced)
-		metrics, err := s.confirm(ctx, p, reduced.code)
-		if failure, ok := errors.AsType[*Failure](err); ok {
+		for _, form := range []Trial{reduced, finalist} {
+			p := withoutDormant(form)
+			if rejected[p.Hash()] {
+				continue
+			}
+			metrics, err := s.confirm(ctx, p, form.code)
+			failure, failed := errors.AsType[*Failure](err)
+			if !failed {
+				if cost, _ := s.scorer.cost(metrics); err == nil && cost < s.costToBeat() {
+					s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
+				}
+				return err
+			}
+			rejected[p.Hash()] = true
 			if err := s.reject(ctx, p, failure); err != nil {
 				return err
 			}
-			continue
-		} else if err != nil {
-			return err
 		}
-		if cost, _ := s.scorer.cost(metrics); cost < s.costToBeat() {
-			s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
-		}
-		return nil
 	}
 	return nil
 }

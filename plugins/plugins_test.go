@@ -81,6 +81,10 @@ func (h *hostile) Build(ctx context.Context, request core.Request) (*core.Build,
 			h.held = append(h.held, bytes.Repeat([]byte{1}, 10<<20))
 			time.Sleep(5 * time.Millisecond)
 		}
+	case "deadline":
+		if _, ok := ctx.Deadline(); ok {
+			return nil, errors.New("the evaluator can see the run's deadline")
+		}
 	case "child leaks":
 		return nil, exec.Command("sh", "-c", "{ head -c 500000000 /dev/zero; sleep 600; } | tail").Run()
 	}
@@ -155,6 +159,14 @@ func TestEarlierTrialsDecideNoCrash(t *testing.T) {
 	}
 	if started := worker.Usage().Processes; started != 2 {
 		t.Errorf("%d processes were started", started)
+	}
+}
+
+func TestDeadlineStaysWithTheHost(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	if _, err := quietWorker(t).Build(ctx, core.Request{Target: "deadline"}); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -95,6 +95,8 @@ func (p *process) open(ctx context.Context, h *Host) error {
 	if err != nil {
 		return err
 	}
+	ctx, cancel := withoutDeadline(ctx)
+	defer cancel(nil)
 	_, err = p.client.Open(ctx, &wire.Setup{
 		Dir: h.setup.Dir, Settings: string(settings), Scratch: h.setup.Scratch,
 		TimeoutNanoseconds: int64(h.setup.Timeout), MemoryBytes: h.setup.Memory,

@@ -115,7 +115,7 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 // supervise runs do within the limits. It stops the process unless that is
 // known to be sound and idle.
 func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(context.Context) error) error {
-	watched, trip := context.WithCancelCause(ctx)
+	watched, trip := withoutDeadline(ctx)
 	defer trip(nil)
 	if limit > 0 {
 		defer time.AfterFunc(limit, func() {
@@ -150,6 +150,18 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 		w.stop()
 	}
 	return err
+}
+
+// withoutDeadline returns a context that ends with ctx, but hides its deadline.
+// gRPC would hand that to the evaluator, whose side can end the call a moment
+// before ctx ends, and the call would seem to have failed.
+func withoutDeadline(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	hidden, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	unhook := context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })
+	return hidden, func(cause error) {
+		unhook()
+		cancel(cause)
+	}
 }
 
 func (w *Worker) stop() {

@@ -40,7 +40,7 @@ func TestErrors(t *testing.T) {
 		{"run fram.c", 2, `did you mean "frame.c"?`},
 		{"run", 2, "name a problem file, or C files"},
 		{"run frame.c frame.toml", 2, "either one problem file or only C files"},
-		{"run frame.c -DNDEBUG", 2, "unknown shorthand flag"},
+		{"run frame.c -DNDEBUG", 2, "flags for the compiler go after --"},
 		{"run frame.c --budget 0", 2, "--budget must be at least 1"},
 		{"run frame.c --time 10", 2, "missing unit"},
 		{"run frame.c --strategy gaa", 2, `did you mean "ga"?`},

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/plugins"
@@ -27,6 +29,12 @@ type problemFlags struct {
 func (f *problemFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.store, "store", "attune.db", "keep trials and winners in this `FILE`")
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log what the evaluators do")
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+			return fmt.Errorf("%w; flags for the compiler go after --", err)
+		}
+		return err
+	})
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if files, _ := splitAtDash(cmd, args); len(files) == 0 {
 			return errors.New("name a problem file, or C files")

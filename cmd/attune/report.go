@@ -108,6 +108,9 @@ func describeFailure(f core.Failure, outputLines int) string {
 	if f.Command != nil {
 		lines = append(lines, "    to reproduce: "+shellescape.QuoteCommand(f.Command))
 	}
+	if f.Cause == core.CauseTimeout {
+		lines = append(lines, "    the store remembers timeouts; if the machine was only busy, raise timeout or use another --store")
+	}
 	for line := range strings.Lines(f.Output) {
 		if outputLines--; outputLines >= 0 {
 			lines = append(lines, "    | "+shellescape.StripUnsafe(line))

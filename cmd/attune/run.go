@@ -151,6 +151,11 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []
 	if err := cmp.Or(err, r.noResult()); err != nil {
 		return err
 	}
+	for _, t := range result.Targets {
+		if t.Displaced != nil {
+			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", number(t.Displaced.Objective), t.Name)
+		}
+	}
 	if f.out == "" {
 		say("To write a Makefile that builds these: %s", shellescape.QuoteCommand(exportHint))
 		return nil

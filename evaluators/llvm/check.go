@@ -64,6 +64,8 @@ func (e *evaluator) expect(ctx context.Context, log hclog.Logger) (*expectation,
 		return nil, wrong("check", "dies on the baseline (%s)\n%s", first.Status, first.stderr)
 	case difference != "":
 		return nil, wrong("check", "differs between two runs of the baseline, so it cannot judge a candidate: %s", difference)
+	case first.code != 0 && len(first.Stdout) == 0 && first.stderr != "":
+		return nil, wrong("check", "only complains on the baseline (%s), so it would pass any candidate:\n%s", first.Status, first.stderr)
 	case first.code != 0:
 		log.Warn("the check fails on the baseline; candidates need only fail in the same way", "status", first.Status, "stderr", first.stderr)
 	}

@@ -134,20 +134,22 @@ func TestMistakesNameTheKey(t *testing.T) {
 	})
 	const lib = `sources = ["lib.c"]` + "\n"
 	for table, want := range map[string]string{
-		``:                                         "evaluator.sources: must name at least one",
-		`sources = ["lob.c"]`:                      `did you mean "lib.c"?`,
-		`sources = ["lib.c", "./lib.c"]`:           "twice",
-		lib + `baseline = "Oz"`:                    "evaluator.baseline: must be a level",
-		lib + `cflags = ["-fsanitize=address"]`:    "evaluator.cflags: -fsanitize=address cannot be tuned",
-		lib + `cflags = ["-flto"]`:                 "evaluator.cflags: -flto cannot be tuned",
-		lib + `cflags = ["-fno-such-flag"]`:        "unknown argument",
-		lib + `phases = ["sroaa"]`:                 `evaluator.phases: LLVM 19 has no pass "sroaa"; did you mean "sroa"?`,
-		lib + `phases = ["gvn<odd>"]`:              "invalid GVN pass parameter",
-		lib + `phases = ["gvn -no-such-flag"]`:     `has no flag "-no-such-flag"`,
-		lib + `check = ["./run"]`:                  "evaluator.check: must run the program",
-		lib + `check = ["{program}"]`:              "undefined reference to `main'",
-		"sources=['pid.c']\ncheck=['{program}']":   "differs between two runs of the baseline",
-		"sources=['abort.c']\ncheck=['{program}']": "dies on the baseline",
+		``:                                       "evaluator.sources: must name at least one",
+		`sources = ["lob.c"]`:                    `did you mean "lib.c"?`,
+		`sources = ["lib.c", "./lib.c"]`:         "twice",
+		lib + `baseline = "Oz"`:                  "evaluator.baseline: must be a level",
+		lib + `cflags = ["-fsanitize=address"]`:  "evaluator.cflags: -fsanitize=address cannot be tuned",
+		lib + `cflags = ["-flto"]`:               "evaluator.cflags: -flto cannot be tuned",
+		lib + `cflags = ["-fno-such-flag"]`:      "unknown argument",
+		lib + `phases = ["sroaa"]`:               `evaluator.phases: LLVM 19 has no pass "sroaa"; did you mean "sroa"?`,
+		lib + `phases = ["gvn<odd>"]`:            "invalid GVN pass parameter",
+		lib + `phases = ["gvn -no-such-flag"]`:   `has no flag "-no-such-flag"`,
+		lib + `check = ["./run"]`:                "evaluator.check: must run the program",
+		lib + `check = ["{program}"]`:            "undefined reference to `main'",
+		"sources=['pid.c']\ncheck=['{program}']": "differs between two runs of the baseline",
+		lib + `check = ["./{program}"]`:          "is a full path",
+		"sources=['pid.c']\ncheck=['sh', '-c', 'no-such-wrapper {program}']": "only complains on the baseline",
+		"sources=['abort.c']\ncheck=['{program}']":                           "dies on the baseline",
 	} {
 		_, err := tryOpen(t, need.LLVM, dir, table)
 		if _, ok := errors.AsType[*core.SettingError](err); !ok || !strings.Contains(err.Error(), want) {

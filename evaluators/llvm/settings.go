@@ -63,6 +63,8 @@ func readSettings(setup core.Setup) (*settings, error) {
 		return nil, wrong("phases", "must name at least one pass; leave it out to search them all")
 	case s.Check != nil && !strings.Contains(strings.Join(s.Check, " "), programWord):
 		return nil, wrong("check", `must run the program, as in: check = ["%s", "input.txt"]`, programWord)
+	case s.Check != nil && s.Check[0] != programWord && strings.Contains(s.Check[0], programWord):
+		return nil, wrong("check", `%s is a full path, and each argument is an item of its own, as in: check = ["%[1]s", "input.txt"]`, programWord)
 	case s.Check == nil && (s.Stdin != "" || s.Inputs != nil):
 		return nil, wrong("check", "must be given, or stdin and inputs have no use")
 	case strings.ContainsAny(setup.Dir, "\r\n"):
