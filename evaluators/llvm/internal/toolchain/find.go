@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -63,6 +64,8 @@ func Find(ctx context.Context, want string) (*Toolchain, error) {
 		Oldest, Newest, advised, strings.Join(faults, ""))
 }
 
+var libLLVM = regexp.MustCompile(`libLLVM[-.]\S* => (/.*) \(`)
+
 func inspect(ctx context.Context, name string) (*Toolchain, error) {
 	clang, err := exec.LookPath(name)
 	if err != nil {
@@ -85,15 +88,20 @@ func inspect(ctx context.Context, name string) (*Toolchain, error) {
 	}
 	root := filepath.Join(resources, "..", "..", "..")
 	t.Opt, t.Nm = filepath.Join(root, "bin", "opt"), filepath.Join(root, "bin", "llvm-nm")
-	libraries, _ := filepath.Glob(filepath.Join(root, "lib*", "libLLVM*"+major+"*"))
-	for _, library := range libraries {
-		if _, err := os.Stat(library); err == nil && strings.Contains(filepath.Base(library), ".so") {
-			t.Library = library
-		}
+	if _, err := os.Stat(t.Opt); err != nil {
+		return nil, fmt.Errorf("lacks %s", t.Opt)
 	}
-	if t.Library == "" {
-		return nil, fmt.Errorf("has no shared libLLVM under %s", root)
+	// The library is the one that opt loads. On Debian it has a name under the
+	// root only if the -dev package is installed.
+	libraries, err := Output(ctx, "", "ldd", t.Opt)
+	if err != nil {
+		return nil, err
 	}
+	library := libLLVM.FindStringSubmatch(libraries)
+	if library == nil {
+		return nil, fmt.Errorf("%s uses no shared libLLVM", t.Opt)
+	}
+	t.Library = library[1]
 	return t, t.identify(ctx, filepath.Join(root, "bin", "llvm-config"))
 }
 
