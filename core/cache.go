@@ -1,7 +1,9 @@
 package core
 
 import (
+	"maps"
 	"sync"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 )
@@ -21,23 +23,34 @@ const (
 type outcome struct {
 	// build is empty if the build failed.
 	build Build
+	// building is how long the build took.
+	building time.Duration
 	measurement
+}
+
+func (o *outcome) metrics() Metrics {
+	all := Metrics{}
+	maps.Copy(all, o.build.Metrics)
+	maps.Copy(all, o.Metrics)
+	return all
 }
 
 // A measurement is the result of running code, or the failure to get that far.
 type measurement struct {
-	Metrics Metrics  `cbor:"1,keyasint,omitempty"`
-	Failure *Failure `cbor:"2,keyasint,omitempty"`
+	Metrics Metrics       `cbor:"1,keyasint,omitempty"`
+	Failure *Failure      `cbor:"2,keyasint,omitempty"`
+	Took    time.Duration `cbor:"3,keyasint,omitempty"`
 }
 
 // An ending is an outcome without its traces, which the graph holds.
 type ending struct {
-	Traced      bool        `cbor:"1,keyasint,omitempty"`
-	Code        Hash        `cbor:"2,keyasint,omitzero"`
-	Canonical   Hash        `cbor:"3,keyasint,omitzero"`
-	Metrics     Metrics     `cbor:"4,keyasint,omitempty"`
-	Parts       []Metrics   `cbor:"5,keyasint,omitempty"`
-	Measurement measurement `cbor:"6,keyasint"`
+	Traced      bool          `cbor:"1,keyasint,omitempty"`
+	Code        Hash          `cbor:"2,keyasint,omitzero"`
+	Canonical   Hash          `cbor:"3,keyasint,omitzero"`
+	Metrics     Metrics       `cbor:"4,keyasint,omitempty"`
+	Parts       []Metrics     `cbor:"5,keyasint,omitempty"`
+	Measurement measurement   `cbor:"6,keyasint"`
+	Building    time.Duration `cbor:"7,keyasint,omitempty"`
 }
 
 // A record is what one trial taught the cache. The store keeps records in
@@ -63,6 +76,8 @@ type cache struct {
 	endings    map[Hash]cbor.RawMessage
 	identical  map[Hash]*flight // by code
 	equivalent map[Hash]*flight // by canonical code
+	// reserved holds the points that a worker is on, with a channel that it closes.
+	reserved map[Hash]chan struct{}
 }
 
 // A flight is a measurement that is done, or that one worker is making.
@@ -86,6 +101,7 @@ func newCache(save func(Point, []byte) error) *cache {
 		endings:    map[Hash]cbor.RawMessage{},
 		identical:  map[Hash]*flight{},
 		equivalent: map[Hash]*flight{},
+		reserved:   map[Hash]chan struct{}{},
 	}
 }
 
@@ -124,6 +140,26 @@ func (c *cache) index(code, canonical Hash, f *flight) {
 	}
 }
 
+// reserve waits for any other search that is on the same point.
+func (c *cache) reserve(key Hash) (release func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.reserved[key] != nil {
+		other := c.reserved[key]
+		c.mu.Unlock()
+		<-other
+		c.mu.Lock()
+	}
+	done := make(chan struct{})
+	c.reserved[key] = done
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.reserved, key)
+		close(done)
+	}
+}
+
 // lookup answers from the tiers that need no build, or returns nil.
 func (c *cache) lookup(p Point, key Hash) (*outcome, tier, error) {
 	c.mu.Lock()
@@ -141,7 +177,7 @@ func (c *cache) lookup(p Point, key Hash) (*outcome, tier, error) {
 	if err := cbor.Unmarshal(encoded, &end); err != nil {
 		return nil, 0, err
 	}
-	o := &outcome{measurement: end.Measurement}
+	o := &outcome{building: end.Building, measurement: end.Measurement}
 	if end.Traced {
 		// Two runs that share a store can disagree about an unstable phase.
 		if walked == nil || leaf(p, walked) != at {
@@ -194,7 +230,7 @@ func (c *cache) remember(p Point, key Hash, o *outcome) error {
 	}
 	r.Leaf = leaf(p, &o.build)
 	if _, ok := c.endings[r.Leaf]; !ok {
-		end := ending{len(o.build.Trace) > 0, o.build.Code, o.build.Canonical, o.build.Metrics, nil, o.measurement}
+		end := ending{len(o.build.Trace) > 0, o.build.Code, o.build.Canonical, o.build.Metrics, nil, o.measurement, o.building}
 		for _, part := range o.build.Parts {
 			end.Parts = append(end.Parts, part.Metrics)
 		}

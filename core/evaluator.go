@@ -14,6 +14,14 @@ type Evaluator interface {
 	Measure(ctx context.Context, request Request) (Metrics, error)
 }
 
+// An Estimator is an evaluator with a model.
+type Estimator interface {
+	// Estimate returns the metrics of the best point that it expects at or below
+	// a node of the tree. The node holds only the parameters decided so far. A
+	// [*Failure] says that nothing below it will succeed.
+	Estimate(ctx context.Context, node Request) (Metrics, error)
+}
+
 // An Exporter is an evaluator whose points a user can build without attune.
 type Exporter interface {
 	// Export returns the files that build the choices.
@@ -28,8 +36,21 @@ type Description struct {
 	Targets []Target
 	// Metrics names what an objective may use.
 	Metrics []string
+	// MoreMetrics says that trials may have others, which are not known before.
+	MoreMetrics bool
+	// Timed names the metrics that differ from run to run. If the objective uses
+	// one, Measure is repeated with the machine to itself, and a race picks the
+	// winner.
+	Timed []string
 	// Runs says that Measure must be called; if false, code is only built.
 	Runs bool
+	// Estimates says that the evaluator is an [Estimator].
+	Estimates bool
+	// Serial says that two workers would get in each other's way.
+	Serial bool
+	// Free says that trials cost next to nothing, so that a comparison can try
+	// them all to learn the optimum.
+	Free bool
 	// Tools names the tools in use, for people.
 	Tools string
 }
@@ -37,9 +58,11 @@ type Description struct {
 // A Target is one thing to tune.
 type Target struct {
 	Name  string
-	Space Space
+	Space SpaceDef
 	// Baseline is what the user has without tuning, or nil.
 	Baseline Metrics
+	// RunsBaseline says that its metrics come from Build and Measure instead.
+	RunsBaseline bool
 	// Fingerprint covers all that can change a result, apart from the point.
 	Fingerprint Hash
 }
@@ -48,6 +71,8 @@ type Target struct {
 type Request struct {
 	Target string
 	Point  Point
+	// Baseline asks for the baseline, and Point is empty.
+	Baseline bool
 	// Fresh forbids the use of anything remembered from other requests.
 	Fresh bool
 }

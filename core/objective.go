@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -36,6 +37,21 @@ func (o Objective) Value(cost float64) float64 {
 	return cost
 }
 
+// interval turns the ends of a span of costs into the objective's.
+func (o Objective) interval(costs [2]float64) Interval {
+	a, b := o.Value(costs[0]), o.Value(costs[1])
+	return Interval{min(a, b), max(a, b)}
+}
+
+// metrics returns the names in the expression, if it can be read.
+func (o Objective) metrics() []string {
+	names := nameCheck{Description: &Description{MoreMetrics: true}, hasBaseline: true, uses: map[string]bool{}}
+	if tree, err := parser.Parse(o.Expression[:min(len(o.Expression), maxExpression)]); err == nil {
+		ast.Walk(&tree.Node, &names)
+	}
+	return slices.Sorted(maps.Keys(names.uses))
+}
+
 // maxExpression bounds the length of an expression, and so its nesting.
 const maxExpression = 2000
 
@@ -46,34 +62,42 @@ var functions = []string{"abs", "ceil", "floor", "max", "min", "round"}
 // A scorer computes the costs of one target.
 type scorer struct {
 	Objective
-	program  *vm.Program
+	// program is nil if the objective is the metric alone.
+	program *vm.Program
+	alone   string
+	// uses holds the metrics that the objective names.
+	uses     map[string]bool
 	baseline Metrics
 }
 
-func newScorer(o Objective, metrics []string, baseline Metrics) (*scorer, error) {
+func newScorer(o Objective, d *Description, hasBaseline bool) (*scorer, error) {
 	wrong := func(format string, args ...any) (*scorer, error) {
 		return nil, &SettingError{"objective." + o.direction(), fmt.Sprintf(format, args...)}
 	}
 	if len(o.Expression) > maxExpression {
 		return wrong("is longer than the limit of %d characters", maxExpression)
 	}
+	if i := slices.Index(d.Metrics, strings.TrimSpace(o.Expression)); i >= 0 {
+		// A metric alone may have any name, such as a table's "time (ms)".
+		return &scorer{Objective: o, alone: d.Metrics[i], uses: map[string]bool{d.Metrics[i]: true}}, nil
+	}
 	tree, err := parser.Parse(o.Expression)
 	if err != nil {
 		return wrong("%v", err)
 	}
-	names := nameCheck{metrics: metrics, baseline: baseline}
+	names := nameCheck{Description: d, hasBaseline: hasBaseline, uses: map[string]bool{}}
 	if ast.Walk(&tree.Node, &names); names.fault != "" {
 		return wrong("%s", names.fault)
 	}
-	env := map[string]any{"baseline": baseline}
-	for _, name := range metrics {
+	env := map[string]any{"baseline": Metrics{}}
+	for name := range names.uses {
 		env[name] = 0.0
 	}
 	program, err := expr.Compile(o.Expression, expr.Env(env), expr.AsFloat64())
 	if err != nil {
 		return wrong("%v", err)
 	}
-	return &scorer{o, program, baseline}, nil
+	return &scorer{Objective: o, program: program, uses: names.uses}, nil
 }
 
 // cost evaluates the objective. Where layers of metrics share a name, the
@@ -85,9 +109,18 @@ func (s *scorer) cost(layers ...Metrics) (float64, *Failure) {
 			env[name] = value
 		}
 	}
-	result, err := expr.Run(s.program, env)
-	if err != nil {
-		return math.Inf(1), &Failure{Cause: CauseObjective, Message: err.Error()}
+	for _, name := range slices.Sorted(maps.Keys(s.uses)) {
+		if _, ok := env[name]; !ok {
+			delete(env, "baseline")
+			return math.Inf(1), &Failure{Cause: CauseObjective, Message: fmt.Sprintf("the objective needs the metric %q, which the trial lacks%s", name, Suggest(name, slices.Collect(maps.Keys(env))))}
+		}
+	}
+	result := env[s.alone]
+	if s.program != nil {
+		var err error
+		if result, err = expr.Run(s.program, env); err != nil {
+			return math.Inf(1), &Failure{Cause: CauseObjective, Message: err.Error()}
+		}
 	}
 	value, ok := result.(float64)
 	if !ok || math.IsNaN(value) || math.IsInf(value, 0) {
@@ -99,9 +132,10 @@ func (s *scorer) cost(layers ...Metrics) (float64, *Failure) {
 // nameCheck finds names that are not metrics. The compiler would find some of
 // them too, but it suggests nothing and accepts any member of a map.
 type nameCheck struct {
-	metrics  []string
-	baseline Metrics
-	fault    string
+	*Description
+	hasBaseline bool
+	uses        map[string]bool
+	fault       string
 }
 
 func (c *nameCheck) Visit(node *ast.Node) {
@@ -121,9 +155,12 @@ func (c *nameCheck) Visit(node *ast.Node) {
 	}
 	switch {
 	case c.fault != "":
-	case name == "baseline" && c.baseline == nil:
-		c.fault = "this evaluator has no baseline; use the metrics alone"
-	case name != "baseline" && !slices.Contains(c.metrics, name):
-		c.fault = fmt.Sprintf("there is no metric %q%s", name, Suggest(name, c.metrics))
+	case name == "baseline" && !c.hasBaseline:
+		c.fault = "this problem has no baseline; use the metrics alone"
+	case name == "baseline":
+	case !c.MoreMetrics && !slices.Contains(c.Metrics, name):
+		c.fault = fmt.Sprintf("there is no metric %q%s", name, Suggest(name, c.Metrics))
+	default:
+		c.uses[name] = true
 	}
 }

@@ -1,66 +1,30 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 )
 
 // A pipeline takes points of one target through the cache and the evaluator.
 type pipeline struct {
 	target string
-	runs   bool
+	// baseline sends the baseline in place of any point.
+	baseline bool
+	runs     bool
+	// noisy names the metrics that differ from one run to the next.
+	noisy  []string
 	scorer *scorer
+	timer  *timer
 	lane   *lane
 	// cache is nil if it is turned off.
 	cache  *cache
 	verify bool
-}
-
-// An answer is a trial and the tier that gave it.
-type answer struct {
-	Trial
-	tier tier
-	done bool
-}
-
-// batch evaluates points in normal form, as many at once as there are workers.
-// After an error, the answers that are done still hold.
-func (pl *pipeline) batch(ctx context.Context, points []Point, keys []Hash) ([]answer, error) {
-	answers := make([]answer, len(points))
-	first := map[Hash]int{}
-	group, ctx := errgroup.WithContext(ctx)
-	for i, p := range points {
-		if _, repeat := first[keys[i]]; repeat && pl.cache != nil {
-			continue
-		}
-		first[keys[i]] = i
-		worker, err := pl.lane.take(ctx)
-		if err != nil {
-			group.Go(func() error { return err })
-			break
-		}
-		group.Go(func() error {
-			defer pl.lane.give(worker)
-			o, by, err := pl.resolve(ctx, worker, p, keys[i])
-			if err == nil {
-				answers[i] = answer{pl.score(p, o), by, true}
-			}
-			return err
-		})
-	}
-	err := group.Wait()
-	for i := range answers {
-		if j, ok := first[keys[i]]; ok && !answers[i].done {
-			answers[i] = answer{answers[j].Trial, tierAttempted, answers[j].done}
-		}
-	}
-	return answers, err
 }
 
 func (pl *pipeline) resolve(ctx context.Context, worker Evaluator, p Point, key Hash) (*outcome, tier, error) {
@@ -68,6 +32,7 @@ func (pl *pipeline) resolve(ctx context.Context, worker Evaluator, p Point, key 
 		o, err := pl.fresh(ctx, worker, p)
 		return o, tierMeasured, err
 	}
+	defer pl.cache.reserve(key)()
 	o, by, err := pl.cache.lookup(p, key)
 	if err == nil && o == nil {
 		o, by, err = pl.evaluate(ctx, worker, p)
@@ -84,21 +49,21 @@ func (pl *pipeline) resolve(ctx context.Context, worker Evaluator, p Point, key 
 
 // evaluate builds p, and measures it unless its code is known.
 func (pl *pipeline) evaluate(ctx context.Context, worker Evaluator, p Point) (*outcome, tier, error) {
-	request := Request{Target: pl.target, Point: p}
-	o, err := build(ctx, worker, request)
+	request := Request{Target: pl.target, Point: p, Baseline: pl.baseline}
+	o, err := pl.build(ctx, worker, request)
 	if err != nil || o.Failure != nil {
 		return o, tierMeasured, err
 	}
 	f, by := pl.cache.claim(p, &o.build)
 	if by == tierMeasured {
-		f.measurement, f.err = pl.measure(ctx, worker, request)
+		f.measurement, f.err = pl.measure(ctx, worker, request, &o.build)
 		close(f.done)
 	}
 	<-f.done
 	if f.err != nil && by != tierMeasured {
 		// The measurement was cut short by the end of the search. The winner may
 		// still need it.
-		o.measurement, err = pl.measure(ctx, worker, request)
+		o.measurement, err = pl.measure(ctx, worker, request, &o.build)
 		return o, tierMeasured, err
 	}
 	o.measurement = f.measurement
@@ -107,19 +72,25 @@ func (pl *pipeline) evaluate(ctx context.Context, worker Evaluator, p Point) (*o
 
 // fresh builds and measures p with no memory of any kind.
 func (pl *pipeline) fresh(ctx context.Context, worker Evaluator, p Point) (*outcome, error) {
-	request := Request{Target: pl.target, Point: p, Fresh: true}
-	o, err := build(ctx, worker, request)
+	request := Request{Target: pl.target, Point: p, Baseline: pl.baseline, Fresh: true}
+	o, err := pl.build(ctx, worker, request)
 	if err == nil && o.Failure == nil {
-		o.measurement, err = pl.measure(ctx, worker, request)
+		o.measurement, err = pl.measure(ctx, worker, request, &o.build)
 	}
 	return o, err
 }
 
-func build(ctx context.Context, worker Evaluator, request Request) (*outcome, error) {
+func (pl *pipeline) build(ctx context.Context, worker Evaluator, request Request) (*outcome, error) {
+	release, err := pl.timer.quiet(ctx)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	defer release()
+	start := time.Now()
 	built, err := worker.Build(ctx, request)
 	if err != nil {
 		failure, err := blame(ctx, err)
-		return &outcome{measurement: measurement{Failure: failure}}, err
+		return &outcome{building: time.Since(start), measurement: measurement{Failure: failure}}, err
 	}
 	fits := len(built.Trace) == len(request.Point.Sequence)+1 || len(built.Trace)+len(built.Parts) == 0
 	for _, part := range built.Parts {
@@ -128,19 +99,23 @@ func build(ctx context.Context, worker Evaluator, request Request) (*outcome, er
 	if !fits {
 		return nil, errors.New("the evaluator's traces must hold one state more than their sequences hold phases")
 	}
-	return &outcome{build: *built}, nil
+	return &outcome{build: *built, building: time.Since(start)}, nil
 }
 
-func (pl *pipeline) measure(ctx context.Context, worker Evaluator, request Request) (measurement, error) {
-	if !pl.runs {
-		return measurement{}, nil
+func (pl *pipeline) measure(ctx context.Context, worker Evaluator, request Request, build *Build) (m measurement, err error) {
+	switch start := time.Now(); {
+	case !pl.runs:
+	case pl.timer != nil:
+		m, err = pl.timer.measure(ctx, worker, request, build.Metrics)
+	default:
+		m.Metrics, err = worker.Measure(ctx, request)
+		m.Took = time.Since(start)
 	}
-	metrics, err := worker.Measure(ctx, request)
 	if err != nil {
-		failure, err := blame(ctx, err)
-		return measurement{Failure: failure}, err
+		m.Metrics = nil
+		m.Failure, err = blame(ctx, err)
 	}
-	return measurement{Metrics: metrics}, nil
+	return m, err
 }
 
 // blame tells a fault of the point from one that ends the run. Work that was
@@ -158,9 +133,7 @@ func blame(ctx context.Context, err error) (*Failure, error) {
 func (pl *pipeline) score(p Point, o *outcome) Trial {
 	t := Trial{Point: p, Cost: math.Inf(1), Failure: o.Failure, Trace: o.build.Trace, code: o.build.Code}
 	if t.Failure == nil {
-		t.Metrics = Metrics{}
-		maps.Copy(t.Metrics, o.build.Metrics)
-		maps.Copy(t.Metrics, o.Metrics)
+		t.Metrics = o.metrics()
 		t.Cost, t.Failure = pl.scorer.cost(t.Metrics)
 	}
 	for _, built := range o.build.Parts {
@@ -179,10 +152,16 @@ func (pl *pipeline) compareWithFresh(ctx context.Context, worker Evaluator, p Po
 	if err != nil {
 		return err
 	}
-	if what := difference(pl.score(p, cached), pl.score(p, fresh)); what != "" {
+	if what := difference(pl.steady(pl.score(p, cached)), pl.steady(pl.score(p, fresh))); what != "" {
 		return fmt.Errorf("the cache and a fresh build differ in %s, at the point %v", what, p)
 	}
 	return nil
+}
+
+// steady returns t without its noisy metrics.
+func (pl *pipeline) steady(t Trial) Trial {
+	maps.DeleteFunc(t.Metrics, func(name string, _ float64) bool { return slices.Contains(pl.noisy, name) })
+	return t
 }
 
 // difference names the first thing in which two trials of one point differ.

@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -72,6 +73,9 @@ func (v Value) MarshalJSON() ([]byte, error) {
 func (v *Value) UnmarshalJSON(data []byte) error {
 	*v = Value{}
 	if data[0] == '"' {
+		if len(data) == len(`""`) {
+			return errors.New("a name cannot be empty")
+		}
 		return json.Unmarshal(data, &v.Name)
 	}
 	return json.Unmarshal(data, &v.Int)

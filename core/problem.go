@@ -42,6 +42,10 @@ type Setup struct {
 	Dir string
 	// Settings is the [evaluator] table.
 	Settings Settings
+	// Space is what [space] and the [[param]] tables say. It is not yet checked.
+	Space SpaceDef
+	// Needs names the metrics that the objective uses.
+	Needs []string
 	// Timeout limits one build or one measurement, and Memory the bytes that
 	// one evaluator holds. The host enforces both.
 	Timeout time.Duration
@@ -133,12 +137,17 @@ func (p *Problem) decode(document map[string]any) (err error) {
 		Evaluator Settings            `json:"evaluator"`
 		Objective Settings            `json:"objective"`
 		Strategy  map[string]Settings `json:"strategy"`
+		Space     Settings            `json:"space"`
+		Param     []Settings          `json:"param"`
 	}
 	if err := top.Decode("", &tables); err != nil {
 		return err
 	}
 	p.Options = tables.Strategy
 	if err := p.decodeEvaluator(tables.Evaluator); err != nil {
+		return err
+	}
+	if err := p.decodeSpace(tables.Space, tables.Param); err != nil {
 		return err
 	}
 	var objective struct {
@@ -152,6 +161,7 @@ func (p *Problem) decode(document map[string]any) (err error) {
 		return &SettingError{"objective", `needs exactly one of minimize and maximize, as in: minimize = "size"`}
 	}
 	p.Objective = Objective{objective.Minimize + objective.Maximize, objective.Maximize != ""}
+	p.Setup.Needs = p.Objective.metrics()
 	return nil
 }
 

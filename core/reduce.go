@@ -9,9 +9,9 @@ import (
 // not counted.
 
 func (s *search) try(ctx context.Context, p Point) (Trial, error) {
-	p = s.space.normal(p)
-	answers, err := s.batch(ctx, []Point{p}, []Hash{p.Hash()})
-	return answers[0].Trial, err
+	j := newJob(s.space.normal(p))
+	err := s.batch(ctx, []*job{j})
+	return j.Trial, err
 }
 
 // prefer returns the trial of p, unless best costs less.
@@ -38,6 +38,9 @@ func withoutDormant(t Trial) Point {
 // the last to the first, whose loss costs nothing. If ctx ends, it returns what
 // it has.
 func (s *search) reduce(ctx context.Context, best Trial) (Trial, error) {
+	if len(s.space.Phases) == 0 {
+		return best, nil
+	}
 	best, err := s.prefer(ctx, best, withoutDormant(best))
 	if err == nil {
 		best, err = s.reduceParts(ctx, best)

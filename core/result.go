@@ -1,5 +1,7 @@
 package core
 
+import "time"
+
 // A Result is the end of a run.
 type Result struct {
 	Targets []TargetResult
@@ -22,6 +24,11 @@ type TargetResult struct {
 	Best *Score
 	// Displaced is the stored winner that Best replaced, if that was better.
 	Displaced *Score
+	// Race is the final of a timed search that has a baseline.
+	Race *Race
+	// Unsteady says that the winner's cost changed when it was measured again,
+	// though its objective uses no timed metric.
+	Unsteady bool
 	// Succeeded says that at least one trial did not fail.
 	Succeeded bool
 	// Failures are those of the trials and of rejected finalists, by cause.
@@ -35,6 +42,20 @@ type Score struct {
 	Metrics   Metrics `json:"metrics"`
 	// Point is nil for the baseline.
 	Point *Point `json:"point"`
+	// Interval is set for a timed objective, which is then a median.
+	Interval *Interval `json:"interval,omitempty"`
+}
+
+// An Interval is the low and the high end of a 95% confidence interval.
+type Interval [2]float64
+
+// A Race is a fresh, interleaved timing of the best finalist and the baseline.
+type Race struct {
+	Rounds int `json:"rounds"`
+	// Gain is the median, over the rounds, of how much better the finalist's
+	// objective was. The finalist wins only if all of Interval is above 0.
+	Gain     float64  `json:"gain"`
+	Interval Interval `json:"interval"`
 }
 
 // A FailureGroup is the failures of one cause.
@@ -63,7 +84,7 @@ type Counts struct {
 	Failed int `json:"failed"`
 }
 
-func (c *Counts) add(a answer) {
+func (c *Counts) add(a *job) {
 	c.Proposed++
 	*[...]*int{&c.Attempted, &c.Active, &c.Identical, &c.Equivalent, &c.Measured}[a.tier]++
 	if a.Failure != nil {
@@ -78,6 +99,9 @@ type Event struct {
 	// Trial is set for a point that is new to the run.
 	Trial  *Trial
 	Trials int
+	// Spent is the time that the search would have taken so far with one worker
+	// and no stored trials: the strategy's own, and the evaluator's.
+	Spent time.Duration
 	// Baseline is the baseline's objective, and Best the best of it and the
 	// trials so far. Either is NaN if there is none.
 	Baseline, Best float64

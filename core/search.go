@@ -3,12 +3,10 @@ package core
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
+	"time"
 )
 
 const (
@@ -22,30 +20,32 @@ const (
 // A search is the [Run] of one strategy on one target.
 type search struct {
 	*pipeline
+	*ledger
 	session *session
-	space   *spaceIndex
-	rng     *rand.Rand
 	result  *TargetResult
 
-	budget    int
-	tried     map[Hash]struct{}
 	repeats   int
 	finalists []Trial
+	// spent is the search's time with no cache and one worker, and thinking is
+	// when the strategy last got an answer.
+	spent    time.Duration
+	thinking time.Time
+	// curve is kept only in a comparison.
+	curve *Curve
 	// over is the error that ended the search.
 	over error
 }
 
-func newRand(seed uint64, target string) *rand.Rand {
-	name := HashOf(target)
-	return rand.New(rand.NewPCG(seed, binary.LittleEndian.Uint64(name[:])))
-}
+// An outsideError is a strategy's proposal of a point that is not valid.
+type outsideError struct{ why error }
 
-func (s *search) Space() *Space    { return s.space.Space }
-func (s *search) Rand() *rand.Rand { return s.rng }
-func (s *search) Remaining() int   { return s.budget - len(s.tried) }
+func (e *outsideError) Error() string {
+	return "the strategy proposed a point outside the space: " + e.why.Error()
+}
 
 // run lets the strategy search, and records why it stopped.
 func (s *search) run(ctx context.Context, strategy Strategy) error {
+	s.thinking = time.Now()
 	err := cmp.Or(strategy.Search(ctx, s), s.over, error(stopped{StopConverged}))
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = context.Cause(ctx)
@@ -54,7 +54,9 @@ func (s *search) run(ctx context.Context, strategy Strategy) error {
 	if !ok {
 		return err
 	}
-	s.result.Stop = stop.reason
+	if s.result.Stop = stop.reason; stop.reason == StopConverged && s.exhausted() {
+		s.result.Stop = StopExhausted
+	}
 	return nil
 }
 
@@ -62,79 +64,107 @@ func (s *search) Evaluate(ctx context.Context, proposals ...Point) ([]Trial, err
 	if s.over != nil {
 		return nil, s.over
 	}
-	points, keys, err := s.admit(proposals)
-	if err != nil {
-		s.over = err
-		return nil, err
-	}
-	answers, err := s.batch(ctx, points, keys)
-	trials := make([]Trial, len(answers))
-	for i, a := range answers {
-		if a.done {
-			trials[i] = a.Trial
-			err = cmp.Or(err, s.account(ctx, a, keys[i]))
+	s.spent += time.Since(s.thinking)
+	defer func() { s.thinking = time.Now() }()
+	queue := make([]*job, len(proposals))
+	for i, p := range proposals {
+		if err := s.space.Check(p); err != nil {
+			s.over = &outsideError{err}
+			return nil, s.over
 		}
+		queue[i] = newJob(s.space.normal(p))
 	}
-	if s.over = cmp.Or(err, s.limitReached()); s.over != nil {
+	if len(queue) == 0 {
+		s.repeats++
+	}
+	trials := make([]Trial, 0, len(queue))
+	for s.over = s.limitReached(ctx); s.over == nil && len(trials) < len(queue); {
+		booked, err := s.advance(ctx, queue[len(trials):])
+		trials, s.over = append(trials, booked...), cmp.Or(err, s.limitReached(ctx))
+	}
+	if s.over != nil {
 		return nil, s.over
 	}
 	return trials, nil
 }
 
-// admit returns the proposals in normal form, as far as the budget goes.
-func (s *search) admit(proposals []Point) (points []Point, keys []Hash, err error) {
+// advance answers the first jobs of a queue: all of them, unless the budget ends
+// or one passes a limit. Jobs are booked in order, as if each had waited for
+// the one before, so that the order in which workers finish changes nothing.
+func (s *search) advance(ctx context.Context, queue []*job) (trials []Trial, err error) {
+	var admitted []*job
 	added := map[Hash]bool{}
-	for _, p := range proposals {
+	for _, j := range queue {
 		if len(added) == s.Remaining() {
 			break
 		}
-		if err := s.space.check(p); err != nil {
-			return nil, nil, fmt.Errorf("the strategy proposed a point outside the space: %w", err)
+		if old := s.has(j.key); old || !s.Pruned(j.point) {
+			if admitted = append(admitted, j); !old {
+				added[j.key] = true
+			}
 		}
-		p = s.space.normal(p)
-		key := p.Hash()
-		if _, old := s.tried[key]; !old {
-			added[key] = true
-		}
-		points, keys = append(points, p), append(keys, key)
 	}
-	return points, keys, nil
+	err = s.batch(ctx, admitted)
+	for _, j := range queue {
+		switch {
+		case s.Remaining() == 0:
+			return trials, err
+		case !s.has(j.key) && s.Pruned(j.point):
+			s.repeats++
+			trials = append(trials, Trial{Point: j.point, Cost: math.Inf(1), Failure: &Failure{Cause: CausePruned, Message: "a smaller point passed a limit"}})
+		case j.done:
+			trials, err = append(trials, j.Trial), cmp.Or(err, s.account(ctx, j))
+		case err == nil:
+			return trials, nil
+		}
+	}
+	return trials, err
 }
 
-func (s *search) limitReached() error {
-	switch {
-	case float64(len(s.tried)) >= s.space.size():
+func (s *search) limitReached(ctx context.Context) error {
+	switch size, _ := s.space.Size(); {
+	case float64(len(s.tried)) >= size:
 		return stopped{StopExhausted}
 	case s.Remaining() == 0:
 		return stopped{StopBudget}
 	case s.repeats >= maxRepeats:
 		return stopped{StopConverged}
 	}
-	return nil
+	return context.Cause(ctx)
 }
 
-// account books one proposal. Proposals are booked in the order they were
-// made, so that the order in which workers finish changes nothing.
-func (s *search) account(ctx context.Context, a answer, key Hash) (err error) {
+func (s *search) Estimate(ctx context.Context, nodes ...Point) ([]float64, error) {
+	if !s.session.Description.Estimates || s.over != nil {
+		return nil, s.over
+	}
+	var costs []float64
+	costs, s.over = s.estimate(ctx, nodes)
+	return costs, s.over
+}
+
+// account books one proposal.
+func (s *search) account(ctx context.Context, j *job) (err error) {
 	var trial *Trial
-	if _, old := s.tried[key]; old {
+	if s.has(j.key) {
 		s.repeats++
 	} else {
-		s.tried[key], s.repeats = struct{}{}, 0
+		trial, s.repeats = &j.Trial, 0
 		s.result.Trials++
-		trial = &a.Trial
-		if a.Failure != nil {
-			err = s.noteFailure(ctx, a.Point, a.Failure)
+		if s.spent += j.took; s.curve != nil {
+			s.curve.note(j.Cost, s.spent)
+		}
+		if err = s.enter(j.key, j.Trial); j.Failure != nil {
+			err = cmp.Or(err, s.noteFailure(ctx, j.Point, j.Failure))
 		} else {
-			s.rank(a.Trial)
+			s.rank(j.Trial)
 		}
 	}
-	s.session.observe(s.event(trial), &a)
+	s.session.observe(s.event(trial), j)
 	return err
 }
 
 func (s *search) event(trial *Trial) Event {
-	event := Event{Target: s.target, Trial: trial, Trials: s.result.Trials, Baseline: math.NaN(), Stop: s.result.Stop}
+	event := Event{Target: s.target, Trial: trial, Trials: s.result.Trials, Spent: s.spent, Baseline: math.NaN(), Stop: s.result.Stop}
 	if s.result.Baseline != nil {
 		event.Baseline = s.result.Baseline.Objective
 	}
@@ -163,4 +193,5 @@ func (s *search) rank(t Trial) {
 	}
 	s.finalists = slices.Insert(s.finalists, place, t)
 	s.finalists = s.finalists[:min(len(s.finalists), maxFinalists)]
+	s.timer.lead(t.Cost)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -27,14 +28,14 @@ func (e *SettingError) Error() string { return e.Key + ": " + e.Message }
 
 // Decode fills the structs that into points to. A field takes the key that its
 // json tag names, in any letter case, and keeps its value if the key is absent.
-// A key that no field takes, or a value of the wrong type, is a [*SettingError]
-// within the named table.
+// A key that no field takes, a value of the wrong type, or a number outside the
+// field's min and max tags, is a [*SettingError] within the named table.
 func (s Settings) Decode(table string, into ...any) error {
-	fields := map[string]reflect.Value{}
+	fields := map[string]setting{}
 	for _, target := range into {
 		for field, value := range reflect.ValueOf(target).Elem().Fields() {
 			if name := field.Tag.Get("json"); name != "" {
-				fields[name] = value
+				fields[name] = setting{value, field.Tag}
 			}
 		}
 	}
@@ -50,7 +51,27 @@ func (s Settings) Decode(table string, into ...any) error {
 		case json.Unmarshal(s[key], field.Addr().Interface()) != nil:
 			return &SettingError{path, fmt.Sprintf("must be %s, not %s", describeType(field.Type()), s[key])}
 		}
+		if err := field.checkRange(); err != nil {
+			return &SettingError{path, err.Error()}
+		}
 		seen[name] = key
+	}
+	return nil
+}
+
+type setting struct {
+	reflect.Value
+	tag reflect.StructTag
+}
+
+func (s setting) checkRange() error {
+	low, noLow := strconv.ParseFloat(s.tag.Get("min"), 64)
+	high, noHigh := strconv.ParseFloat(s.tag.Get("max"), 64)
+	if noLow != nil || noHigh != nil || !s.CanConvert(reflect.TypeFor[float64]()) {
+		return nil
+	}
+	if x := s.Convert(reflect.TypeFor[float64]()).Float(); x < low || x > high {
+		return fmt.Errorf("must be from %s to %s", s.tag.Get("min"), s.tag.Get("max"))
 	}
 	return nil
 }
@@ -58,6 +79,9 @@ func (s Settings) Decode(table string, into ...any) error {
 func describeType(t reflect.Type) string {
 	if t == reflect.TypeFor[Value]() {
 		return "a whole number or text in quotes"
+	}
+	if t == reflect.TypeFor[[]Settings]() {
+		return "tables that each begin with their name in [[double brackets]]"
 	}
 	switch t.Kind() {
 	case reflect.String:
@@ -70,6 +94,11 @@ func describeType(t reflect.Type) string {
 		return "a number"
 	case reflect.Slice:
 		return "a list in [brackets], each item " + describeType(t.Elem())
+	case reflect.Map:
+		if t.Elem() == reflect.TypeFor[Value]() || t.Elem().Kind() == reflect.Float64 {
+			return "a table in {braces}, each value " + describeType(t.Elem())
+		}
+		return "a table"
 	case reflect.Pointer:
 		return describeType(t.Elem())
 	default:
@@ -92,5 +121,5 @@ func Suggest(wrong string, valid []string) string {
 }
 
 func distance(wrong, valid string) int {
-	return levenshtein.ComputeDistance(strings.ToLower(wrong[:min(len(wrong), 100)]), valid)
+	return levenshtein.ComputeDistance(strings.ToLower(wrong[:min(len(wrong), 100)]), strings.ToLower(valid))
 }

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 )
 
-// A Space is the set of points that a target can be built with: sequences of
-// phases, values of parameters, or both.
-type Space struct {
+// A SpaceDef says which points a target can be built with: sequences of phases,
+// values of parameters, or both.
+type SpaceDef struct {
 	Phases []Phase
 	// MaxLength is the most phases that one sequence may hold.
 	MaxLength int
@@ -19,9 +18,21 @@ type Space struct {
 	Independent [][2]string
 	// HasParts says that points may give each part a sequence of its own.
 	HasParts bool
-	Params   []Param
-	// Start is the point nearest to the baseline.
-	Start Point
+
+	Params []Param
+	// Constraints are expressions over Params and Constants that must all hold.
+	Constraints []string
+	Constants   map[string]float64
+	// Dependent lists sets of parameters that belong on one level, though they
+	// share no constraint.
+	Dependent [][]string
+	// Rows, if there are any, are the only combinations in the space. Each has the
+	// index of a value for each of Params, in the order given here.
+	Rows [][]int
+
+	// Starts are the points to try first, the one nearest to the baseline
+	// leading. They may leave parameters out.
+	Starts []Point
 }
 
 // A Phase is one step of a sequence.
@@ -35,136 +46,107 @@ type Phase struct {
 	Part string
 }
 
-// A Param is a choice among listed values.
-type Param struct {
-	Name   string
-	Values []Value
-}
+// A Space answers questions about the points of a [SpaceDef]. All the points
+// that it returns are valid. It is safe for concurrent use, and its fields must
+// not be changed.
+type Space struct {
+	// SpaceDef has Params in the order of the levels, Starts completed, and no
+	// Rows, which are in Grid.
+	SpaceDef
+	// Start is the first of Starts or, without any, the middle of the space.
+	Start Point
+	// Levels are the stages in which a point is decided.
+	Levels []Level
+	// Grid is the parameters' side of the space.
+	Grid *Grid
 
-// Sample draws a point without parts. Every length is equally likely.
-func (s *Space) Sample(rng *rand.Rand) Point {
-	length := 0
-	if len(s.Phases) > 0 {
-		length = rng.IntN(s.MaxLength + 1)
-	}
-	return s.SampleLength(rng, length)
-}
-
-// SampleLength draws a point whose sequence has the given length.
-func (s *Space) SampleLength(rng *rand.Rand, length int) Point {
-	p := Point{Sequence: make([]string, length), Params: make(map[string]Value, len(s.Params))}
-	return s.Mutate(rng, p, 1)
-}
-
-// Mutate returns p with each phase of its sequence, and each parameter, drawn
-// again with the given probability.
-func (s *Space) Mutate(rng *rand.Rand, p Point, rate float64) Point {
-	p = p.Clone()
-	for i := range p.Sequence {
-		if rng.Float64() < rate {
-			p.Sequence[i] = s.drawPhase(rng)
-		}
-	}
-	for _, param := range s.Params {
-		if rng.Float64() < rate {
-			p.Params[param.Name] = param.Values[rng.IntN(len(param.Values))]
-		}
-	}
-	return p
-}
-
-func (s *Space) drawPhase(rng *rand.Rand) string {
-	for {
-		if phase := s.Phases[rng.IntN(len(s.Phases))]; phase.Part == "" {
-			return phase.Name
-		}
-	}
-}
-
-// Cross returns a point with the first half of a and the second half of b, in
-// both its sequence and its parameters.
-func (s *Space) Cross(a, b Point) Point {
-	child := a.Clone()
-	child.Sequence = append(child.Sequence[:len(a.Sequence)/2], b.Sequence[len(b.Sequence)/2:]...)
-	for _, param := range s.Params[len(s.Params)/2:] {
-		child.Params[param.Name] = b.Params[param.Name]
-	}
-	return child
-}
-
-// size bounds the number of points from above.
-func (s *Space) size() float64 {
-	if s.HasParts {
-		return math.Inf(1)
-	}
-	size := 1.0
-	for range s.MaxLength {
-		size = size*float64(len(s.Phases)) + 1
-	}
-	for _, param := range s.Params {
-		size *= float64(len(param.Values))
-	}
-	return size
-}
-
-// spaceIndex answers, for one space, the questions asked about every point.
-type spaceIndex struct {
-	*Space
 	phases      map[string]Phase
+	drawable    []string
 	independent map[[2]string]bool
 }
 
-func indexSpace(s *Space) (*spaceIndex, error) {
-	x := &spaceIndex{Space: s, phases: map[string]Phase{}, independent: map[[2]string]bool{}}
+// NewSpace checks a definition. A mistake that a problem file can make is a
+// [*SettingError].
+func NewSpace(def SpaceDef) (*Space, error) {
+	s := &Space{SpaceDef: def, phases: map[string]Phase{}, independent: map[[2]string]bool{}}
 	for _, phase := range s.Phases {
 		if phase.Name == "" {
 			return nil, errors.New("a phase has no name")
 		}
-		x.phases[phase.Name] = phase
+		if s.phases[phase.Name] = phase; phase.Part == "" {
+			s.drawable = append(s.drawable, phase.Name)
+		}
 	}
-	if len(s.Phases) > 0 && !slices.ContainsFunc(s.Phases, func(p Phase) bool { return p.Part == "" }) {
+	if len(s.Phases) == 0 {
+		s.MaxLength = 0
+	} else if len(s.drawable) == 0 {
 		return nil, errors.New("every phase is about one part")
 	}
 	for _, pair := range s.Independent {
-		x.independent[pair] = true
-		x.independent[[2]string{pair[1], pair[0]}] = true
+		s.independent[pair] = true
+		s.independent[[2]string{pair[1], pair[0]}] = true
 	}
-	if err := x.check(s.Start); err != nil {
-		return nil, fmt.Errorf("the starting point is outside the space: %w", err)
+	var err error
+	if s.Params, s.Levels, err = arrange(def); err != nil {
+		return nil, err
 	}
-	return x, nil
+	if s.MaxLength > 0 {
+		s.Levels = append(s.Levels, Level{Name: "sequence", First: len(s.Params), End: len(s.Params)})
+	}
+	if s.Grid, err = newGrid(def, s.Params); err != nil {
+		return nil, err
+	}
+	s.Rows = nil
+	return s, s.completeStarts(def)
 }
 
-// check says why p is not in the space, if it is not.
-func (x *spaceIndex) check(p Point) error {
-	if err := x.checkSequence(p.Sequence, false); err != nil {
+// Size returns the number of points or, if that is not exact, an upper bound.
+func (s *Space) Size() (size float64, exact bool) {
+	if s.HasParts {
+		return math.Inf(1), false
+	}
+	size, exact = s.Grid.Size()
+	return size * s.sequences(), exact && len(s.Independent) == 0
+}
+
+func (s *Space) sequences() float64 {
+	count := 1.0
+	for range s.MaxLength {
+		count = count*float64(len(s.Phases)) + 1
+	}
+	return count
+}
+
+// Check says why p is not in the space, if it is not.
+func (s *Space) Check(p Point) error {
+	if err := s.checkSequence(p.Sequence, false); err != nil {
 		return err
 	}
 	for name, sequence := range p.Parts {
-		if !x.HasParts {
+		if !s.HasParts {
 			return errors.New("the target has no parts")
 		}
-		if err := x.checkSequence(sequence, true); err != nil {
+		if err := s.checkSequence(sequence, true); err != nil {
 			return fmt.Errorf("part %s: %w", name, err)
 		}
 	}
-	for _, param := range x.Params {
-		if value, ok := p.Params[param.Name]; !ok || !slices.Contains(param.Values, value) {
-			return fmt.Errorf("parameter %s must be one of %v", param.Name, param.Values)
+	for _, param := range s.Params {
+		if value, ok := p.Params[param.Name]; !ok || param.Index(value) < 0 {
+			return fmt.Errorf("parameter %s must be one of %s", param.Name, param.describeValues())
 		}
 	}
-	if len(p.Params) > len(x.Params) {
+	if len(p.Params) > len(s.Params) {
 		return fmt.Errorf("the space does not have all of the parameters %v", slices.Sorted(maps.Keys(p.Params)))
 	}
-	return nil
+	return s.Grid.explain(s.Grid.Indices(p))
 }
 
-func (x *spaceIndex) checkSequence(sequence []string, ofPart bool) error {
-	if len(sequence) > x.MaxLength {
-		return fmt.Errorf("%d phases are more than the limit of %d", len(sequence), x.MaxLength)
+func (s *Space) checkSequence(sequence []string, ofPart bool) error {
+	if len(sequence) > s.MaxLength {
+		return fmt.Errorf("%d phases are more than the limit of %d", len(sequence), s.MaxLength)
 	}
 	for _, name := range sequence {
-		switch phase, ok := x.phases[name]; {
+		switch phase, ok := s.phases[name]; {
 		case !ok:
 			return fmt.Errorf("there is no phase %q", name)
 		case ofPart && phase.WholeOnly:
@@ -177,13 +159,13 @@ func (x *spaceIndex) checkSequence(sequence []string, ofPart bool) error {
 // normal returns a copy of p that stands for every point which differs from it
 // only in the order of independent phases. Points are put in this form even
 // with the cache off, so that a trial's steps never depend on the cache.
-func (x *spaceIndex) normal(p Point) Point {
+func (s *Space) normal(p Point) Point {
 	p = p.Clone()
 	maps.DeleteFunc(p.Parts, func(_ string, sequence []string) bool { return len(sequence) == 0 })
-	if len(x.independent) > 0 {
-		x.sort(p.Sequence)
+	if len(s.independent) > 0 {
+		s.sort(p.Sequence)
 		for _, sequence := range p.Parts {
-			x.sort(sequence)
+			s.sort(sequence)
 		}
 	}
 	return p
@@ -192,10 +174,10 @@ func (x *spaceIndex) normal(p Point) Point {
 // sort finds the first order, by name, that swaps of adjacent independent
 // phases can reach. Swapping only pairs that are out of order would not find
 // it, because independence is not transitive.
-func (x *spaceIndex) sort(sequence []string) {
+func (s *Space) sort(sequence []string) {
 	for i, phase := range sequence {
 		place := i
-		for j := i - 1; j >= 0 && x.independent[[2]string{sequence[j], phase}]; j-- {
+		for j := i - 1; j >= 0 && s.independent[[2]string{sequence[j], phase}]; j-- {
 			if phase < sequence[j] {
 				place = j
 			}

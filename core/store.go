@@ -26,19 +26,18 @@ func OpenStore(path string) (*Store, error) {
 // Close writes the last trials, and reports any that could not be written.
 func (s *Store) Close() error { return s.db.Close() }
 
-// scope names the trials that hold for a target.
-func scope(target *Target) []byte {
-	hash := HashOf(target.Name, target.Fingerprint.String())
+// scope names the trials that hold for a target, under any further conditions.
+func scope(target *Target, conditions ...string) []byte {
+	hash := HashOf(append([]string{target.Name, target.Fingerprint.String()}, conditions...)...)
 	return hash[:]
 }
 
-// openCache returns a cache that starts from the target's stored trials and
+// openCache returns a cache that starts from a scope's stored trials and
 // adds to them. A nil store gives a cache that lives in memory alone.
-func (s *Store) openCache(target *Target) (*cache, error) {
+func (s *Store) openCache(scope []byte) (*cache, error) {
 	if s == nil {
 		return newCache(func(Point, []byte) error { return nil }), nil
 	}
-	scope := scope(target)
 	c := newCache(func(p Point, record []byte) error {
 		point, err := json.Marshal(p)
 		if err != nil {
@@ -60,7 +59,8 @@ func (s *Store) saveWinners(targets []Target, objective Objective, results []Tar
 		if err != nil {
 			return err
 		}
-		if earlier != nil && objective.Value(earlier.Objective) < objective.Value(result.Best.Objective) {
+		// Two timings differ by chance, so only exact results are compared.
+		if earlier != nil && earlier.Interval == nil && objective.Value(earlier.Objective) < objective.Value(result.Best.Objective) {
 			results[i].Displaced = earlier
 		}
 		winner, err := json.Marshal(result.Best)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -23,6 +24,9 @@ type Trial struct {
 
 	code Hash
 }
+
+// ByCost orders trials, the best first and failures last.
+func ByCost(a, b Trial) int { return cmp.Compare(a.Cost, b.Cost) }
 
 // A Part is the share of one part in a trial.
 type Part struct {
@@ -71,6 +75,9 @@ const (
 	CauseOutput    Cause = "wrong output" // the candidate does not behave as the baseline does
 	CauseUnstable  Cause = "unstable"     // two builds of one point differ
 	CauseObjective Cause = "objective"    // the objective is not a finite number
+	CauseRun       Cause = "run"          // the candidate failed, or gave no metrics
+	CauseLimit     Cause = "limit"        // the candidate passed a limit of the machine
+	CausePruned    Cause = "pruned"       // a point that it dominates passed a limit
 )
 
 // A Failure is the fault of one point. An evaluator returns it as an error to
@@ -82,6 +89,10 @@ type Failure struct {
 	Command []string `json:"command,omitempty"`
 	// Output is the end of what the failing program printed.
 	Output string `json:"output,omitempty"`
+	// Limit names the parameters that are too large together, such as unroll
+	// factors that spill registers. Every point that is no lower in any of them,
+	// and equal in those whose values are names, is pruned.
+	Limit []string `json:"limit,omitempty"`
 }
 
 // Error gives the cause, the message and the output.

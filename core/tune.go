@@ -2,10 +2,8 @@ package core
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
-	"sync"
 	"time"
 )
 
@@ -36,54 +34,34 @@ type Config struct {
 	Observe func(Event)
 }
 
-// A session is the state that the searches of a run share.
-type session struct {
-	Config
-	mu     sync.Mutex
-	counts Counts
-}
-
 // Tune searches every target and returns the winners.
 func Tune(ctx context.Context, config Config) (*Result, error) {
-	if len(config.Workers) == 0 {
-		return nil, errors.New("a run needs at least one worker")
+	s, err := newSession(ctx, config)
+	if err != nil {
+		return nil, err
 	}
-	s := &session{Config: config}
-	targets := config.Description.Targets
-	result := &Result{Targets: make([]TargetResult, len(targets)), Checked: config.Description.Runs}
-	searches := make([]*search, len(targets))
-	for i := range targets {
-		var err error
-		if searches[i], err = s.newSearch(&targets[i], &result.Targets[i]); err != nil {
-			return nil, err
-		}
+	result := &Result{Targets: make([]TargetResult, len(s.sites)), Checked: config.Description.Runs}
+	searches := make([]*search, len(s.sites))
+	for i, site := range s.sites {
+		searches[i] = s.newSearch(site, s.Seed, &result.Targets[i])
 		s.observe(searches[i].event(nil), nil)
 	}
 
-	ctx, abort := context.WithCancelCause(ctx)
+	ctx, hurry, abort := s.contexts(ctx)
 	defer abort(nil)
-	hurry, interrupt := context.WithCancelCause(ctx)
-	defer interrupt(nil)
-	go func() {
-		select {
-		case <-config.Interrupt:
-			interrupt(stopped{StopInterrupted})
-		case <-hurry.Done():
-		}
-	}()
-	err := inLanes(config.Workers, len(targets), abort, func(i int, l *lane) error {
+	err = inLanes(s.Workers, len(searches), abort, func(i int, l *lane) error {
 		searches[i].lane = l
-		limit := s.share(l.searched, len(targets)-i)
-		if err := s.tuneTarget(ctx, hurry, searches[i], &targets[i], limit); err != nil {
-			return fmt.Errorf("%s: %w", targets[i].Name, err)
+		limit := s.share(l.searched, len(searches)-i)
+		if err := s.tuneTarget(ctx, hurry, searches[i], s.sites[i], limit); err != nil {
+			return fmt.Errorf("%s: %w", s.sites[i].Name, err)
 		}
 		return nil
 	})
 	if err == nil && result.Checked {
-		err = checkTogether(ctx, config.Workers[0], searches)
+		err = checkTogether(ctx, s.Workers[0], searches)
 	}
 	if err == nil && config.Store != nil {
-		err = config.Store.saveWinners(targets, config.Objective, result.Targets)
+		err = config.Store.saveWinners(config.Description.Targets, config.Objective, result.Targets)
 	}
 	if err != nil {
 		return nil, err
@@ -105,46 +83,12 @@ func (s *session) share(spent time.Duration, targets int) time.Duration {
 	return max((s.Time-spent)/time.Duration(rounds), min(least, s.Time/2))
 }
 
-func (s *session) newSearch(target *Target, result *TargetResult) (*search, error) {
-	space, err := indexSpace(&target.Space)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", target.Name, err)
+func (s *session) tuneTarget(ctx, hurry context.Context, run *search, site *site, limit time.Duration) (err error) {
+	if run.cache, err = s.openCache(site, false); err != nil {
+		return err
 	}
-	scorer, err := newScorer(s.Objective, s.Description.Metrics, target.Baseline)
-	if err != nil {
-		return nil, err
-	}
-	result.Name, result.Start = target.Name, target.Space.Start
-	if target.Baseline != nil {
-		cost, failure := scorer.cost(target.Baseline)
-		if failure != nil {
-			return nil, &SettingError{"objective." + s.Objective.direction(), fmt.Sprintf("must be a number, but for the baseline of %s, %s", target.Name, failure.Message)}
-		}
-		result.Baseline = &Score{Objective: scorer.Value(cost), Metrics: target.Baseline}
-		result.Best = result.Baseline
-	}
-	budget := s.Budget
-	if budget == 0 {
-		budget = math.MaxInt
-	}
-	return &search{
-		pipeline: &pipeline{target: target.Name, runs: s.Description.Runs, scorer: scorer, verify: s.VerifyCache},
-		session:  s,
-		space:    space,
-		rng:      newRand(s.Seed, target.Name),
-		result:   result,
-		budget:   budget,
-		tried:    map[Hash]struct{}{},
-	}, nil
-}
-
-func (s *session) tuneTarget(ctx, hurry context.Context, run *search, target *Target, limit time.Duration) (err error) {
-	if !s.NoCache {
-		if run.cache, err = s.Store.openCache(target); err != nil {
-			return err
-		}
-	}
-	defer func() { run.cache, run.tried, run.finalists = nil, nil, nil }()
+	defer func() { run.cache, run.finalists = nil, nil }()
+	defer run.close()
 	searching, cancel := context.WithTimeoutCause(hurry, limit, stopped{StopTime})
 	defer cancel()
 	start := time.Now()
@@ -154,17 +98,8 @@ func (s *session) tuneTarget(ctx, hurry context.Context, run *search, target *Ta
 	run.lane.searched += time.Since(start)
 	run.result.Succeeded = len(run.finalists) > 0
 	s.observe(run.event(nil), nil)
+	if run.timer != nil {
+		return run.race(ctx, hurry)
+	}
 	return run.crown(ctx, hurry)
-}
-
-// observe counts a proposal, if there is one, and passes the event on.
-func (s *session) observe(event Event, proposal *answer) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if proposal != nil {
-		s.counts.add(*proposal)
-	}
-	if event.Counts = s.counts; s.Observe != nil {
-		s.Observe(event)
-	}
 }

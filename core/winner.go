@@ -26,6 +26,7 @@ func (s *search) crown(ctx, hurry context.Context) error {
 			if !failed {
 				if cost, _ := s.scorer.cost(metrics); err == nil && cost < s.costToBeat() {
 					s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
+					s.result.Unsteady = form.code.IsZero() && cost != form.Cost
 				}
 				return err
 			}

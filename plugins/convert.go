@@ -75,11 +75,11 @@ func pointFromWire(p *wire.Point) core.Point {
 }
 
 func requestToWire(r core.Request) *wire.Request {
-	return &wire.Request{Target: r.Target, Point: pointToWire(r.Point), Fresh: r.Fresh}
+	return &wire.Request{Target: r.Target, Point: pointToWire(r.Point), Fresh: r.Fresh, Baseline: r.Baseline}
 }
 
 func requestFromWire(r *wire.Request) core.Request {
-	return core.Request{Target: r.GetTarget(), Point: pointFromWire(r.GetPoint()), Fresh: r.GetFresh()}
+	return core.Request{Target: r.GetTarget(), Point: pointFromWire(r.GetPoint()), Fresh: r.GetFresh(), Baseline: r.GetBaseline()}
 }
 
 func choiceToWire(c core.Choice) *wire.Choice {
@@ -116,33 +116,12 @@ func buildFromWire(b *wire.Built) *core.Build {
 	}
 }
 
-func spaceToWire(s core.Space) *wire.Space {
-	return &wire.Space{
-		MaxLength: int32(s.MaxLength), HasParts: s.HasParts, Start: pointToWire(s.Start),
-		Phases:      each(s.Phases, func(p core.Phase) *wire.Phase { return &wire.Phase{Name: p.Name, WholeOnly: p.WholeOnly, Part: p.Part} }),
-		Independent: each(s.Independent, func(p [2]string) *wire.Pair { return &wire.Pair{First: p[0], Second: p[1]} }),
-		Params:      each(s.Params, func(p core.Param) *wire.Param { return &wire.Param{Name: p.Name, Values: each(p.Values, valueToWire)} }),
-	}
-}
-
-func spaceFromWire(s *wire.Space) core.Space {
-	return core.Space{
-		MaxLength: int(s.GetMaxLength()), HasParts: s.GetHasParts(), Start: pointFromWire(s.GetStart()),
-		Phases: each(s.GetPhases(), func(p *wire.Phase) core.Phase {
-			return core.Phase{Name: p.GetName(), WholeOnly: p.GetWholeOnly(), Part: p.GetPart()}
-		}),
-		Independent: each(s.GetIndependent(), func(p *wire.Pair) [2]string { return [2]string{p.GetFirst(), p.GetSecond()} }),
-		Params: each(s.GetParams(), func(p *wire.Param) core.Param {
-			return core.Param{Name: p.GetName(), Values: each(p.GetValues(), valueFromWire)}
-		}),
-	}
-}
-
 func descriptionToWire(d *core.Description) *wire.Description {
 	return &wire.Description{
 		Metrics: d.Metrics, Runs: d.Runs, Tools: d.Tools,
+		MoreMetrics: d.MoreMetrics, Timed: d.Timed, Estimates: d.Estimates, Serial: d.Serial, Free: d.Free,
 		Targets: each(d.Targets, func(t core.Target) *wire.Target {
-			return &wire.Target{Name: t.Name, Space: spaceToWire(t.Space), Baseline: metricsToWire(t.Baseline), Fingerprint: t.Fingerprint[:]}
+			return &wire.Target{Name: t.Name, Space: spaceToWire(t.Space), Baseline: metricsToWire(t.Baseline), RunsBaseline: t.RunsBaseline, Fingerprint: t.Fingerprint[:]}
 		}),
 	}
 }
@@ -150,8 +129,9 @@ func descriptionToWire(d *core.Description) *wire.Description {
 func descriptionFromWire(d *wire.Description) *core.Description {
 	return &core.Description{
 		Metrics: d.GetMetrics(), Runs: d.GetRuns(), Tools: d.GetTools(),
+		MoreMetrics: d.GetMoreMetrics(), Timed: d.GetTimed(), Estimates: d.GetEstimates(), Serial: d.GetSerial(), Free: d.GetFree(),
 		Targets: each(d.GetTargets(), func(t *wire.Target) core.Target {
-			return core.Target{Name: t.GetName(), Space: spaceFromWire(t.GetSpace()), Baseline: metricsFromWire(t.GetBaseline()), Fingerprint: hashFromWire(t.GetFingerprint())}
+			return core.Target{Name: t.GetName(), Space: spaceFromWire(t.GetSpace()), Baseline: metricsFromWire(t.GetBaseline()), RunsBaseline: t.GetRunsBaseline(), Fingerprint: hashFromWire(t.GetFingerprint())}
 		}),
 	}
 }
@@ -160,11 +140,19 @@ func descriptionFromWire(d *wire.Description) *core.Description {
 // program prints can be any bytes.
 func text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
+func failureToWire(f *core.Failure) *wire.Failure {
+	return &wire.Failure{Cause: string(f.Cause), Message: text(f.Message), Command: each(f.Command, text), Output: text(f.Output), Limit: f.Limit}
+}
+
+func failureFromWire(f *wire.Failure) *core.Failure {
+	return &core.Failure{Cause: core.Cause(f.GetCause()), Message: f.GetMessage(), Command: f.GetCommand(), Output: f.GetOutput(), Limit: f.GetLimit()}
+}
+
 func errorToWire(err error) error {
 	var detailed *status.Status
 	if f, ok := errors.AsType[*core.Failure](err); ok {
 		detailed, err = status.New(codes.Aborted, string(f.Cause)).WithDetails(
-			&wire.Failure{Cause: string(f.Cause), Message: text(f.Message), Command: each(f.Command, text), Output: text(f.Output)})
+			failureToWire(f))
 	} else if e, ok := errors.AsType[*core.SettingError](err); ok {
 		detailed, err = status.New(codes.InvalidArgument, e.Key).WithDetails(&wire.SettingError{Key: e.Key, Message: text(e.Message)})
 	}
@@ -182,7 +170,7 @@ func errorFromWire(err error) error {
 	for _, detail := range s.Details() {
 		switch d := detail.(type) {
 		case *wire.Failure:
-			return &core.Failure{Cause: core.Cause(d.GetCause()), Message: d.GetMessage(), Command: d.GetCommand(), Output: d.GetOutput()}
+			return failureFromWire(d)
 		case *wire.SettingError:
 			return &core.SettingError{Key: d.GetKey(), Message: d.GetMessage()}
 		}

@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 
+	"github.com/attune/attune/internal/tail"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
@@ -27,7 +30,7 @@ type process struct {
 	plugin   *plugin.Client
 	client   wire.EvaluatorClient
 	lifeline *os.File
-	output   tail
+	output   tail.Buffer
 }
 
 // A relay passes on the plugin's log, which go-plugin sends to a named logger,
@@ -44,7 +47,7 @@ func start(ctx context.Context, h *Host) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(h.command[0], h.command[1:]...), lifeline: ours}
+	p := &process{cmd: exec.Command(h.command[0], h.command[1:]...), lifeline: ours, output: tail.Buffer{Size: 2000}}
 	sockets := h.setup.Scratch
 	if len(sockets) > maxSocketDir {
 		sockets = "/tmp"
@@ -66,7 +69,7 @@ func start(ctx context.Context, h *Host) (*process, error) {
 	})
 	if err := errors.Join(p.connect(), theirs.Close()); err != nil {
 		p.kill()
-		return nil, fmt.Errorf("the evaluator %s did not start: %w\n%s", h.command[0], err, p.output.String())
+		return nil, fmt.Errorf("the evaluator %s did not start: %w\n%s", h.command[0], err, p.lastWords())
 	}
 	if err := p.open(ctx, h); err != nil {
 		p.kill()
@@ -98,7 +101,7 @@ func (p *process) open(ctx context.Context, h *Host) error {
 	ctx, cancel := withoutDeadline(ctx)
 	defer cancel(nil)
 	_, err = p.client.Open(ctx, &wire.Setup{
-		Dir: h.setup.Dir, Settings: string(settings), Scratch: h.setup.Scratch,
+		Dir: h.setup.Dir, Settings: string(settings), Scratch: h.setup.Scratch, Space: spaceToWire(h.setup.Space), Needs: h.setup.Needs,
 		TimeoutNanoseconds: int64(h.setup.Timeout), MemoryBytes: h.setup.Memory,
 	})
 	switch {
@@ -118,4 +121,10 @@ func (p *process) kill() {
 	}
 	p.plugin.Kill()
 	_ = p.lifeline.Close() // Nothing was written to it.
+}
+
+// lastWords leaves out the log's records, which are JSON objects.
+func (p *process) lastWords() string {
+	lines := slices.DeleteFunc(strings.Split(p.output.String(), "\n"), func(line string) bool { return strings.HasPrefix(line, `{"@level"`) })
+	return strings.Join(lines, "\n")
 }

@@ -58,7 +58,7 @@ type server struct {
 }
 
 func (s *server) Open(ctx context.Context, in *wire.Setup) (_ *wire.Empty, err error) {
-	setup := core.Setup{Dir: in.GetDir(), Timeout: time.Duration(in.GetTimeoutNanoseconds()), Memory: in.GetMemoryBytes(), Scratch: in.GetScratch()}
+	setup := core.Setup{Dir: in.GetDir(), Timeout: time.Duration(in.GetTimeoutNanoseconds()), Memory: in.GetMemoryBytes(), Scratch: in.GetScratch(), Space: spaceFromWire(in.GetSpace()), Needs: in.GetNeeds()}
 	if err = json.Unmarshal([]byte(in.GetSettings()), &setup.Settings); err == nil {
 		s.evaluator, err = s.open(ctx, setup, s.log)
 	}
@@ -83,6 +83,15 @@ func (s *server) Build(ctx context.Context, in *wire.Request) (*wire.Built, erro
 
 func (s *server) Measure(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
 	metrics, err := s.evaluator.Measure(ctx, requestFromWire(in))
+	return &wire.Metrics{Values: metrics}, errorToWire(err)
+}
+
+func (s *server) Estimate(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
+	estimator, ok := s.evaluator.(core.Estimator)
+	if !ok {
+		return nil, errorToWire(errors.ErrUnsupported)
+	}
+	metrics, err := estimator.Estimate(ctx, requestFromWire(in))
 	return &wire.Metrics{Values: metrics}, errorToWire(err)
 }
 

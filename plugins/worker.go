@@ -59,6 +59,12 @@ func (w *Worker) Measure(ctx context.Context, request core.Request) (core.Metric
 	return metricsFromWire(out), err
 }
 
+// Estimate implements [core.Estimator], or returns [errors.ErrUnsupported].
+func (w *Worker) Estimate(ctx context.Context, node core.Request) (core.Metrics, error) {
+	out, err := call(ctx, w, w.host.setup.Timeout, wire.EvaluatorClient.Estimate, requestToWire(node))
+	return metricsFromWire(out), err
+}
+
 // Export implements [core.Exporter], or returns [errors.ErrUnsupported].
 func (w *Worker) Export(ctx context.Context, choices []core.Choice) (*core.Export, error) {
 	out, err := call(ctx, w, 0, wire.EvaluatorClient.Export, &wire.Choices{Choices: each(choices, choiceToWire)})
@@ -124,7 +130,7 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	}
 	go watchMemory(watched, w.process.pid, w.host.setup.Memory, trip)
 
-	w.process.output.reset()
+	w.process.output.Reset()
 	err := do(watched)
 	held := residentBytes(w.process.pid)
 	w.usage.PeakMemory = max(w.usage.PeakMemory, held)
@@ -141,7 +147,7 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	case status.Code(err) == codes.Unavailable:
 		dead := w.process
 		w.stop()
-		return &core.Failure{Cause: core.CauseCrash, Message: "the evaluator died: " + dead.cmd.ProcessState.String(), Output: dead.output.String()}
+		return &core.Failure{Cause: core.CauseCrash, Message: "the evaluator died: " + dead.cmd.ProcessState.String(), Output: dead.lastWords()}
 	}
 	err = errorFromWire(err)
 	// An evaluator that gives up on a program cannot end that program's

@@ -59,17 +59,18 @@ func (e *evaluator) tryOnNothing(ctx context.Context, phase *phases.Phase, users
 	return empty.Run(phase.Pipeline, nil)
 }
 
-func (e *evaluator) space(s *source) core.Space {
-	space := core.Space{MaxLength: e.Settings.MaxLength, HasParts: e.Parts, Start: core.Point{Sequence: e.Start, Params: map[string]core.Value{}}}
+func (e *evaluator) space(s *source) core.SpaceDef {
+	start := core.Point{Sequence: e.Start, Params: map[string]core.Value{}}
+	space := core.SpaceDef{MaxLength: e.Settings.MaxLength, HasParts: e.Parts, Starts: []core.Point{start}}
 	for _, phase := range slices.Concat(e.Phases, s.Phases) {
 		space.Phases = append(space.Phases, core.Phase{Name: phase.Name, WholeOnly: phase.WholeOnly, Part: phase.Part})
 	}
 	for _, option := range e.Options {
-		param := core.Param{Name: option.Flag, Values: []core.Value{unset}}
+		param := core.Param{Name: option.Flag, Level: "flags", Values: []core.Value{unset}}
 		for _, value := range option.Values {
 			param.Values = append(param.Values, core.Value{Name: value})
 		}
-		space.Params, space.Start.Params[option.Flag] = append(space.Params, param), unset
+		space.Params, start.Params[option.Flag] = append(space.Params, param), unset
 	}
 	return space
 }

@@ -67,14 +67,14 @@ type Compiler struct {
 
 // Describe gives two targets with the same program.
 func (*Compiler) Describe(context.Context) (*core.Description, error) {
-	space := core.Space{
+	space := core.SpaceDef{
 		MaxLength: 12, HasParts: true,
 		Phases:      []core.Phase{{Name: "halve"}, {Name: "trim"}, {Name: "unroll"}, {Name: "rename"}, {Name: "mark"}, {Name: "sweep"}, {Name: "inline", WholeOnly: true}},
 		Independent: [][2]string{{"rename", "halve"}, {"rename", "trim"}},
 		Params:      []core.Param{{Name: "pad", Values: []core.Value{{Int: 0}, {Int: 4}}}},
-		Start:       core.Point{Sequence: []string{"inline", "halve", "rename", "mark", "sweep", "trim", "halve"}, Params: map[string]core.Value{"pad": {Int: 4}}},
+		Starts:      []core.Point{{Sequence: []string{"inline", "halve", "rename", "mark", "sweep", "trim", "halve"}, Params: map[string]core.Value{"pad": {Int: 4}}}},
 	}
-	baseline := Oracle(space.Start)
+	baseline := Oracle(space.Starts[0])
 	return &core.Description{Metrics: []string{"size", "cycles"}, Runs: true, Targets: []core.Target{
 		{Name: "one", Space: space, Baseline: baseline, Fingerprint: core.HashOf("one")},
 		{Name: "two", Space: space, Baseline: baseline, Fingerprint: core.HashOf("two")},

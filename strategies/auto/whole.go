@@ -204,11 +204,15 @@ func (w *wholeSearch) propose() (move, plan) {
 		for range attempt / 8 {
 			p = w.next().apply(p)
 		}
+		p.params = w.run.Space().Complete(p.point()).Params
 		if attempt > 50 || math.IsInf(w.plan.cost, 1) && attempt > 0 {
-			drawn := w.run.Space().Sample(w.run.Rand())
+			drawn, ok := w.run.Draw()
+			if !ok {
+				drawn = w.run.Space().Start
+			}
 			return move{}, plan{head: drawn.Sequence, params: drawn.Params}
 		}
-		if key := p.point().Hash(); !w.tried[key] && p.length() <= w.edits.maxLength {
+		if key := p.point().Hash(); !w.tried[key] && p.length() <= w.edits.maxLength && !w.run.Pruned(p.point()) {
 			w.tried[key] = true
 			return m, p
 		}
@@ -241,11 +245,10 @@ func (w *wholeSearch) next() (m move) {
 func (w *wholeSearch) fillSweep() {
 	rng := w.run.Rand()
 	var params, phases []move
-	for _, param := range w.run.Space().Params {
-		for _, value := range param.Values {
-			if value != w.plan.params[param.Name] {
-				params = append(params, move{params: map[string]core.Value{param.Name: value}})
-			}
+	space := w.run.Space()
+	for k, i := range space.Grid.Indices(w.plan.point()) {
+		for _, step := range space.Grid.Steps(k, i) {
+			params = append(params, move{params: map[string]core.Value{space.Params[k].Name: space.Params[k].At(step)}})
 		}
 	}
 	for _, i := range rng.Perm(len(w.edits.specific)) {

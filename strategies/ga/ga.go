@@ -14,19 +14,13 @@ import (
 
 // Strategy holds the options.
 type Strategy struct {
-	Population int `json:"population"`
-	// Generations of 0 leaves the end to the budget.
-	Generations int `json:"generations"`
-	// Replaced is how many individuals give way to children in a generation.
-	Replaced int `json:"replaced"`
-	// The chance that one gene changes, in the better and the worse half.
-	MutationUpper float64 `json:"mutation_upper"`
-	MutationLower float64 `json:"mutation_lower"`
-	// Length is that of the sequences. With 0, it is 1.25 times the number of
-	// the baseline's phases that are active.
-	Length int `json:"length"`
-	// SeedBaseline puts those phases into the first generation.
-	SeedBaseline bool `json:"seed_baseline"`
+	Population    int     `json:"population" min:"4" max:"100000" doc:"Individuals in a generation."`
+	Generations   int     `json:"generations" min:"0" max:"1000000000" doc:"When to stop; 0 leaves it to the budget."`
+	Replaced      int     `json:"replaced" min:"0" max:"50000" doc:"Individuals of the worse half that children of the better half replace."`
+	MutationUpper float64 `json:"mutation_upper" min:"0" max:"1" doc:"A gene's chance to change in the better half."`
+	MutationLower float64 `json:"mutation_lower" min:"0" max:"1" doc:"A gene's chance to change in the worse half."`
+	Length        int     `json:"length" min:"0" max:"100000" doc:"Phases in a sequence; 0 is 1.25 times the start's active phases."`
+	SeedBaseline  bool    `json:"seed_baseline" doc:"Put the starting points into the first generation."`
 }
 
 // New returns the paper's settings.
@@ -34,22 +28,10 @@ func New() *Strategy {
 	return &Strategy{Population: 20, Replaced: 4, MutationUpper: 0.05, MutationLower: 0.10, SeedBaseline: true}
 }
 
-// Validate returns a [*core.SettingError] for an option that cannot work.
+// Validate returns a [*core.SettingError] for options that cannot work together.
 func (s *Strategy) Validate() error {
-	wrong := func(option, message string) error { return &core.SettingError{Key: option, Message: message} }
-	switch {
-	case s.Population < 4 || s.Population > 100_000:
-		return wrong("population", "must be from 4 to 100000")
-	case s.Replaced < 0 || s.Replaced > s.Population/2:
-		return wrong("replaced", "must be from 0 to half of the population")
-	case s.Generations < 0:
-		return wrong("generations", "must not be negative")
-	case s.Length < 0:
-		return wrong("length", "must not be negative")
-	case s.MutationUpper < 0 || s.MutationUpper > 1:
-		return wrong("mutation_upper", "must be from 0 to 1")
-	case s.MutationLower < 0 || s.MutationLower > 1:
-		return wrong("mutation_lower", "must be from 0 to 1")
+	if s.Replaced > s.Population/2 {
+		return &core.SettingError{Key: "replaced", Message: "must be at most half of the population"}
 	}
 	return nil
 }

@@ -49,9 +49,14 @@ func (m *model) firstGeneration() ([]genome, error) {
 	for i := range points {
 		points[i] = m.sample()
 	}
-	if m.SeedBaseline {
-		copy(points[0].Sequence, active)
-		points[0].Params = space.Start.Params
+	for i, start := range space.Starts {
+		if m.SeedBaseline && i < len(points) {
+			if i == 0 {
+				start.Sequence = active
+			}
+			copy(points[i].Sequence, start.Sequence)
+			points[i].Params = start.Params
+		}
 	}
 	return m.score(points)
 }
@@ -105,6 +110,13 @@ func (m *model) breed(ranked []core.Point) []core.Point {
 		}
 		if !slices.Contains(removed, i) {
 			next[i] = space.Mutate(rng, next[i], rate)
+		}
+	}
+
+	// Without this, the last few points of a small space would never be met.
+	if !slices.ContainsFunc(next, func(p core.Point) bool { return !m.run.Tried(p) && !m.run.Pruned(p) }) {
+		if p, ok := m.run.Draw(); ok {
+			next[size-1] = p
 		}
 	}
 

@@ -17,9 +17,13 @@ type Strategy struct{}
 // Search implements [core.Strategy].
 func (Strategy) Search(ctx context.Context, run core.Run) error {
 	for {
-		batch := make([]core.Point, batchSize)
-		for i := range batch {
-			batch[i] = run.Space().Sample(run.Rand())
+		var batch []core.Point
+		for range min(batchSize, run.Remaining()) {
+			p, ok := run.Draw()
+			if !ok {
+				return nil
+			}
+			batch = append(batch, p)
 		}
 		if _, err := run.Evaluate(ctx, batch...); err != nil {
 			return err

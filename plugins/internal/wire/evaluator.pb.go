@@ -65,10 +65,12 @@ type Setup struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Dir   string                 `protobuf:"bytes,1,opt,name=dir,proto3" json:"dir,omitempty"`
 	// The [evaluator] table, as a JSON object.
-	Settings           string `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
-	TimeoutNanoseconds int64  `protobuf:"varint,3,opt,name=timeout_nanoseconds,json=timeoutNanoseconds,proto3" json:"timeout_nanoseconds,omitempty"`
-	MemoryBytes        int64  `protobuf:"varint,4,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
-	Scratch            string `protobuf:"bytes,5,opt,name=scratch,proto3" json:"scratch,omitempty"`
+	Settings           string   `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	TimeoutNanoseconds int64    `protobuf:"varint,3,opt,name=timeout_nanoseconds,json=timeoutNanoseconds,proto3" json:"timeout_nanoseconds,omitempty"`
+	MemoryBytes        int64    `protobuf:"varint,4,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
+	Scratch            string   `protobuf:"bytes,5,opt,name=scratch,proto3" json:"scratch,omitempty"`
+	Space              *Space   `protobuf:"bytes,6,opt,name=space,proto3" json:"space,omitempty"`
+	Needs              []string `protobuf:"bytes,7,rep,name=needs,proto3" json:"needs,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -138,12 +140,31 @@ func (x *Setup) GetScratch() string {
 	return ""
 }
 
+func (x *Setup) GetSpace() *Space {
+	if x != nil {
+		return x.Space
+	}
+	return nil
+}
+
+func (x *Setup) GetNeeds() []string {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
 type Description struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Targets       []*Target              `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
 	Metrics       []string               `protobuf:"bytes,2,rep,name=metrics,proto3" json:"metrics,omitempty"`
 	Runs          bool                   `protobuf:"varint,3,opt,name=runs,proto3" json:"runs,omitempty"`
 	Tools         string                 `protobuf:"bytes,4,opt,name=tools,proto3" json:"tools,omitempty"`
+	MoreMetrics   bool                   `protobuf:"varint,5,opt,name=more_metrics,json=moreMetrics,proto3" json:"more_metrics,omitempty"`
+	Timed         []string               `protobuf:"bytes,6,rep,name=timed,proto3" json:"timed,omitempty"`
+	Estimates     bool                   `protobuf:"varint,7,opt,name=estimates,proto3" json:"estimates,omitempty"`
+	Serial        bool                   `protobuf:"varint,8,opt,name=serial,proto3" json:"serial,omitempty"`
+	Free          bool                   `protobuf:"varint,9,opt,name=free,proto3" json:"free,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -206,6 +227,41 @@ func (x *Description) GetTools() string {
 	return ""
 }
 
+func (x *Description) GetMoreMetrics() bool {
+	if x != nil {
+		return x.MoreMetrics
+	}
+	return false
+}
+
+func (x *Description) GetTimed() []string {
+	if x != nil {
+		return x.Timed
+	}
+	return nil
+}
+
+func (x *Description) GetEstimates() bool {
+	if x != nil {
+		return x.Estimates
+	}
+	return false
+}
+
+func (x *Description) GetSerial() bool {
+	if x != nil {
+		return x.Serial
+	}
+	return false
+}
+
+func (x *Description) GetFree() bool {
+	if x != nil {
+		return x.Free
+	}
+	return false
+}
+
 type Target struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -213,6 +269,7 @@ type Target struct {
 	// Absent if there is no baseline.
 	Baseline      *Metrics `protobuf:"bytes,3,opt,name=baseline,proto3" json:"baseline,omitempty"`
 	Fingerprint   []byte   `protobuf:"bytes,4,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	RunsBaseline  bool     `protobuf:"varint,5,opt,name=runs_baseline,json=runsBaseline,proto3" json:"runs_baseline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -275,14 +332,26 @@ func (x *Target) GetFingerprint() []byte {
 	return nil
 }
 
+func (x *Target) GetRunsBaseline() bool {
+	if x != nil {
+		return x.RunsBaseline
+	}
+	return false
+}
+
 type Space struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Phases        []*Phase               `protobuf:"bytes,1,rep,name=phases,proto3" json:"phases,omitempty"`
-	MaxLength     int32                  `protobuf:"varint,2,opt,name=max_length,json=maxLength,proto3" json:"max_length,omitempty"`
-	Independent   []*Pair                `protobuf:"bytes,3,rep,name=independent,proto3" json:"independent,omitempty"`
-	HasParts      bool                   `protobuf:"varint,4,opt,name=has_parts,json=hasParts,proto3" json:"has_parts,omitempty"`
-	Params        []*Param               `protobuf:"bytes,5,rep,name=params,proto3" json:"params,omitempty"`
-	Start         *Point                 `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Phases      []*Phase               `protobuf:"bytes,1,rep,name=phases,proto3" json:"phases,omitempty"`
+	MaxLength   int32                  `protobuf:"varint,2,opt,name=max_length,json=maxLength,proto3" json:"max_length,omitempty"`
+	Independent []*Pair                `protobuf:"bytes,3,rep,name=independent,proto3" json:"independent,omitempty"`
+	HasParts    bool                   `protobuf:"varint,4,opt,name=has_parts,json=hasParts,proto3" json:"has_parts,omitempty"`
+	Params      []*Param               `protobuf:"bytes,5,rep,name=params,proto3" json:"params,omitempty"`
+	Starts      []*Point               `protobuf:"bytes,6,rep,name=starts,proto3" json:"starts,omitempty"`
+	Constraints []string               `protobuf:"bytes,7,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	Constants   map[string]float64     `protobuf:"bytes,8,rep,name=constants,proto3" json:"constants,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Dependent   []*Names               `protobuf:"bytes,9,rep,name=dependent,proto3" json:"dependent,omitempty"`
+	// The rows, one after another: each has an index for each of params.
+	Rows          []int64 `protobuf:"varint,10,rep,packed,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,9 +421,81 @@ func (x *Space) GetParams() []*Param {
 	return nil
 }
 
-func (x *Space) GetStart() *Point {
+func (x *Space) GetStarts() []*Point {
 	if x != nil {
-		return x.Start
+		return x.Starts
+	}
+	return nil
+}
+
+func (x *Space) GetConstraints() []string {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
+func (x *Space) GetConstants() map[string]float64 {
+	if x != nil {
+		return x.Constants
+	}
+	return nil
+}
+
+func (x *Space) GetDependent() []*Names {
+	if x != nil {
+		return x.Dependent
+	}
+	return nil
+}
+
+func (x *Space) GetRows() []int64 {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+type Names struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Names         []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Names) Reset() {
+	*x = Names{}
+	mi := &file_evaluator_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Names) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Names) ProtoMessage() {}
+
+func (x *Names) ProtoReflect() protoreflect.Message {
+	mi := &file_evaluator_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Names.ProtoReflect.Descriptor instead.
+func (*Names) Descriptor() ([]byte, []int) {
+	return file_evaluator_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Names) GetNames() []string {
+	if x != nil {
+		return x.Names
 	}
 	return nil
 }
@@ -370,7 +511,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_evaluator_proto_msgTypes[5]
+	mi := &file_evaluator_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -382,7 +523,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[5]
+	mi := &file_evaluator_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -395,7 +536,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{5}
+	return file_evaluator_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Phase) GetName() string {
@@ -429,7 +570,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_evaluator_proto_msgTypes[6]
+	mi := &file_evaluator_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +582,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[6]
+	mi := &file_evaluator_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +595,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{6}
+	return file_evaluator_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Pair) GetFirst() string {
@@ -472,16 +613,19 @@ func (x *Pair) GetSecond() string {
 }
 
 type Param struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Values        []*Value               `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Values []*Value               `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	Level  string                 `protobuf:"bytes,3,opt,name=level,proto3" json:"level,omitempty"`
+	// Absent if values are listed.
+	Range         *Range `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_evaluator_proto_msgTypes[7]
+	mi := &file_evaluator_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -493,7 +637,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[7]
+	mi := &file_evaluator_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -506,7 +650,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{7}
+	return file_evaluator_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Param) GetName() string {
@@ -523,6 +667,80 @@ func (x *Param) GetValues() []*Value {
 	return nil
 }
 
+func (x *Param) GetLevel() string {
+	if x != nil {
+		return x.Level
+	}
+	return ""
+}
+
+func (x *Param) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+type Range struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Min           int64                  `protobuf:"varint,1,opt,name=min,proto3" json:"min,omitempty"`
+	Max           int64                  `protobuf:"varint,2,opt,name=max,proto3" json:"max,omitempty"`
+	Step          int64                  `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Range) Reset() {
+	*x = Range{}
+	mi := &file_evaluator_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Range) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Range) ProtoMessage() {}
+
+func (x *Range) ProtoReflect() protoreflect.Message {
+	mi := &file_evaluator_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Range.ProtoReflect.Descriptor instead.
+func (*Range) Descriptor() ([]byte, []int) {
+	return file_evaluator_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Range) GetMin() int64 {
+	if x != nil {
+		return x.Min
+	}
+	return 0
+}
+
+func (x *Range) GetMax() int64 {
+	if x != nil {
+		return x.Max
+	}
+	return 0
+}
+
+func (x *Range) GetStep() int64 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
 // A name or, if the name is empty, an integer.
 type Value struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -534,7 +752,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_evaluator_proto_msgTypes[8]
+	mi := &file_evaluator_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -546,7 +764,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[8]
+	mi := &file_evaluator_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -559,7 +777,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{8}
+	return file_evaluator_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Value) GetInt() int64 {
@@ -585,7 +803,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_evaluator_proto_msgTypes[9]
+	mi := &file_evaluator_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -597,7 +815,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[9]
+	mi := &file_evaluator_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -610,7 +828,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{9}
+	return file_evaluator_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -631,7 +849,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_evaluator_proto_msgTypes[10]
+	mi := &file_evaluator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +861,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[10]
+	mi := &file_evaluator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +874,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{10}
+	return file_evaluator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Point) GetSequence() []string {
@@ -689,7 +907,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_evaluator_proto_msgTypes[11]
+	mi := &file_evaluator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -701,7 +919,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[11]
+	mi := &file_evaluator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -714,7 +932,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{11}
+	return file_evaluator_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -729,13 +947,14 @@ type Request struct {
 	Target        string                 `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	Point         *Point                 `protobuf:"bytes,2,opt,name=point,proto3" json:"point,omitempty"`
 	Fresh         bool                   `protobuf:"varint,3,opt,name=fresh,proto3" json:"fresh,omitempty"`
+	Baseline      bool                   `protobuf:"varint,4,opt,name=baseline,proto3" json:"baseline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_evaluator_proto_msgTypes[12]
+	mi := &file_evaluator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +966,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[12]
+	mi := &file_evaluator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -760,7 +979,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{12}
+	return file_evaluator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Request) GetTarget() string {
@@ -784,6 +1003,13 @@ func (x *Request) GetFresh() bool {
 	return false
 }
 
+func (x *Request) GetBaseline() bool {
+	if x != nil {
+		return x.Baseline
+	}
+	return false
+}
+
 type Built struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The hashes of the states, one after another: the first state, then one for
@@ -799,7 +1025,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_evaluator_proto_msgTypes[13]
+	mi := &file_evaluator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -811,7 +1037,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[13]
+	mi := &file_evaluator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -824,7 +1050,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{13}
+	return file_evaluator_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -873,7 +1099,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_evaluator_proto_msgTypes[14]
+	mi := &file_evaluator_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +1111,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[14]
+	mi := &file_evaluator_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +1124,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{14}
+	return file_evaluator_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Part) GetName() string {
@@ -933,7 +1159,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_evaluator_proto_msgTypes[15]
+	mi := &file_evaluator_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1171,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[15]
+	mi := &file_evaluator_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1184,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{15}
+	return file_evaluator_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Choice) GetTarget() string {
@@ -984,7 +1210,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_evaluator_proto_msgTypes[16]
+	mi := &file_evaluator_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -996,7 +1222,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[16]
+	mi := &file_evaluator_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1009,7 +1235,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{16}
+	return file_evaluator_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -1029,7 +1255,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_evaluator_proto_msgTypes[17]
+	mi := &file_evaluator_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1041,7 +1267,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[17]
+	mi := &file_evaluator_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1054,7 +1280,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{17}
+	return file_evaluator_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -1081,7 +1307,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_evaluator_proto_msgTypes[18]
+	mi := &file_evaluator_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1319,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[18]
+	mi := &file_evaluator_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1332,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{18}
+	return file_evaluator_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -1122,13 +1348,14 @@ type Failure struct {
 	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
 	Command       []string               `protobuf:"bytes,3,rep,name=command,proto3" json:"command,omitempty"`
 	Output        string                 `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
+	Limit         []string               `protobuf:"bytes,5,rep,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_evaluator_proto_msgTypes[19]
+	mi := &file_evaluator_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1367,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[19]
+	mi := &file_evaluator_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1380,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{19}
+	return file_evaluator_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Failure) GetCause() string {
@@ -1184,6 +1411,13 @@ func (x *Failure) GetOutput() string {
 	return ""
 }
 
+func (x *Failure) GetLimit() []string {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
 type SettingError struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Key           string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
@@ -1194,7 +1428,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_evaluator_proto_msgTypes[20]
+	mi := &file_evaluator_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +1440,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[20]
+	mi := &file_evaluator_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1219,7 +1453,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{20}
+	return file_evaluator_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *SettingError) GetKey() string {
@@ -1241,31 +1475,49 @@ var File_evaluator_proto protoreflect.FileDescriptor
 const file_evaluator_proto_rawDesc = "" +
 	"\n" +
 	"\x0fevaluator.proto\x12\tattune.v1\"\a\n" +
-	"\x05Empty\"\xa3\x01\n" +
+	"\x05Empty\"\xe1\x01\n" +
 	"\x05Setup\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12/\n" +
 	"\x13timeout_nanoseconds\x18\x03 \x01(\x03R\x12timeoutNanoseconds\x12!\n" +
 	"\fmemory_bytes\x18\x04 \x01(\x03R\vmemoryBytes\x12\x18\n" +
-	"\ascratch\x18\x05 \x01(\tR\ascratch\"~\n" +
+	"\ascratch\x18\x05 \x01(\tR\ascratch\x12&\n" +
+	"\x05space\x18\x06 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12\x14\n" +
+	"\x05needs\x18\a \x03(\tR\x05needs\"\x81\x02\n" +
 	"\vDescription\x12+\n" +
 	"\atargets\x18\x01 \x03(\v2\x11.attune.v1.TargetR\atargets\x12\x18\n" +
 	"\ametrics\x18\x02 \x03(\tR\ametrics\x12\x12\n" +
 	"\x04runs\x18\x03 \x01(\bR\x04runs\x12\x14\n" +
-	"\x05tools\x18\x04 \x01(\tR\x05tools\"\x96\x01\n" +
+	"\x05tools\x18\x04 \x01(\tR\x05tools\x12!\n" +
+	"\fmore_metrics\x18\x05 \x01(\bR\vmoreMetrics\x12\x14\n" +
+	"\x05timed\x18\x06 \x03(\tR\x05timed\x12\x1c\n" +
+	"\testimates\x18\a \x01(\bR\testimates\x12\x16\n" +
+	"\x06serial\x18\b \x01(\bR\x06serial\x12\x12\n" +
+	"\x04free\x18\t \x01(\bR\x04free\"\xbb\x01\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
 	"\bbaseline\x18\x03 \x01(\v2\x12.attune.v1.MetricsR\bbaseline\x12 \n" +
-	"\vfingerprint\x18\x04 \x01(\fR\vfingerprint\"\xf2\x01\n" +
+	"\vfingerprint\x18\x04 \x01(\fR\vfingerprint\x12#\n" +
+	"\rruns_baseline\x18\x05 \x01(\bR\frunsBaseline\"\xd7\x03\n" +
 	"\x05Space\x12(\n" +
 	"\x06phases\x18\x01 \x03(\v2\x10.attune.v1.PhaseR\x06phases\x12\x1d\n" +
 	"\n" +
 	"max_length\x18\x02 \x01(\x05R\tmaxLength\x121\n" +
 	"\vindependent\x18\x03 \x03(\v2\x0f.attune.v1.PairR\vindependent\x12\x1b\n" +
 	"\thas_parts\x18\x04 \x01(\bR\bhasParts\x12(\n" +
-	"\x06params\x18\x05 \x03(\v2\x10.attune.v1.ParamR\x06params\x12&\n" +
-	"\x05start\x18\x06 \x01(\v2\x10.attune.v1.PointR\x05start\"N\n" +
+	"\x06params\x18\x05 \x03(\v2\x10.attune.v1.ParamR\x06params\x12(\n" +
+	"\x06starts\x18\x06 \x03(\v2\x10.attune.v1.PointR\x06starts\x12 \n" +
+	"\vconstraints\x18\a \x03(\tR\vconstraints\x12=\n" +
+	"\tconstants\x18\b \x03(\v2\x1f.attune.v1.Space.ConstantsEntryR\tconstants\x12.\n" +
+	"\tdependent\x18\t \x03(\v2\x10.attune.v1.NamesR\tdependent\x12\x12\n" +
+	"\x04rows\x18\n" +
+	" \x03(\x03R\x04rows\x1a<\n" +
+	"\x0eConstantsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x1d\n" +
+	"\x05Names\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\"N\n" +
 	"\x05Phase\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
@@ -1273,10 +1525,16 @@ const file_evaluator_proto_rawDesc = "" +
 	"\x04part\x18\x03 \x01(\tR\x04part\"4\n" +
 	"\x04Pair\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\tR\x05first\x12\x16\n" +
-	"\x06second\x18\x02 \x01(\tR\x06second\"E\n" +
+	"\x06second\x18\x02 \x01(\tR\x06second\"\x83\x01\n" +
 	"\x05Param\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12(\n" +
-	"\x06values\x18\x02 \x03(\v2\x10.attune.v1.ValueR\x06values\"-\n" +
+	"\x06values\x18\x02 \x03(\v2\x10.attune.v1.ValueR\x06values\x12\x14\n" +
+	"\x05level\x18\x03 \x01(\tR\x05level\x12&\n" +
+	"\x05range\x18\x04 \x01(\v2\x10.attune.v1.RangeR\x05range\"?\n" +
+	"\x05Range\x12\x10\n" +
+	"\x03min\x18\x01 \x01(\x03R\x03min\x12\x10\n" +
+	"\x03max\x18\x02 \x01(\x03R\x03max\x12\x12\n" +
+	"\x04step\x18\x03 \x01(\x03R\x04step\"-\n" +
 	"\x05Value\x12\x10\n" +
 	"\x03int\x18\x01 \x01(\x03R\x03int\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"\"\n" +
@@ -1297,11 +1555,12 @@ const file_evaluator_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\v2\x1e.attune.v1.Metrics.ValuesEntryR\x06values\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"_\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"{\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12&\n" +
 	"\x05point\x18\x02 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x14\n" +
-	"\x05fresh\x18\x03 \x01(\bR\x05fresh\"\xeb\x01\n" +
+	"\x05fresh\x18\x03 \x01(\bR\x05fresh\x12\x1a\n" +
+	"\bbaseline\x18\x04 \x01(\bR\bbaseline\"\xeb\x01\n" +
 	"\x05Built\x12\x14\n" +
 	"\x05trace\x18\x01 \x01(\fR\x05trace\x12%\n" +
 	"\x05parts\x18\x02 \x03(\v2\x0f.attune.v1.PartR\x05parts\x12\x12\n" +
@@ -1331,20 +1590,22 @@ const file_evaluator_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"7\n" +
 	"\aRebuilt\x12,\n" +
-	"\ametrics\x18\x01 \x03(\v2\x12.attune.v1.MetricsR\ametrics\"k\n" +
+	"\ametrics\x18\x01 \x03(\v2\x12.attune.v1.MetricsR\ametrics\"\x81\x01\n" +
 	"\aFailure\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\tR\x05cause\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x18\n" +
 	"\acommand\x18\x03 \x03(\tR\acommand\x12\x16\n" +
-	"\x06output\x18\x04 \x01(\tR\x06output\":\n" +
+	"\x06output\x18\x04 \x01(\tR\x06output\x12\x14\n" +
+	"\x05limit\x18\x05 \x03(\tR\x05limit\":\n" +
 	"\fSettingError\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage2\xb2\x02\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage2\xe6\x02\n" +
 	"\tEvaluator\x12*\n" +
 	"\x04Open\x12\x10.attune.v1.Setup\x1a\x10.attune.v1.Empty\x124\n" +
 	"\bDescribe\x12\x10.attune.v1.Empty\x1a\x16.attune.v1.Description\x12-\n" +
 	"\x05Build\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Built\x121\n" +
-	"\aMeasure\x12\x12.attune.v1.Request\x1a\x12.attune.v1.Metrics\x12.\n" +
+	"\aMeasure\x12\x12.attune.v1.Request\x1a\x12.attune.v1.Metrics\x122\n" +
+	"\bEstimate\x12\x12.attune.v1.Request\x1a\x12.attune.v1.Metrics\x12.\n" +
 	"\x06Export\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Files\x121\n" +
 	"\aRebuild\x12\x12.attune.v1.Choices\x1a\x12.attune.v1.RebuiltB7Z5github.com/attune/attune/plugins/internal/wireb\x06proto3"
 
@@ -1360,75 +1621,84 @@ func file_evaluator_proto_rawDescGZIP() []byte {
 	return file_evaluator_proto_rawDescData
 }
 
-var file_evaluator_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_evaluator_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_evaluator_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
 	(*Description)(nil),  // 2: attune.v1.Description
 	(*Target)(nil),       // 3: attune.v1.Target
 	(*Space)(nil),        // 4: attune.v1.Space
-	(*Phase)(nil),        // 5: attune.v1.Phase
-	(*Pair)(nil),         // 6: attune.v1.Pair
-	(*Param)(nil),        // 7: attune.v1.Param
-	(*Value)(nil),        // 8: attune.v1.Value
-	(*Sequence)(nil),     // 9: attune.v1.Sequence
-	(*Point)(nil),        // 10: attune.v1.Point
-	(*Metrics)(nil),      // 11: attune.v1.Metrics
-	(*Request)(nil),      // 12: attune.v1.Request
-	(*Built)(nil),        // 13: attune.v1.Built
-	(*Part)(nil),         // 14: attune.v1.Part
-	(*Choice)(nil),       // 15: attune.v1.Choice
-	(*Choices)(nil),      // 16: attune.v1.Choices
-	(*Files)(nil),        // 17: attune.v1.Files
-	(*Rebuilt)(nil),      // 18: attune.v1.Rebuilt
-	(*Failure)(nil),      // 19: attune.v1.Failure
-	(*SettingError)(nil), // 20: attune.v1.SettingError
-	nil,                  // 21: attune.v1.Point.PartsEntry
-	nil,                  // 22: attune.v1.Point.ParamsEntry
-	nil,                  // 23: attune.v1.Metrics.ValuesEntry
-	nil,                  // 24: attune.v1.Built.MetricsEntry
-	nil,                  // 25: attune.v1.Part.MetricsEntry
-	nil,                  // 26: attune.v1.Files.FilesEntry
+	(*Names)(nil),        // 5: attune.v1.Names
+	(*Phase)(nil),        // 6: attune.v1.Phase
+	(*Pair)(nil),         // 7: attune.v1.Pair
+	(*Param)(nil),        // 8: attune.v1.Param
+	(*Range)(nil),        // 9: attune.v1.Range
+	(*Value)(nil),        // 10: attune.v1.Value
+	(*Sequence)(nil),     // 11: attune.v1.Sequence
+	(*Point)(nil),        // 12: attune.v1.Point
+	(*Metrics)(nil),      // 13: attune.v1.Metrics
+	(*Request)(nil),      // 14: attune.v1.Request
+	(*Built)(nil),        // 15: attune.v1.Built
+	(*Part)(nil),         // 16: attune.v1.Part
+	(*Choice)(nil),       // 17: attune.v1.Choice
+	(*Choices)(nil),      // 18: attune.v1.Choices
+	(*Files)(nil),        // 19: attune.v1.Files
+	(*Rebuilt)(nil),      // 20: attune.v1.Rebuilt
+	(*Failure)(nil),      // 21: attune.v1.Failure
+	(*SettingError)(nil), // 22: attune.v1.SettingError
+	nil,                  // 23: attune.v1.Space.ConstantsEntry
+	nil,                  // 24: attune.v1.Point.PartsEntry
+	nil,                  // 25: attune.v1.Point.ParamsEntry
+	nil,                  // 26: attune.v1.Metrics.ValuesEntry
+	nil,                  // 27: attune.v1.Built.MetricsEntry
+	nil,                  // 28: attune.v1.Part.MetricsEntry
+	nil,                  // 29: attune.v1.Files.FilesEntry
 }
 var file_evaluator_proto_depIdxs = []int32{
-	3,  // 0: attune.v1.Description.targets:type_name -> attune.v1.Target
-	4,  // 1: attune.v1.Target.space:type_name -> attune.v1.Space
-	11, // 2: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	5,  // 3: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	6,  // 4: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	7,  // 5: attune.v1.Space.params:type_name -> attune.v1.Param
-	10, // 6: attune.v1.Space.start:type_name -> attune.v1.Point
-	8,  // 7: attune.v1.Param.values:type_name -> attune.v1.Value
-	21, // 8: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	22, // 9: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	23, // 10: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	10, // 11: attune.v1.Request.point:type_name -> attune.v1.Point
-	14, // 12: attune.v1.Built.parts:type_name -> attune.v1.Part
-	24, // 13: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	25, // 14: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	10, // 15: attune.v1.Choice.point:type_name -> attune.v1.Point
-	15, // 16: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	26, // 17: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	11, // 18: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	9,  // 19: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	8,  // 20: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 21: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 22: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	12, // 23: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	12, // 24: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	16, // 25: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	16, // 26: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	0,  // 27: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	2,  // 28: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	13, // 29: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	11, // 30: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	17, // 31: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	18, // 32: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	27, // [27:33] is the sub-list for method output_type
-	21, // [21:27] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	4,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
+	3,  // 1: attune.v1.Description.targets:type_name -> attune.v1.Target
+	4,  // 2: attune.v1.Target.space:type_name -> attune.v1.Space
+	13, // 3: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	6,  // 4: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	7,  // 5: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	8,  // 6: attune.v1.Space.params:type_name -> attune.v1.Param
+	12, // 7: attune.v1.Space.starts:type_name -> attune.v1.Point
+	23, // 8: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	5,  // 9: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	10, // 10: attune.v1.Param.values:type_name -> attune.v1.Value
+	9,  // 11: attune.v1.Param.range:type_name -> attune.v1.Range
+	24, // 12: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	25, // 13: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	26, // 14: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	12, // 15: attune.v1.Request.point:type_name -> attune.v1.Point
+	16, // 16: attune.v1.Built.parts:type_name -> attune.v1.Part
+	27, // 17: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	28, // 18: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	12, // 19: attune.v1.Choice.point:type_name -> attune.v1.Point
+	17, // 20: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	29, // 21: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	13, // 22: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	11, // 23: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	10, // 24: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 25: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 26: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	14, // 27: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	14, // 28: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	14, // 29: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	18, // 30: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	18, // 31: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	0,  // 32: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	2,  // 33: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	15, // 34: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	13, // 35: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	13, // 36: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	19, // 37: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	20, // 38: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	32, // [32:39] is the sub-list for method output_type
+	25, // [25:32] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_evaluator_proto_init() }
@@ -1442,7 +1712,7 @@ func file_evaluator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evaluator_proto_rawDesc), len(file_evaluator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,7 @@ const (
 	Evaluator_Describe_FullMethodName = "/attune.v1.Evaluator/Describe"
 	Evaluator_Build_FullMethodName    = "/attune.v1.Evaluator/Build"
 	Evaluator_Measure_FullMethodName  = "/attune.v1.Evaluator/Measure"
+	Evaluator_Estimate_FullMethodName = "/attune.v1.Evaluator/Estimate"
 	Evaluator_Export_FullMethodName   = "/attune.v1.Evaluator/Export"
 	Evaluator_Rebuild_FullMethodName  = "/attune.v1.Evaluator/Rebuild"
 )
@@ -40,13 +41,14 @@ const (
 //
 //	ABORTED with a Failure in its details: the point is at fault;
 //	INVALID_ARGUMENT with a SettingError in its details: the problem file is;
-//	UNIMPLEMENTED: the evaluator has no Export or Rebuild;
+//	UNIMPLEMENTED: the evaluator has no Estimate, Export or Rebuild;
 //	any other: the run cannot go on, and the message says why.
 type EvaluatorClient interface {
 	Open(ctx context.Context, in *Setup, opts ...grpc.CallOption) (*Empty, error)
 	Describe(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Description, error)
 	Build(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Built, error)
 	Measure(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Metrics, error)
+	Estimate(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Metrics, error)
 	Export(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*Files, error)
 	Rebuild(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*Rebuilt, error)
 }
@@ -99,6 +101,16 @@ func (c *evaluatorClient) Measure(ctx context.Context, in *Request, opts ...grpc
 	return out, nil
 }
 
+func (c *evaluatorClient) Estimate(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Metrics, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Metrics)
+	err := c.cc.Invoke(ctx, Evaluator_Estimate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *evaluatorClient) Export(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*Files, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Files)
@@ -128,13 +140,14 @@ func (c *evaluatorClient) Rebuild(ctx context.Context, in *Choices, opts ...grpc
 //
 //	ABORTED with a Failure in its details: the point is at fault;
 //	INVALID_ARGUMENT with a SettingError in its details: the problem file is;
-//	UNIMPLEMENTED: the evaluator has no Export or Rebuild;
+//	UNIMPLEMENTED: the evaluator has no Estimate, Export or Rebuild;
 //	any other: the run cannot go on, and the message says why.
 type EvaluatorServer interface {
 	Open(context.Context, *Setup) (*Empty, error)
 	Describe(context.Context, *Empty) (*Description, error)
 	Build(context.Context, *Request) (*Built, error)
 	Measure(context.Context, *Request) (*Metrics, error)
+	Estimate(context.Context, *Request) (*Metrics, error)
 	Export(context.Context, *Choices) (*Files, error)
 	Rebuild(context.Context, *Choices) (*Rebuilt, error)
 	mustEmbedUnimplementedEvaluatorServer()
@@ -158,6 +171,9 @@ func (UnimplementedEvaluatorServer) Build(context.Context, *Request) (*Built, er
 }
 func (UnimplementedEvaluatorServer) Measure(context.Context, *Request) (*Metrics, error) {
 	return nil, status.Error(codes.Unimplemented, "method Measure not implemented")
+}
+func (UnimplementedEvaluatorServer) Estimate(context.Context, *Request) (*Metrics, error) {
+	return nil, status.Error(codes.Unimplemented, "method Estimate not implemented")
 }
 func (UnimplementedEvaluatorServer) Export(context.Context, *Choices) (*Files, error) {
 	return nil, status.Error(codes.Unimplemented, "method Export not implemented")
@@ -258,6 +274,24 @@ func _Evaluator_Measure_Handler(srv interface{}, ctx context.Context, dec func(i
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Evaluator_Estimate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Request)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EvaluatorServer).Estimate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Evaluator_Estimate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EvaluatorServer).Estimate(ctx, req.(*Request))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Evaluator_Export_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(Choices)
 	if err := dec(in); err != nil {
@@ -316,6 +350,10 @@ var Evaluator_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Measure",
 			Handler:    _Evaluator_Measure_Handler,
+		},
+		{
+			MethodName: "Estimate",
+			Handler:    _Evaluator_Estimate_Handler,
 		},
 		{
 			MethodName: "Export",

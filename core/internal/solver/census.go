@@ -1,0 +1,54 @@
+package solver
+
+// countEdges is the most that a census may try, in some seconds.
+const countEdges = 100_000_000
+
+// A Cut is what one rule removes from the combinations.
+type Cut struct {
+	// Variable is the last that the rule needs.
+	Variable int
+	// Constraint is -1 for the rule that an assignment must be a row.
+	Constraint int
+	// Removed and Left count combinations of all the variables.
+	Removed, Left float64
+}
+
+// Census returns the cuts in the order in which they are made. If they are not
+// exact, they are estimates from random descents.
+func (s *Solver) Census() (cuts []Cut, exact bool) {
+	exact = true
+	counted, left := map[*group]*diagram{}, map[*group]float64{}
+	for _, g := range s.groups {
+		counted[g], left[g] = g.diagram, g.combinations(0)
+		if g.diagram == nil && !g.free() {
+			// Whatever stops the count, the estimate stands in.
+			counted[g], _ = g.build(countEdges, false)
+			exact = exact && counted[g] != nil
+		}
+	}
+	cut := func(g *group, variable, constraint int, removed float64) {
+		left[g] -= removed
+		others := 1.0
+		for _, other := range s.groups {
+			if other != g {
+				others *= left[other]
+			}
+		}
+		cuts = append(cuts, Cut{variable, constraint, removed * others, left[g] * others})
+	}
+	for v, at := range s.places {
+		d := counted[at.group]
+		if len(at.rows) > 0 {
+			cut(at.group, v, -1, d.unlisted[at.depth])
+		}
+		checks, first := at.checksAt(at.depth)
+		for i, c := range checks {
+			if d != nil {
+				cut(at.group, v, c.index, d.cut[first+i])
+			} else {
+				cut(at.group, v, c.index, max(0, left[at.group]-at.estimate(first+i+1)))
+			}
+		}
+	}
+	return cuts, exact
+}

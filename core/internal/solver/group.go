@@ -1,0 +1,202 @@
+package solver
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/attune/attune/core/internal/constraint"
+)
+
+const (
+	// diagramEdges is the most that a diagram may try, in about half a second.
+	diagramEdges = 6_000_000
+	// A group with no diagram gets so many steps to find the nearest assignment,
+	// and so many to find its first.
+	nearestSteps = 200
+	anchorSteps  = 200_000
+)
+
+// A group is variables that constraints tie together. Its methods take
+// assignments of all the problem's variables, and touch only its own.
+type group struct {
+	domains   []Domain
+	variables []int
+	// checks are in the order of their depth.
+	checks []check
+	// rows are sorted.
+	rows [][]int
+
+	// diagram is nil if the group is free, or too large.
+	diagram *diagram
+	// anchor is a valid assignment, where there are checks and no diagram.
+	anchor []int
+}
+
+// A check is a constraint, and the depth at which its variables are known.
+type check struct {
+	*constraint.Expr
+	index, depth int
+}
+
+func (g *group) free() bool { return len(g.checks)+len(g.rows) == 0 }
+
+func (g *group) domain(depth int) Domain { return g.domains[g.variables[depth]] }
+
+// combinations counts the assignments of the variables from depth on.
+func (g *group) combinations(depth int) float64 {
+	product := 1.0
+	for _, v := range g.variables[depth:] {
+		product *= float64(g.domains[v].Len)
+	}
+	return product
+}
+
+func (g *group) copy(to, from []int) {
+	for _, v := range g.variables {
+		to[v] = from[v]
+	}
+}
+
+func (g *group) solve(hints [][]int) (err error) {
+	if g.free() {
+		return nil
+	}
+	slices.SortStableFunc(g.checks, func(a, b check) int { return cmp.Compare(a.depth, b.depth) })
+	none := &Unsatisfiable{Proven: true}
+	for _, c := range g.checks {
+		none.Constraints = append(none.Constraints, c.index)
+	}
+	slices.Sort(none.Constraints)
+
+	g.diagram, err = g.build(diagramEdges, true)
+	switch {
+	case err == nil && g.diagram.size() == 0:
+		return none
+	case !errors.Is(err, errTooLarge):
+		return err
+	}
+	if err := g.probeDivisors(); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(hints, g.valid); i >= 0 {
+		g.anchor = hints[i]
+		return nil
+	}
+	g.anchor = make([]int, len(g.domains))
+	steps := anchorSteps
+	if g.draw(rand.New(rand.NewPCG(1, 1)), g.anchor) || g.nearest(make([]int, len(g.domains)), g.anchor, 0, &steps) {
+		return nil
+	}
+	none.Proven = steps > 0
+	return none
+}
+
+// values returns those of the variables before depth, and 0 for the others.
+func (g *group) values(at []int, depth int) []float64 {
+	values := make([]float64, len(g.domains))
+	for _, v := range g.variables[:depth] {
+		values[v] = g.domains[v].Value(at[v])
+	}
+	return values
+}
+
+// judge returns the first of the checks that is false or, failing that, the
+// first that divides by zero. It returns -1 if all hold.
+func judge(checks []check, values []float64) (i int, zeroDivisor bool) {
+	i = -1
+	for j, c := range checks {
+		if truth := c.Eval(values); truth == 0 {
+			return j, false
+		} else if math.IsNaN(truth) && i < 0 {
+			i = j
+		}
+	}
+	return i, i >= 0
+}
+
+// checksAt returns the checks of one depth, and the place of the first.
+func (g *group) checksAt(depth int) (checks []check, first int) {
+	byDepth := func(c check, depth int) int { return cmp.Compare(c.depth, depth) }
+	first, _ = slices.BinarySearchFunc(g.checks, depth, byDepth)
+	end, _ := slices.BinarySearchFunc(g.checks, depth+1, byDepth)
+	return g.checks[first:end], first
+}
+
+func (g *group) valid(at []int) bool {
+	switch {
+	case g.free():
+		return true
+	case g.diagram != nil:
+		return g.diagram.follow(g.variables, at) >= 0
+	}
+	broken, _ := judge(g.checks, g.values(at, len(g.variables)))
+	return broken < 0
+}
+
+func (g *group) seek(at []int, depth, from, step int) (int, bool) {
+	low, high := max(from, 0), g.domain(depth).Len-1
+	if step < 0 {
+		low, high = 0, min(from, high)
+	}
+	switch {
+	case low > high:
+		return 0, false
+	case g.diagram != nil:
+		return g.diagram.seek(g.variables[:depth], at, from, step)
+	case !g.free():
+		return g.bisect(at, depth, low, high, step)
+	case step < 0:
+		return high, true
+	}
+	return low, true
+}
+
+func (g *group) sample(rng *rand.Rand, at []int) {
+	if g.diagram != nil {
+		g.diagram.sample(rng, g.variables, at)
+		return
+	}
+	// Blind draws are uniform, so they come first.
+	for range 50 {
+		for _, v := range g.variables {
+			at[v] = rng.IntN(g.domains[v].Len)
+		}
+		if g.valid(at) {
+			return
+		}
+	}
+	if !g.draw(rng, at) {
+		g.copy(at, g.anchor)
+	}
+}
+
+// nearest fills at from depth on, trying the values nearest to want first.
+func (g *group) nearest(want, at []int, depth int, steps *int) bool {
+	if depth == len(g.variables) {
+		return true
+	}
+	v := g.variables[depth]
+	below, hasBelow := g.seek(at, depth, want[v], -1)
+	above, hasAbove := g.seek(at, depth, want[v]+1, 1)
+	for hasBelow || hasAbove {
+		down := hasBelow && (!hasAbove || want[v]-below <= above-want[v])
+		if at[v] = above; down {
+			at[v] = below
+		}
+		if g.nearest(want, at, depth+1, steps) {
+			return true
+		}
+		if *steps--; *steps <= 0 {
+			return false
+		}
+		if down {
+			below, hasBelow = g.seek(at, depth, below-1, -1)
+		} else {
+			above, hasAbove = g.seek(at, depth, above+1, 1)
+		}
+	}
+	return false
+}

@@ -1,0 +1,149 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+)
+
+// A session is the state that the searches of a run, or of a comparison, share.
+type session struct {
+	Config
+	sites  []*site
+	mu     sync.Mutex
+	counts Counts
+}
+
+// A site is a target that is ready to be searched.
+type site struct {
+	*Target
+	space    *Space
+	scorer   *scorer
+	timed    bool
+	baseline *Score
+}
+
+func newSession(ctx context.Context, config Config) (*session, error) {
+	if len(config.Workers) == 0 {
+		return nil, errors.New("a run needs at least one worker")
+	}
+	s := &session{Config: config}
+	if s.Description.Serial {
+		s.Workers = s.Workers[:1]
+	}
+	for i := range s.Description.Targets {
+		site, err := s.newSite(ctx, &s.Description.Targets[i])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Description.Targets[i].Name, err)
+		}
+		s.sites = append(s.sites, site)
+	}
+	return s, nil
+}
+
+func (s *session) newSite(ctx context.Context, target *Target) (t *site, err error) {
+	t = &site{Target: target}
+	if t.space, err = NewSpace(target.Space); err != nil {
+		return nil, err
+	}
+	if t.scorer, err = newScorer(s.Objective, s.Description, target.Baseline != nil || target.RunsBaseline); err != nil {
+		return nil, err
+	}
+	t.timed = slices.ContainsFunc(s.Description.Timed, func(name string) bool { return t.scorer.uses[name] })
+	if t.scorer.baseline = target.Baseline; target.RunsBaseline {
+		if t.scorer.baseline, err = s.measureBaseline(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	if metrics := t.scorer.baseline; metrics != nil {
+		cost, failure := t.scorer.cost(metrics)
+		if failure != nil {
+			return nil, &SettingError{"objective." + s.Objective.direction(), fmt.Sprintf("must be a number, but for the baseline of %s, %s", target.Name, failure.Message)}
+		}
+		t.baseline = &Score{Objective: t.scorer.Value(cost), Metrics: metrics}
+	}
+	return t, nil
+}
+
+// measureBaseline goes through the cache, so that a run replays with the costs
+// that it first had.
+func (s *session) measureBaseline(ctx context.Context, t *site) (metrics Metrics, err error) {
+	pl := s.newPipeline(t)
+	pl.baseline = true
+	if pl.cache, err = s.openCache(t, true); err != nil {
+		return nil, err
+	}
+	if t.timed {
+		// The objective may need the baseline, so the repeats watch a time alone.
+		first := s.Description.Timed[slices.IndexFunc(s.Description.Timed, func(name string) bool { return t.scorer.uses[name] })]
+		if pl.timer.scorer, err = newScorer(Objective{Expression: first}, s.Description, false); err != nil {
+			return nil, err
+		}
+	}
+	o, _, err := pl.resolve(ctx, s.Workers[0], Point{}, Point{}.Hash())
+	if err != nil {
+		return nil, err
+	} else if o.Failure != nil {
+		return nil, errors.New("the baseline failed: " + o.Failure.Error())
+	}
+	return o.metrics(), nil
+}
+
+// openCache returns nil if the cache is off. Times are kept apart by objective,
+// which decided how often each point ran, and by the kind of machine.
+func (s *session) openCache(t *site, ofBaseline bool) (*cache, error) {
+	if s.NoCache {
+		return nil, nil
+	}
+	var conditions []string
+	if t.timed {
+		conditions = append(conditions, s.Objective.String(), machineKind())
+	}
+	if ofBaseline {
+		conditions = append(conditions, "baseline")
+	}
+	return s.Store.openCache(scope(t.Target, conditions...))
+}
+
+func (s *session) newPipeline(t *site) *pipeline {
+	pl := &pipeline{target: t.Name, runs: s.Description.Runs, noisy: s.Description.Timed, scorer: t.scorer, verify: s.VerifyCache}
+	if t.timed {
+		pl.timer = &timer{scorer: t.scorer, leader: math.Inf(1)}
+	}
+	return pl
+}
+
+func (s *session) newSearch(t *site, seed uint64, result *TargetResult) *search {
+	*result = TargetResult{Name: t.Name, Start: t.space.Start, Baseline: t.baseline, Best: t.baseline}
+	return &search{pipeline: s.newPipeline(t), ledger: newLedger(t.space, seed, t.Name, cmp.Or(s.Budget, math.MaxInt)), session: s, result: result}
+}
+
+// contexts returns one that abort ends, and one that an interrupt ends too.
+func (s *session) contexts(parent context.Context) (ctx, hurry context.Context, abort context.CancelCauseFunc) {
+	ctx, abort = context.WithCancelCause(parent)
+	hurry, interrupt := context.WithCancelCause(ctx)
+	go func() {
+		select {
+		case <-s.Interrupt:
+		case <-hurry.Done():
+		}
+		interrupt(stopped{StopInterrupted})
+	}()
+	return ctx, hurry, abort
+}
+
+// observe counts a proposal, if there is one, and passes the event on.
+func (s *session) observe(event Event, proposal *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if proposal != nil {
+		s.counts.add(proposal)
+	}
+	if event.Counts = s.counts; s.Observe != nil {
+		s.Observe(event)
+	}
+}

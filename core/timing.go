@@ -1,0 +1,135 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/attune/attune/core/internal/stats"
+)
+
+const (
+	// A timing is steady once the best few runs agree within steadyWithin. Noise
+	// only ever adds time, so the slow runs say little.
+	steadyRuns, steadyWithin = 3, 0.02
+	maxRuns                  = 10
+	// A point has lost if its best run is this far behind the leader: the first
+	// share after one run, and the second after more.
+	hopeless, behind = 1.0, 0.1
+)
+
+// machine keeps timings apart from each other, and from the builds of timed
+// runs. The mutex queues this process's workers, and a file lock the processes.
+var machine sync.RWMutex
+
+func lockMachine(ctx context.Context, alone bool) (unlock func(), err error) {
+	file := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("attune-timing-%d.lock", os.Getuid())))
+	mutex, lock := machine.RLocker(), file.TryRLockContext
+	if alone {
+		mutex, lock = &machine, file.TryLockContext
+	}
+	mutex.Lock()
+	if _, err := lock(ctx, 20*time.Millisecond); err != nil {
+		mutex.Unlock()
+		return nil, err
+	}
+	return func() {
+		_ = file.Unlock() // Closing the file frees the lock, whatever it reports.
+		mutex.Unlock()
+	}, nil
+}
+
+// machineKind is what times depend on, beside the code.
+func machineKind() string {
+	return fmt.Sprint(runtime.GOARCH, cpuid.CPU.BrandName, cpuid.CPU.Cache, runtime.NumCPU())
+}
+
+// A timer measures for an objective that uses time. It is nil for any other.
+type timer struct {
+	scorer *scorer
+	mu     sync.Mutex
+	leader float64
+}
+
+// lead tells the timer of a trial's cost.
+func (t *timer) lead(cost float64) {
+	if t != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.leader = min(t.leader, cost)
+	}
+}
+
+// quiet waits until nothing is being timed, and keeps it so until release.
+func (t *timer) quiet(ctx context.Context) (release func(), err error) {
+	if t == nil {
+		return func() {}, nil
+	}
+	return lockMachine(ctx, false)
+}
+
+// measure runs a point alone until its cost is steady, or it has clearly lost.
+// static holds the metrics of its build.
+func (t *timer) measure(ctx context.Context, worker Evaluator, request Request, static Metrics) (m measurement, err error) {
+	unlock, err := lockMachine(ctx, true)
+	if err != nil {
+		return m, err
+	}
+	defer unlock()
+	var (
+		runs  []Metrics
+		costs []float64
+	)
+	for start := time.Now(); !t.enough(costs); m.Took = time.Since(start) {
+		metrics, err := worker.Measure(ctx, request)
+		if err != nil {
+			return m, err
+		}
+		cost, failure := t.scorer.cost(static, metrics)
+		if failure != nil {
+			return measurement{Metrics: metrics}, nil
+		}
+		place, _ := slices.BinarySearch(costs, cost)
+		runs, costs = slices.Insert(runs, place, metrics), slices.Insert(costs, place, cost)
+	}
+	m.Metrics = medians(runs[:min(len(runs), steadyRuns)])
+	return m, nil
+}
+
+// enough takes the costs so far, in order.
+func (t *timer) enough(costs []float64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lost := func(share float64) bool { return costs[0] > t.leader+share*math.Abs(t.leader) }
+	switch n := len(costs); {
+	case n == 0:
+		return false
+	case n == 1:
+		return lost(hopeless)
+	default:
+		return lost(behind) || n == maxRuns || n >= steadyRuns && costs[steadyRuns-1]-costs[0] <= steadyWithin*math.Abs(costs[0])
+	}
+}
+
+func medians(runs []Metrics) Metrics {
+	values := map[string][]float64{}
+	for _, run := range runs {
+		for name, value := range run {
+			values[name] = append(values[name], value)
+		}
+	}
+	middle := Metrics{}
+	for name := range values {
+		middle[name] = stats.Median(values[name])
+	}
+	return middle
+}

@@ -1,0 +1,180 @@
+// Package command is the evaluator that tunes the parameters of any program. It
+// may build the program first, and reads metrics from its last line of output.
+package command
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/attune/attune/core"
+)
+
+type settings struct {
+	Build        []string              `json:"build"`
+	Run          []string              `json:"run"`
+	Estimate     []string              `json:"estimate"`
+	Inputs       []string              `json:"inputs"`
+	Outputs      []string              `json:"outputs"`
+	Reproducible bool                  `json:"reproducible"`
+	Timed        []string              `json:"timed"`
+	Baseline     map[string]core.Value `json:"baseline"`
+}
+
+type evaluator struct {
+	settings
+	setup core.Setup
+	log   hclog.Logger
+	// builds holds the latest, the newest last; made counts them all.
+	builds []built
+	made   int
+	// folder is held while builds write to the problem's own folder.
+	folder *flock.Flock
+}
+
+func wrong(key, format string, args ...any) error {
+	return &core.SettingError{Key: "evaluator." + key, Message: fmt.Sprintf(format, args...)}
+}
+
+// Open starts the evaluator. It leaves timeouts, and the children of a program
+// that hangs, to its host: pass it to plugins.Serve.
+func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
+	e := &evaluator{settings: settings{Reproducible: true}, setup: setup, log: log}
+	if err := setup.Decode(&e.settings); err != nil {
+		return nil, err
+	}
+	if err := e.check(); err != nil {
+		return nil, err
+	}
+	if e.inPlace() {
+		return e, e.holdFolder(ctx)
+	}
+	return e, nil
+}
+
+func (e *evaluator) check() error {
+	switch {
+	case len(e.Run) == 0:
+		return wrong("run", `is needed: the program and its arguments, as in run = ["./bench", "--tile", "{TILE}"]`)
+	case len(e.setup.Space.Params) == 0:
+		return wrong("use", "a command has nothing to tune without [[param]] tables; add one for each parameter")
+	case mentions(e.Run, programName) && !mentions(e.settings.Build, programName):
+		return wrong("run", "has {program}, which no build writes; add a build that does")
+	case e.Outputs != nil && e.settings.Build == nil:
+		return wrong("outputs", "names what a build writes, and there is no build")
+	}
+	if err := e.checkPlaceholders(); err != nil {
+		return err
+	}
+	for _, p := range e.setup.Space.Params {
+		if _, given := e.Baseline[p.Name]; e.Baseline != nil && !given {
+			return wrong("baseline", "needs a value for every parameter; add %s", p.Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Baseline)) {
+		if !slices.Contains(e.paramNames(), name) {
+			return wrong("baseline", "there is no parameter %q%s", name, core.Suggest(name, e.paramNames()))
+		}
+	}
+	return nil
+}
+
+func (e *evaluator) paramNames() (names []string) {
+	for _, p := range e.setup.Space.Params {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// path returns where a file of the problem is.
+func (e *evaluator) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(e.setup.Dir, name)
+}
+
+// find returns where a command's program is.
+func (e *evaluator) find(program string) (string, error) {
+	if strings.Contains(program, "/") {
+		program = e.path(program)
+	}
+	return exec.LookPath(program)
+}
+
+func (e *evaluator) Describe(context.Context) (*core.Description, error) {
+	fingerprint, err := e.fingerprint()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range e.paramNames() {
+		if !mentions(slices.Concat(e.settings.Build, e.Run), name) {
+			e.log.Warn(fmt.Sprintf("no command has {%s}, so that parameter changes nothing", name))
+		}
+	}
+	return &core.Description{
+		Metrics: []string{"seconds", "value"}, MoreMetrics: true, Timed: append([]string{"seconds"}, e.Timed...),
+		Runs: true, Estimates: e.settings.Estimate != nil, Serial: e.inPlace(),
+		Targets: []core.Target{{Name: e.name(), Space: e.setup.Space, RunsBaseline: e.Baseline != nil, Fingerprint: fingerprint}},
+	}, nil
+}
+
+func (e *evaluator) name() string { return strings.Trim(filepath.Base(e.Run[0]), "{}") }
+
+func (e *evaluator) values(request core.Request) map[string]core.Value {
+	if request.Baseline {
+		return e.Baseline
+	}
+	return request.Point.Params
+}
+
+func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Build, error) {
+	if e.settings.Build == nil {
+		return &core.Build{}, nil
+	}
+	b, err := e.build(ctx, e.values(request))
+	if err != nil {
+		return nil, err
+	}
+	return &core.Build{Code: b.code}, nil
+}
+
+func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
+	values := e.values(request)
+	program, err := e.program(ctx, values)
+	if err != nil {
+		return nil, err
+	}
+	ended, err := e.execute(ctx, e.expand(e.Run, values, program))
+	if err != nil {
+		return nil, err
+	}
+	metrics, failure := e.read(ended)
+	if failure != nil {
+		failure.Command = e.reproduce(values, e.settings.Build, e.Run)
+		return nil, failure
+	}
+	return metrics, nil
+}
+
+func (e *evaluator) Estimate(ctx context.Context, node core.Request) (core.Metrics, error) {
+	ended, err := e.execute(ctx, e.expand(e.settings.Estimate, node.Point.Params, ""))
+	if err != nil {
+		return nil, err
+	}
+	metrics, failure := e.read(ended)
+	if failure != nil && failure.Limit == nil {
+		// To take this for a hopeless subtree would hide a broken model.
+		return nil, fmt.Errorf("the estimate %q failed: %s", e.expand(e.settings.Estimate, node.Point.Params, ""), failure.Error())
+	} else if failure != nil {
+		return nil, failure
+	}
+	return metrics, nil
+}

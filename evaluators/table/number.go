@@ -1,0 +1,79 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A numberReader reads numbers with either decimal mark, and with or without
+// groups of thousands.
+type numberReader struct {
+	// mark is the decimal mark, if it is known.
+	mark string
+	// usual says that the separator goes with a decimal point.
+	usual bool
+	// doubt describes the first number that either mark could have written.
+	doubt string
+}
+
+var (
+	spaces = strings.NewReplacer("\u00a0", "", "\u202f", "", "\u2009", "", "\u2212", "-")
+	forms  = map[string]*regexp.Regexp{
+		".": regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?([eE][-+]?\d+)?$`),
+		",": regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?([eE][-+]?\d+)?$`),
+	}
+	plain = map[string]*strings.Replacer{
+		".": strings.NewReplacer(",", "", "'", "", " ", ""),
+		",": strings.NewReplacer(".", "", "'", "", " ", "", ",", "."),
+	}
+)
+
+// newNumberReader takes the mark from the first cell that only one mark fits.
+func newNumberReader(mark string, s sheet) numberReader {
+	for s = s.again(); mark == ""; {
+		cells, _, err := s.next()
+		if err != nil {
+			break
+		}
+		for _, cell := range cells {
+			_, point := parseNumber(cell, ".")
+			if _, comma := parseNumber(cell, ","); point && !comma {
+				mark = "."
+			} else if comma && !point {
+				mark = ","
+			}
+		}
+	}
+	return numberReader{mark: mark, usual: s.Comma != ';'}
+}
+
+func parseNumber(cell, mark string) (float64, bool) {
+	if whole, err := strconv.Atoi(cell); err == nil {
+		return float64(whole), true
+	}
+	cell = spaces.Replace(cell)
+	x, err := strconv.ParseFloat(plain[mark].Replace(cell), 64)
+	return x, err == nil && !math.IsInf(x, 0) && forms[mark].MatchString(cell)
+}
+
+func (n *numberReader) read(cell string, line int) (float64, bool) {
+	if n.mark != "" {
+		return parseNumber(cell, n.mark)
+	}
+	x, ok := parseNumber(cell, ".")
+	if other, _ := parseNumber(cell, ","); ok && other != x && n.doubt == "" && (!n.usual || strings.Contains(cell, ",")) {
+		n.doubt = fmt.Sprintf("line %d: %s may be %v or %v", line, cell, x, other)
+	}
+	return x, ok
+}
+
+// settle refuses a table whose numbers are in doubt.
+func (n *numberReader) settle() error {
+	if n.doubt == "" {
+		return nil
+	}
+	return fmt.Errorf(`%s; set decimal = "." or decimal = "," in [evaluator]`, n.doubt)
+}

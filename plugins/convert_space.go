@@ -1,0 +1,51 @@
+package plugins
+
+import (
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins/internal/wire"
+)
+
+func paramToWire(p core.Param) *wire.Param {
+	out := &wire.Param{Name: p.Name, Level: p.Level, Values: each(p.Values, valueToWire)}
+	if r := p.Range; r != nil {
+		out.Range = &wire.Range{Min: r.Min, Max: r.Max, Step: r.Step}
+	}
+	return out
+}
+
+func paramFromWire(p *wire.Param) core.Param {
+	out := core.Param{Name: p.GetName(), Level: p.GetLevel(), Values: each(p.GetValues(), valueFromWire)}
+	if r := p.GetRange(); r != nil {
+		out.Range = &core.Range{Min: r.GetMin(), Max: r.GetMax(), Step: r.GetStep()}
+	}
+	return out
+}
+
+func spaceToWire(s core.SpaceDef) *wire.Space {
+	return &wire.Space{
+		MaxLength: int32(s.MaxLength), HasParts: s.HasParts, Constraints: s.Constraints, Constants: s.Constants,
+		Phases:      each(s.Phases, func(p core.Phase) *wire.Phase { return &wire.Phase{Name: p.Name, WholeOnly: p.WholeOnly, Part: p.Part} }),
+		Independent: each(s.Independent, func(p [2]string) *wire.Pair { return &wire.Pair{First: p[0], Second: p[1]} }),
+		Params:      each(s.Params, paramToWire),
+		Dependent:   each(s.Dependent, func(names []string) *wire.Names { return &wire.Names{Names: names} }),
+		Rows:        each(slices.Concat(s.Rows...), func(i int) int64 { return int64(i) }),
+		Starts:      each(s.Starts, pointToWire),
+	}
+}
+
+func spaceFromWire(s *wire.Space) core.SpaceDef {
+	cells := each(s.GetRows(), func(i int64) int { return int(i) })
+	return core.SpaceDef{
+		MaxLength: int(s.GetMaxLength()), HasParts: s.GetHasParts(), Constraints: s.GetConstraints(), Constants: s.GetConstants(),
+		Phases: each(s.GetPhases(), func(p *wire.Phase) core.Phase {
+			return core.Phase{Name: p.GetName(), WholeOnly: p.GetWholeOnly(), Part: p.GetPart()}
+		}),
+		Independent: each(s.GetIndependent(), func(p *wire.Pair) [2]string { return [2]string{p.GetFirst(), p.GetSecond()} }),
+		Params:      each(s.GetParams(), paramFromWire),
+		Dependent:   each(s.GetDependent(), (*wire.Names).GetNames),
+		Rows:        slices.Collect(slices.Chunk(cells, max(1, len(s.GetParams())))),
+		Starts:      each(s.GetStarts(), pointFromWire),
+	}
+}

@@ -1,0 +1,91 @@
+// Package anneal is simulated annealing. Its temperature is a share of the
+// rises in cost that it has seen, so it needs no setting in the objective's
+// units. It cools in cycles that grow, and so needs no budget either.
+package anneal
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+const (
+	// remembered is how many rises set the temperature.
+	remembered = 50
+	// stuck is how many steps in a row may meet only old points before a jump.
+	stuck = 30
+)
+
+// Strategy holds the options.
+type Strategy struct {
+	Heat    float64 `json:"heat" min:"0" max:"1000" doc:"The temperature at the start of a cycle, as a share of the median rise in cost."`
+	Cooling float64 `json:"cooling" min:"0" max:"1" doc:"The temperature at its end, as a share of that at its start."`
+	Cycle   int     `json:"cycle" min:"1" max:"1000000000" doc:"Trials in the first cycle. Each later one starts from the best, and is twice as long."`
+	Batch   int     `json:"batch" min:"1" max:"1000" doc:"Neighbours tried at once; the best of them is the candidate."`
+}
+
+// New returns the default options.
+func New() *Strategy { return &Strategy{Heat: 0.3, Cooling: 0.02, Cycle: 50, Batch: 2} }
+
+// Search implements [core.Strategy].
+func (s *Strategy) Search(ctx context.Context, run core.Run) error {
+	space, rng := run.Space(), run.Rand()
+	first := slices.Clone(space.Starts)
+	if len(first) == 0 {
+		first = append(first, space.Sample(rng))
+	}
+	trials, err := run.Evaluate(ctx, first...)
+	if err != nil {
+		return err
+	}
+	best := slices.MinFunc(trials, core.ByCost)
+	var rises []float64
+	for cycle := s.Cycle; ; cycle *= 2 {
+		here, begun, idle := best, run.Remaining(), 0
+		for spent := 0; spent < cycle; spent = begun - run.Remaining() {
+			batch, jump := s.neighbours(run, here), idle >= stuck
+			if jump {
+				far, ok := run.Draw()
+				if !ok {
+					return nil
+				}
+				batch = []core.Point{far}
+			}
+			if trials, err = run.Evaluate(ctx, batch...); err != nil {
+				return err
+			}
+			if idle++; begun-run.Remaining() > spent {
+				idle = 0
+			}
+			candidate := slices.MinFunc(trials, core.ByCost)
+			// A step to or from a failure has no size, and says nothing of the scale.
+			if rise := candidate.Cost - here.Cost; rise > 0 && candidate.Failure == nil {
+				rises = append(rises[max(0, len(rises)+1-remembered):], rise)
+				temperature := s.Heat * median(rises) * math.Pow(s.Cooling, float64(spent)/float64(cycle))
+				jump = jump || rng.Float64() < math.Exp(-rise/temperature)
+			}
+			if jump || candidate.Cost <= here.Cost {
+				here = candidate
+			}
+			best = slices.MinFunc([]core.Trial{best, here}, core.ByCost)
+		}
+	}
+}
+
+// neighbours draws a batch, on levels taken at random. Where a level has no
+// move, the point itself stands in.
+func (s *Strategy) neighbours(run core.Run, here core.Trial) []core.Point {
+	space, rng := run.Space(), run.Rand()
+	from := core.Point{Sequence: here.Trace.ActiveOnly(here.Point.Sequence), Params: here.Point.Params}
+	batch := slices.Repeat([]core.Point{here.Point}, s.Batch)
+	for i := range batch {
+		for batch[i] = range space.Neighbours(rng, from, space.Levels[rng.IntN(len(space.Levels))]) {
+			break
+		}
+	}
+	return batch
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -1,0 +1,87 @@
+package tpe
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+// radix is the most choices of a gene that stands for a number.
+const radix = 6
+
+// A code turns points into genes with few choices each. A parameter with many
+// values becomes several digits, so that the first keeps their order. Each place
+// of the sequence is a gene, and may be empty.
+type code struct {
+	space   *core.Space
+	phases  []string
+	length  int
+	choices []int
+}
+
+func newCode(space *core.Space, starts []core.Trial, length int) code {
+	c := code{space: space, phases: []string{""}}
+	for _, phase := range space.Phases {
+		if phase.Part == "" {
+			c.phases = append(c.phases, phase.Name)
+		}
+	}
+	if length == 0 && len(starts) > 0 {
+		length = (5*len(starts[0].Trace.ActiveOnly(starts[0].Point.Sequence)) + 3) / 4
+	}
+	c.length = min(space.MaxLength, cmp.Or(length, space.MaxLength))
+	for _, p := range space.Params {
+		for _, d := range digits(p) {
+			c.choices = append(c.choices, d.choices)
+		}
+	}
+	c.choices = append(c.choices, slices.Repeat([]int{len(c.phases)}, c.length)...)
+	return c
+}
+
+// A digit picks one of so many spans, each of size indices.
+type digit struct{ choices, size int }
+
+func digits(p core.Param) (all []digit) {
+	if !p.Ordered() {
+		return []digit{{p.Len(), 1}}
+	}
+	for n := p.Len(); n > 1; {
+		size := (n + radix - 1) / radix
+		all, n = append(all, digit{(n + size - 1) / size, size}), size
+	}
+	return all
+}
+
+func (c code) encode(t core.Trial) (genes []int) {
+	for k, i := range c.space.Grid.Indices(t.Point) {
+		for _, d := range digits(c.space.Params[k]) {
+			genes, i = append(genes, i/d.size), i%d.size
+		}
+	}
+	sequence := t.Point.Sequence
+	if len(sequence) > c.length {
+		sequence = t.Trace.ActiveOnly(sequence)
+	}
+	for _, phase := range sequence {
+		genes = append(genes, max(0, slices.Index(c.phases, phase)))
+	}
+	return append(genes, make([]int, len(c.choices))...)[:len(c.choices)]
+}
+
+func (c code) decode(genes []int) core.Point {
+	at := make([]int, len(c.space.Params))
+	for k, p := range c.space.Params {
+		for _, d := range digits(p) {
+			at[k], genes = at[k]+genes[0]*d.size, genes[1:]
+		}
+	}
+	p := c.space.Grid.Point(c.space.Grid.Nearest(at))
+	for _, gene := range genes {
+		if gene > 0 {
+			p.Sequence = append(p.Sequence, c.phases[gene])
+		}
+	}
+	return p
+}

@@ -1,0 +1,135 @@
+// Package tpe is the tree-structured Parzen estimator of Bergstra and others,
+// "Algorithms for Hyper-Parameter Optimization", on goptuna.
+//
+// goptuna v0.9.0 draws numeric parameters from the global random source, so that
+// a seed would not repeat a run. Every gene is therefore a category, and the
+// first trials are drawn here.
+package tpe
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/c-bata/goptuna"
+	"github.com/c-bata/goptuna/tpe"
+
+	"github.com/attune/attune/core"
+)
+
+// Strategy holds the options.
+type Strategy struct {
+	Startup int `json:"startup" min:"1" max:"100000" doc:"Random trials before the first model."`
+	History int `json:"history" min:"10" max:"100000" doc:"The most trials in the model: the best, and the latest."`
+	Length  int `json:"length" min:"0" max:"100000" doc:"The most phases in a sequence; 0 is 1.25 times the start's active phases."`
+	Batch   int `json:"batch" min:"1" max:"1000" doc:"Points tried at once."`
+}
+
+// New returns the default options.
+func New() *Strategy { return &Strategy{Startup: 10, History: 200, Batch: 2} }
+
+// An observation is a point as genes, and its cost.
+type observation struct {
+	genes []int
+	cost  float64
+}
+
+// Search implements [core.Strategy].
+func (s *Strategy) Search(ctx context.Context, run core.Run) error {
+	trials, err := run.Evaluate(ctx, run.Space().Starts...)
+	if err != nil {
+		return err
+	}
+	code := newCode(run.Space(), trials, s.Length)
+	var history []observation
+	for {
+		for _, t := range trials {
+			history = append(history, observation{code.encode(t), t.Cost})
+		}
+		if len(history) > s.History {
+			history = forget(history, s.History)
+		}
+		var batch []core.Point
+		for len(batch) < s.Batch {
+			p := run.Space().SampleLength(run.Rand(), code.length)
+			if len(history) >= s.Startup {
+				genes, err := suggest(code, history, batch)
+				if err != nil {
+					return err
+				}
+				p = code.decode(genes)
+			}
+			p, ok := untried(run, p, batch)
+			if !ok {
+				return nil
+			}
+			batch = append(batch, p)
+		}
+		if trials, err = run.Evaluate(ctx, batch...); err != nil {
+			return err
+		}
+	}
+}
+
+// forget drops the oldest observations that are not among the best tenth.
+func forget(history []observation, keep int) []observation {
+	var costs []float64
+	for _, o := range history {
+		costs = append(costs, o.cost)
+	}
+	slices.Sort(costs)
+	extra := len(history) - keep
+	return slices.DeleteFunc(history, func(o observation) bool {
+		drop := extra > 0 && o.cost >= costs[keep/10]
+		if drop {
+			extra--
+		}
+		return drop
+	})
+}
+
+// suggest asks goptuna for each gene. goptuna ignores failed trials, so they are
+// told as complete at +Inf, and so are the points that are waiting their turn.
+func suggest(c code, history []observation, waiting []core.Point) ([]int, error) {
+	study, err := goptuna.CreateStudy("attune", goptuna.StudyOptionLogger(nil))
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range waiting {
+		history = append(slices.Clip(history), observation{c.encode(core.Trial{Point: p}), math.Inf(1)})
+	}
+	for _, o := range history {
+		told := goptuna.FrozenTrial{State: goptuna.TrialStateComplete, Value: o.cost, InternalParams: make(map[string]float64, len(o.genes))}
+		for i, gene := range o.genes {
+			told.InternalParams[strconv.Itoa(i)] = float64(gene)
+		}
+		if _, err := study.Storage.CloneTrial(study.ID, told); err != nil {
+			return nil, err
+		}
+	}
+	// With more candidates than choices, goptuna scores them all and draws nothing.
+	sampler := tpe.NewSampler(tpe.SamplerOptionNumberOfStartupTrials(0), tpe.SamplerOptionNumberOfEICandidates(math.MaxInt))
+	genes := make([]int, len(c.choices))
+	for i, choices := range c.choices {
+		gene, err := sampler.Sample(study, goptuna.FrozenTrial{}, strconv.Itoa(i), goptuna.CategoricalDistribution{Choices: make([]string, choices)})
+		if err != nil {
+			return nil, err
+		}
+		genes[i] = int(gene)
+	}
+	return genes, nil
+}
+
+// untried moves a point that is not new by random steps, since goptuna would
+// suggest it again and again.
+func untried(run core.Run, p core.Point, waiting []core.Point) (core.Point, bool) {
+	space, rng := run.Space(), run.Rand()
+	for range 20 {
+		if !run.Tried(p) && !run.Pruned(p) && !slices.ContainsFunc(waiting, func(w core.Point) bool { return w.Hash() == p.Hash() }) {
+			return p, true
+		}
+		p = space.Mutate(rng, p, 1/float64(max(1, len(p.Sequence)+len(p.Params))))
+	}
+	return run.Draw()
+}
