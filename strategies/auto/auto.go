@@ -1,11 +1,13 @@
-// Package auto is the default strategy: a local search from the baseline's own
-// sequence, which takes turns between the whole target and its parts.
+// Package auto is the default strategy. On sequences it is a local search from
+// the baseline's own, which takes turns between the whole target and its parts.
+// On parameters it is a local search of a Gaussian process.
 package auto
 
 import (
 	"context"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/auto/internal/surrogate"
 )
 
 const (
@@ -20,28 +22,20 @@ const (
 
 // Strategy holds the options.
 type Strategy struct {
-	// Parts gives each part a sequence of its own, where the target has parts.
-	Parts bool `json:"parts"`
-	// Batch is how many points are tried at once, and so the most workers that
-	// one target can use.
-	Batch int `json:"batch"`
+	Parts bool `json:"parts" doc:"Give each part, such as a function, a sequence of its own."`
+	Batch int  `json:"batch" min:"1" max:"1000" doc:"Points tried at once, and so the most workers that one target can use."`
 }
 
 // New returns the default options.
 func New() *Strategy { return &Strategy{Parts: true, Batch: 4} }
 
-// Validate returns a [*core.SettingError] for an option that cannot work.
-func (s *Strategy) Validate() error {
-	if s.Batch < 1 || s.Batch > 1000 {
-		return &core.SettingError{Key: "batch", Message: "must be from 1 to 1000"}
-	}
-	return nil
-}
-
 // Search implements [core.Strategy]. Each round is longer than the last, and
 // none depends on the budget: a search that is cut short has still worked on
 // both levels, and a larger budget replays a smaller one before it goes on.
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
+	if run.Space().MaxLength == 0 {
+		return surrogate.Search(ctx, run, s.Batch)
+	}
 	edits := newEditor(run)
 	// While the parts have their own search, that of the whole minds the head.
 	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: 0.2}

@@ -1,0 +1,138 @@
+package surrogate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/auto/internal/gp"
+)
+
+const (
+	// Candidates are the neighbours of so many of the best trials, so many random
+	// points, and then, so many times, the neighbours of the best candidate.
+	leaders, draws, climbs = 8, 60, 3
+	// mostMoves bounds the neighbours of one point.
+	mostMoves = 80
+	// A parameter with up to everyValue values may move to any of them.
+	everyValue = 32
+	// refined is how many candidates of each round get their exact variance.
+	refined = 16
+	// margin is by how much, in deviations of the scores, a candidate is asked to
+	// beat the best. It keeps the search from polishing one point for too long.
+	margin = 0.1
+)
+
+// A combination stands for indices in a map. Two that collide would only cost
+// one of them its chance to be a candidate.
+type combination uint64
+
+func combinationOf(at []int) (c combination) {
+	for _, i := range at {
+		c = (c ^ c>>29 + combination(i) + 1) * 0x9e3779b97f4a7c15
+	}
+	return c
+}
+
+type candidate struct {
+	*gp.Belief
+	improvement float64
+	climbed     bool
+}
+
+func byImprovement(a, b *candidate) int { return cmp.Compare(b.improvement, a.improvement) }
+
+// A pool gathers the candidates for one batch.
+type pool struct {
+	*search
+	goal float64
+	seen map[combination]bool
+	// found are refined, the best first, and guessed are not.
+	found, guessed []*candidate
+}
+
+// propose returns up to so many points.
+func (s *search) propose(best float64, batch int) []core.Point {
+	p := &pool{search: s, goal: best - margin, seen: map[combination]bool{}}
+	sorted := slices.SortedStableFunc(slices.Values(s.samples), byCost)
+	for _, leader := range sorted[:min(leaders, len(sorted))] {
+		p.addNeighbours(leader.at)
+	}
+	for range draws {
+		p.add(s.grid.Sample(s.run.Rand()))
+	}
+	p.refine(refined + 2*batch)
+	for range climbs {
+		if i := slices.IndexFunc(p.found, func(c *candidate) bool { return !c.climbed }); i >= 0 {
+			p.found[i].climbed = true
+			p.addNeighbours(p.found[i].At)
+			p.refine(refined)
+		}
+	}
+	return p.choose(batch)
+}
+
+func (p *pool) add(at []int) {
+	if c := combinationOf(at); !p.seen[c] && !p.taken[c] {
+		p.seen[c] = true
+		belief := p.model.Guess(at)
+		p.guessed = append(p.guessed, &candidate{Belief: belief, improvement: belief.Improvement(p.goal)})
+	}
+}
+
+func (p *pool) addNeighbours(at []int) {
+	var moves [][2]int
+	for k, param := range p.run.Space().Params {
+		if param.Len() > everyValue {
+			for _, i := range p.grid.Steps(k, at[k]) {
+				moves = append(moves, [2]int{k, i})
+			}
+			continue
+		}
+		for i := range param.Len() {
+			moves = append(moves, [2]int{k, i})
+		}
+	}
+	if len(moves) > mostMoves {
+		p.run.Rand().Shuffle(len(moves), func(i, j int) { moves[i], moves[j] = moves[j], moves[i] })
+		moves = moves[:mostMoves]
+	}
+	for _, move := range moves {
+		if moved, ok := p.grid.Move(at, move[0], move[1]); ok {
+			p.add(moved)
+		}
+	}
+}
+
+// refine keeps so many of the best guesses that are not pruned.
+func (p *pool) refine(count int) {
+	slices.SortFunc(p.guessed, byImprovement)
+	for _, c := range p.guessed {
+		if count == 0 {
+			break
+		}
+		if !p.run.Pruned(p.grid.Point(c.At)) {
+			p.model.Refine(c.Belief)
+			c.improvement = c.Improvement(p.goal)
+			p.found, count = append(p.found, c), count-1
+		}
+	}
+	p.guessed = nil
+	slices.SortStableFunc(p.found, byImprovement)
+}
+
+// choose takes the best candidate, supposes that it turns out as expected, and
+// so on.
+func (p *pool) choose(batch int) (points []core.Point) {
+	for len(p.found) > 0 && len(points) < batch {
+		chosen := p.found[0]
+		p.found, p.goal = p.found[1:], min(p.goal, chosen.Mean)
+		points = append(points, p.grid.Point(chosen.At))
+		for _, c := range p.found {
+			p.model.Suppose(chosen.Belief, c.Belief)
+			c.improvement = c.Improvement(p.goal)
+		}
+		slices.SortStableFunc(p.found, byImprovement)
+	}
+	return points
+}
