@@ -16,7 +16,7 @@ import (
 type Strategy struct {
 	Population    int     `json:"population" min:"4" max:"100000" doc:"Individuals in a generation."`
 	Generations   int     `json:"generations" min:"0" max:"1000000000" doc:"When to stop; 0 leaves it to the budget."`
-	Replaced      int     `json:"replaced" min:"0" max:"50000" doc:"Individuals of the worse half that children of the better half replace."`
+	Replaced      *int    `json:"replaced" min:"0" max:"50000" doc:"Individuals of the worse half that children of the better half replace. Unset, it is 4 on sequences and half of the population on parameters."`
 	MutationUpper float64 `json:"mutation_upper" min:"0" max:"1" doc:"A gene's chance to change in the better half."`
 	MutationLower float64 `json:"mutation_lower" min:"0" max:"1" doc:"A gene's chance to change in the worse half."`
 	Length        int     `json:"length" min:"0" max:"100000" doc:"Phases in a sequence; 0 is 1.25 times the start's active phases."`
@@ -25,15 +25,27 @@ type Strategy struct {
 
 // New returns the paper's settings.
 func New() *Strategy {
-	return &Strategy{Population: 20, Replaced: 4, MutationUpper: 0.05, MutationLower: 0.10, SeedBaseline: true}
+	return &Strategy{Population: 20, MutationUpper: 0.05, MutationLower: 0.10, SeedBaseline: true}
 }
 
 // Validate returns a [*core.SettingError] for options that cannot work together.
 func (s *Strategy) Validate() error {
-	if s.Replaced > s.Population/2 {
+	if s.Replaced != nil && *s.Replaced > s.Population/2 {
 		return &core.SettingError{Key: "replaced", Message: "must be at most half of the population"}
 	}
 	return nil
+}
+
+// replaced is the paper's number on sequences. A few parameters need more
+// children: at the paper's rates, most of them would never mutate.
+func (s *Strategy) replaced(space *core.Space) int {
+	switch {
+	case s.Replaced != nil:
+		return *s.Replaced
+	case space.MaxLength == 0:
+		return s.Population / 2
+	}
+	return min(4, s.Population/2)
 }
 
 // Search implements [core.Strategy].

@@ -94,7 +94,7 @@ func (m *model) breed(ranked []core.Point) []core.Point {
 	for _, i := range rng.Perm(size - 1 - half) {
 		removed = append(removed, half+i)
 	}
-	removed = removed[:m.Replaced]
+	removed = removed[:m.replaced(space)]
 	for pair := range slices.Chunk(removed, 2) {
 		parents := rng.Perm(half)
 		for child, i := range pair {
@@ -120,10 +120,14 @@ func (m *model) breed(ranked []core.Point) []core.Point {
 		}
 	}
 
-	// A copy of another individual gives way to a random one.
+	// A copy of another individual gives way to a random one. Among parameters
+	// alone copies are so common that they first get the chance to mutate.
 	seen := map[core.Hash]bool{}
 	for i, p := range next {
-		if seen[p.Hash()] {
+		for try := 0; space.MaxLength == 0 && try < 10 && seen[p.Hash()]; try++ {
+			p = space.Mutate(rng, p, 1/float64(len(p.Params)))
+		}
+		if next[i] = p; seen[p.Hash()] {
 			next[i] = m.sample()
 		}
 		seen[next[i].Hash()] = true

@@ -34,7 +34,11 @@ func newFitter(axes []axis, params int) (f fitter) {
 		if len(a.of) > 1 {
 			scale *= productShare
 		}
-		for _, prior := range usualWeights {
+		for way, prior := range usualWeights {
+			// Among so many values, quirks of single ones are too many to learn.
+			if a.wide() && (way != apart || len(a.of) > 1) {
+				prior *= 0.1
+			}
 			f.priors = append(f.priors, math.Log(prior*scale))
 		}
 	}
@@ -63,6 +67,9 @@ func (m *Model) adopt() {
 func (m *Model) Fit(points [][]int, scores []float64, steps int) {
 	f := &m.fitter
 	m.forget()
+	for k := range m.axes {
+		m.axes[k].mark(points)
+	}
 	m.Observe(points, scores)
 	for range steps {
 		for i, slope := range m.gradient() {

@@ -9,6 +9,7 @@ package gp
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/attune/attune/core"
 )
@@ -37,7 +38,9 @@ type axis struct {
 	ordered bool
 	// low and high are its least and greatest numbers.
 	low, high float64
-	weights   [ways]float64
+	// marks holds, for an axis with many values, those of the points, in order.
+	marks   []float64
+	weights [ways]float64
 	memo
 }
 
@@ -88,6 +91,9 @@ func (a *axis) traits(at []int) traits {
 	default:
 		t.place = rank
 	}
+	if a.marks != nil {
+		t.place = (t.place + a.quantile(x)) / 2
+	}
 	if x >= 1 && x == math.Trunc(x) {
 		t.alignment = float64(bits.TrailingZeros64(uint64(x))) / float64(bits.Len64(uint64(a.high)))
 		if bits.OnesCount64(uint64(x)) == 1 {
@@ -95,6 +101,34 @@ func (a *axis) traits(at []int) traits {
 		}
 	}
 	return t
+}
+
+// wide reports whether the axis has more values than a search can try.
+func (a *axis) wide() bool {
+	return a.ordered && slices.ContainsFunc(a.params, func(p core.Param) bool { return p.Len() > 64 })
+}
+
+// mark stretches a wide axis where the points crowd, so that the model gets
+// finer as the search closes in.
+func (a *axis) mark(points [][]int) {
+	if !a.wide() {
+		return
+	}
+	a.marks = []float64{a.low, a.high}
+	for _, at := range points {
+		a.marks = append(a.marks, a.number(at))
+	}
+	slices.Sort(a.marks)
+	a.marks = slices.Compact(a.marks)
+}
+
+func (a *axis) quantile(x float64) float64 {
+	i, found := slices.BinarySearch(a.marks, x)
+	place := float64(i)
+	if !found {
+		place -= (a.marks[i] - x) / (a.marks[i] - a.marks[i-1])
+	}
+	return place / float64(len(a.marks)-1)
 }
 
 func differences(a, b *traits) (d [ways]float64) {

@@ -69,6 +69,9 @@ func (s *search) propose(best float64, batch int) []core.Point {
 			p.refine(refined)
 		}
 	}
+	if s.wide {
+		p.descend(sorted[0].at)
+	}
 	return p.choose(batch)
 }
 
@@ -101,6 +104,28 @@ func (p *pool) addNeighbours(at []int) {
 		if moved, ok := p.grid.Move(at, move[0], move[1]); ok {
 			p.add(moved)
 		}
+	}
+}
+
+// descend puts first the point that the model likes best, however sure of it
+// the model is. Among many values, improvement alone would stop short of the bottom.
+func (p *pool) descend(from []int) {
+	var lowest *candidate
+	for range 6 {
+		clear(p.seen)
+		p.addNeighbours(from)
+		if len(p.guessed) == 0 {
+			break
+		}
+		next := slices.MinFunc(p.guessed, func(a, b *candidate) int { return cmp.Compare(a.Mean, b.Mean) })
+		if p.guessed = nil; lowest != nil && next.Mean >= lowest.Mean {
+			break
+		}
+		lowest, from = next, next.At
+	}
+	if lowest != nil {
+		p.model.Refine(lowest.Belief)
+		p.found = slices.Insert(p.found, 0, lowest)
 	}
 }
 

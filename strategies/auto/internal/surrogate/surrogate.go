@@ -42,6 +42,8 @@ type search struct {
 	// samples are those in the model, in its order.
 	samples []sample
 	trials  int
+	// wide says that some parameter has many values.
+	wide bool
 	// fitAt is the number of trials at which the model's weights are next fitted.
 	fitAt int
 	// taken holds the combinations that have been proposed.
@@ -52,6 +54,7 @@ type search struct {
 func Search(ctx context.Context, run core.Run, batch int) error {
 	space := run.Space()
 	s := &search{run: run, grid: space.Grid, model: gp.New(space.Params), taken: map[combination]bool{}}
+	s.wide = slices.ContainsFunc(space.Params, func(p core.Param) bool { return p.Len() > everyValue })
 	points := slices.Clone(space.Starts)
 	for wanted := max(firstDraws, batch); ; {
 		// Chance fills a batch where the model has no candidates.
