@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/attune/attune/core/internal/stats"
+	"github.com/attune/attune/core/stats"
 )
 
 const (

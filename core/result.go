@@ -29,6 +29,8 @@ type TargetResult struct {
 	// Unsteady says that the winner's cost changed when it was measured again,
 	// though its objective uses no timed metric.
 	Unsteady bool
+	// Exported says that the winner was built once more from its export.
+	Exported bool
 	// Succeeded says that at least one trial did not fail.
 	Succeeded bool
 	// Failures are those of the trials and of rejected finalists, by cause.
@@ -82,6 +84,14 @@ type Counts struct {
 	Measured   int `json:"measured"`
 	// Failed is a part of the others.
 	Failed int `json:"failed"`
+}
+
+// Add adds the counts of another run.
+func (c *Counts) Add(other Counts) {
+	*c = Counts{
+		c.Proposed + other.Proposed, c.Attempted + other.Attempted, c.Active + other.Active, c.Identical + other.Identical,
+		c.Equivalent + other.Equivalent, c.Measured + other.Measured, c.Failed + other.Failed,
+	}
 }
 
 func (c *Counts) add(a *job) {

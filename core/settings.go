@@ -59,6 +59,28 @@ func (s Settings) Decode(table string, into ...any) error {
 	return nil
 }
 
+// An Option is a setting of a strategy.
+type Option struct {
+	Name    string          `json:"name"`
+	Default json.RawMessage `json:"default"`
+	Doc     string          `json:"doc"`
+}
+
+// OptionsOf lists the fields that [Settings.Decode] would fill in the struct
+// that a strategy points to, with their values and their doc tags.
+func OptionsOf(strategy Strategy) []Option {
+	options := []Option{}
+	if value := reflect.Indirect(reflect.ValueOf(strategy)); value.Kind() == reflect.Struct {
+		for field, value := range value.Fields() {
+			if name := field.Tag.Get("json"); name != "" {
+				text, _ := json.Marshal(value.Interface()) // What JSON cannot hold has no default to show.
+				options = append(options, Option{name, text, field.Tag.Get("doc")})
+			}
+		}
+	}
+	return options
+}
+
 type setting struct {
 	reflect.Value
 	tag reflect.StructTag

@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/attune/attune/core/internal/stats"
+	"github.com/attune/attune/core/stats"
 )
 
 const (

@@ -26,7 +26,7 @@ func (s *search) crown(ctx, hurry context.Context) error {
 			if !failed {
 				if cost, _ := s.scorer.cost(metrics); err == nil && cost < s.costToBeat() {
 					s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
-					s.result.Unsteady = form.code.IsZero() && cost != form.Cost
+					s.result.Unsteady = !s.result.Exported && cost != form.Cost
 				}
 				return err
 			}
@@ -67,6 +67,7 @@ func (s *search) confirm(ctx context.Context, p Point, code Hash) (Metrics, erro
 	shipped, err := rebuild(ctx, worker, []Choice{{s.target, &p}})
 	if len(shipped) > 0 {
 		maps.Copy(t.Metrics, shipped[0])
+		s.result.Exported = true
 	}
 	return t.Metrics, err
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +24,7 @@ func exportCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "export " + problemUsage + " --out DIR",
-		Short: "Write a Makefile that builds the last run's winners with stock tools",
+		Short: "Write the last run's winners: a Makefile that builds them, or their parameters",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			problem, err := readProblem(cmd, args)
 			if err != nil {
@@ -75,7 +77,7 @@ func (f *problemFlags) export(ctx context.Context, problem *core.Problem, out st
 		say("%s has not been tuned as it is now, and is exported as the baseline.", name)
 	}
 	command, err := writeExport(ctx, o, choices, out)
-	if err == nil {
+	if err == nil && command != nil {
 		say("Exported. To build: %s", shellescape.QuoteCommand(command))
 	}
 	return err
@@ -106,19 +108,35 @@ func writeExport(ctx context.Context, o *opened, choices []core.Choice, dir stri
 		return nil, err
 	}
 	export, err := o.worker.Export(ctx, choices)
-	if err != nil {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, writeWinners(choices, dir)
+	} else if err != nil {
 		return nil, err
 	}
 	return export.Write(dir)
 }
 
+// writeWinners is the export of an evaluator that has none of its own.
+func writeWinners(choices []core.Choice, dir string) error {
+	winners := map[string]*core.Point{}
+	for _, choice := range choices {
+		winners[choice.Target] = choice.Point
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return writeFile(filepath.Join(dir, "attune-winners.json"), func(out io.Writer) error {
+		return writeJSON(out, map[string]any{"format": jsonFormat, "winners": winners})
+	})
+}
+
 func exportAndBuild(ctx context.Context, o *opened, result *core.Result, dir string) error {
 	var choices []core.Choice
 	for _, target := range result.Targets {
-		choices = append(choices, core.Choice{Target: target.Name, Point: target.Best.Point})
+		choices = append(choices, core.Choice{Target: target.Name, Point: cmp.Or(target.Best, &core.Score{}).Point})
 	}
 	command, err := writeExport(ctx, o, choices, dir)
-	if err != nil {
+	if err != nil || command == nil {
 		return err
 	}
 	if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {

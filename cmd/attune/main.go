@@ -1,4 +1,5 @@
-// Attune searches for the order of compiler passes that makes code smallest.
+// Attune searches for the best order of compiler passes, and the best values of
+// parameters.
 package main
 
 import (
@@ -24,7 +25,7 @@ func execute() int {
 	started := false
 	root := &cobra.Command{
 		Use:               "attune",
-		Short:             "Search for the order of compiler passes that makes code smallest",
+		Short:             "Search for the best order of compiler passes, and the best values of parameters",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
@@ -34,7 +35,7 @@ func execute() int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), exportCommand(), serveCommand())
+	root.AddCommand(runCommand(), compareCommand(), spaceCommand(), strategiesCommand(), exportCommand(), serveCommand())
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0

@@ -19,18 +19,30 @@ import (
 type progress struct {
 	out        *os.File
 	terminal   bool
-	config     core.Config
 	start      time.Time
 	quit, done chan struct{}
 
 	mu     sync.Mutex
 	counts core.Counts
 	latest map[string]core.Event
+	// trials counts those of all targets and runs.
+	trials int
 }
 
-func showProgress(out *os.File, config core.Config) *progress {
+func showRun(out *os.File, config core.Config) *progress {
+	return showProgress(out, func(p *progress, spent time.Duration) string { return p.runLine(config, spent) })
+}
+
+func showComparison(out *os.File, problem string, trials int) *progress {
+	return showProgress(out, func(p *progress, spent time.Duration) string {
+		return fmt.Sprintf("%s | %d of up to %d trials | cache saved %d%% | %s", problem, p.trials, trials, saved(p.counts), left(core.Config{Budget: trials}, spent, p.trials, trials-p.trials))
+	})
+}
+
+// showProgress calls line with the lock held.
+func showProgress(out *os.File, line func(p *progress, spent time.Duration) string) *progress {
 	p := &progress{
-		out: out, terminal: term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb", config: config, start: time.Now(),
+		out: out, terminal: term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb", start: time.Now(),
 		quit: make(chan struct{}), done: make(chan struct{}),
 		latest: map[string]core.Event{},
 	}
@@ -43,7 +55,10 @@ func showProgress(out *os.File, config core.Config) *progress {
 		for tick := time.Tick(every); ; {
 			select {
 			case <-tick:
-				p.print(p.line(time.Since(p.start)))
+				p.mu.Lock()
+				text := line(p, time.Since(p.start))
+				p.mu.Unlock()
+				p.print(text)
 			case <-p.quit:
 				return
 			}
@@ -76,13 +91,13 @@ func (p *progress) stop() {
 func (p *progress) observe(event core.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	event.Trial = nil
+	if event.Trial != nil {
+		p.trials, event.Trial = p.trials+1, nil
+	}
 	p.counts, p.latest[event.Target] = event.Counts, event
 }
 
-func (p *progress) line(spent time.Duration) string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (p *progress) runLine(config core.Config, spent time.Duration) string {
 	var (
 		trials, toGo   int
 		best, baseline float64
@@ -91,7 +106,7 @@ func (p *progress) line(spent time.Duration) string {
 	for _, event := range p.latest {
 		trials, best, baseline = trials+event.Trials, best+event.Best, baseline+event.Baseline
 		if event.Stop == "" {
-			toGo, status = toGo+p.config.Budget-event.Trials, ""
+			toGo, status = toGo+config.Budget-event.Trials, ""
 		}
 	}
 	return strings.Join([]string{
@@ -99,17 +114,17 @@ func (p *progress) line(spent time.Duration) string {
 		fmt.Sprintf("%d trials", trials),
 		fmt.Sprintf("%.0f/s", float64(trials)/spent.Seconds()),
 		fmt.Sprintf("cache saved %d%%", saved(p.counts)),
-		cmp.Or(status, p.left(spent, trials, toGo)),
+		cmp.Or(status, left(config, spent, trials, toGo)),
 	}, " | ")
 }
 
-func (p *progress) left(spent time.Duration, trials, toGo int) string {
+func left(config core.Config, spent time.Duration, trials, toGo int) string {
 	left := time.Duration(math.MaxInt64)
-	if p.config.Budget > 0 && trials > 0 {
+	if config.Budget > 0 && trials > 0 {
 		left = time.Duration(min(float64(spent)*float64(toGo)/float64(trials), math.MaxInt64/2))
 	}
-	if p.config.Time > 0 {
-		left = min(left, max(0, p.config.Time-spent))
+	if config.Time > 0 {
+		left = min(left, max(0, config.Time-spent))
 	}
 	if left == math.MaxInt64 {
 		return "starting"

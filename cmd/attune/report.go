@@ -45,12 +45,14 @@ type jsonTarget struct {
 	Trials   int                 `json:"trials"`
 	Baseline *jsonScore          `json:"baseline"`
 	Best     *jsonBest           `json:"best"`
+	Race     *core.Race          `json:"race,omitempty"`
 	Failures []core.FailureGroup `json:"failures,omitempty"`
 }
 
 type jsonScore struct {
-	Objective float64      `json:"objective"`
-	Metrics   core.Metrics `json:"metrics"`
+	Objective float64        `json:"objective"`
+	Metrics   core.Metrics   `json:"metrics"`
+	Interval  *core.Interval `json:"interval,omitempty"`
 }
 
 type jsonBest struct {
@@ -64,12 +66,12 @@ type jsonBest struct {
 func (r report) writeJSON(out io.Writer) error {
 	run := jsonRun{Format: jsonFormat, Strategy: r.strategy, Seed: r.seed, Seconds: r.took.Round(time.Millisecond).Seconds(), Tools: r.tools, Checked: r.Checked, Counts: r.Counts}
 	for _, t := range r.Targets {
-		target := jsonTarget{Name: t.Name, Stop: t.Stop, Trials: t.Trials, Failures: t.Failures}
+		target := jsonTarget{Name: t.Name, Stop: t.Stop, Trials: t.Trials, Race: t.Race, Failures: t.Failures}
 		if t.Baseline != nil {
-			target.Baseline = &jsonScore{t.Baseline.Objective, t.Baseline.Metrics}
+			target.Baseline = &jsonScore{t.Baseline.Objective, t.Baseline.Metrics, t.Baseline.Interval}
 		}
 		if t.Best != nil {
-			target.Best = &jsonBest{jsonScore{t.Best.Objective, t.Best.Metrics}, t.Best.Point == nil, []string{}, nil, map[string]core.Value{}}
+			target.Best = &jsonBest{jsonScore{t.Best.Objective, t.Best.Metrics, t.Best.Interval}, t.Best.Point == nil, []string{}, nil, map[string]core.Value{}}
 			if p := t.Best.Point; p != nil {
 				target.Best.Sequence, target.Best.Parts = append(target.Best.Sequence, p.Sequence...), p.Parts
 				maps.Copy(target.Best.Params, p.Params)
@@ -77,24 +79,32 @@ func (r report) writeJSON(out io.Writer) error {
 		}
 		run.Targets = append(run.Targets, target)
 	}
+	return writeJSON(out, run)
+}
+
+func writeJSON(out io.Writer, document any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(run)
+	return encoder.Encode(document)
 }
 
 // noResult explains a run in which no trial succeeded, by the commonest cause.
 func (r report) noResult() error {
 	var groups []core.FailureGroup
-	counts := map[core.Cause]int{}
 	for _, t := range r.Targets {
 		if t.Succeeded && t.Best != nil {
 			return nil
 		}
-		for _, group := range t.Failures {
-			groups = append(groups, group)
-			counts[group.Cause] += group.Count
-		}
+		groups = append(groups, t.Failures...)
+	}
+	return noSuccess(groups)
+}
+
+func noSuccess(groups []core.FailureGroup) error {
+	counts := map[core.Cause]int{}
+	for _, group := range groups {
+		counts[group.Cause] += group.Count
 	}
 	if len(groups) == 0 {
 		return errors.New("the run ended before its first trial did")
@@ -107,6 +117,9 @@ func describeFailure(f core.Failure, outputLines int) string {
 	lines := []string{fmt.Sprintf("  %s: %s", f.Cause, f.Message)}
 	if f.Command != nil {
 		lines = append(lines, "    to reproduce: "+shellescape.QuoteCommand(f.Command))
+	}
+	if f.Cause == core.CauseUnstable {
+		lines = append(lines, "    a command whose builds hold the date or the like needs reproducible = false")
 	}
 	if f.Cause == core.CauseTimeout {
 		lines = append(lines, "    the store remembers timeouts; if the machine was only busy, raise timeout or use another --store")

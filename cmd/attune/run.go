@@ -6,7 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,23 +16,14 @@ import (
 	"github.com/attune/attune/core"
 )
 
-const (
-	defaultBudget = 1000
-	maxJobs       = 1024
-)
+const defaultBudget = 1000
 
 type runFlags struct {
 	problemFlags
-	strategy    string
-	options     []string
-	budget      int
-	time        time.Duration
-	seed        int64
-	jobs        int
-	noCache     bool
-	verifyCache bool
-	json        bool
-	out         string
+	searchFlags
+	strategy string
+	time     time.Duration
+	out      string
 }
 
 func runCommand() *cobra.Command {
@@ -57,17 +48,13 @@ replays the search from the store and carries on.`,
 			return problem.Locate(f.run(cmd.Context(), problem, f.exportHint(cmd, args)))
 		},
 	}
-	f.register(cmd)
+	f.problemFlags.register(cmd)
+	f.searchFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.strategy, "strategy", "auto", "search with the strategy `NAME`: "+strings.Join(names(strategies), ", "))
 	flags.StringArrayVar(&f.options, "option", nil, "set an option of the strategy, as `KEY=VALUE`")
 	flags.IntVar(&f.budget, "budget", 0, "try `N` distinct points for each target (default 1000, or no limit with --time)")
 	flags.DurationVar(&f.time, "time", 0, "share this `DURATION`, such as 10m, among the searches of all targets")
-	flags.Int64Var(&f.seed, "seed", 1, "seed the strategy with `N`")
-	flags.IntVarP(&f.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
-	flags.BoolVar(&f.noCache, "no-cache", false, "build every point from scratch")
-	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.StringVar(&f.out, "out", "", "also export the winners to `DIR`, and build them there")
 	return cmd
 }
@@ -79,14 +66,10 @@ func (f *runFlags) check(cmd *cobra.Command) error {
 		return mistake("--budget must be at least 1")
 	case given("time") && f.time <= 0:
 		return mistake("--time must be more than 0, such as 90s or 10m")
-	case f.jobs < 1 || f.jobs > maxJobs:
-		return mistake("-j must be from 1 to %d", maxJobs)
-	case f.noCache && f.verifyCache:
-		return mistake("--verify-cache has nothing to verify with --no-cache; give one of them")
 	case !given("budget") && !given("time"):
 		f.budget = defaultBudget
 	}
-	return nil
+	return f.searchFlags.check()
 }
 
 // exportHint returns the command that exports this run's winners.
@@ -104,7 +87,7 @@ func (f *runFlags) exportHint(cmd *cobra.Command, args []string) []string {
 
 func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []string) (err error) {
 	start := time.Now()
-	strategy, err := chooseStrategy(f.strategy, problem, f.options)
+	strategy, err := chooseStrategy("--strategy", f.strategy, problem, f.options)
 	if err != nil {
 		return err
 	}
@@ -124,17 +107,10 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []
 	if err != nil {
 		return err
 	}
-	config := core.Config{
-		Workers: []core.Evaluator{o.worker}, Description: o.description, Objective: problem.Objective,
-		Strategy: strategy, Seed: uint64(f.seed), Budget: f.budget, Time: f.time,
-		Store: store, NoCache: f.noCache, VerifyCache: f.verifyCache,
-		Reproducers: strings.TrimSuffix(f.store, filepath.Ext(f.store)) + "-failures",
-		Interrupt:   interrupted.Done(),
-	}
-	for len(config.Workers) < f.jobs {
-		config.Workers = append(config.Workers, o.host.NewWorker())
-	}
-	progress := showProgress(os.Stderr, config)
+	config := f.config(o, problem, store, interrupted)
+	config.Strategy, config.Time = strategy, f.time
+	config.Reproducers = strings.TrimSuffix(f.store, filepath.Ext(f.store)) + "-failures"
+	progress := showRun(os.Stderr, config)
 	config.Observe = progress.observe
 	result, err := core.Tune(ctx, config)
 	progress.stop()
@@ -152,13 +128,18 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []
 		return err
 	}
 	for _, t := range result.Targets {
+		if t.Unsteady {
+			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady.", t.Name)
+		}
 		if t.Displaced != nil {
 			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", number(t.Displaced.Objective), t.Name)
 		}
 	}
-	if f.out == "" {
-		say("To write a Makefile that builds these: %s", shellescape.QuoteCommand(exportHint))
-		return nil
+	if f.out != "" {
+		return exportAndBuild(ctx, o, result, f.out)
 	}
-	return exportAndBuild(ctx, o, result, f.out)
+	if slices.ContainsFunc(result.Targets, func(t core.TargetResult) bool { return t.Exported }) {
+		say("To write a Makefile that builds these: %s", shellescape.QuoteCommand(exportHint))
+	}
+	return nil
 }

@@ -26,9 +26,9 @@ func (r report) writeSummary(out io.Writer) error {
 		return err
 	}
 	c := r.Counts
-	fmt.Fprintf(&text, "\n%s; %s, seed %d, %v. The cache answered %d%% of %d proposals.\n", r.tools, r.strategy, r.seed, r.took.Round(time.Second/10), saved(c), c.Proposed)
+	fmt.Fprintf(&text, "\n%s, seed %d, %v. The cache answered %d%% of %d proposals.\n", strings.TrimPrefix(r.tools+"; "+r.strategy, "; "), r.seed, r.took.Round(time.Second/10), saved(c), c.Proposed)
 	switch {
-	case !slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Best != nil && t.Best.Point != nil }):
+	case !slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Exported && t.Best != nil && t.Best.Point != nil }):
 	case r.Checked:
 		text.WriteString("The winners were rebuilt with stock tools and run: output and exit status match the baseline's.\n")
 	default:
@@ -47,7 +47,10 @@ func (r report) winner(t core.TargetResult) string {
 		lines = append(lines, "  nothing beat the baseline")
 	default:
 		p := t.Best.Point
-		lines = append(lines, wrap("sequence", p.Sequence))
+		hasSequence := len(p.Sequence)+len(p.Parts)+len(t.Start.Sequence) > 0 || len(p.Params) == 0
+		if hasSequence {
+			lines = append(lines, wrap("sequence", p.Sequence))
+		}
 		parts := names(p.Parts)
 		slices.SortStableFunc(parts, func(a, b string) int { return cmp.Compare(len(p.Parts[b]), len(p.Parts[a])) })
 		for _, name := range parts[:min(len(parts), shownParts)] {
@@ -58,13 +61,19 @@ func (r report) winner(t core.TargetResult) string {
 		}
 		var changed []string
 		for _, name := range names(p.Params) {
-			if p.Params[name] != t.Start.Params[name] {
+			if !hasSequence || p.Params[name] != t.Start.Params[name] {
 				changed = append(changed, name+"="+p.Params[name].String())
 			}
 		}
 		if changed != nil {
 			lines = append(lines, wrap("parameters", changed))
 		}
+	}
+	if race := t.Race; race != nil {
+		share := func(gain float64) string { return change(t.Baseline.Objective, t.Baseline.Objective+gain) }
+		lines = append(lines, fmt.Sprintf("  the best finalist's gain in a fresh race of %d rounds with the baseline: %s (95%% interval: %s to %s)", race.Rounds, share(race.Gain), share(race.Interval[0]), share(race.Interval[1])))
+	} else if t.Best != nil && t.Best.Interval != nil {
+		lines = append(lines, fmt.Sprintf("  the median of fresh runs: %s (95%% interval: %s to %s)", number(t.Best.Objective), number(t.Best.Interval[0]), number(t.Best.Interval[1])))
 	}
 	for _, group := range t.Failures {
 		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count), "  "+strings.ReplaceAll(describeFailure(group.Examples[0].Failure, shownOutput), "\n", "\n  "))

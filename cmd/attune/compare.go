@@ -1,0 +1,244 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/comparison"
+	"github.com/attune/attune/strategies/exhaustive"
+	"github.com/attune/attune/strategies/random"
+)
+
+const (
+	// maxCompared bounds the trials of a comparison, whose curves are in memory.
+	maxCompared = 50_000_000
+	// maxListed is the largest free space that is searched whole for its optimum.
+	maxListed = 100_000
+	// yardstick is the strategy that scores are measured from.
+	yardstick = "random"
+)
+
+type compareFlags struct {
+	problemFlags
+	searchFlags
+	strategies []string
+	seeds      int
+	html, csv  string
+}
+
+func compareCommand() *cobra.Command {
+	var f compareFlags
+	cmd := &cobra.Command{
+		Use:   "compare PROBLEM.toml...",
+		Short: "Rank strategies on equal budgets, over many seeds",
+		Example: `  attune compare problem.toml --html report.html
+  attune compare a.toml b.toml --strategies auto,tpe,ga,ga:population=8 --seeds 30 --budget 200`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.check(args); err != nil {
+				return err
+			}
+			var entries []entry
+			for _, path := range args {
+				e, err := f.prepare(cmd, path)
+				if err != nil {
+					return err
+				}
+				entries = append(entries, e)
+			}
+			return f.compare(cmd.Context(), entries)
+		},
+	}
+	f.problemFlags.register(cmd)
+	f.searchFlags.register(cmd)
+	cmd.Args = cobra.MinimumNArgs(1)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.strategies, "strategies", names(strategies), "compare these `NAMES`; NAME:KEY=VALUE sets an option of one")
+	flags.StringArrayVar(&f.options, "option", nil, "set an option, as `STRATEGY.KEY=VALUE`")
+	flags.IntVar(&f.seeds, "seeds", 20, "run each strategy with `N` seeds, from --seed on")
+	flags.IntVar(&f.budget, "budget", 100, "give each run `N` distinct points for each target")
+	flags.StringVar(&f.html, "html", "", "also write a page with the curves to `FILE`")
+	flags.StringVar(&f.csv, "csv", "", "also write every trial of every run to `FILE`")
+	return cmd
+}
+
+func (f *compareFlags) check(problems []string) error {
+	for i := range f.strategies {
+		f.strategies[i] = strings.TrimSpace(f.strategies[i])
+	}
+	switch {
+	case f.seeds < 1 || f.budget < 1:
+		return mistake("--seeds and --budget must be at least 1")
+	case len(f.strategies) == 0:
+		return mistake("--strategies must name some of %s", strings.Join(names(strategies), ", "))
+	case float64(f.seeds)*float64(f.budget)*float64(len(f.strategies)*len(problems)) > maxCompared:
+		return mistake("this comparison passes the limit of %d trials in all; lower --seeds or --budget", maxCompared)
+	}
+	for _, list := range [][]string{f.strategies, problems} {
+		for i, name := range list {
+			if slices.Index(list, name) < i {
+				return mistake("%s is named twice; keep one", name)
+			}
+		}
+	}
+	for _, option := range f.options {
+		if !slices.ContainsFunc(f.strategies, func(name string) bool { return len(optionsOf(name, []string{option})) > 0 }) {
+			return mistake("--option %s: must begin with one of the strategies compared, as in ga.population=10", option)
+		}
+	}
+	for _, path := range []string{f.html, f.csv} {
+		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+			return mistake("%s cannot be written, because there is no folder %s; make it first", path, filepath.Dir(path))
+		} else if info, err := os.Stat(path); err == nil && (info.IsDir() || slices.Contains(append(problems, f.store), path)) {
+			return mistake("%s is a folder or an input, and cannot take a report; name another file", path)
+		}
+	}
+	return f.searchFlags.check()
+}
+
+// optionsOf returns the options that are for a strategy, without its name.
+func optionsOf(strategy string, options []string) (own []string) {
+	name, _, _ := strings.Cut(strategy, ":")
+	for _, option := range options {
+		if rest, ok := strings.CutPrefix(option, name+"."); ok {
+			own = append(own, rest)
+		}
+	}
+	return own
+}
+
+// An entry is a problem, with the strategies as it sets them up.
+type entry struct {
+	name        string
+	problem     *core.Problem
+	contestants []core.Contestant
+}
+
+func (f *compareFlags) prepare(cmd *cobra.Command, path string) (e entry, err error) {
+	e.name = path
+	if e.problem, err = readProblem(cmd, []string{path}); err != nil {
+		return e, err
+	}
+	for _, name := range f.strategies {
+		strategy, err := chooseStrategy("--strategies", name, e.problem, optionsOf(name, f.options))
+		if err != nil {
+			return e, err
+		}
+		e.contestants = append(e.contestants, core.Contestant{Name: name, Strategy: strategy})
+	}
+	if !slices.Contains(f.strategies, yardstick) {
+		e.contestants = append(e.contestants, core.Contestant{Name: yardstick, Strategy: random.Strategy{}})
+	}
+	return e, nil
+}
+
+// A tally is what the problems of a comparison have in common.
+type tally struct {
+	store  *core.Store
+	counts core.Counts
+	faults map[string]string
+}
+
+func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error) {
+	interrupted, ctx, release := onSignals(ctx)
+	defer release()
+	t := &tally{faults: map[string]string{}}
+	if t.store, err = core.OpenStore(f.store); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.store.Close()) }()
+	var problems []*comparison.Problem
+	for _, e := range entries {
+		p, err := f.contest(ctx, interrupted, e, t)
+		if p != nil {
+			problems = append(problems, p)
+		}
+		if interrupted.Err() != nil && len(problems) > 0 {
+			say("Interrupted: the report has the seeds that every strategy finished. The same command carries on.")
+			break
+		} else if err != nil {
+			return e.problem.Locate(err)
+		}
+	}
+	for _, p := range problems {
+		p.Curves = slices.DeleteFunc(p.Curves, func(c core.Curve) bool {
+			return t.faults[c.Strategy] != "" || !slices.Contains(f.strategies, c.Strategy)
+		})
+	}
+	for _, name := range names(t.faults) {
+		say("%s is left out: %s", name, t.faults[name])
+	}
+	if len(problems[0].Curves) == 0 {
+		return errors.New("no strategy finished")
+	}
+	report := comparison.New(problems, f.budget)
+	report.Counts, report.Faults = t.counts, t.faults
+	write := report.WriteText
+	if f.json {
+		write = report.WriteJSON
+	}
+	return errors.Join(write(os.Stdout), writeFile(f.html, report.WriteHTML), writeFile(f.csv, report.WriteCSV))
+}
+
+func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tally) (p *comparison.Problem, err error) {
+	o, err := f.open(interrupted, e.problem)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, o.host.Close()) }()
+	config := f.config(o, e.problem, t.store, interrupted)
+	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(e.contestants)*len(o.description.Targets))
+	config.Observe = progress.observe
+	result, err := core.Compare(ctx, config, e.contestants, f.seeds)
+	if progress.stop(); err != nil {
+		return nil, err
+	}
+	t.counts.Add(result.Counts)
+	for name, fault := range result.Faults {
+		t.faults[name] = cmp.Or(t.faults[name], fault.Error())
+	}
+	p = &comparison.Problem{Name: e.name, Objective: e.problem.Objective, Curves: result.Curves, Optimum: math.Inf(1)}
+	p.Random = slices.DeleteFunc(slices.Clone(result.Curves), func(c core.Curve) bool { return c.Strategy != yardstick })
+	if len(p.Curves) == 0 {
+		return nil, errors.New("interrupted before every strategy had finished a seed; the same command carries on")
+	} else if !slices.ContainsFunc(p.Curves, func(c core.Curve) bool { return !math.IsInf(slices.Min(c.Costs), 1) }) {
+		return nil, fmt.Errorf("%s: %w", e.name, noSuccess(result.Failures))
+	}
+	if o.description.Free && len(o.description.Targets) == 1 && len(o.description.Targets[0].Space.Rows) <= maxListed {
+		config.Budget, config.Observe = maxListed+1, nil
+		whole, err := core.Compare(ctx, config, []core.Contestant{{Strategy: exhaustive.Strategy{}}}, 1)
+		if err != nil {
+			return nil, err
+		} else if len(whole.Curves) == 1 && len(whole.Curves[0].Costs) <= maxListed {
+			p.Optimum = slices.Min(whole.Curves[0].Costs)
+		}
+	}
+	return p, nil
+}
+
+// writeFile does nothing for an empty path.
+func writeFile(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
+		return err
+	}
+	say("Wrote %s.", path)
+	return nil
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/attune/attune/core"
+)
+
+const maxJobs = 1024
+
+// searchFlags are the flags of every command that searches.
+type searchFlags struct {
+	options     []string
+	budget      int
+	seed        int64
+	jobs        int
+	noCache     bool
+	verifyCache bool
+	json        bool
+}
+
+// register leaves out --option and --budget, whose help differs by command.
+func (f *searchFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Int64Var(&f.seed, "seed", 1, "seed the strategy with `N`")
+	flags.IntVarP(&f.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
+	flags.BoolVar(&f.noCache, "no-cache", false, "build every point from scratch")
+	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+}
+
+func (f *searchFlags) check() error {
+	switch {
+	case f.jobs < 1 || f.jobs > maxJobs:
+		return mistake("-j must be from 1 to %d", maxJobs)
+	case f.noCache && f.verifyCache:
+		return mistake("--verify-cache has nothing to verify with --no-cache; give one of them")
+	}
+	return nil
+}
+
+func (f *searchFlags) config(o *opened, problem *core.Problem, store *core.Store, interrupted context.Context) core.Config {
+	config := core.Config{
+		Workers: []core.Evaluator{o.worker}, Description: o.description, Objective: problem.Objective,
+		Seed: uint64(f.seed), Budget: f.budget, Store: store, NoCache: f.noCache, VerifyCache: f.verifyCache,
+		Interrupt: interrupted.Done(),
+	}
+	for len(config.Workers) < f.jobs {
+		config.Workers = append(config.Workers, o.host.NewWorker())
+	}
+	if o.description.Serial && f.jobs > 1 {
+		say("Each build overwrites the last, so trials go one at a time. Have the build write {program}, and run that, to use -j.")
+	}
+	return config
+}

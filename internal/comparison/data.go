@@ -1,0 +1,90 @@
+package comparison
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/core"
+)
+
+// MarshalJSON writes null for a number that is missing.
+func (n number) MarshalJSON() ([]byte, error) {
+	if n.missing() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+type run struct {
+	Problem  string    `json:"problem"`
+	Strategy string    `json:"strategy"`
+	Seed     int64     `json:"seed"`
+	Score    number    `json:"score"`
+	Curve    []number  `json:"curve"`
+	Seconds  []float64 `json:"seconds"`
+}
+
+func (r *Report) runs() (runs []run) {
+	for _, t := range r.Tables {
+		if t.Problem == nil {
+			continue
+		}
+		score := t.scorer()
+		for _, name := range t.strategies() {
+			runs = append(runs, each(t.of(name), func(c core.Curve) run {
+				one := run{Problem: t.Name, Strategy: name, Seed: int64(c.Seed), Score: number(score(c))}
+				for i, cost := range c.Costs {
+					one.Curve = append(one.Curve, number(t.Objective.Value(cost)))
+					one.Seconds = append(one.Seconds, float64(c.Spent[i].Microseconds())/1e6)
+				}
+				return one
+			})...)
+		}
+	}
+	return runs
+}
+
+// WriteJSON writes one document. Adding a key does not change its format.
+func (r *Report) WriteJSON(out io.Writer) error {
+	document := struct {
+		Format  int               `json:"format"`
+		Budget  int               `json:"budget"`
+		Runs    []run             `json:"runs"`
+		Summary []*Standing       `json:"summary"`
+		Pairs   []Pair            `json:"pairs"`
+		Faults  map[string]string `json:"faults,omitempty"`
+		Counts  core.Counts       `json:"counts"`
+	}{Format: 1, Budget: r.Budget, Runs: r.runs(), Pairs: []Pair{}, Faults: r.Faults, Counts: r.Counts}
+	for _, t := range r.Tables {
+		document.Summary, document.Pairs = append(document.Summary, t.Standings...), append(document.Pairs, t.Pairs...)
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+// WriteCSV writes a row for each trial of each run.
+func (r *Report) WriteCSV(out io.Writer) error {
+	rows := [][]string{{"problem", "strategy", "seed", "trial", "best", "seconds"}}
+	for _, run := range r.runs() {
+		for i, best := range run.Curve {
+			row := []string{asText(run.Problem), asText(run.Strategy), strconv.FormatInt(run.Seed, 10), strconv.Itoa(i + 1), "", strconv.FormatFloat(run.Seconds[i], 'f', -1, 64)}
+			if !best.missing() {
+				row[4] = strconv.FormatFloat(float64(best), 'f', -1, 64)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return csv.NewWriter(out).WriteAll(rows)
+}
+
+// asText keeps a spreadsheet from taking a name for a formula.
+func asText(name string) string {
+	if strings.IndexAny(name, "=+-@\t\r") == 0 {
+		return "'" + name
+	}
+	return name
+}

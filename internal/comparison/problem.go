@@ -1,0 +1,127 @@
+// Package comparison turns the runs of several strategies into standings, and
+// writes them for people and for programs.
+package comparison
+
+import (
+	"math"
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/stats"
+)
+
+// A Problem holds the runs on one problem. Every strategy has the same seeds.
+type Problem struct {
+	Name      string
+	Objective core.Objective
+	// Curves are by seed, then by strategy.
+	Curves []core.Curve
+	// Random holds the runs of random search, which scores are measured from.
+	Random []core.Curve
+	// Optimum is the least cost of any point, or +Inf if that is not known.
+	Optimum float64
+}
+
+// best returns the least cost known, and the greatest that a curve has.
+func (p *Problem) best() (least, greatest float64) {
+	least, greatest = p.Optimum, math.Inf(-1)
+	for _, curve := range slices.Concat(p.Curves, p.Random) {
+		for _, cost := range curve.Costs {
+			if !math.IsInf(cost, 1) {
+				least, greatest = min(least, cost), max(greatest, cost)
+			}
+		}
+	}
+	return least, greatest
+}
+
+func (p *Problem) strategies() (names []string) {
+	for _, curve := range p.Curves {
+		if !slices.Contains(names, curve.Strategy) {
+			names = append(names, curve.Strategy)
+		}
+	}
+	return names
+}
+
+func (p *Problem) of(strategy string) []core.Curve {
+	return slices.DeleteFunc(slices.Clone(p.Curves), func(c core.Curve) bool { return c.Strategy != strategy })
+}
+
+// trials returns the length of the longest run.
+func (p *Problem) trials() (most int) {
+	for _, curve := range p.Curves {
+		most = max(most, len(curve.Costs))
+	}
+	return most
+}
+
+// after returns the best cost after trial i. A run that has stopped keeps its last.
+func after(c core.Curve, i int) float64 { return c.Costs[min(i, len(c.Costs)-1)] }
+
+func each[T any](curves []core.Curve, get func(core.Curve) T) (all []T) {
+	for _, curve := range curves {
+		all = append(all, get(curve))
+	}
+	return all
+}
+
+// scorer returns the score of a run: the mean, over its trials, of
+// (best − random) ÷ (optimum − random). random is the mean best of random
+// search after as many trials. Trials after which random search always has the
+// optimum tell nothing apart, and are left out. Before its first success, a run
+// counts as having the worst cost of any curve.
+func (p *Problem) scorer() func(core.Curve) float64 {
+	optimum, worst := p.best()
+	gaps := make([]float64, p.trials())
+	for i := range gaps {
+		for _, curve := range p.Random {
+			gaps[i] += (min(after(curve, i), worst) - optimum) / float64(len(p.Random))
+		}
+	}
+	return func(c core.Curve) float64 {
+		sum, counted := 0.0, 0
+		for i, gap := range gaps {
+			if gap > 0 {
+				sum, counted = sum+1-(min(after(c, i), worst)-optimum)/gap, counted+1
+			}
+		}
+		return sum / float64(max(1, counted))
+	}
+}
+
+// A Spread is a median over seeds, and its 95% interval.
+type Spread struct {
+	Median   number    `json:"median"`
+	Interval [2]number `json:"interval"`
+}
+
+// spread turns costs into values of the objective.
+func (p *Problem) spread(costs []float64) Spread {
+	ends := stats.MedianInterval(costs)
+	if p.Objective.Maximize {
+		slices.Reverse(ends[:])
+	}
+	value := func(cost float64) number { return number(p.Objective.Value(cost)) }
+	return Spread{value(stats.Median(costs)), [2]number{value(ends[0]), value(ends[1])}}
+}
+
+// A Reach is how soon runs came within some share of the best known.
+type Reach struct {
+	// Trials is the median, and infinite unless more than half of the runs did.
+	Trials number `json:"trials"`
+	Runs   int    `json:"runs"`
+}
+
+func (p *Problem) reach(curves []core.Curve, share float64) (r Reach) {
+	optimum, _ := p.best()
+	r.Trials = number(stats.Median(each(curves, func(c core.Curve) float64 {
+		i := slices.IndexFunc(c.Costs, func(cost float64) bool { return cost <= optimum+share*math.Abs(optimum) })
+		if i < 0 {
+			return math.Inf(1)
+		}
+		r.Runs++
+		return float64(i + 1)
+	})))
+	return r
+}
