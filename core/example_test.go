@@ -12,7 +12,7 @@ import (
 type calculator struct{}
 
 func (calculator) Describe(context.Context) (*core.Description, error) {
-	space := core.Space{Phases: []core.Phase{{Name: "double"}, {Name: "add3"}}, MaxLength: 4}
+	space := core.SpaceDef{Phases: []core.Phase{{Name: "double"}, {Name: "add3"}}, MaxLength: 4}
 	return &core.Description{Metrics: []string{"value"}, Targets: []core.Target{{Name: "one", Space: space}}}, nil
 }
 

@@ -7,7 +7,12 @@ import (
 )
 
 // Sample draws a point without parts. Every length is equally likely.
-func (s *Space) Sample(rng *rand.Rand) Point { return s.SampleLength(rng, rng.IntN(s.MaxLength+1)) }
+func (s *Space) Sample(rng *rand.Rand) Point {
+	if s.MaxLength == 0 {
+		return s.SampleLength(rng, 0)
+	}
+	return s.SampleLength(rng, rng.IntN(s.MaxLength+1))
+}
 
 // SampleLength draws a point whose sequence has the given length.
 func (s *Space) SampleLength(rng *rand.Rand, length int) Point {
@@ -43,12 +48,17 @@ func (s *Space) Mutate(rng *rand.Rand, p Point, rate float64) Point {
 	return p
 }
 
-// Cross returns a point with the first half of a and the second half of b, in
-// both its sequence and its parameters, or the nearest valid one.
-func (s *Space) Cross(a, b Point) Point {
-	child, half := a.Clone(), len(s.Params)/2
+// Cross returns a point with the first half of a's sequence and the second half
+// of b's, and with each parameter from either, or the nearest valid one.
+func (s *Space) Cross(rng *rand.Rand, a, b Point) Point {
+	child, at := a.Clone(), s.Grid.Indices(a)
 	child.Sequence = append(child.Sequence[:len(a.Sequence)/2], b.Sequence[len(b.Sequence)/2:]...)
-	child.Params = s.Grid.Point(s.Grid.Nearest(append(s.Grid.Indices(a)[:half], s.Grid.Indices(b)[half:]...))).Params
+	for k, i := range s.Grid.Indices(b) {
+		if rng.IntN(2) == 0 {
+			at[k] = i
+		}
+	}
+	child.Params = s.Grid.Point(s.Grid.Nearest(at)).Params
 	return child
 }
 

@@ -26,8 +26,9 @@ func TestObjectives(t *testing.T) {
 		{Objective{strings.Repeat("(", 5000), false}, 0, "longer than the limit"},
 	} {
 		var cost float64
-		s, err := newScorer(c.Objective, []string{"size", "data"}, baseline)
+		s, err := newScorer(c.Objective, &Description{Metrics: []string{"size", "data"}}, true)
 		if err == nil {
+			s.baseline = baseline
 			var failure *Failure
 			if cost, failure = s.cost(metrics); failure != nil {
 				err = failure

@@ -13,11 +13,11 @@ import (
 func TestNormalFormIsTheFirstReachableOrder(t *testing.T) {
 	phase := rapid.SampledFrom(strings.Split("abcd", ""))
 	rapid.Check(t, func(t *rapid.T) {
-		space := &Space{}
+		space := SpaceDef{}
 		for range rapid.IntRange(0, 5).Draw(t, "pairs") {
 			space.Independent = append(space.Independent, [2]string{phase.Draw(t, "first"), phase.Draw(t, "second")})
 		}
-		index, err := indexSpace(space)
+		index, err := NewSpace(space)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -39,21 +39,19 @@ func TestNormalFormIsTheFirstReachableOrder(t *testing.T) {
 
 func TestOperatorsStayInTheSpace(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		space := &Space{
+		space, err := NewSpace(SpaceDef{
 			Phases:    []Phase{{Name: "a"}, {Name: "b", WholeOnly: true}, {Name: "inline:f", Part: "f"}},
 			MaxLength: rapid.IntRange(0, 9).Draw(t, "length"),
-			Params:    []Param{{"x", []Value{{Int: 1}, {Int: 2}}}, {"y", []Value{{Name: "on"}}}},
-			Start:     Point{Params: map[string]Value{"x": {Int: 1}, "y": {Name: "on"}}},
-		}
-		index, err := indexSpace(space)
+			Params:    []Param{{Name: "x", Values: []Value{{Int: 1}, {Int: 2}}}, {Name: "y", Values: []Value{{Name: "on"}}}},
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		a, b := space.Sample(rng), space.Sample(rng)
 		before := a.Hash()
-		for _, p := range []Point{a, space.Mutate(rng, a, 0.5), space.Cross(a, b)} {
-			if err := index.check(p); err != nil || slices.Contains(p.Sequence, "inline:f") {
+		for _, p := range []Point{a, space.Mutate(rng, a, 0.5), space.Cross(rng, a, b)} {
+			if err := space.Check(p); err != nil || slices.Contains(p.Sequence, "inline:f") {
 				t.Fatalf("%v: %v", p, err)
 			}
 		}

@@ -35,9 +35,9 @@ func (s *Space) Children(node Point) iter.Seq[Point] {
 }
 
 // Complete returns the point that a node stands for: its sequence as it is, and
-// the valid values nearest to the start's for the parameters still open.
-func (s *Space) Complete(node Point) Point {
-	node.Params = s.Grid.Point(s.Grid.Nearest(s.Grid.fill(node, s.Grid.Indices(s.Start)))).Params
+// the valid values nearest to those of like for the parameters still open.
+func (s *Space) Complete(node, like Point) Point {
+	node.Params = s.Grid.Point(s.Grid.Nearest(s.Grid.fill(node, s.Grid.Indices(like)))).Params
 	return node
 }
 

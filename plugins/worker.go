@@ -27,6 +27,15 @@ type Worker struct {
 	usage   Usage
 }
 
+// Start starts the process now, unless it runs. Any call would do so too.
+func (w *Worker) Start(ctx context.Context) (err error) {
+	if w.process == nil {
+		w.process, err = start(ctx, w.host)
+		w.usage.Processes++
+	}
+	return err
+}
+
 // Describe has no time limit, because its work grows with the problem. The
 // limits become part of the fingerprints, since they decide which points fail.
 func (w *Worker) Describe(ctx context.Context) (*core.Description, error) {
@@ -98,11 +107,8 @@ type method[In, Out any] func(wire.EvaluatorClient, context.Context, In, ...grpc
 func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m method[In, Out], in In) (out Out, err error) {
 	for {
 		used := w.process != nil
-		if !used {
-			if w.process, err = start(ctx, w.host); err != nil {
-				return out, err
-			}
-			w.usage.Processes++
+		if err := w.Start(ctx); err != nil {
+			return out, err
 		}
 		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
 			out, err = m(w.process.client, ctx, in)

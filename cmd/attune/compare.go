@@ -17,6 +17,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/comparison"
+	"github.com/attune/attune/plugins"
 	"github.com/attune/attune/strategies/exhaustive"
 	"github.com/attune/attune/strategies/random"
 )
@@ -198,6 +199,12 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 	}
 	defer func() { err = errors.Join(err, o.host.Close()) }()
 	config := f.config(o, e.problem, t.store, interrupted)
+	// Starting an evaluator is no part of any trial's time.
+	for _, worker := range config.Workers {
+		if err := worker.(*plugins.Worker).Start(interrupted); err != nil {
+			return nil, err
+		}
+	}
 	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(e.contestants)*len(o.description.Targets))
 	config.Observe = progress.observe
 	result, err := core.Compare(ctx, config, e.contestants, f.seeds)

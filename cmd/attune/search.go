@@ -48,7 +48,7 @@ func (f *searchFlags) config(o *opened, problem *core.Problem, store *core.Store
 		Seed: uint64(f.seed), Budget: f.budget, Store: store, NoCache: f.noCache, VerifyCache: f.verifyCache,
 		Interrupt: interrupted.Done(),
 	}
-	for len(config.Workers) < f.jobs {
+	for len(config.Workers) < f.jobs && !o.description.Serial {
 		config.Workers = append(config.Workers, o.host.NewWorker())
 	}
 	if o.description.Serial && f.jobs > 1 {

@@ -63,10 +63,16 @@ func open(t *testing.T, version, dir, table string) *rig {
 	return r
 }
 
-func (r *rig) space() *core.Space { return &r.Targets[0].Space }
+func (r *rig) space() *core.Space {
+	space, err := core.NewSpace(r.Targets[0].Space)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return space
+}
 
 func (r *rig) point(sequence ...string) core.Point {
-	return core.Point{Sequence: sequence, Params: r.space().Start.Params}
+	return core.Point{Sequence: sequence, Params: r.space().Starts[0].Params}
 }
 
 func (r *rig) build(p core.Point) *core.Build {

@@ -1,14 +1,20 @@
-// Bench measures the figures in docs/benchmarks.md, on C files that it is given:
+// Bench measures the figures in docs/benchmarks.md:
 //
 //	go run ./internal/bench size   [-trials N] FILE.c...
 //	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
+//	go run ./internal/bench quality  [-python PATH] [-keep DIR] TABLE.toml...
+//	go run ./internal/bench overhead [-python PATH] TABLE.toml...
+//	go run ./internal/bench count    [-python PATH] PROBLEM.toml
+//	go run ./internal/bench scale    PROBLEM.toml
 //
-// It runs the attune and the clang-19, opt-19 and llc-19 that are on the PATH.
+// It runs the attune and the clang-19, opt-19 and llc-19 that are on the PATH,
+// and is meant for the root of the checkout.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,14 +29,18 @@ var (
 	trials   = flags.Int("trials", 2000, "trials for each file")
 	every    = flags.Int("every", 1, "time opt and llc, which remember nothing, on every Nth point only")
 	strategy = flags.String("strategy", "auto", "the strategy whose points the speed benchmark uses")
+	python   = flags.String("python", "python3", "a Python that has optuna and python-constraint")
+	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, in this folder")
 )
 
 const llvmVersion = "19"
 
 func main() {
-	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{"size": size, "speed": speed, "memory": memory}
+	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{
+		"size": size, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale,
+	}
 	if len(os.Args) < 3 || benchmarks[os.Args[1]] == nil {
-		log.Fatal("usage: bench size|speed|memory [-trials N] FILE.c...")
+		log.Fatal("usage: bench size|speed|memory|quality|overhead|count|scale [FLAG...] FILE...")
 	}
 	check(flags.Parse(os.Args[2:]))
 	check(os.Setenv("ATTUNE_LLVM", llvmVersion))
@@ -53,6 +63,15 @@ func run(command ...string) ([]byte, error) {
 		err = fmt.Errorf("%v: %w\n%s", command, err, failed.Stderr)
 	}
 	return out, err
+}
+
+// runJSON reads a command's standard output into a value.
+func runJSON(into any, command ...string) error {
+	out, err := run(command...)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(out, into)
 }
 
 func geometricMean(ratios []float64) float64 {

@@ -35,12 +35,14 @@ type Table struct {
 type Standing struct {
 	Problem  *string `json:"problem"`
 	Strategy string  `json:"strategy"`
-	// Rank is one more than the number of strategies that are clearly better.
+	// Rank is by score, and equal scores share one.
 	Rank  int    `json:"rank"`
 	Runs  int    `json:"runs"`
 	Score number `json:"score"`
 	// Tied names the strategies that show no clear difference from this one.
 	Tied []string `json:"no_clear_difference"`
+	// BeatenBy names those that are clearly better.
+	BeatenBy []string `json:"beaten_by"`
 	*Details
 
 	scores []float64
@@ -99,7 +101,7 @@ func New(problems []*Problem, budget int) *Report {
 // the same problem and seed.
 func (t *Table) rank() {
 	for _, s := range t.Standings {
-		s.Rank, s.Runs, s.Tied = 1, len(s.scores), []string{}
+		s.Runs, s.Tied, s.BeatenBy = len(s.scores), []string{}, []string{}
 		// Rounding keeps random search's own score at 0.
 		s.Score = number(math.Round(1e9*floats.Sum(s.scores)/float64(s.Runs))/1e9 + 0)
 	}
@@ -109,6 +111,7 @@ func (t *Table) rank() {
 		ps    []float64
 	)
 	for i, a := range t.Standings {
+		a.Rank = 1 + slices.IndexFunc(t.Standings, func(s *Standing) bool { return s.Score == a.Score })
 		for _, b := range t.Standings[i+1:] {
 			p, lean := stats.SignedRank(floats.SubTo(make([]float64, a.Runs), a.scores, b.scores))
 			if ps, pairs = append(ps, p), append(pairs, [2]*Standing{a, b}); lean < 0 {
@@ -121,13 +124,12 @@ func (t *Table) rank() {
 		pair := Pair{Problem: ahead.Problem, Strategies: [2]string{ahead.Strategy, behind.Strategy}, P: ps[i], Corrected: corrected}
 		if corrected < stats.Alpha {
 			pair.Better = &ahead.Strategy
-			behind.Rank++
+			behind.BeatenBy = append(behind.BeatenBy, ahead.Strategy)
 		} else {
 			ahead.Tied, behind.Tied = append(ahead.Tied, behind.Strategy), append(behind.Tied, ahead.Strategy)
 		}
 		t.Pairs = append(t.Pairs, pair)
 	}
-	slices.SortStableFunc(t.Standings, func(a, b *Standing) int { return cmp.Compare(a.Rank, b.Rank) })
 }
 
 // Verdict says in words who won.
@@ -140,7 +142,9 @@ func (t *Table) Verdict() string {
 		return "There is only one strategy, and so no ranking."
 	case first.Runs < needed:
 		return fmt.Sprintf("There is no clear difference: %d strategies need at least %d seeds to show one.", len(t.Standings), needed)
-	case len(first.Tied) == 0 && first.Rank == 1:
+	case len(first.BeatenBy) > 0:
+		return fmt.Sprintf("%s has the best mean score, but most seeds favour %s.", first.Strategy, strings.Join(first.BeatenBy, ", "))
+	case len(first.Tied) == 0:
 		return first.Strategy + " is clearly better than each of the others."
 	}
 	return fmt.Sprintf("%s leads, with no clear difference from %s.", first.Strategy, strings.Join(first.Tied, ", "))

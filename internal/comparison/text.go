@@ -13,8 +13,8 @@ import (
 // Method explains the tables.
 const Method = `The score is (best − random) ÷ (optimum − random), averaged over the run and then over seeds: random
 search has 0, and finding the optimum at once has 1. The best known stands in for an unknown optimum.
-A strategy's rank is one more than the number that are clearly better, by Wilcoxon's signed-rank test
-on the scores, paired by seed, at 5% with Holm's correction.`
+A difference is clear if Wilcoxon's signed-rank test on the scores, paired by seed, finds it at 5%
+with Holm's correction for the number of pairs.`
 
 // A number is missing if it is not finite.
 type number float64

@@ -19,12 +19,31 @@ import (
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatalf("%s is missing; scripts/setup installs it", name)
-	} else if err != nil {
-		t.Skipf("%s is missing; scripts/setup installs it", name)
+	if err != nil {
+		missing(t, name)
 	}
 	return path
+}
+
+func missing(t testing.TB, name string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing; 'scripts/setup tests' installs it", name)
+	}
+	t.Skipf("%s is missing; 'scripts/setup tests' installs it", name)
+}
+
+// Python returns an interpreter that has a module: the first on the PATH, or
+// else Debian's.
+func Python(t testing.TB, module string) string {
+	t.Helper()
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-c", "import "+module).Run() == nil {
+			return python
+		}
+	}
+	missing(t, "Python's "+module)
+	return ""
 }
 
 // LLVM is the version that most tests use.

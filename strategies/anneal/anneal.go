@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/internal/begin"
 )
 
 const (
@@ -20,6 +21,7 @@ const (
 
 // Strategy holds the options.
 type Strategy struct {
+	Draws   int     `json:"draws" min:"1" max:"100000" doc:"Without a start, begin from the best of so many random points."`
 	Heat    float64 `json:"heat" min:"0" max:"1000" doc:"The temperature at the start of a cycle, as a share of the median rise in cost."`
 	Cooling float64 `json:"cooling" min:"0" max:"1" doc:"The temperature at its end, as a share of that at its start."`
 	Cycle   int     `json:"cycle" min:"1" max:"1000000000" doc:"Trials in the first cycle. Each later one starts from the best, and is twice as long."`
@@ -27,20 +29,14 @@ type Strategy struct {
 }
 
 // New returns the default options.
-func New() *Strategy { return &Strategy{Heat: 0.3, Cooling: 0.02, Cycle: 50, Batch: 2} }
+func New() *Strategy { return &Strategy{Draws: 12, Heat: 0.3, Cooling: 0.02, Cycle: 50, Batch: 2} }
 
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
-	space, rng := run.Space(), run.Rand()
-	first := slices.Clone(space.Starts)
-	if len(first) == 0 {
-		first = append(first, space.Sample(rng))
-	}
-	trials, err := run.Evaluate(ctx, first...)
+	best, err := begin.Best(ctx, run, s.Draws)
 	if err != nil {
 		return err
 	}
-	best := slices.MinFunc(trials, core.ByCost)
 	var rises []float64
 	for cycle := s.Cycle; ; cycle *= 2 {
 		here, begun, idle := best, run.Remaining(), 0
@@ -53,7 +49,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 				}
 				batch = []core.Point{far}
 			}
-			if trials, err = run.Evaluate(ctx, batch...); err != nil {
+			trials, err := run.Evaluate(ctx, batch...)
+			if err != nil {
 				return err
 			}
 			if idle++; begun-run.Remaining() > spent {
@@ -64,7 +61,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 			if rise := candidate.Cost - here.Cost; rise > 0 && candidate.Failure == nil {
 				rises = append(rises[max(0, len(rises)+1-remembered):], rise)
 				temperature := s.Heat * median(rises) * math.Pow(s.Cooling, float64(spent)/float64(cycle))
-				jump = jump || rng.Float64() < math.Exp(-rise/temperature)
+				jump = jump || run.Rand().Float64() < math.Exp(-rise/temperature)
 			}
 			if jump || candidate.Cost <= here.Cost {
 				here = candidate
@@ -78,10 +75,9 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 // move, the point itself stands in.
 func (s *Strategy) neighbours(run core.Run, here core.Trial) []core.Point {
 	space, rng := run.Space(), run.Rand()
-	from := core.Point{Sequence: here.Trace.ActiveOnly(here.Point.Sequence), Params: here.Point.Params}
 	batch := slices.Repeat([]core.Point{here.Point}, s.Batch)
 	for i := range batch {
-		for batch[i] = range space.Neighbours(rng, from, space.Levels[rng.IntN(len(space.Levels))]) {
+		for batch[i] = range space.Neighbours(rng, begin.Active(here), space.Levels[rng.IntN(len(space.Levels))]) {
 			break
 		}
 	}

@@ -11,16 +11,18 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/internal/begin"
 )
 
 // Strategy holds the options.
 type Strategy struct {
+	Draws      int  `json:"draws" min:"1" max:"100000" doc:"Without a start, take starting values from the best of so many random points."`
 	Width      int  `json:"width" min:"1" max:"100000" doc:"Children that a node gets at once. One that has more waits for another turn."`
 	Admissible bool `json:"admissible" doc:"Trust the evaluator's estimate never to be worse than the truth, and stop when no node can win."`
 }
 
 // New returns the default options.
-func New() *Strategy { return &Strategy{Width: 8, Admissible: true} }
+func New() *Strategy { return &Strategy{Draws: 12, Width: 4, Admissible: true} }
 
 // A node is a partial point that has children left to give.
 type node struct {
@@ -35,7 +37,8 @@ type search struct {
 	*Strategy
 	run  core.Run
 	open frontier
-	best float64
+	// best lends its values to complete nodes.
+	best core.Trial
 	// stops end the iterators of the nodes that are not used up.
 	stops map[*node]func()
 	// shallowest holds the least depth at which each state has been met.
@@ -44,7 +47,7 @@ type search struct {
 
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
-	a := &search{Strategy: s, run: run, best: math.Inf(1), stops: map[*node]func(){}, shallowest: map[core.Hash]int{}}
+	a := &search{Strategy: s, run: run, best: core.Trial{Point: run.Space().Start, Cost: math.Inf(1)}, stops: map[*node]func(){}, shallowest: map[core.Hash]int{}}
 	defer func() {
 		for _, stop := range a.stops {
 			stop()
@@ -66,13 +69,13 @@ func (a *search) withModel(ctx context.Context, bound float64) error {
 	}
 	for a.open.add(&node{cost: bound}, 0); ; {
 		n := a.open.take()
-		if n == nil || a.Admissible && n.cost >= a.best {
+		if n == nil || a.Admissible && n.cost >= a.best.Cost {
 			return nil
 		}
 		if a.run.Pruned(n.Point) {
 			continue
 		}
-		if p := a.run.Space().Complete(n.Point); !a.run.Tried(p) && !a.run.Pruned(p) {
+		if p := a.complete(n.Point); !a.run.Tried(p) && !a.run.Pruned(p) {
 			if _, err := a.measure(ctx, []core.Point{p}); err != nil {
 				return err
 			}
@@ -93,8 +96,12 @@ func (a *search) withModel(ctx context.Context, bound float64) error {
 
 // withoutModel measures each child as it is made.
 func (a *search) withoutModel(ctx context.Context) error {
+	var err error
+	if a.best, err = begin.Best(ctx, a.run, a.Draws); err != nil {
+		return err
+	}
 	// A start is a node too, and one with a sequence lies deep in the tree.
-	if _, err := a.adopt(ctx, append([]core.Point{{}}, a.run.Space().Starts...)); err != nil {
+	if _, err := a.adopt(ctx, append([]core.Point{{}, a.best.Point}, a.run.Space().Starts...)); err != nil {
 		return err
 	}
 	for n := a.open.take(); n != nil; n = a.open.take() {
@@ -112,7 +119,7 @@ func (a *search) withoutModel(ctx context.Context) error {
 		}
 		if more {
 			// The best of the next few is expected to be a little behind these.
-			n.cost = costs[min(1, len(costs)-1)]
+			n.cost = costs[len(costs)/3]
 			a.open.add(n, depth(children[0]))
 		}
 	}
@@ -124,7 +131,7 @@ func (a *search) adopt(ctx context.Context, nodes []core.Point) (costs []float64
 	space := a.run.Space()
 	points := make([]core.Point, len(nodes))
 	for i, n := range nodes {
-		points[i] = space.Complete(n)
+		points[i] = a.complete(n)
 	}
 	trials, err := a.measure(ctx, points)
 	for i, t := range trials {
@@ -135,6 +142,12 @@ func (a *search) adopt(ctx context.Context, nodes []core.Point) (costs []float64
 		a.open.add(&node{Point: nodes[i], cost: t.Cost}, depth(nodes[i]))
 	}
 	return costs, err
+}
+
+// complete takes the open parameters from the best point so far, which at first
+// is the start.
+func (a *search) complete(node core.Point) core.Point {
+	return a.run.Space().Complete(node, a.best.Point)
 }
 
 // metBefore reports whether a sequence that is no longer has led to the same state.
@@ -153,7 +166,7 @@ func (a *search) metBefore(t core.Trial) bool {
 func (a *search) measure(ctx context.Context, points []core.Point) ([]core.Trial, error) {
 	trials, err := a.run.Evaluate(ctx, points...)
 	for _, t := range trials {
-		a.best = min(a.best, t.Cost)
+		a.best = slices.MinFunc([]core.Trial{a.best, t}, core.ByCost)
 	}
 	return trials, err
 }

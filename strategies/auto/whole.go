@@ -204,7 +204,7 @@ func (w *wholeSearch) propose() (move, plan) {
 		for range attempt / 8 {
 			p = w.next().apply(p)
 		}
-		p.params = w.run.Space().Complete(p.point()).Params
+		p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
 		if attempt > 50 || math.IsInf(w.plan.cost, 1) && attempt > 0 {
 			drawn, ok := w.run.Draw()
 			if !ok {

@@ -13,18 +13,24 @@ import (
 
 type bareRun struct {
 	core.Run
-	space core.Space
+	space *core.Space
 	rng   *rand.Rand
 }
 
-func (r bareRun) Space() *core.Space { return &r.space }
-func (r bareRun) Rand() *rand.Rand   { return r.rng }
+func (r bareRun) Space() *core.Space   { return r.space }
+func (bareRun) Tried(core.Point) bool  { return false }
+func (bareRun) Pruned(core.Point) bool { return false }
+func (r bareRun) Rand() *rand.Rand     { return r.rng }
 
 // Every gene of individual i is "i", and a mutation gives "new", so each gene of
 // the next generation shows where it came from.
 func TestBreedingIsThePapers(t *testing.T) {
 	const length, rounds = 40, 300
-	m := &model{Strategy: New(), length: length, run: bareRun{space: core.Space{Phases: []core.Phase{{Name: "new"}}}, rng: rand.New(rand.NewPCG(1, 1))}}
+	space, err := core.NewSpace(core.SpaceDef{Phases: []core.Phase{{Name: "new"}}, MaxLength: length})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := &model{Strategy: New(), length: length, run: bareRun{space: space, rng: rand.New(rand.NewPCG(1, 1))}}
 	ranked, rank := make([]core.Point, 20), map[string]int{}
 	for i := range ranked {
 		ranked[i].Sequence, rank[fmt.Sprint(i)] = slices.Repeat([]string{fmt.Sprint(i)}, length), i

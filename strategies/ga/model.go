@@ -97,8 +97,13 @@ func (m *model) breed(ranked []core.Point) []core.Point {
 	removed = removed[:m.replaced(space)]
 	for pair := range slices.Chunk(removed, 2) {
 		parents := rng.Perm(half)
+		if space.MaxLength == 0 {
+			// Runs on parameters last a few generations, and need more pressure: the
+			// parents are the best two of four.
+			slices.Sort(parents[:min(4, half)])
+		}
 		for child, i := range pair {
-			next[i] = space.Cross(ranked[parents[child]], ranked[parents[1-child]])
+			next[i] = space.Cross(rng, ranked[parents[child]], ranked[parents[1-child]])
 		}
 	}
 

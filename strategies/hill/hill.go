@@ -7,43 +7,45 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/internal/begin"
 )
 
 // Strategy holds the options.
 type Strategy struct {
+	Draws    int  `json:"draws" min:"1" max:"100000" doc:"Each restart, and the first climb if there is no start, is from the best of so many random points."`
 	Batch    int  `json:"batch" min:"1" max:"1000" doc:"Neighbours tried at once."`
 	Patience int  `json:"patience" min:"1" max:"1000000" doc:"Neighbours in a row that may fail to gain before a level is left."`
-	Restarts bool `json:"restarts" doc:"Go on from a random point after each local optimum."`
+	Restarts bool `json:"restarts" doc:"Start again after each local optimum."`
 }
 
 // New returns the default options.
-func New() *Strategy { return &Strategy{Batch: 2, Patience: 200, Restarts: true} }
+func New() *Strategy { return &Strategy{Draws: 12, Batch: 2, Patience: 200, Restarts: true} }
 
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
-	for _, start := range run.Space().Starts {
-		if err := s.climb(ctx, run, start); err != nil {
-			return err
-		}
-	}
-	for needed := len(run.Space().Starts) == 0; needed || s.Restarts; needed = false {
-		start, ok := run.Draw()
-		if !ok {
+	start, err := begin.Best(ctx, run, s.Draws)
+	for err == nil {
+		if err = s.climb(ctx, run, start); err != nil || !s.Restarts {
 			break
 		}
-		if err := s.climb(ctx, run, start); err != nil {
-			return err
+		var points []core.Point
+		for range s.Draws {
+			p, ok := run.Draw()
+			if !ok {
+				return nil
+			}
+			points = append(points, p)
+		}
+		var trials []core.Trial
+		if trials, err = run.Evaluate(ctx, points...); err == nil {
+			start = slices.MinFunc(trials, core.ByCost)
 		}
 	}
-	return nil
+	return err
 }
 
-func (s *Strategy) climb(ctx context.Context, run core.Run, start core.Point) error {
-	trials, err := run.Evaluate(ctx, start)
-	if err != nil {
-		return err
-	}
-	here, levels := trials[0], run.Space().Levels
+func (s *Strategy) climb(ctx context.Context, run core.Run, here core.Trial) error {
+	levels := run.Space().Levels
 	// Each pass takes the levels in order. A move unsettles all the others, so
 	// the next pass backtracks to them.
 	for i, settled := 0, 0; settled < len(levels); {
@@ -62,8 +64,6 @@ func (s *Strategy) climb(ctx context.Context, run core.Run, start core.Point) er
 
 // improve returns the best of the first batch of neighbours that holds a gain.
 func (s *Strategy) improve(ctx context.Context, run core.Run, here core.Trial, level core.Level) (*core.Trial, error) {
-	// Dormant phases would only multiply the neighbours.
-	from := core.Point{Sequence: here.Trace.ActiveOnly(here.Point.Sequence), Params: here.Point.Params}
 	var batch []core.Point
 	try := func() (best *core.Trial, err error) {
 		trials, err := run.Evaluate(ctx, batch...)
@@ -76,7 +76,7 @@ func (s *Strategy) improve(ctx context.Context, run core.Run, here core.Trial, l
 		return nil, nil
 	}
 	left := s.Patience
-	for neighbour := range run.Space().Neighbours(run.Rand(), from, level) {
+	for neighbour := range run.Space().Neighbours(run.Rand(), begin.Active(here), level) {
 		// A point that has been tried lies on a slope that has been climbed.
 		if run.Tried(neighbour) || run.Pruned(neighbour) {
 			continue

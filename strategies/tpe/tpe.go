@@ -7,8 +7,10 @@
 package tpe
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -54,7 +56,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		for len(batch) < s.Batch {
 			p := run.Space().SampleLength(run.Rand(), code.length)
 			if len(history) >= s.Startup {
-				genes, err := suggest(code, history, batch)
+				genes, err := suggest(run.Rand(), code, history, batch)
 				if err != nil {
 					return err
 				}
@@ -89,20 +91,36 @@ func forget(history []observation, keep int) []observation {
 	})
 }
 
-// suggest asks goptuna for each gene. goptuna ignores failed trials, so they are
+// asked returns the genes that goptuna is to choose, and values for the others.
+// It chooses each gene apart and favours what is untried, which would scramble a
+// sequence: so all but two places come from one of the best points.
+func asked(rng *rand.Rand, c code, history []observation) (which, genes []int) {
+	ranked := slices.SortedStableFunc(slices.Values(history), func(a, b observation) int { return cmp.Compare(a.cost, b.cost) })
+	digits := len(c.choices) - c.length
+	for i := range digits {
+		which = append(which, i)
+	}
+	for _, place := range rng.Perm(c.length)[:min(2, c.length)] {
+		which = append(which, digits+place)
+	}
+	return which, slices.Clone(ranked[rng.IntN(min(3, len(ranked)))].genes)
+}
+
+// suggest asks goptuna for genes. goptuna ignores failed trials, so they are
 // told as complete at +Inf, and so are the points that are waiting their turn.
-func suggest(c code, history []observation, waiting []core.Point) ([]int, error) {
+func suggest(rng *rand.Rand, c code, history []observation, waiting []core.Point) ([]int, error) {
 	study, err := goptuna.CreateStudy("attune", goptuna.StudyOptionLogger(nil))
 	if err != nil {
 		return nil, err
 	}
+	which, genes := asked(rng, c, history)
 	for _, p := range waiting {
 		history = append(slices.Clip(history), observation{c.encode(core.Trial{Point: p}), math.Inf(1)})
 	}
 	for _, o := range history {
-		told := goptuna.FrozenTrial{State: goptuna.TrialStateComplete, Value: o.cost, InternalParams: make(map[string]float64, len(o.genes))}
-		for i, gene := range o.genes {
-			told.InternalParams[strconv.Itoa(i)] = float64(gene)
+		told := goptuna.FrozenTrial{State: goptuna.TrialStateComplete, Value: o.cost, InternalParams: make(map[string]float64, len(which))}
+		for _, i := range which {
+			told.InternalParams[strconv.Itoa(i)] = float64(o.genes[i])
 		}
 		if _, err := study.Storage.CloneTrial(study.ID, told); err != nil {
 			return nil, err
@@ -110,9 +128,8 @@ func suggest(c code, history []observation, waiting []core.Point) ([]int, error)
 	}
 	// With more candidates than choices, goptuna scores them all and draws nothing.
 	sampler := tpe.NewSampler(tpe.SamplerOptionNumberOfStartupTrials(0), tpe.SamplerOptionNumberOfEICandidates(math.MaxInt))
-	genes := make([]int, len(c.choices))
-	for i, choices := range c.choices {
-		gene, err := sampler.Sample(study, goptuna.FrozenTrial{}, strconv.Itoa(i), goptuna.CategoricalDistribution{Choices: make([]string, choices)})
+	for _, i := range which {
+		gene, err := sampler.Sample(study, goptuna.FrozenTrial{}, strconv.Itoa(i), goptuna.CategoricalDistribution{Choices: make([]string, c.choices[i])})
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,7 @@
 package solver
 
+import "gonum.org/v1/gonum/floats"
+
 // countEdges is the most that a census may try, in some seconds.
 const countEdges = 100_000_000
 
@@ -26,8 +28,9 @@ func (s *Solver) Census() (cuts []Cut, exact bool) {
 			exact = exact && counted[g] != nil
 		}
 	}
-	cut := func(g *group, variable, constraint int, removed float64) {
-		left[g] -= removed
+	cut := func(g *group, variable, constraint int, standing float64) {
+		removed := left[g] - standing
+		left[g] = standing
 		others := 1.0
 		for _, other := range s.groups {
 			if other != g {
@@ -37,17 +40,20 @@ func (s *Solver) Census() (cuts []Cut, exact bool) {
 		cuts = append(cuts, Cut{variable, constraint, removed * others, left[g] * others})
 	}
 	for v, at := range s.places {
-		d := counted[at.group]
-		if len(at.rows) > 0 {
-			cut(at.group, v, -1, d.unlisted[at.depth])
-		}
 		checks, first := at.checksAt(at.depth)
-		for i, c := range checks {
-			if d != nil {
-				cut(at.group, v, c.index, d.cut[first+i])
-			} else {
-				cut(at.group, v, c.index, max(0, left[at.group]-at.estimate(first+i+1)))
+		// after counts the combinations that pass the first few of these checks.
+		after := func(few int) float64 {
+			d := counted[at.group]
+			if d == nil {
+				return min(left[at.group], at.estimate(first+few))
 			}
+			return (d.passed[at.depth] + floats.Sum(d.cut[first+few:first+len(checks)])) * at.combinations(at.depth+1)
+		}
+		if len(at.rows) > 0 {
+			cut(at.group, v, -1, after(0))
+		}
+		for i, c := range checks {
+			cut(at.group, v, c.index, after(i+1))
 		}
 	}
 	return cuts, exact

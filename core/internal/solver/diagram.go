@@ -20,9 +20,10 @@ var errTooLarge = errors.New("the diagram is too large")
 // constraints cannot tell apart are one. Its paths are the valid assignments.
 type diagram struct {
 	layers []layer
-	// cut holds the combinations that each of the group's checks removed, and
-	// unlisted those that each depth lost for want of a row.
-	cut, unlisted []float64
+	// cut holds the paths that each of the group's checks ended, and passed those
+	// that each depth let through. A difference of combinations would lose a
+	// small count to rounding.
+	cut, passed []float64
 }
 
 // A layer holds the nodes of one depth. Node n has edges[first[n]:first[n+1]],
@@ -45,7 +46,7 @@ type node struct {
 
 // build makes the diagram, a layer at a time. Without edges it only counts.
 func (g *group) build(budget float64, withEdges bool) (*diagram, error) {
-	d := &diagram{layers: make([]layer, len(g.variables)), cut: make([]float64, len(g.checks)), unlisted: make([]float64, len(g.variables))}
+	d := &diagram{layers: make([]layer, len(g.variables)), cut: make([]float64, len(g.checks)), passed: make([]float64, len(g.variables))}
 	nodes := []node{{paths: 1, rows: g.rows}}
 	for depth := range g.variables {
 		// Rows bound the work themselves.
@@ -69,7 +70,6 @@ func (g *group) grow(d *diagram, depth int, nodes []node, withEdges bool) (next 
 		l             = &d.layers[depth]
 		v, domain     = g.variables[depth], g.domain(depth)
 		checks, first = g.checksAt(depth)
-		below         = g.combinations(depth + 1)
 		values        = make([]float64, len(g.domains))
 		byKey         = map[string]int32{}
 		key           []byte
@@ -83,16 +83,15 @@ func (g *group) grow(d *diagram, depth int, nodes []node, withEdges bool) (next 
 		for before, i := range n.at {
 			values[g.variables[before]] = g.domain(before).Value(int(i))
 		}
-		tried := 0
 		for i, rows := range n.choices(v, domain.Len) {
-			tried++
 			values[v] = domain.Value(i)
 			if broken, zeroDivisor := judge(checks, values); zeroDivisor {
 				return nil, &ZeroDivisor{checks[broken].index, g.assignment(append(n.at, int32(i)))}
 			} else if broken >= 0 {
-				d.cut[first+broken] += n.paths * below
+				d.cut[first+broken] += n.paths
 				continue
 			}
+			d.passed[depth] += n.paths
 			key = key[:0]
 			for _, part := range known {
 				key = binary.LittleEndian.AppendUint64(key, math.Float64bits(part.Eval(values)))
@@ -112,7 +111,6 @@ func (g *group) grow(d *diagram, depth int, nodes []node, withEdges bool) (next 
 				return nil, errTooLarge
 			}
 		}
-		d.unlisted[depth] += n.paths * below * float64(domain.Len-tried)
 	}
 	l.first = append(l.first, int32(len(l.edges)))
 	return next, nil
