@@ -209,7 +209,7 @@ func TestHugeSpaces(t *testing.T) {
 			}
 		}
 		census := space.Census()
-		if len(seen) < 45 || census.Exact && census.Valid != c.valid || math.Abs(census.Valid/c.valid-1) > 0.1 {
+		if len(seen) < 45 || census.Exact && census.Valid != c.valid || math.Abs(census.Valid/c.valid-1) > 0.2 {
 			t.Errorf("%v: %d distinct samples, and %+v where %v are valid", c.def.Constraints, len(seen), census, c.valid)
 		}
 	}

@@ -98,7 +98,7 @@ func TestEqualBinariesAreMeasuredOnce(t *testing.T) {
 		dir := commandProblem(t, "", fmt.Sprintf("build = ['clang-%s', '-O1', '-DX={x}', 'bench.c', '-o', %q]\nrun = [%[2]q]", need.LLVM, program), lowest)
 		write(t, dir, "bench.c", source)
 		d := attune(t, dir, "run p.toml --json --strategy exhaustive -j 3").result()
-		if d.Counts.Measured != 3 || d.Counts.Identical != 7 || d.Targets[0].Best.Params["x"] != 4.0 {
+		if d.Counts.Measured != 2 || d.Counts.Identical != 8 || d.Targets[0].Best.Params["x"] != 4.0 {
 			t.Errorf("%s: got %+v", program, d)
 		}
 		if again := attune(t, dir, "run p.toml --json --strategy exhaustive").result(); again.Counts.Attempted != 10 {

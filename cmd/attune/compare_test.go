@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -124,7 +126,9 @@ func TestPageInChromium(t *testing.T) {
 	browser, dir := need.Program(t, "chromium"), tables(t)
 	attune(t, dir, "compare "+hostile+" --strategies hill,random,ga --seeds 8 --budget 40 --html r.html").exits(0)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := chromedp.NewExecAllocator(t.Context(), options...)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // It only ends a hang.
+	defer cancel()
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	defer cancel()
 	ctx, cancel = chromedp.NewContext(ctx)
 	defer cancel()
@@ -143,7 +147,7 @@ func TestPageInChromium(t *testing.T) {
 		return seen
 	}
 	all := lookAfter(chromedp.EmulateViewport(1400, 900), chromedp.Navigate("file://"+filepath.Join(dir, "r.html")))
-	fewer := lookAfter(chromedp.Click("#show0"))
+	fewer := lookAfter(chromedp.Click(chromedp.CSS("#show0")))
 	// Two charts have a line and a band for each strategy.
 	if all != hostile+" 12 3 0" || fewer != hostile+" 8 3 0" {
 		t.Errorf("got %q, then %q", all, fewer)

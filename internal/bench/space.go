@@ -14,24 +14,39 @@ import (
 	"github.com/attune/attune/core/stats"
 )
 
-// count charges attune with its whole process, and the peer only with solving.
+// count times the peer's solving beside attune's, and beside attune's whole process.
 func count(_ context.Context, _ string, problems []string) error {
 	var theirs, ours struct{ Valid, Combinations, Seconds float64 }
 	if err := runJSON(&theirs, *python, "internal/bench/peers/count.py", problems[0]); err != nil {
 		return err
 	}
-	var times []float64
+	problem, err := core.ReadProblem(problems[0])
+	if err != nil {
+		return err
+	}
+	var times, solving []float64
 	for range 9 {
 		start := time.Now()
 		if err := runJSON(&ours, "attune", "space", problems[0], "--json"); err != nil {
 			return err
 		}
 		times = append(times, time.Since(start).Seconds())
+
+		start = time.Now()
+		space, err := core.NewSpace(problem.Setup.Space)
+		if err != nil {
+			return err
+		}
+		space.Census()
+		solving = append(solving, time.Since(start).Seconds())
 	}
 	if ours.Valid != theirs.Valid {
 		return fmt.Errorf("attune counts %.0f points, and python-constraint %.0f", ours.Valid, theirs.Valid)
 	}
-	fmt.Printf("%.0f of %.0f are valid. python-constraint: %.1f s; attune: %.1f ms; %.0f times faster.\n", ours.Valid, ours.Combinations, theirs.Seconds, 1000*stats.Median(times), theirs.Seconds/stats.Median(times))
+	fmt.Printf("%.0f of %.0f are valid. python-constraint took %.2f s.\n", ours.Valid, ours.Combinations, theirs.Seconds)
+	for i, took := range []float64{stats.Median(solving), stats.Median(times)} {
+		fmt.Printf("attune's %s took %.1f ms: %.0f times faster.\n", []string{"count", "whole process"}[i], 1000*took, theirs.Seconds/took)
+	}
 	return nil
 }
 
