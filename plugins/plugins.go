@@ -26,6 +26,8 @@ const (
 	scratchEnv = "ATTUNE_SCRATCH"
 	// maxMessage replaces gRPC's 4 MB, which a point with many parts can pass.
 	maxMessage = 256 << 20
+	// window is fixed, or gRPC would size it with a ping after every message.
+	window = 4 << 20
 )
 
 // evaluatorPlugin ties the service to go-plugin. Only the evaluator's side has

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
 
 	"github.com/attune/attune/internal/tail"
 	"github.com/attune/attune/plugins/internal/wire"
@@ -63,6 +64,7 @@ func start(ctx context.Context, h *Host) (*process, error) {
 		Cmd:              p.cmd,
 		SkipHostEnv:      true,
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		GRPCDialOptions:  []grpc.DialOption{grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window)},
 		Logger:           relay{hclog.NewNullLogger(), h.log},
 		Stderr:           &p.output,
 		SyncStderr:       &p.output,

@@ -34,7 +34,7 @@ func Serve(open OpenFunc) {
 		Plugins:         plugin.PluginSet{evaluatorName: evaluatorPlugin{server: &server{open: open, log: log}}},
 		Logger:          log,
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage))...)
+			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage), grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window), grpc.NumStreamWorkers(4))...)
 		},
 	})
 }

@@ -25,6 +25,8 @@ type Worker struct {
 	host    *Host
 	process *process
 	usage   Usage
+	// weighed is when its memory was last read.
+	weighed time.Time
 }
 
 // Start starts the process now, unless it runs. Any call would do so too.
@@ -134,11 +136,16 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 			trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
 		}).Stop()
 	}
-	go watchMemory(watched, w.process.pid, w.host.setup.Memory, trip)
+	pid := w.process.pid
+	defer time.AfterFunc(pollEvery, func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
 
 	w.process.output.Reset()
 	err := do(watched)
-	held := residentBytes(w.process.pid)
+	// Asking takes as long as a quick call does.
+	var held int64
+	if time.Since(w.weighed) >= pollEvery {
+		held, w.weighed = residentBytes(pid), time.Now()
+	}
 	w.usage.PeakMemory = max(w.usage.PeakMemory, held)
 	switch {
 	case err == nil:

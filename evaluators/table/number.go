@@ -51,8 +51,10 @@ func newNumberReader(mark string, s sheet) numberReader {
 }
 
 func parseNumber(cell, mark string) (float64, bool) {
-	if whole, err := strconv.Atoi(cell); err == nil {
-		return float64(whole), true
+	// Nearly every cell is this simple.
+	if strings.Trim(cell, "0123456789") == mark || strings.Trim(cell, "0123456789") == "" {
+		x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		return x, err == nil
 	}
 	cell = spaces.Replace(cell)
 	x, err := strconv.ParseFloat(plain[mark].Replace(cell), 64)

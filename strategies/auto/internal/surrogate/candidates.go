@@ -61,7 +61,7 @@ func (s *search) propose(best float64, batch int) []core.Point {
 	for range draws {
 		p.add(s.grid.Sample(s.run.Rand()))
 	}
-	p.refine(refined + 2*batch)
+	p.refine(refined + batch)
 	for range climbs {
 		if i := slices.IndexFunc(p.found, func(c *candidate) bool { return !c.climbed }); i >= 0 {
 			p.found[i].climbed = true
@@ -149,6 +149,7 @@ func (p *pool) refine(count int) {
 // choose takes the best candidate, supposes that it turns out as expected, and
 // so on.
 func (p *pool) choose(batch int) (points []core.Point) {
+	p.found = p.found[:min(len(p.found), refined+batch)]
 	for len(p.found) > 0 && len(points) < batch {
 		chosen := p.found[0]
 		p.found, p.goal = p.found[1:], min(p.goal, chosen.Mean)
