@@ -2,7 +2,6 @@ package solver
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"sort"
 
@@ -62,6 +61,12 @@ type builder struct {
 	// sweeps are the checks of this depth, of which the first is check firstCheck.
 	sweeps     []*constraint.Sweep
 	firstCheck int
+	// inputs are the parts of those checks that earlier variables decide.
+	inputs   []*constraint.Expr
+	inputKey []float64
+	byInputs keyTable
+	verdicts []*verdict
+	scratch  verdict
 	// Two nodes below are one if they agree on the parts of the later checks
 	// that are known by now. keyVaries says that some part has this depth's variable.
 	parts     []*constraint.Sweep
@@ -79,7 +84,7 @@ func (g *group) newBuilder(d *diagram, depth int, withEdges bool) *builder {
 	v := g.variables[depth]
 	checks, first := g.checksAt(depth)
 	for _, c := range checks {
-		b.sweeps = append(b.sweeps, c.Sweep(v))
+		b.sweeps, b.inputs = append(b.sweeps, c.Sweep(v)), append(b.inputs, c.Known(v-1)...)
 	}
 	for _, c := range g.checks[first+len(checks):] {
 		for _, part := range c.Known(v) {
@@ -132,26 +137,25 @@ func (b *builder) try(way []int32, paths float64, from, end int, rows [][]int) e
 			b.column = append(b.column, b.domain(b.depth).Value(i))
 		}
 	}
-	for c, sweep := range b.sweeps {
-		b.truths[c] = sweep.Over(b.column, b.values)
+	v, err := b.verdict(way)
+	if err != nil {
+		return err
+	}
+	for c, count := range v.broken {
+		b.cut[b.firstCheck+c] += paths * count
+	}
+	if len(v.passing) == 0 {
+		return nil
+	}
+	b.passed[b.depth] += paths * float64(len(v.passing))
+	for p, part := range b.parts {
+		b.known[p] = part.Over(b.column, b.values)
 	}
 	to, l := -1, &b.layers[b.depth]
-	for i := range b.column {
-		if broken, zeroDivisor := b.judge(i); zeroDivisor {
-			return &ZeroDivisor{b.checks[broken].index, b.assignment(append(slices.Clip(way), int32(from+i)))}
-		} else if broken >= 0 {
-			b.cut[broken] += paths
-			continue
-		}
-		if to < 0 {
-			for p, part := range b.parts {
-				b.known[p] = part.Over(b.column, b.values)
-			}
-		}
+	for _, i := range v.passing {
 		if to < 0 || b.keyVaries {
 			to = b.reach(way, from, i, rows)
 		}
-		b.passed[b.depth] += paths
 		if b.below.paths[to] += paths; b.withEdges {
 			l.edges = append(l.edges, edge{int32(from + i), int32(to)})
 		}
@@ -160,19 +164,6 @@ func (b *builder) try(way []int32, paths float64, from, end int, rows [][]int) e
 		return errTooLarge
 	}
 	return nil
-}
-
-// judge is the function judge, for one place of the column.
-func (b *builder) judge(i int) (check int, zeroDivisor bool) {
-	check = -1
-	for c, truths := range b.truths {
-		if truths[i] == 0 {
-			return b.firstCheck + c, false
-		} else if math.IsNaN(truths[i]) && check < 0 {
-			check = b.firstCheck + c
-		}
-	}
-	return check, check >= 0
 }
 
 // reach returns the node below, and makes it if it is new. Nodes with rows stay
