@@ -110,10 +110,10 @@ func (t *timer) enough(costs []float64) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	lost := func(share float64) bool { return costs[0] > t.leader+share*math.Abs(t.leader) }
-	switch n := len(costs); {
-	case n == 0:
+	switch n := len(costs); n {
+	case 0:
 		return false
-	case n == 1:
+	case 1:
 		return lost(hopeless)
 	default:
 		return lost(behind) || n == maxRuns || n >= steadyRuns && costs[steadyRuns-1]-costs[0] <= steadyWithin*math.Abs(costs[0])

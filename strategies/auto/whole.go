@@ -247,7 +247,7 @@ func (w *wholeSearch) fillSweep() {
 	var params, phases []move
 	space := w.run.Space()
 	for k, i := range space.Grid.Indices(w.plan.point()) {
-		for _, step := range space.Grid.Steps(k, i) {
+		for _, step := range slices.Sorted(slices.Values(space.Grid.Steps(k, i))) {
 			params = append(params, move{params: map[string]core.Value{space.Params[k].Name: space.Params[k].At(step)}})
 		}
 	}
