@@ -17,6 +17,8 @@ type ledger struct {
 	budget int
 	tried  map[Hash]struct{}
 	limits []limit
+	// halt cuts a walk short: pruned points can be too many to pass over.
+	halt <-chan struct{}
 
 	// The cursor walks the space once, and rests on the first untried point.
 	cursor     *Point
@@ -61,7 +63,12 @@ func (l *ledger) Pruned(node Point) bool {
 func (l *ledger) dominates(prefix []int) bool {
 	return slices.ContainsFunc(l.limits, func(passed limit) bool {
 		for k, i := range passed {
-			if k >= len(prefix) || prefix[k] < i || prefix[k] > i && !l.space.Grid.ordered[k] {
+			// An open parameter can still be any of its values.
+			low, high := 0, l.space.Params[k].Len()-1
+			if k < len(prefix) {
+				low, high = prefix[k], prefix[k]
+			}
+			if low < i || high > i && !l.space.Grid.ordered[k] {
 				return false
 			}
 		}
@@ -102,8 +109,8 @@ func (l *ledger) Untried() iter.Seq[Point] {
 			return true
 		}
 		for length := range l.space.MaxLength + 1 {
-			for at := range l.space.Grid.below(nil, len(l.space.Params), l.dominates) {
-				if !walk(l.space.Grid.Point(at), length) {
+			for at := range l.space.Grid.below(nil, len(l.space.Params), func(at []int) bool { return l.halted() || l.dominates(at) }) {
+				if l.halted() || !walk(l.space.Grid.Point(at), length) {
 					return
 				}
 			}
@@ -138,5 +145,14 @@ func (l *ledger) firstUntried() (Point, bool) {
 // exhausted reports whether every point is tried or pruned.
 func (l *ledger) exhausted() bool {
 	_, left := l.firstUntried()
-	return !left && !l.space.HasParts
+	return !left && !l.space.HasParts && !l.halted()
+}
+
+func (l *ledger) halted() bool {
+	select {
+	case <-l.halt:
+		return true
+	default:
+		return false
+	}
 }

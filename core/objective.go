@@ -100,6 +100,18 @@ func newScorer(o Objective, d *Description, hasBaseline bool) (*scorer, error) {
 	return &scorer{Objective: o, program: program, uses: names.uses}, nil
 }
 
+// only returns a scorer of one metric, in the direction that the objective likes.
+func (s *scorer) only(metric string) *scorer {
+	probe := *s
+	probe.baseline = Metrics{}
+	for name := range s.uses {
+		probe.baseline[name] = 1
+	}
+	less, _ := probe.cost(probe.baseline)
+	more, _ := probe.cost(probe.baseline, Metrics{metric: 2})
+	return &scorer{Objective: Objective{metric, more < less}, alone: metric, uses: map[string]bool{metric: true}}
+}
+
 // cost evaluates the objective. Where layers of metrics share a name, the
 // last one counts.
 func (s *scorer) cost(layers ...Metrics) (float64, *Failure) {

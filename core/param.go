@@ -71,7 +71,7 @@ func (p Param) Ordered() bool {
 // Number returns the integer, or the number that the name spells, such as
 // "0.5", or else NaN.
 func (v Value) Number() float64 {
-	if v.Name == "" {
+	if v.Name == "" && v != NoText {
 		return float64(v.Int)
 	}
 	if x, err := strconv.ParseFloat(v.Name, 64); err == nil && !math.IsInf(x, 0) {

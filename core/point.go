@@ -2,8 +2,8 @@ package core
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -53,9 +53,12 @@ type Value struct {
 	Name string
 }
 
+// NoText is the empty name, as for a flag that is left out.
+var NoText = Value{Int: math.MinInt64}
+
 // String returns the name or the number.
 func (v Value) String() string {
-	if v.Name != "" {
+	if v.Name != "" || v == NoText {
 		return v.Name
 	}
 	return strconv.FormatInt(v.Int, 10)
@@ -63,7 +66,7 @@ func (v Value) String() string {
 
 // MarshalJSON writes a string or a number.
 func (v Value) MarshalJSON() ([]byte, error) {
-	if v.Name != "" {
+	if v.Name != "" || v == NoText {
 		return json.Marshal(v.Name)
 	}
 	return json.Marshal(v.Int)
@@ -74,7 +77,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	*v = Value{}
 	if data[0] == '"' {
 		if len(data) == len(`""`) {
-			return errors.New("a name cannot be empty")
+			*v = NoText
 		}
 		return json.Unmarshal(data, &v.Name)
 	}

@@ -95,7 +95,7 @@ func TestMistakesInASpaceNameThePlaceAndTheMend(t *testing.T) {
 }
 
 func TestMistakesInHugeSpacesAreFoundToo(t *testing.T) {
-	for constraint, want := range map[string]string{"a * b * c < 0": "no point satisfies", "a * b % (c - 1) == 0": "divides by zero"} {
+	for constraint, want := range map[string]string{"a * b * c < 0": "no point satisfies", "a * b % (c - 77) == 0": "divides by zero"} {
 		if _, err := core.NewSpace(ranges("a b c", 1e6, constraint)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", constraint, err, want)
 		}

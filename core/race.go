@@ -73,6 +73,16 @@ func (s *search) race(ctx, hurry context.Context) error {
 // award gives the target to the first of a final, unless the second is the
 // baseline and was not clearly beaten.
 func (s *search) award(final []*racer) {
+	if len(final) > 1 {
+		// An objective that divides by the baseline is to use that of this heat.
+		rescaled := *s.scorer
+		rescaled.baseline = s.scoreOf(final[1]).Metrics
+		for _, r := range final {
+			for round, run := range r.runs {
+				r.costs[round], _ = rescaled.cost(r.static, run)
+			}
+		}
+	}
 	pick := final[0]
 	best := s.scoreOf(pick)
 	if best.Point = &pick.Point; len(final) == 1 {

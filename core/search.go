@@ -45,8 +45,8 @@ func (e *outsideError) Error() string {
 
 // run lets the strategy search, and records why it stopped.
 func (s *search) run(ctx context.Context, strategy Strategy) error {
-	s.thinking = time.Now()
-	err := cmp.Or(strategy.Search(ctx, s), s.over, error(stopped{StopConverged}))
+	s.thinking, s.halt = time.Now(), ctx.Done()
+	err := cmp.Or(strategy.Search(ctx, s), s.over, context.Cause(ctx), error(stopped{StopConverged}))
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		err = context.Cause(ctx)
 	}

@@ -80,9 +80,7 @@ func (s *session) measureBaseline(ctx context.Context, t *site) (metrics Metrics
 	if t.timed {
 		// The objective may need the baseline, so the repeats watch a time alone.
 		first := s.Description.Timed[slices.IndexFunc(s.Description.Timed, func(name string) bool { return t.scorer.uses[name] })]
-		if pl.timer.scorer, err = newScorer(Objective{Expression: first}, s.Description, false); err != nil {
-			return nil, err
-		}
+		pl.timer.scorer = t.scorer.only(first)
 	}
 	o, _, err := pl.resolve(ctx, s.Workers[0], Point{}, Point{}.Hash())
 	if err != nil {

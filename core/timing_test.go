@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"runtime"
@@ -123,5 +124,14 @@ func TestTimedRunReplaysFromTheStore(t *testing.T) {
 	first, _ := costs(1)
 	if again, measured := costs(2); again != first || measured > 0 {
 		t.Errorf("the costs add up to %v, then to %v with %d measured", first, again, measured)
+	}
+}
+
+func TestBaselineIsOneAgainstItself(t *testing.T) {
+	s := &stopwatch{noise: 0.3, truth: func(int64) float64 { return 5 }}
+	config := s.config(1, 1)
+	config.Objective = core.Objective{Expression: "seconds / baseline.seconds", Maximize: true}
+	if result, _ := toy.Tune(t, config); math.Abs(result.Targets[0].Baseline.Objective-1) > 1e-9 {
+		t.Errorf("got %+v", result.Targets[0].Baseline)
 	}
 }

@@ -199,6 +199,8 @@ func TestHugeSpaces(t *testing.T) {
 		{ranges("a b c d e", 1000, "a + b + c + d + e <= 1000"), 8250291250200, func(a, b, c int64) bool { return a+b+c < 1000 }},
 		// The sum of d3(n) up to a million, from OEIS A061201.
 		{ranges("a b c", 1e6, "a * b * c <= 1000000"), 106030594, func(a, b, c int64) bool { return a*b*c <= 1e6 }},
+		// The sum of d(n) up to a million, from OEIS A006218.
+		{ranges("a b c", 1e6, "a % b == 0", "c == 1"), 13970034, func(a, b, _ int64) bool { return a%b == 0 }},
 		{ranges("a b c", 1e9, "a + b == c", "c <= 1000000"), 499999500000, func(a, b, c int64) bool { return a+b == c }},
 	} {
 		space, rng, seen := newSpace(t, c.def), rand.New(rand.NewPCG(1, 1)), map[core.Hash]bool{}

@@ -85,7 +85,7 @@ func TestCommandErrors(t *testing.T) {
 func TestValuesStayText(t *testing.T) {
 	dir := need.Files(t, map[string]string{"p.toml": `objective.maximize = "value"
 evaluator = { use = "command", run = ["sh", "-c", "echo ${#1}", "sh", "{v}"] }
-param = [{ name = "v", values = ["a b", "$(touch made); {v}"] }]`})
+param = [{ name = "v", values = ["a b", "", "$(touch made); {v}"] }]`})
 	if best := attune(t, dir, "run p.toml --json").result().Targets[0].Best; best.Objective != 18 {
 		t.Errorf("got %+v", best)
 	}
@@ -118,6 +118,24 @@ func TestNoStaleHits(t *testing.T) {
 			t.Errorf("after a change to %s: %+v", step.file, d)
 		}
 	}
+}
+
+func TestFilesNamedByPlaceholdersAreWatched(t *testing.T) {
+	dir := commandProblem(t, "", "run = ['cat', 'd{x}.txt']", lowest)
+	for _, best := range []string{"5", "9"} {
+		write(t, dir, "d3.txt", best)
+		if d := attune(t, dir, "run p.toml --json").result(); d.Counts.Measured != 10 || fmt.Sprint(d.Targets[0].Best.Objective) != best {
+			t.Errorf("got %+v", d)
+		}
+	}
+}
+
+func TestWhatMakeBuildsIsNoInput(t *testing.T) {
+	need.Program(t, "make")
+	dir := commandProblem(t, "", "build = ['make', '-B', 'X={x}']\nrun = ['./bench', '1', '+', '{x}']", lowest)
+	write(t, dir, "Makefile", "bench:\n\tcp /usr/bin/expr bench && echo $(X) >>bench\n")
+	attune(t, dir, "run p.toml").exits(0)
+	attune(t, dir, "export p.toml --out out").exits(0)
 }
 
 func TestLimitAndEstimateSaveTrials(t *testing.T) {

@@ -101,8 +101,8 @@ func (f *compareFlags) check(problems []string) error {
 	for _, path := range []string{f.html, f.csv} {
 		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 			return mistake("%s cannot be written, because there is no folder %s; make it first", path, filepath.Dir(path))
-		} else if info, err := os.Stat(path); err == nil && (info.IsDir() || slices.Contains(append(problems, f.store), path)) {
-			return mistake("%s is a folder or an input, and cannot take a report; name another file", path)
+		} else if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Size() > 0 && !comparison.IsReport(path)) {
+			return mistake("%s is no earlier report, and would be lost; name another file", path)
 		}
 	}
 	return f.searchFlags.check()

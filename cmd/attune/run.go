@@ -129,7 +129,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []
 	}
 	for _, t := range result.Targets {
 		if t.Unsteady {
-			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady.", t.Name)
+			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady. If a file has changed, list it in inputs.", t.Name)
 		}
 		if t.Displaced != nil {
 			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", number(t.Displaced.Objective), t.Name)

@@ -26,6 +26,8 @@ func onSignals(ctx context.Context) (first, second context.Context, release func
 				interrupt(errors.New("interrupted"))
 			} else if time.Since(firstAt) > echo {
 				abandon(errors.New("interrupted twice; the same command carries on from here"))
+				// Whatever heeds no context must not keep the user waiting. Plugins follow.
+				time.AfterFunc(3*time.Second, func() { os.Exit(exitNoResult) })
 			}
 		}
 	}()

@@ -119,6 +119,11 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 			e.log.Warn(fmt.Sprintf("no command has {%s}, so that parameter changes nothing", name))
 		}
 	}
+	for _, name := range e.Timed {
+		if !slices.Contains(e.setup.Needs, name) {
+			e.log.Warn(fmt.Sprintf("timed names %q, which the objective does not use%s", name, core.Suggest(name, e.setup.Needs)))
+		}
+	}
 	return &core.Description{
 		Metrics: []string{"seconds", "value"}, MoreMetrics: true, Timed: append([]string{"seconds"}, e.Timed...),
 		Runs: true, Estimates: e.settings.Estimate != nil, Serial: e.inPlace(),

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -58,6 +59,9 @@ func (e *evaluator) inputs() (files []string, err error) {
 		// A script or a flag can hold a file's name, and so can a parameter.
 		for _, word := range slices.Concat(command, e.valueNames()) {
 			for _, name := range append(strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(" \n=;'\"<", r) }), word) {
+				if pattern := placeholder.ReplaceAllString(name, "*"); pattern != name && strings.ContainsAny(pattern, "./") {
+					files = append(files, e.glob(pattern)...)
+				}
 				files = append(files, e.path(name))
 			}
 		}
@@ -65,11 +69,31 @@ func (e *evaluator) inputs() (files []string, err error) {
 	listed, err := e.listedInputs()
 	files = slices.DeleteFunc(append(files, listed...), func(path string) bool {
 		info, err := os.Stat(path)
-		return err != nil || !info.Mode().IsRegular() || info.Size() == 0 ||
-			slices.ContainsFunc(e.outputs(), func(output string) bool { return e.path(output) == path })
+		return err != nil || !info.Mode().IsRegular() || info.Size() == 0 || e.isBuilt(path)
 	})
 	slices.Sort(files)
 	return slices.Compact(files), err
+}
+
+// isBuilt reports whether a file is the build's work. Where its outputs are not
+// known, a program of the problem's folder that is no script is taken for one.
+func (e *evaluator) isBuilt(path string) bool {
+	if e.inPlace() && e.outputs() == nil && !filepath.IsAbs(e.Run[0]) && e.Run[0] != e.settings.Build[0] && path == e.path(e.Run[0]) {
+		content, err := os.ReadFile(path)
+		return err == nil && !bytes.HasPrefix(content, []byte("#!"))
+	}
+	return slices.ContainsFunc(e.outputs(), func(output string) bool {
+		return slices.Contains(e.glob(placeholder.ReplaceAllString(output, "*")), path)
+	})
+}
+
+// glob finds nothing for a wrong pattern.
+func (e *evaluator) glob(pattern string) []string {
+	if !filepath.IsAbs(pattern) {
+		pattern = filepath.Join(strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(e.setup.Dir), pattern)
+	}
+	matches, _ := filepath.Glob(pattern)
+	return matches
 }
 
 func (e *evaluator) valueNames() (names []string) {
@@ -87,18 +111,17 @@ func (e *evaluator) listedInputs() (files []string, err error) {
 	if e.settings.Build != nil {
 		patterns = slices.Concat(patterns, likelySources)
 	}
-	dir := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(e.setup.Dir)
 	for i, pattern := range patterns {
-		if !filepath.IsAbs(pattern) {
-			pattern = filepath.Join(dir, pattern)
-		}
-		matches, _ := filepath.Glob(pattern) // A wrong pattern matches nothing.
+		matches := e.glob(pattern)
 		if matches == nil && i < len(e.Inputs) {
 			return nil, wrong("inputs", "no file matches %q; paths are relative to the problem file", patterns[i])
 		}
 		for _, match := range matches {
 			err := filepath.WalkDir(match, func(path string, _ fs.DirEntry, err error) error {
-				files = append(files, path)
+				// The usual store changes with every run.
+				if !strings.HasPrefix(filepath.Base(path), "attune.db") {
+					files = append(files, path)
+				}
 				return err
 			})
 			if err != nil {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"math"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -35,17 +37,48 @@ type ending struct {
 func (e *evaluator) execute(ctx context.Context, command []string) (ending, error) {
 	stdout, stderr := &tail.Buffer{Size: maxLine}, &tail.Buffer{Size: shown}
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	// A child that outlives the command would hold its output open.
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = e.setup.Dir, stdout, stderr, 200*time.Millisecond
-	start := time.Now()
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		return ending{}, fmt.Errorf("cannot start %s: %w", command[0], err)
+	cmd.Dir = e.setup.Dir
+	out, endOut, err := capture(stdout)
+	if err != nil {
+		return ending{}, err
 	}
-	ended := ending{took: time.Since(start), stdout: stdout.String(), stderr: stderr.String()}
+	diagnostics, endDiagnostics, err := capture(stderr)
+	if err != nil {
+		endOut()
+		return ending{}, err
+	}
+	cmd.Stdout, cmd.Stderr = out, diagnostics
+	start := time.Now()
+	err = cmd.Run()
+	ended := ending{took: time.Since(start)}
+	endOut()
+	endDiagnostics()
+	if ended.stdout, ended.stderr = stdout.String(), stderr.String(); cmd.ProcessState == nil {
+		return ended, fmt.Errorf("cannot start %s: %w", command[0], err)
+	}
 	if !cmd.ProcessState.Success() {
 		ended.status = cmd.ProcessState.String()
 	}
 	return ended, nil
+}
+
+// capture returns a file for a command to write. With any other writer, Run would
+// wait for a child that holds the output open, and that would count as time.
+func capture(into io.Writer) (file *os.File, end func(), err error) {
+	from, file, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	copied := make(chan struct{})
+	go func() {
+		defer close(copied)
+		_, _ = io.Copy(into, from) // It fails only at the deadline.
+	}()
+	return file, func() {
+		_, _ = file.Close(), from.SetReadDeadline(time.Now().Add(200*time.Millisecond))
+		<-copied
+		_ = from.Close()
+	}, nil
 }
 
 func (end ending) lastLine() string {
@@ -69,6 +102,8 @@ func (e *evaluator) limit(end ending) *core.Failure {
 		if limit {
 			names = e.paramNames()
 		}
+	case string:
+		names = []string{limit}
 	case []any:
 		for _, name := range limit {
 			names = append(names, fmt.Sprint(name))

@@ -26,11 +26,15 @@ func mentions(command []string, name string) bool {
 }
 
 // expand fills in placeholders, in one pass, so that a value is never read as
-// one. A parameter with no value gives no text. Other braces stay.
+// one. A parameter with no value gives no text. A word that is
+// only an empty name is dropped. Other braces stay.
 func (e *evaluator) expand(command []string, values map[string]core.Value, program string) []string {
-	words := make([]string, len(command))
-	for i, word := range command {
-		words[i] = placeholder.ReplaceAllStringFunc(word, func(braced string) string {
+	var words []string
+	for _, word := range command {
+		if value, ok := values[strings.Trim(word, "{}")]; ok && value == core.NoText && len(words) > 0 && placeholder.FindString(word) == word {
+			continue
+		}
+		words = append(words, placeholder.ReplaceAllStringFunc(word, func(braced string) string {
 			name := braced[1 : len(braced)-1]
 			if value, ok := values[name]; ok {
 				return value.String()
@@ -42,7 +46,7 @@ func (e *evaluator) expand(command []string, values map[string]core.Value, progr
 				return ""
 			}
 			return braced
-		})
+		}))
 	}
 	return words
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 
@@ -66,9 +67,22 @@ func (r *Report) WriteJSON(out io.Writer) error {
 	return encoder.Encode(document)
 }
 
+const csvHeader = "problem,strategy,seed,trial,best,seconds"
+
+// IsReport reports whether a file begins as the CSV or the page does.
+func IsReport(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 400))
+	return strings.HasPrefix(string(head), csvHeader) || strings.Contains(string(head), "<title>attune compare</title>")
+}
+
 // WriteCSV writes a row for each trial of each run.
 func (r *Report) WriteCSV(out io.Writer) error {
-	rows := [][]string{{"problem", "strategy", "seed", "trial", "best", "seconds"}}
+	rows := [][]string{strings.Split(csvHeader, ",")}
 	for _, run := range r.runs() {
 		for i, best := range run.Curve {
 			row := []string{asText(run.Problem), asText(run.Strategy), strconv.FormatInt(run.Seed, 10), strconv.Itoa(i + 1), "", strconv.FormatFloat(run.Seconds[i], 'f', -1, 64)}

@@ -180,7 +180,15 @@ func hugeSpace(s *subject) error {
 	for _, name := range strings.Fields("a b c d e") {
 		space.Params = append(space.Params, span(name, 1, 1000))
 	}
-	return s.run(problem{space, rugged}, 50).ends(core.StopBudget, 50)
+	if err := s.run(problem{space, rugged}, 50).ends(core.StopBudget, 50); err != nil {
+		return err
+	}
+	// One limit can prune all of it.
+	space.Params = append(space.Params, span("z", 1, 1))
+	o := s.run(problem{space, func(core.Point) (float64, error) {
+		return 0, &core.Failure{Cause: core.CauseLimit, Limit: []string{"z"}}
+	}}, 50)
+	return o.ends(core.StopExhausted, 1)
 }
 
 func limitsPrune(s *subject) error {

@@ -78,6 +78,12 @@ func boundRemainder(a, b Interval) Interval {
 		if low, high := math.Mod(a.Low, b.Low), math.Mod(a.High, b.Low); low <= high {
 			return Interval{low, high}
 		}
+	case a.Low >= 0 && b.Low > 0 && a.Low == a.High && a.Low <= 1<<53:
+		// While the quotient stays, the remainder only falls. That finds the
+		// divisors of a in about √a steps.
+		if high, low := quotient(remainder, a.Low, b.Low), quotient(remainder, a.Low, b.High); b.Low == math.Trunc(b.Low) && b.High == math.Trunc(b.High) && (a.Low-high)/b.Low == (a.Low-low)/b.High {
+			return Interval{low, high}
+		}
 	}
 	return Interval{min(0, a.Low), max(0, a.High)}
 }

@@ -81,6 +81,17 @@ func (e *Expr) Variables() (variables []int) {
 	return slices.Compact(variables)
 }
 
+// ZeroDivisors returns, for each division in e, the constraint that it is by zero.
+func (e *Expr) ZeroDivisors() (zeros []*Expr) {
+	e.walk(func(e *Expr) bool {
+		if e.operator == divide || e.operator == remainder {
+			zeros = append(zeros, newExpr(equal, e.b, number(0)))
+		}
+		return true
+	})
+	return zeros
+}
+
 // Known returns the largest parts of e that the variables up to last decide.
 // Two assignments of those variables that agree on these parts cannot be told
 // apart by e, whatever follows.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sort"
 
 	"github.com/attune/attune/core/internal/constraint"
 )
@@ -13,7 +12,7 @@ import (
 
 // bisect returns the lowest index from low to high, or with a step of -1 the
 // highest, that passes the checks of its depth and may pass the later ones.
-func (g *group) bisect(at []int, depth, low, high, step int) (int, bool) {
+func (g *group) bisect(at []int, depth, low, high, step int, effort *int) (int, bool) {
 	v, values := g.variables[depth], g.values(at, depth)
 	box := make([]constraint.Interval, len(values))
 	for i, other := range g.variables {
@@ -25,7 +24,7 @@ func (g *group) bisect(at []int, depth, low, high, step int) (int, bool) {
 	var search func(low, high int) (int, bool)
 	search = func(low, high int) (int, bool) {
 		box[v] = g.domains[v].span(low, high)
-		if slices.ContainsFunc(g.checks[first:], func(c check) bool { return !c.Possible(box) }) {
+		if *effort--; *effort < 0 || slices.ContainsFunc(g.checks[first:], func(c check) bool { return !c.Possible(box) }) {
 			return 0, false
 		}
 		if low == high {
@@ -49,20 +48,21 @@ func (g *group) bisect(at []int, depth, low, high, step int) (int, bool) {
 // descend draws each variable from the span that those before it leave. It
 // returns the inverse of the chance of what it drew, or 0 at a dead end. With
 // snap it moves to an allowed value where it can, and the chance is void.
-func (g *group) descend(rng *rand.Rand, at []int, snap bool) float64 {
+func (g *group) descend(rng *rand.Rand, at []int, snap bool, effort *int) float64 {
 	weight := 1.0
 	for depth, v := range g.variables {
-		low, ok := g.seek(at, depth, 0, 1)
+		low, ok := g.seek(at, depth, 0, 1, effort)
 		if !ok {
 			return 0
 		}
-		high, _ := g.seek(at, depth, math.MaxInt, -1)
+		high, _ := g.seek(at, depth, math.MaxInt, -1, effort)
+		high = max(high, low)
 		offset, chance := drawOffset(rng, high-low+1)
 		last := low + offset
 		if snap {
 			last = high
 		}
-		if at[v], ok = g.bisect(at, depth, low+offset, last, 1); !ok {
+		if at[v], ok = g.bisect(at, depth, low+offset, last, 1, effort); !ok {
 			return 0
 		}
 		weight /= chance
@@ -86,9 +86,9 @@ func drawOffset(rng *rand.Rand, n int) (offset int, chance float64) {
 	return offset, (near(offset) + near(n-1-offset) + 1/float64(n)) / 3
 }
 
-func (g *group) draw(rng *rand.Rand, at []int) bool {
-	for range 2000 {
-		if g.descend(rng, at, true) > 0 {
+func (g *group) draw(rng *rand.Rand, at []int, effort *int) bool {
+	for ; *effort > 0; *effort -= deadEnd {
+		if g.descend(rng, at, true, effort) > 0 {
 			return true
 		}
 	}
@@ -97,29 +97,30 @@ func (g *group) draw(rng *rand.Rand, at []int) bool {
 
 // estimate returns about how many combinations pass the first few checks.
 func (g *group) estimate(checks int) float64 {
-	const draws = 20_000
+	const maxDraws = 20_000
 	some := &group{domains: g.domains, variables: g.variables, checks: g.checks[:checks]}
-	rng, at, sum := rand.New(rand.NewPCG(1, 1)), make([]int, len(g.domains)), 0.0
-	for range draws {
-		sum += some.descend(rng, at, false)
+	rng, at := rand.New(rand.NewPCG(1, 1)), make([]int, len(g.domains))
+	sum, draws := 0.0, 0.0
+	for effort := 4 * anchorEffort; effort > 0 && draws < maxDraws; draws++ {
+		sum += some.descend(rng, at, false, &effort)
 	}
 	return math.Round(sum / draws)
 }
 
-// probeDivisors looks for a division by zero where most are: at zero, at the
-// ends of the domains, and where two variables are equal. An assignment at which
-// it misses one is not valid.
+// probeDivisors draws assignments at which a divisor is zero, and reports one that
+// nothing rules out. One that it misses is not valid.
 func (g *group) probeDivisors() error {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for range 2000 {
-		at := make([]int, len(g.domains))
-		for _, v := range g.variables {
-			d := g.domains[v]
-			zero := sort.Search(d.Len-1, func(i int) bool { return d.Value(i) >= 0 })
-			at[v] = []int{0, zero, d.Len - 1, rng.IntN(d.Len)}[rng.IntN(4)]
-		}
-		if broken, zeroDivisor := judge(g.checks, g.values(at, len(g.variables))); zeroDivisor {
-			return &ZeroDivisor{g.checks[broken].index, at}
+	for _, c := range g.checks {
+		for _, zero := range c.ZeroDivisors() {
+			depth := max(0, slices.Index(g.variables, slices.Max(append(zero.Variables(), -1))))
+			there := &group{domains: g.domains, variables: g.variables, checks: []check{{zero, c.index, depth}}}
+			at := make([]int, len(g.domains))
+			for effort := usualEffort / 4; there.draw(rng, at, &effort); {
+				if broken, zeroDivisor := judge(g.checks, g.values(at, len(g.variables))); zeroDivisor {
+					return &ZeroDivisor{g.checks[broken].index, at}
+				}
+			}
 		}
 	}
 	return nil

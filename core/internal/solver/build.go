@@ -160,7 +160,7 @@ func (b *builder) try(way []int32, paths float64, from, end int, rows [][]int) e
 			l.edges = append(l.edges, edge{int32(from + i), int32(to)})
 		}
 	}
-	if b.merged.count > maxNodes {
+	if b.merged.count > maxNodes || len(l.edges) > maxEdges {
 		return errTooLarge
 	}
 	return nil

@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	// diagramEdges is the most that a diagram may try, in about half a second.
-	diagramEdges = 6_000_000
-	// A group with no diagram gets so many steps to find the nearest assignment,
-	// and so many to find its first.
-	nearestSteps = 200
-	anchorSteps  = 200_000
+	// A diagram may try diagramTries values and keep maxEdges, in about half a second.
+	diagramTries, maxEdges = 40_000_000, 6_000_000
+	// Without one, a sample or the nearest assignment may look at so many spans
+	// of values, and the first assignment at so many.
+	usualEffort, anchorEffort = 300_000, 5_000_000
+	// deadEnd is the effort that one more try counts for.
+	deadEnd = 100
 )
 
 // A group is variables that constraints tie together. Its methods take
@@ -71,7 +72,7 @@ func (g *group) solve(hints [][]int) (err error) {
 	}
 	slices.Sort(none.Constraints)
 
-	g.diagram, err = g.build(diagramEdges, true)
+	g.diagram, err = g.build(diagramTries, true)
 	switch {
 	case err == nil && g.diagram.size() == 0:
 		return none
@@ -86,11 +87,11 @@ func (g *group) solve(hints [][]int) (err error) {
 		return nil
 	}
 	g.anchor = make([]int, len(g.domains))
-	steps := anchorSteps
-	if g.draw(rand.New(rand.NewPCG(1, 1)), g.anchor) || g.nearest(make([]int, len(g.domains)), g.anchor, 0, &steps) {
+	drawing, effort := anchorEffort, anchorEffort
+	if g.draw(rand.New(rand.NewPCG(1, 1)), g.anchor, &drawing) || g.nearest(make([]int, len(g.domains)), g.anchor, 0, &effort) {
 		return nil
 	}
-	none.Proven = steps > 0
+	none.Proven = effort > 0
 	return none
 }
 
@@ -136,7 +137,8 @@ func (g *group) valid(at []int) bool {
 	return broken < 0
 }
 
-func (g *group) seek(at []int, depth, from, step int) (int, bool) {
+// seek finds nothing once the effort is spent.
+func (g *group) seek(at []int, depth, from, step int, effort *int) (int, bool) {
 	low, high := max(from, 0), g.domain(depth).Len-1
 	if step < 0 {
 		low, high = 0, min(from, high)
@@ -147,7 +149,7 @@ func (g *group) seek(at []int, depth, from, step int) (int, bool) {
 	case g.diagram != nil:
 		return g.diagram.seek(g.variables[:depth], at, from, step)
 	case !g.free():
-		return g.bisect(at, depth, low, high, step)
+		return g.bisect(at, depth, low, high, step, effort)
 	case step < 0:
 		return high, true
 	}
@@ -168,34 +170,34 @@ func (g *group) sample(rng *rand.Rand, at []int) {
 			return
 		}
 	}
-	if !g.draw(rng, at) {
+	if !g.draw(rng, at, new(usualEffort)) {
 		g.copy(at, g.anchor)
 	}
 }
 
 // nearest fills at from depth on, trying the values nearest to want first.
-func (g *group) nearest(want, at []int, depth int, steps *int) bool {
+func (g *group) nearest(want, at []int, depth int, effort *int) bool {
 	if depth == len(g.variables) {
 		return true
 	}
 	v := g.variables[depth]
-	below, hasBelow := g.seek(at, depth, want[v], -1)
-	above, hasAbove := g.seek(at, depth, want[v]+1, 1)
+	below, hasBelow := g.seek(at, depth, want[v], -1, effort)
+	above, hasAbove := g.seek(at, depth, want[v]+1, 1, effort)
 	for hasBelow || hasAbove {
 		down := hasBelow && (!hasAbove || want[v]-below <= above-want[v])
 		if at[v] = above; down {
 			at[v] = below
 		}
-		if g.nearest(want, at, depth+1, steps) {
+		if g.nearest(want, at, depth+1, effort) {
 			return true
 		}
-		if *steps--; *steps <= 0 {
+		if *effort -= deadEnd; *effort <= 0 {
 			return false
 		}
 		if down {
-			below, hasBelow = g.seek(at, depth, below-1, -1)
+			below, hasBelow = g.seek(at, depth, below-1, -1, effort)
 		} else {
-			above, hasAbove = g.seek(at, depth, above+1, 1)
+			above, hasAbove = g.seek(at, depth, above+1, 1, effort)
 		}
 	}
 	return false

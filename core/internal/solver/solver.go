@@ -8,6 +8,7 @@
 package solver
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -168,7 +169,7 @@ func (s *Solver) Valid(at []int) bool {
 // valid assignment begins that way.
 func (s *Solver) Seek(prefix []int, from, step int) (int, bool) {
 	at := s.places[len(prefix)]
-	return at.seek(prefix, at.depth, from, step)
+	return at.seek(prefix, at.depth, from, step, new(math.MaxInt))
 }
 
 // Sample draws a valid assignment. If Size is exact, all are equally likely.
@@ -185,7 +186,7 @@ func (s *Solver) Sample(rng *rand.Rand) []int {
 func (s *Solver) Nearest(want []int) []int {
 	at := make([]int, len(want))
 	for _, g := range s.groups {
-		if steps := nearestSteps; !g.nearest(want, at, 0, &steps) {
+		if !g.nearest(want, at, 0, new(usualEffort)) {
 			g.copy(at, g.anchor)
 		}
 	}
