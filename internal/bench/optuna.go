@@ -113,11 +113,15 @@ func overhead(_ context.Context, scratch string, problems []string) error {
 			}
 			theirs = min(theirs, studies[0].Seconds)
 		}
-		start := time.Now()
-		if _, err := run("attune", "run", problem, "--budget", "1000", "-j", "1", "--store", filepath.Join(scratch, stem(problem))); err != nil {
-			return err
+		var times []float64
+		for i := range 5 {
+			start := time.Now()
+			if _, err := run("attune", "run", problem, "--budget", "1000", "-j", "1", "--store", filepath.Join(scratch, fmt.Sprint(stem(problem), i))); err != nil {
+				return err
+			}
+			times = append(times, time.Since(start).Seconds())
 		}
-		ours := time.Since(start).Seconds()
+		ours := stats.Median(times)
 		fmt.Printf("| %s | %.2f | %.2f | %.1f |\n", stem(problem), theirs, ours, theirs/ours)
 	}
 	return nil

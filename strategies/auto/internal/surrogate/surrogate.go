@@ -22,9 +22,8 @@ const (
 	// the same however many went before. It is fitted again after at most
 	// longestWait more.
 	modelSize, longestWait = 150, 64
-	// One batch takes this share of the trials so far, up to largestBatch: by then
-	// a few more trials hardly change the model.
-	batchShare, largestBatch = 1.0 / 32, 32
+	// Batches grow, since a few more trials change the model less and less.
+	largestBatch = 32
 )
 
 // A sample is a trial as the model sees it.
@@ -70,7 +69,7 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 			return err
 		}
 		best := s.learn(trials)
-		wanted = max(batch, min(largestBatch, int(batchShare*float64(s.trials))))
+		wanted = max(batch, min(largestBatch, max(s.trials/32, (s.trials-modelSize)/10)))
 		points = s.propose(best, wanted)
 	}
 }
