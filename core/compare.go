@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,10 +57,19 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 		}
 	}
 	c.cutShort = make([]bool, len(c.Curves))
+	workers := s.Workers
 	for _, site := range s.sites {
-		if err := c.hold(hurry, abort, site); err != nil {
-			return nil, fmt.Errorf("%s: %w", site.Name, err)
+		cache, err := s.openCache(site, false)
+		if err != nil {
+			return nil, err
 		}
+		if c.caches = append(c.caches, cache); site.timed {
+			// One strategy's thinking would disturb another's timing.
+			workers = workers[:1]
+		}
+	}
+	if err := inLanes(workers, len(c.Curves), abort, func(i int, l *lane) error { return c.hold(hurry, i, l) }); err != nil {
+		return nil, err
 	}
 	if first := slices.Index(c.cutShort, true); first >= 0 {
 		c.Curves = c.Curves[:first-first%len(contestants)]
@@ -73,48 +83,47 @@ type contest struct {
 	*session
 	Comparison
 	contestants []Contestant
+	// caches has one for each target.
+	caches []*cache
 	// cutShort marks the curves that an interrupt met.
 	cutShort []bool
 }
 
-// hold makes every run on one target.
-func (c *contest) hold(ctx context.Context, abort func(error), site *site) error {
-	cache, err := c.openCache(site, false)
-	if err != nil {
-		return err
+// hold makes one contestant's run with one seed, on every target.
+func (c *contest) hold(ctx context.Context, i int, l *lane) (err error) {
+	curve, contestant := &c.Curves[i], c.contestants[i%len(c.contestants)]
+	c.mu.Lock()
+	out := c.Faults[contestant.Name] != nil
+	c.mu.Unlock()
+	if c.cutShort[i] = ctx.Err() != nil; c.cutShort[i] || out {
+		return nil
 	}
-	workers := c.Workers
-	if site.timed {
-		// One strategy's thinking would disturb another's timing.
-		workers = workers[:1]
-	}
-	return inLanes(workers, len(c.Curves), abort, func(i int, l *lane) error {
-		curve, contestant := &c.Curves[i], c.contestants[i%len(c.contestants)]
-		c.mu.Lock()
-		out := c.Faults[contestant.Name] != nil
-		c.mu.Unlock()
-		if c.cutShort[i] = c.cutShort[i] || ctx.Err() != nil; c.cutShort[i] || out {
-			return nil
-		}
-		var result TargetResult
-		run := c.newSearch(site, curve.Seed, &result)
+	var searches []*search
+	for t, site := range c.sites {
+		run := c.newSearch(site, curve.Seed, &TargetResult{})
 		defer run.close()
-		run.lane, run.cache, run.curve = l, cache, &Curve{}
-		err := run.run(ctx, contestant.Strategy)
-		c.cutShort[i] = result.Stop == StopInterrupted
-		curve.add(run.curve)
+		run.lane, run.cache, run.curve = l, c.caches[t], &Curve{}
+		searches = append(searches, run)
+	}
+	for _, party := range partiesOf(contestant.Strategy, searches) {
+		if err = searchTogether(ctx, contestant.Strategy, party); err != nil {
+			err = fmt.Errorf("%s: %w", party[0].target, err)
+			break
+		}
+	}
 
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if i == 0 {
-			c.Failures = append(c.Failures, result.Failures...)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, run := range searches {
+		c.cutShort[i] = c.cutShort[i] || run.result.Stop == StopInterrupted
+		if curve.add(run.curve); i < len(c.contestants) && c.Failures == nil {
+			c.Failures = run.result.Failures
 		}
-		// Whatever did not come from the run itself is the strategy's own fault.
-		if _, own := errors.AsType[*outsideError](err); own || err != nil && !errors.Is(err, run.over) && ctx.Err() == nil {
-			c.Faults[contestant.Name], err = err, nil
-		}
-		return err
-	})
+	}
+	if own, ok := errors.AsType[strategyError](err); ok {
+		c.Faults[contestant.Name], err = cmp.Or(c.Faults[contestant.Name], own.error), nil
+	}
+	return err
 }
 
 // note adds a trial.

@@ -12,11 +12,15 @@ import (
 // A ledger is the part of a [Run] that follows from its trials alone: which
 // points have been tried, and which are pruned.
 type ledger struct {
-	space  *Space
-	rng    *rand.Rand
-	budget int
-	tried  map[Hash]struct{}
-	limits []limit
+	targets  []string
+	team     *team
+	baseline float64
+	seed     [2]uint64
+	space    *Space
+	rng      *rand.Rand
+	budget   int
+	tried    map[Hash]struct{}
+	limits   []limit
 	// halt cuts a walk short: pruned points can be too many to pass over.
 	halt <-chan struct{}
 
@@ -29,10 +33,12 @@ type ledger struct {
 // A limit holds the index, by parameter, at which a limit was passed.
 type limit map[int]int
 
-func newLedger(space *Space, seed uint64, target string, budget int) *ledger {
+func newLedger(space *Space, seed uint64, target string, budget int, baseline float64) *ledger {
 	name := HashOf(target)
-	rng := rand.New(rand.NewPCG(seed, binary.LittleEndian.Uint64(name[:])))
-	return &ledger{space: space, rng: rng, budget: budget, tried: map[Hash]struct{}{}}
+	l := &ledger{targets: []string{target}, baseline: baseline, space: space, budget: budget, tried: map[Hash]struct{}{}}
+	l.seed = [2]uint64{seed, binary.LittleEndian.Uint64(name[:])}
+	l.rng = rand.New(rand.NewPCG(l.Seed()))
+	return l
 }
 
 func (l *ledger) close() {
@@ -42,10 +48,15 @@ func (l *ledger) close() {
 	l.tried = nil
 }
 
-func (l *ledger) Space() *Space    { return l.space }
-func (l *ledger) Rand() *rand.Rand { return l.rng }
-func (l *ledger) Remaining() int   { return l.budget - len(l.tried) }
-func (l *ledger) sealed()          {}
+func (l *ledger) Space() *Space               { return l.space }
+func (l *ledger) Rand() *rand.Rand            { return l.rng }
+func (l *ledger) Remaining() int              { return l.budget - len(l.tried) }
+func (l *ledger) Seed() (run, targets uint64) { return l.seed[0], l.seed[1] }
+func (l *ledger) Targets() []string           { return l.targets }
+func (l *ledger) Baseline() float64           { return l.baseline }
+func (l *ledger) book() *ledger               { return l }
+
+func (l *ledger) Over(targets ...string) (Run, error) { return l.team.over(targets) }
 
 func (l *ledger) Tried(p Point) bool { return l.has(l.space.normal(p).Hash()) }
 

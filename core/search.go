@@ -22,6 +22,7 @@ type search struct {
 	*pipeline
 	*ledger
 	session *session
+	site    *site
 	result  *TargetResult
 
 	repeats   int
@@ -29,7 +30,7 @@ type search struct {
 	// spent is the search's time with no cache and one worker, and thinking is
 	// when the strategy last got an answer.
 	spent    time.Duration
-	thinking time.Time
+	thinking *time.Time
 	// curve is kept only in a comparison.
 	curve *Curve
 	// over is the error that ended the search.
@@ -43,19 +44,41 @@ func (e *outsideError) Error() string {
 	return "the strategy proposed a point outside the space: " + e.why.Error()
 }
 
-// run lets the strategy search, and records why it stopped.
-func (s *search) run(ctx context.Context, strategy Strategy) error {
-	s.thinking, s.halt = time.Now(), ctx.Done()
-	err := cmp.Or(strategy.Search(ctx, s), s.over, context.Cause(ctx), error(stopped{StopConverged}))
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		err = context.Cause(ctx)
+// A strategyError is one that did not come from the strategy's run.
+type strategyError struct{ error }
+
+func (e strategyError) Unwrap() error { return e.error }
+
+// searchTogether makes one call of Search, and records why each target stopped.
+func searchTogether(ctx context.Context, strategy Strategy, searches []*search) error {
+	var members []Run
+	thinking := time.Now()
+	for _, s := range searches {
+		s.thinking, s.halt, members = &thinking, ctx.Done(), append(members, s)
 	}
-	stop, ok := errors.AsType[stopped](err)
-	if !ok {
+	run, team, err := runOver(members)
+	defer team.close()
+	if err != nil {
 		return err
 	}
-	if s.result.Stop = stop.reason; stop.reason == StopConverged && s.exhausted() {
-		s.result.Stop = StopExhausted
+	err = strategy.Search(ctx, run)
+	for _, s := range searches {
+		if _, over := errors.AsType[stopped](s.over); s.over != nil && !over {
+			return s.over
+		}
+	}
+	if _, over := errors.AsType[stopped](err); err != nil && !over && ctx.Err() == nil {
+		return strategyError{err}
+	}
+	for _, s := range searches {
+		why := cmp.Or(s.over, context.Cause(ctx), error(stopped{StopConverged}))
+		stop, ok := errors.AsType[stopped](why)
+		if !ok {
+			return why
+		}
+		if s.result.Stop = stop.reason; stop.reason == StopConverged && s.exhausted() {
+			s.result.Stop = StopExhausted
+		}
 	}
 	return nil
 }
@@ -64,12 +87,12 @@ func (s *search) Evaluate(ctx context.Context, proposals ...Point) ([]Trial, err
 	if s.over != nil {
 		return nil, s.over
 	}
-	s.spent += time.Since(s.thinking)
-	defer func() { s.thinking = time.Now() }()
+	s.spent += time.Since(*s.thinking)
+	defer func() { *s.thinking = time.Now() }()
 	queue := make([]*job, len(proposals))
 	for i, p := range proposals {
 		if err := s.space.Check(p); err != nil {
-			s.over = &outsideError{err}
+			s.over = strategyError{&outsideError{err}}
 			return nil, s.over
 		}
 		queue[i] = newJob(s.space.normal(p))

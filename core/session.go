@@ -117,7 +117,11 @@ func (s *session) newPipeline(t *site) *pipeline {
 
 func (s *session) newSearch(t *site, seed uint64, result *TargetResult) *search {
 	*result = TargetResult{Name: t.Name, Start: t.space.Start, Baseline: t.baseline, Best: t.baseline}
-	return &search{pipeline: s.newPipeline(t), ledger: newLedger(t.space, seed, t.Name, cmp.Or(s.Budget, math.MaxInt)), session: s, result: result}
+	baseline := math.NaN()
+	if t.baseline != nil {
+		baseline = t.scorer.Value(t.baseline.Objective)
+	}
+	return &search{pipeline: s.newPipeline(t), ledger: newLedger(t.space, seed, t.Name, cmp.Or(s.Budget, math.MaxInt), baseline), session: s, site: t, result: result}
 }
 
 // contexts returns one that abort ends, and one that an interrupt ends too.

@@ -81,6 +81,20 @@ func OptionsOf(strategy Strategy) []Option {
 	return options
 }
 
+// Configure decodes options into the struct that a strategy points to, and then
+// calls its method Validate() error, if it has one.
+func Configure(strategy Strategy, options Settings) error {
+	var into any = &struct{}{}
+	if value := reflect.ValueOf(strategy); value.Kind() == reflect.Pointer && value.Elem().Kind() == reflect.Struct {
+		into = strategy
+	}
+	err := options.Decode("", into)
+	if checked, ok := strategy.(interface{ Validate() error }); ok && err == nil {
+		err = checked.Validate()
+	}
+	return err
+}
+
 type setting struct {
 	reflect.Value
 	tag reflect.StructTag

@@ -60,6 +60,7 @@ type Space struct {
 	// Grid is the parameters' side of the space.
 	Grid *Grid
 
+	def         SpaceDef
 	phases      map[string]Phase
 	drawable    []string
 	independent map[[2]string]bool
@@ -68,7 +69,7 @@ type Space struct {
 // NewSpace checks a definition. A mistake that a problem file can make is a
 // [*SettingError].
 func NewSpace(def SpaceDef) (*Space, error) {
-	s := &Space{SpaceDef: def, phases: map[string]Phase{}, independent: map[[2]string]bool{}}
+	s := &Space{SpaceDef: def, def: def, phases: map[string]Phase{}, independent: map[[2]string]bool{}}
 	for _, phase := range s.Phases {
 		if phase.Name == "" {
 			return nil, errors.New("a phase has no name")
@@ -99,6 +100,9 @@ func NewSpace(def SpaceDef) (*Space, error) {
 	s.Rows = nil
 	return s, s.completeStarts(def)
 }
+
+// Def returns the definition as it was given.
+func (s *Space) Def() SpaceDef { return s.def }
 
 // Size returns the number of points or, if that is not exact, an upper bound.
 func (s *Space) Size() (size float64, exact bool) {

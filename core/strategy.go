@@ -15,11 +15,29 @@ type Strategy interface {
 	Search(ctx context.Context, run Run) error
 }
 
+// A JointStrategy searches all targets together, if Joint returns true. Search
+// is then called once, with a run over all of them, and can narrow it with
+// [Run.Over].
+type JointStrategy interface {
+	Strategy
+	Joint() bool
+}
+
+func isJoint(s Strategy) bool {
+	joint, ok := s.(JointStrategy)
+	return ok && joint.Joint()
+}
+
 // A Run is a strategy's view of one search. It is for one goroutine.
 type Run interface {
 	Space() *Space
 	// Rand is the only source of chance that a strategy may use.
 	Rand() *rand.Rand
+	// Seed returns the two words that Rand began from, for a library that wants
+	// a seed of its own.
+	Seed() (run, targets uint64)
+	// Baseline is the baseline's cost, or NaN if there is none.
+	Baseline() float64
 	// Remaining is the number of new points that the budget still allows.
 	Remaining() int
 	// Evaluate returns the trials of the points, in order, working on several at
@@ -41,8 +59,16 @@ type Run interface {
 	// Draw returns one of those points at random, or false if none is left.
 	Draw() (Point, bool)
 
+	// Targets names those that the run is over.
+	Targets() []string
+	// Over returns the run over some targets of a joint search. With several, the
+	// space is what theirs have in common, and a cost is the mean of theirs, each
+	// divided by the size of its baseline's. A point is then a trial of each, and
+	// the run is over once any of theirs is.
+	Over(targets ...string) (Run, error)
+
 	// Only attune implements Run, so that it can gain methods.
-	sealed()
+	book() *ledger
 }
 
 // A Stop is the reason why a search ended.
@@ -57,7 +83,11 @@ const (
 	StopInterrupted Stop = "interrupted"
 )
 
+// Error lets [errors.Is] tell why [Run.Evaluate] says that a run is over.
+func (s Stop) Error() string { return string(s) }
+
 // stopped carries a Stop through a strategy as an error.
 type stopped struct{ reason Stop }
 
 func (s stopped) Error() string { return "the run is over: " + string(s.reason) }
+func (s stopped) Unwrap() error { return s.reason }

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"errors"
+	"fmt"
 	"iter"
 	"slices"
 )
@@ -11,6 +13,23 @@ import (
 // IsPoint reports whether a node has decided every parameter. In a space with
 // phases such a node is a point, and has children too.
 func (s *Space) IsPoint(node Point) bool { return len(node.Params) == len(s.Params) }
+
+// CheckNode says why a node is not one of the tree, if it is not.
+func (s *Space) CheckNode(node Point) error {
+	if s.IsPoint(node) {
+		return s.Check(node)
+	}
+	at := s.Grid.Indices(node)
+	if len(at) < len(node.Params) || len(node.Sequence)+len(node.Parts) > 0 {
+		return errors.New("a node decides the parameters in their order, and all of them before a sequence")
+	}
+	for k, i := range at {
+		if found, ok := s.Grid.Seek(at[:k], i, 1); !ok || found != i {
+			return fmt.Errorf("parameter %s cannot be %s there", s.Params[k].Name, node.Params[s.Params[k].Name])
+		}
+	}
+	return nil
+}
 
 // Children yields each valid way to decide the rest of the node's next level
 // or, after the parameters, to add one phase.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -49,11 +50,11 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 
 	ctx, hurry, abort := s.contexts(ctx)
 	defer abort(nil)
-	err = inLanes(s.Workers, len(searches), abort, func(i int, l *lane) error {
-		searches[i].lane = l
-		limit := s.share(l.searched, len(searches)-i)
-		if err := s.tuneTarget(ctx, hurry, searches[i], s.sites[i], limit); err != nil {
-			return fmt.Errorf("%s: %w", s.sites[i].Name, err)
+	parties := partiesOf(s.Strategy, searches)
+	err = inLanes(s.Workers, len(parties), abort, func(i int, l *lane) error {
+		limit := s.share(l.searched, len(parties)-i, len(parties))
+		if err := s.tune(ctx, hurry, l, parties[i], limit); err != nil {
+			return fmt.Errorf("%s: %w", parties[i][0].target, err)
 		}
 		return nil
 	})
@@ -73,33 +74,50 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 // share returns the time for a lane's next target: what the lane has left,
 // divided by the rounds that the lanes need for the targets not yet started.
 // Only searching counts, so that slow rebuilds cannot starve the last targets.
-func (s *session) share(spent time.Duration, targets int) time.Duration {
+func (s *session) share(spent time.Duration, targets, all int) time.Duration {
 	if s.Time == 0 {
 		return math.MaxInt64
 	}
 	rounds := (targets + len(s.Workers) - 1) / len(s.Workers)
 	// A lane can end up with one target more than its share, and no time left.
-	least := s.Time * time.Duration(len(s.Workers)) / time.Duration(2*len(s.Description.Targets))
+	least := s.Time * time.Duration(len(s.Workers)) / time.Duration(2*all)
 	return max((s.Time-spent)/time.Duration(rounds), min(least, s.Time/2))
 }
 
-func (s *session) tuneTarget(ctx, hurry context.Context, run *search, site *site, limit time.Duration) (err error) {
-	if run.cache, err = s.openCache(site, false); err != nil {
-		return err
+// parties divides searches into those that one call of Search makes.
+func partiesOf(strategy Strategy, searches []*search) [][]*search {
+	if isJoint(strategy) {
+		return [][]*search{searches}
 	}
-	defer func() { run.cache, run.finalists = nil, nil }()
-	defer run.close()
+	return slices.Collect(slices.Chunk(searches, 1))
+}
+
+func (s *session) tune(ctx, hurry context.Context, l *lane, party []*search, limit time.Duration) (err error) {
+	for _, run := range party {
+		if run.cache, err = s.openCache(run.site, false); err != nil {
+			return err
+		}
+		run.lane = l
+		defer func() { run.cache, run.finalists = nil, nil }()
+		defer run.close()
+	}
 	searching, cancel := context.WithTimeoutCause(hurry, limit, stopped{StopTime})
 	defer cancel()
 	start := time.Now()
-	if err := run.run(searching, s.Strategy); err != nil {
+	if err := searchTogether(searching, s.Strategy, party); err != nil {
 		return err
 	}
-	run.lane.searched += time.Since(start)
-	run.result.Succeeded = len(run.finalists) > 0
-	s.observe(run.event(nil), nil)
-	if run.timer != nil {
-		return run.race(ctx, hurry)
+	l.searched += time.Since(start)
+	for _, run := range party {
+		run.result.Succeeded = len(run.finalists) > 0
+		s.observe(run.event(nil), nil)
+		finish := run.crown
+		if run.timer != nil {
+			finish = run.race
+		}
+		if err := finish(ctx, hurry); err != nil {
+			return err
+		}
 	}
-	return run.crown(ctx, hurry)
+	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/attune/attune/plugins"
 )
 
-// With the argument "serve", this program calls [plugins.Serve] for an evaluator
+// With the argument "serve", this program calls [plugins.ServeEvaluator] for an evaluator
 // that crashes on demand.
 func ExampleHost() {
 	host, err := plugins.NewHost([]string{os.Args[0], "serve"}, core.Setup{Timeout: time.Minute, Memory: 1e9}, hclog.NewNullLogger())

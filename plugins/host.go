@@ -1,29 +1,66 @@
 package plugins
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins/internal/wire"
 )
+
+// setUpTimeouts is the time that an outside evaluator gets to open, and again to
+// describe its problem, in timeouts.
+const setUpTimeouts = 10
 
 // A Host supervises the workers of one run.
 type Host struct {
-	command []string
+	launch
 	setup   core.Setup
-	log     hclog.Logger
 	workers []*Worker
+	// An outside evaluator has a setUpLimit, and its identity is a part of every
+	// fingerprint.
+	setUpLimit time.Duration
+	identity   string
 }
 
-// NewHost prepares to run command, a program that calls [Serve], for a problem.
-// The host makes the setup's scratch folder.
-func NewHost(command []string, setup core.Setup, log hclog.Logger) (*Host, error) {
-	var err error
+// NewHost prepares to run command, a program that calls [ServeEvaluator], for a
+// problem. The host makes the setup's scratch folder. Setting up has no time
+// limit, because its work grows with the problem.
+func NewHost(command []string, setup core.Setup, log hclog.Logger) (h *Host, err error) {
 	if setup.Scratch, err = os.MkdirTemp("", "attune-"); err != nil {
 		return nil, err
 	}
-	return &Host{command: command, setup: setup, log: log}, nil
+	return &Host{launch: launch{command: command, title: "the evaluator", scratch: setup.Scratch, log: log, patience: time.Minute}, setup: setup}, nil
+}
+
+// NewPluginHost is [NewHost] for a user's program. It runs in the problem's
+// folder, and a change to it or to its settings drops its stored trials.
+func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, error) {
+	title := "the evaluator " + path
+	path, err := findProgram(title, setup.Dir, path)
+	if err != nil {
+		return nil, err
+	}
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal([]any{setup.Settings, setup.Space.Constants})
+	if err != nil {
+		return nil, err
+	}
+	h, err := NewHost([]string{path}, setup, log)
+	if err == nil {
+		h.title, h.dir, h.patience = title, setup.Dir, min(max(setup.Timeout, leastPatience), Patience)
+		h.outside, h.setUpLimit, h.identity = true, setUpTimeouts*setup.Timeout, core.HashOf(program, settings).String()
+	}
+	return h, err
 }
 
 // NewWorker adds a worker. Its process starts with its first call.
@@ -40,4 +77,21 @@ func (h *Host) Close() error {
 		w.stop()
 	}
 	return os.RemoveAll(h.setup.Scratch)
+}
+
+func (h *Host) start(ctx context.Context) (*process, error) {
+	settings, err := json.Marshal(h.setup.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return h.open(ctx, h.setUpLimit, func(ctx context.Context, p *process) error {
+		_, err := wire.NewEvaluatorClient(p.conn).Open(ctx, &wire.Setup{
+			Dir: h.setup.Dir, Settings: string(settings), Scratch: h.setup.Scratch, Space: spaceToWire(h.setup.Space), Needs: h.setup.Needs,
+			TimeoutNanoseconds: int64(h.setup.Timeout), MemoryBytes: h.setup.Memory,
+		})
+		if errors.Is(errorFromWire(err), errors.ErrUnsupported) {
+			return fmt.Errorf("%w: %s is no evaluator; if it is a strategy, give it to --strategy", ErrOtherKind, h.command[0])
+		}
+		return err
+	})
 }

@@ -1,24 +1,21 @@
-// Package plugins runs evaluators as processes of their own, over go-plugin's
-// gRPC. [Serve] is the evaluator's side, and a [Host] supervises the other:
-// compilers crash and hang on odd inputs, and each time must cost one trial.
+// Package plugins runs evaluators and strategies as processes of their own, over
+// go-plugin's gRPC. [ServeStrategy], [ServeEvaluator] and [ServeFunction] are the
+// plugin's side. A [Host] and a [Strategy] supervise the other: compilers crash
+// and hang on odd inputs, and so does new code.
 package plugins
-
-//go:generate protoc --go_out=internal/wire --go_opt=paths=source_relative --go-grpc_out=internal/wire --go-grpc_opt=paths=source_relative evaluator.proto
 
 import (
 	"context"
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
-
-	"github.com/attune/attune/plugins/internal/wire"
 )
 
 var handshake = plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "ATTUNE_PLUGIN", MagicCookieValue: "attune"}
 
 const (
-	// evaluatorName is the plugin's name within go-plugin.
-	evaluatorName = "evaluator"
+	// pluginName is the plugin's name within go-plugin.
+	pluginName = "attune"
 	// lifelineEnv holds the number of a descriptor that reaches its end when the
 	// host dies, however it dies.
 	lifelineEnv = "ATTUNE_LIFELINE"
@@ -30,18 +27,17 @@ const (
 	window = 4 << 20
 )
 
-// evaluatorPlugin ties the service to go-plugin. Only the evaluator's side has
-// a server.
-type evaluatorPlugin struct {
+// service ties gRPC to go-plugin. Only the plugin's side registers a server.
+type service struct {
 	plugin.NetRPCUnsupportedPlugin
-	server wire.EvaluatorServer
+	register func(*grpc.Server)
 }
 
-func (p evaluatorPlugin) GRPCServer(_ *plugin.GRPCBroker, s *grpc.Server) error {
-	wire.RegisterEvaluatorServer(s, p.server)
+func (s service) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
+	s.register(server)
 	return nil
 }
 
-func (evaluatorPlugin) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
-	return wire.NewEvaluatorClient(conn), nil
+func (service) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
+	return conn, nil
 }

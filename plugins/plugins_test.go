@@ -27,7 +27,7 @@ import (
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case "serve":
-		plugins.Serve(func(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
+		plugins.ServeEvaluator(func(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
 			log.Warn("opened", "timeout", setup.Timeout.String())
 			return &hostile{dir: setup.Dir}, setup.Decode(&struct{}{})
 		})

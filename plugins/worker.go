@@ -32,25 +32,25 @@ type Worker struct {
 // Start starts the process now, unless it runs. Any call would do so too.
 func (w *Worker) Start(ctx context.Context) (err error) {
 	if w.process == nil {
-		w.process, err = start(ctx, w.host)
+		w.process, err = w.host.start(ctx)
 		w.usage.Processes++
 	}
 	return err
 }
 
-// Describe has no time limit, because its work grows with the problem. The
-// limits become part of the fingerprints, since they decide which points fail.
+// Describe implements [core.Evaluator]. The limits become part of the
+// fingerprints, since they decide which points fail.
 func (w *Worker) Describe(ctx context.Context) (*core.Description, error) {
-	out, err := call(ctx, w, 0, wire.EvaluatorClient.Describe, &wire.Empty{})
+	out, err := call(ctx, w, w.host.setUpLimit, wire.EvaluatorClient.Describe, &wire.Empty{})
 	if failure, ok := errors.AsType[*core.Failure](err); ok {
-		return nil, errors.New("the evaluator could not describe the problem: " + failure.Error())
+		return nil, fmt.Errorf("%s could not describe the problem: %s", w.host.title, failure.Error())
 	} else if err != nil {
 		return nil, err
 	}
 	description := descriptionFromWire(out)
 	for i := range description.Targets {
 		target := &description.Targets[i]
-		target.Fingerprint = core.HashOf(fmt.Sprint(target.Fingerprint, w.host.setup.Timeout, w.host.setup.Memory))
+		target.Fingerprint = core.HashOf(fmt.Sprint(target.Fingerprint, w.host.setup.Timeout, w.host.setup.Memory) + w.host.identity)
 	}
 	return description, nil
 }
@@ -113,7 +113,7 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 			return out, err
 		}
 		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
-			out, err = m(w.process.client, ctx, in)
+			out, err = m(wire.NewEvaluatorClient(w.process.conn), ctx, in)
 			return err
 		})
 		// What a process did earlier must not decide a trial: a crash or a full
@@ -155,18 +155,24 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 		}
 		return nil
 	case watched.Err() != nil:
+		hung := w.process
 		w.stop()
+		if failure, ok := errors.AsType[*core.Failure](context.Cause(watched)); ok && w.host.outside {
+			return &core.Failure{Cause: failure.Cause, Message: w.host.title + ": " + failure.Message, Output: hung.lastWords()}
+		}
 		return context.Cause(watched)
 	case status.Code(err) == codes.Unavailable:
 		dead := w.process
 		w.stop()
-		return &core.Failure{Cause: core.CauseCrash, Message: "the evaluator died: " + dead.cmd.ProcessState.String(), Output: dead.lastWords()}
+		return &core.Failure{Cause: core.CauseCrash, Message: w.host.title + " died: " + dead.cmd.ProcessState.String(), Output: dead.lastWords()}
 	}
 	err = errorFromWire(err)
 	// An evaluator that gives up on a program cannot end that program's
 	// children, which are in its own process group.
 	if failure, ok := errors.AsType[*core.Failure](err); ok && failure.Cause == core.CauseTimeout {
 		w.stop()
+	} else if _, own := errors.AsType[*core.SettingError](err); !ok && !own && w.host.outside && !errors.Is(err, errors.ErrUnsupported) {
+		return w.process.fault("failed: %v", err)
 	}
 	return err
 }

@@ -57,6 +57,6 @@ func serveCommand() *cobra.Command {
 		Hidden:    true,
 		ValidArgs: names(evaluators),
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		Run:       func(_ *cobra.Command, args []string) { plugins.Serve(evaluators[args[0]]) },
+		Run:       func(_ *cobra.Command, args []string) { plugins.ServeEvaluator(evaluators[args[0]]) },
 	}
 }

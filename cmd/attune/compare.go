@@ -65,7 +65,7 @@ func compareCommand() *cobra.Command {
 	f.searchFlags.register(cmd)
 	cmd.Args = cobra.MinimumNArgs(1)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.strategies, "strategies", names(strategies), "compare these `NAMES`; NAME:KEY=VALUE sets an option of one")
+	flags.StringSliceVar(&f.strategies, "strategies", names(strategies), "compare these `NAMES`, or paths of plugins; NAME:KEY=VALUE sets an option of one")
 	flags.StringArrayVar(&f.options, "option", nil, "set an option, as `STRATEGY.KEY=VALUE`")
 	flags.IntVar(&f.seeds, "seeds", 20, "run each strategy with `N` seeds, from --seed on")
 	flags.IntVar(&f.budget, "budget", 100, "give each run `N` distinct points for each target")
@@ -110,9 +110,9 @@ func (f *compareFlags) check(problems []string) error {
 
 // optionsOf returns the options that are for a strategy, without its name.
 func optionsOf(strategy string, options []string) (own []string) {
-	name, _, _ := strings.Cut(strategy, ":")
+	name, _ := splitOptions(strategy)
 	for _, option := range options {
-		if rest, ok := strings.CutPrefix(option, name+"."); ok {
+		if rest, ok := strings.CutPrefix(option, shortName(name)+"."); ok {
 			own = append(own, rest)
 		}
 	}
@@ -123,7 +123,7 @@ func optionsOf(strategy string, options []string) (own []string) {
 type entry struct {
 	name        string
 	problem     *core.Problem
-	contestants []core.Contestant
+	choices []*choice
 }
 
 func (f *compareFlags) prepare(cmd *cobra.Command, path string) (e entry, err error) {
@@ -132,14 +132,11 @@ func (f *compareFlags) prepare(cmd *cobra.Command, path string) (e entry, err er
 		return e, err
 	}
 	for _, name := range f.strategies {
-		strategy, err := chooseStrategy("--strategies", name, e.problem, optionsOf(name, f.options))
+		chosen, err := chooseStrategy("--strategies", name, e.problem, optionsOf(name, f.options))
 		if err != nil {
 			return e, err
 		}
-		e.contestants = append(e.contestants, core.Contestant{Name: name, Strategy: strategy})
-	}
-	if !slices.Contains(f.strategies, yardstick) {
-		e.contestants = append(e.contestants, core.Contestant{Name: yardstick, Strategy: random.Strategy{}})
+		e.choices = append(e.choices, chosen)
 	}
 	return e, nil
 }
@@ -192,7 +189,39 @@ func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error)
 	return errors.Join(write(os.Stdout), writeFile(f.html, report.WriteHTML), writeFile(f.csv, report.WriteCSV))
 }
 
+// enter starts the strategies. A plugin that does not start is left out.
+func (f *compareFlags) enter(ctx context.Context, e entry, t *tally) (contestants []core.Contestant, stop func(), err error) {
+	var stops []func()
+	stop = func() {
+		for _, stop := range stops {
+			stop()
+		}
+	}
+	for i, name := range f.strategies {
+		if t.faults[name] != "" {
+			continue
+		}
+		strategy, end, err := e.choices[i].start(ctx, f.patience, f.log())
+		if _, mistaken := errors.AsType[*core.ProblemError](err); mistaken || ctx.Err() != nil && err != nil {
+			return nil, stop, err
+		} else if err != nil {
+			t.faults[name] = err.Error()
+			continue
+		}
+		contestants, stops = append(contestants, core.Contestant{Name: name, Strategy: strategy}), append(stops, end)
+	}
+	if !slices.Contains(f.strategies, yardstick) {
+		contestants = append(contestants, core.Contestant{Name: yardstick, Strategy: random.Strategy{}})
+	}
+	return contestants, stop, nil
+}
+
 func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tally) (p *comparison.Problem, err error) {
+	contestants, stop, err := f.enter(interrupted, e, t)
+	defer stop()
+	if err != nil {
+		return nil, err
+	}
 	o, err := f.open(interrupted, e.problem)
 	if err != nil {
 		return nil, err
@@ -205,9 +234,9 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 			return nil, err
 		}
 	}
-	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(e.contestants)*len(o.description.Targets))
+	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(contestants)*len(o.description.Targets))
 	config.Observe = progress.observe
-	result, err := core.Compare(ctx, config, e.contestants, f.seeds)
+	result, err := core.Compare(ctx, config, contestants, f.seeds)
 	if progress.stop(); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ type problemFlags struct {
 
 func (f *problemFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.store, "store", "attune.db", "keep trials and winners in this `FILE`")
-	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log what the evaluators do")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log what evaluators and plugins do")
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 			return fmt.Errorf("%w; flags for the compiler go after --", err)
@@ -76,6 +76,29 @@ func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
 	return core.ParseProblem("", text)
 }
 
+func (f *problemFlags) log() hclog.Logger {
+	options := &hclog.LoggerOptions{Level: hclog.Warn, Output: os.Stderr, DisableTime: true}
+	if f.verbose {
+		options.Level, options.DisableTime = hclog.Debug, false
+	}
+	return hclog.New(options)
+}
+
+func (f *problemFlags) host(problem *core.Problem) (*plugins.Host, error) {
+	if strings.Contains(problem.Use, "/") {
+		return plugins.NewPluginHost(problem.Use, problem.Setup, f.log())
+	}
+	use := strings.ToLower(problem.Use)
+	if evaluators[use] == nil {
+		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + core.Suggest(use, names(evaluators)) + "; a plugin's path has a slash, as in ./" + problem.Use}
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return plugins.NewHost([]string{self, "serve", use}, problem.Setup, f.log())
+}
+
 // An opened problem has its evaluator running.
 type opened struct {
 	host        *plugins.Host
@@ -85,19 +108,7 @@ type opened struct {
 
 // open starts the problem's evaluator. The caller must close the host.
 func (f *problemFlags) open(ctx context.Context, problem *core.Problem) (*opened, error) {
-	use := strings.ToLower(problem.Use)
-	if evaluators[use] == nil {
-		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + core.Suggest(use, names(evaluators))}
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	options := &hclog.LoggerOptions{Level: hclog.Warn, Output: os.Stderr, DisableTime: true}
-	if f.verbose {
-		options.Level, options.DisableTime = hclog.Debug, false
-	}
-	host, err := plugins.NewHost([]string{self, "serve", use}, problem.Setup, hclog.New(options))
+	host, err := f.host(problem)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
 )
 
 const defaultBudget = 1000
@@ -51,7 +53,7 @@ replays the search from the store and carries on.`,
 	f.problemFlags.register(cmd)
 	f.searchFlags.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.strategy, "strategy", "auto", "search with the strategy `NAME`: "+strings.Join(names(strategies), ", "))
+	flags.StringVar(&f.strategy, "strategy", "auto", "search with the strategy `NAME`: "+strings.Join(names(strategies), ", ")+", or the path of a plugin")
 	flags.StringArrayVar(&f.options, "option", nil, "set an option of the strategy, as `KEY=VALUE`")
 	flags.IntVar(&f.budget, "budget", 0, "try `N` distinct points for each target (default 1000, or no limit with --time)")
 	flags.DurationVar(&f.time, "time", 0, "share this `DURATION`, such as 10m, among the searches of all targets")
@@ -87,12 +89,17 @@ func (f *runFlags) exportHint(cmd *cobra.Command, args []string) []string {
 
 func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []string) (err error) {
 	start := time.Now()
-	strategy, err := chooseStrategy("--strategy", f.strategy, problem, f.options)
+	chosen, err := chooseStrategy("--strategy", f.strategy, problem, f.options)
 	if err != nil {
 		return err
 	}
 	interrupted, ctx, release := onSignals(ctx)
 	defer release()
+	strategy, stop, err := chosen.start(interrupted, f.patience, f.log())
+	if err != nil {
+		return err
+	}
+	defer stop()
 	o, err := f.open(interrupted, problem)
 	if err != nil {
 		return err
@@ -115,10 +122,13 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, exportHint []
 	result, err := core.Tune(ctx, config)
 	progress.stop()
 	if closed := store.Close(); err != nil || closed != nil {
+		if _, faulty := errors.AsType[*plugins.Fault](err); faulty && closed == nil && !f.noCache {
+			err = fmt.Errorf("%w\nThe trials so far are in %s.", err, f.store) //nolint:staticcheck // It is the last line that the user reads.
+		}
 		return cmp.Or(err, closed)
 	}
 
-	r := report{Result: result, objective: problem.Objective, tools: o.description.Tools, strategy: strings.ToLower(f.strategy), seed: f.seed, took: time.Since(start)}
+	r := report{Result: result, objective: problem.Objective, tools: o.description.Tools, strategy: chosen.label, seed: f.seed, took: time.Since(start)}
 	if f.json {
 		err = r.writeJSON(os.Stdout)
 	} else {

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"runtime"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
 )
 
 const maxJobs = 1024
@@ -20,6 +22,7 @@ type searchFlags struct {
 	noCache     bool
 	verifyCache bool
 	json        bool
+	patience time.Duration
 }
 
 // register leaves out --option and --budget, whose help differs by command.
@@ -29,6 +32,7 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 	flags.IntVarP(&f.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
 	flags.BoolVar(&f.noCache, "no-cache", false, "build every point from scratch")
 	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
+	flags.DurationVar(&f.patience, "strategy-timeout", plugins.Patience, "let a strategy plugin think for this `DURATION` between proposals")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 }
 
@@ -36,6 +40,8 @@ func (f *searchFlags) check() error {
 	switch {
 	case f.jobs < 1 || f.jobs > maxJobs:
 		return mistake("-j must be from 1 to %d", maxJobs)
+	case f.patience <= 0:
+		return mistake("--strategy-timeout must be more than 0, such as 2m")
 	case f.noCache && f.verifyCache:
 		return mistake("--verify-cache has nothing to verify with --no-cache; give one of them")
 	}

@@ -44,7 +44,7 @@ func wrong(key, format string, args ...any) error {
 }
 
 // Open starts the evaluator. It leaves timeouts, and the children of a program
-// that hangs, to its host: pass it to plugins.Serve.
+// that hangs, to its host: pass it to plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
 	e := &evaluator{settings: settings{Reproducible: true}, setup: setup, log: log}
 	if err := setup.Decode(&e.settings); err != nil {

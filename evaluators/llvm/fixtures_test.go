@@ -19,7 +19,7 @@ import (
 // The test binary is also the evaluator.
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "serve" {
-		plugins.Serve(llvm.Open)
+		plugins.ServeEvaluator(llvm.Open)
 		return
 	}
 	os.Exit(m.Run())

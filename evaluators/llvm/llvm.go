@@ -31,7 +31,7 @@ type evaluator struct {
 
 // Open starts the evaluator. It loads libLLVM, whose options are global and
 // whose faults are fatal, so it is meant for a process of its own: pass it to
-// plugins.Serve.
+// plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
 	if len(setup.Space.Params)+len(setup.Space.Constraints)+len(setup.Space.Starts) > 0 {
 		return nil, &core.SettingError{Key: "evaluator.use", Message: "llvm has a space of its own; remove [space] and [[param]], or tune parameters with use = \"command\""}

@@ -1,4 +1,5 @@
-// The protocol between attune and an evaluator, served over go-plugin's gRPC.
+// The protocol between attune and its plugins, served over go-plugin's gRPC.
+// docs/protocol.md describes the start of a plugin, and what may change.
 // The messages mirror the types of package core, whose comments give their
 // meaning. A hash is 16 bytes, or empty for none.
 
@@ -6,7 +7,7 @@
 // versions:
 // - protoc-gen-go-grpc v1.6.2
 // - protoc             v3.21.12
-// source: evaluator.proto
+// source: attune.proto
 
 package wire
 
@@ -365,5 +366,152 @@ var Evaluator_ServiceDesc = grpc.ServiceDesc{
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
-	Metadata: "evaluator.proto",
+	Metadata: "attune.proto",
+}
+
+const (
+	Strategy_Open_FullMethodName   = "/attune.v1.Strategy/Open"
+	Strategy_Search_FullMethodName = "/attune.v1.Strategy/Search"
+)
+
+// StrategyClient is the client API for Strategy service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// A strategy gets Open once, then any number of searches, several at a time.
+type StrategyClient interface {
+	// A wrong option ends it with INVALID_ARGUMENT and a SettingError.
+	Open(ctx context.Context, in *Options, opts ...grpc.CallOption) (*Manifest, error)
+	// The host sends one Answer that holds the runs. The plugin then sends one
+	// Question at a time and gets its Answer, until it ends the stream: with OK
+	// when the run is over or it has nothing more to try, else with its error.
+	Search(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Answer, Question], error)
+}
+
+type strategyClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewStrategyClient(cc grpc.ClientConnInterface) StrategyClient {
+	return &strategyClient{cc}
+}
+
+func (c *strategyClient) Open(ctx context.Context, in *Options, opts ...grpc.CallOption) (*Manifest, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Manifest)
+	err := c.cc.Invoke(ctx, Strategy_Open_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *strategyClient) Search(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Answer, Question], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Strategy_ServiceDesc.Streams[0], Strategy_Search_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[Answer, Question]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Strategy_SearchClient = grpc.BidiStreamingClient[Answer, Question]
+
+// StrategyServer is the server API for Strategy service.
+// All implementations must embed UnimplementedStrategyServer
+// for forward compatibility.
+//
+// A strategy gets Open once, then any number of searches, several at a time.
+type StrategyServer interface {
+	// A wrong option ends it with INVALID_ARGUMENT and a SettingError.
+	Open(context.Context, *Options) (*Manifest, error)
+	// The host sends one Answer that holds the runs. The plugin then sends one
+	// Question at a time and gets its Answer, until it ends the stream: with OK
+	// when the run is over or it has nothing more to try, else with its error.
+	Search(grpc.BidiStreamingServer[Answer, Question]) error
+	mustEmbedUnimplementedStrategyServer()
+}
+
+// UnimplementedStrategyServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedStrategyServer struct{}
+
+func (UnimplementedStrategyServer) Open(context.Context, *Options) (*Manifest, error) {
+	return nil, status.Error(codes.Unimplemented, "method Open not implemented")
+}
+func (UnimplementedStrategyServer) Search(grpc.BidiStreamingServer[Answer, Question]) error {
+	return status.Error(codes.Unimplemented, "method Search not implemented")
+}
+func (UnimplementedStrategyServer) mustEmbedUnimplementedStrategyServer() {}
+func (UnimplementedStrategyServer) testEmbeddedByValue()                  {}
+
+// UnsafeStrategyServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to StrategyServer will
+// result in compilation errors.
+type UnsafeStrategyServer interface {
+	mustEmbedUnimplementedStrategyServer()
+}
+
+func RegisterStrategyServer(s grpc.ServiceRegistrar, srv StrategyServer) {
+	// If the following call panics, it indicates UnimplementedStrategyServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&Strategy_ServiceDesc, srv)
+}
+
+func _Strategy_Open_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Options)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(StrategyServer).Open(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Strategy_Open_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(StrategyServer).Open(ctx, req.(*Options))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Strategy_Search_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(StrategyServer).Search(&grpc.GenericServerStream[Answer, Question]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Strategy_SearchServer = grpc.BidiStreamingServer[Answer, Question]
+
+// Strategy_ServiceDesc is the grpc.ServiceDesc for Strategy service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var Strategy_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "attune.v1.Strategy",
+	HandlerType: (*StrategyServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Open",
+			Handler:    _Strategy_Open_Handler,
+		},
+	},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "Search",
+			Handler:       _Strategy_Search_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+	},
+	Metadata: "attune.proto",
 }

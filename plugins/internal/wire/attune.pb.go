@@ -1,4 +1,5 @@
-// The protocol between attune and an evaluator, served over go-plugin's gRPC.
+// The protocol between attune and its plugins, served over go-plugin's gRPC.
+// docs/protocol.md describes the start of a plugin, and what may change.
 // The messages mirror the types of package core, whose comments give their
 // meaning. A hash is 16 bytes, or empty for none.
 
@@ -6,7 +7,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        v3.21.12
-// source: evaluator.proto
+// source: attune.proto
 
 package wire
 
@@ -33,7 +34,7 @@ type Empty struct {
 
 func (x *Empty) Reset() {
 	*x = Empty{}
-	mi := &file_evaluator_proto_msgTypes[0]
+	mi := &file_attune_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -45,7 +46,7 @@ func (x *Empty) String() string {
 func (*Empty) ProtoMessage() {}
 
 func (x *Empty) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[0]
+	mi := &file_attune_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -58,7 +59,7 @@ func (x *Empty) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Empty.ProtoReflect.Descriptor instead.
 func (*Empty) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{0}
+	return file_attune_proto_rawDescGZIP(), []int{0}
 }
 
 type Setup struct {
@@ -77,7 +78,7 @@ type Setup struct {
 
 func (x *Setup) Reset() {
 	*x = Setup{}
-	mi := &file_evaluator_proto_msgTypes[1]
+	mi := &file_attune_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -89,7 +90,7 @@ func (x *Setup) String() string {
 func (*Setup) ProtoMessage() {}
 
 func (x *Setup) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[1]
+	mi := &file_attune_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -102,7 +103,7 @@ func (x *Setup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setup.ProtoReflect.Descriptor instead.
 func (*Setup) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{1}
+	return file_attune_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Setup) GetDir() string {
@@ -171,7 +172,7 @@ type Description struct {
 
 func (x *Description) Reset() {
 	*x = Description{}
-	mi := &file_evaluator_proto_msgTypes[2]
+	mi := &file_attune_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -183,7 +184,7 @@ func (x *Description) String() string {
 func (*Description) ProtoMessage() {}
 
 func (x *Description) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[2]
+	mi := &file_attune_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -196,7 +197,7 @@ func (x *Description) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Description.ProtoReflect.Descriptor instead.
 func (*Description) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{2}
+	return file_attune_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Description) GetTargets() []*Target {
@@ -276,7 +277,7 @@ type Target struct {
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_evaluator_proto_msgTypes[3]
+	mi := &file_attune_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -288,7 +289,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[3]
+	mi := &file_attune_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -301,7 +302,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{3}
+	return file_attune_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Target) GetName() string {
@@ -358,7 +359,7 @@ type Space struct {
 
 func (x *Space) Reset() {
 	*x = Space{}
-	mi := &file_evaluator_proto_msgTypes[4]
+	mi := &file_attune_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -370,7 +371,7 @@ func (x *Space) String() string {
 func (*Space) ProtoMessage() {}
 
 func (x *Space) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[4]
+	mi := &file_attune_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -383,7 +384,7 @@ func (x *Space) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Space.ProtoReflect.Descriptor instead.
 func (*Space) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{4}
+	return file_attune_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Space) GetPhases() []*Phase {
@@ -465,7 +466,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_evaluator_proto_msgTypes[5]
+	mi := &file_attune_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -477,7 +478,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[5]
+	mi := &file_attune_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -490,7 +491,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{5}
+	return file_attune_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Names) GetNames() []string {
@@ -511,7 +512,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_evaluator_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -523,7 +524,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -536,7 +537,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{6}
+	return file_attune_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Phase) GetName() string {
@@ -570,7 +571,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_evaluator_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -582,7 +583,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -595,7 +596,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{7}
+	return file_attune_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Pair) GetFirst() string {
@@ -625,7 +626,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_evaluator_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -637,7 +638,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -650,7 +651,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{8}
+	return file_attune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Param) GetName() string {
@@ -692,7 +693,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_evaluator_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +705,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +718,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{9}
+	return file_attune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Range) GetMin() int64 {
@@ -752,7 +753,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_evaluator_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -764,7 +765,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -777,7 +778,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{10}
+	return file_attune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Value) GetInt() int64 {
@@ -803,7 +804,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_evaluator_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +816,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +829,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{11}
+	return file_attune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -849,7 +850,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_evaluator_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -861,7 +862,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -874,7 +875,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{12}
+	return file_attune_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Point) GetSequence() []string {
@@ -907,7 +908,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_evaluator_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +920,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +933,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{13}
+	return file_attune_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -954,7 +955,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_evaluator_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -966,7 +967,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -979,7 +980,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{14}
+	return file_attune_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Request) GetTarget() string {
@@ -1025,7 +1026,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_evaluator_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1037,7 +1038,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1050,7 +1051,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{15}
+	return file_attune_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -1099,7 +1100,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_evaluator_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1111,7 +1112,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1124,7 +1125,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{16}
+	return file_attune_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Part) GetName() string {
@@ -1159,7 +1160,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_evaluator_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1172,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1185,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{17}
+	return file_attune_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Choice) GetTarget() string {
@@ -1210,7 +1211,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_evaluator_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1222,7 +1223,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1235,7 +1236,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{18}
+	return file_attune_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -1255,7 +1256,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_evaluator_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1267,7 +1268,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1280,7 +1281,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{19}
+	return file_attune_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -1307,7 +1308,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_evaluator_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1320,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1333,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{20}
+	return file_attune_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -1355,7 +1356,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_evaluator_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1368,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1381,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{21}
+	return file_attune_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Failure) GetCause() string {
@@ -1428,7 +1429,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_evaluator_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1440,7 +1441,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_evaluator_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1453,7 +1454,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_evaluator_proto_rawDescGZIP(), []int{22}
+	return file_attune_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *SettingError) GetKey() string {
@@ -1470,11 +1471,1089 @@ func (x *SettingError) GetMessage() string {
 	return ""
 }
 
-var File_evaluator_proto protoreflect.FileDescriptor
+type Options struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The options that the user has set, as a JSON object.
+	Values        string `protobuf:"bytes,1,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
 
-const file_evaluator_proto_rawDesc = "" +
+func (x *Options) Reset() {
+	*x = Options{}
+	mi := &file_attune_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Options) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Options) ProtoMessage() {}
+
+func (x *Options) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Options.ProtoReflect.Descriptor instead.
+func (*Options) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Options) GetValues() string {
+	if x != nil {
+		return x.Values
+	}
+	return ""
+}
+
+type Manifest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether one search is to cover all targets.
+	Joint         bool `protobuf:"varint,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Manifest) Reset() {
+	*x = Manifest{}
+	mi := &file_attune_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Manifest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Manifest) ProtoMessage() {}
+
+func (x *Manifest) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
+func (*Manifest) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Manifest) GetJoint() bool {
+	if x != nil {
+		return x.Joint
+	}
+	return false
+}
+
+type Question struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The targets of the run that is asked; none stands for all of the search's.
+	Targets []string `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
+	// Types that are valid to be assigned to About:
+	//
+	//	*Question_Evaluate
+	//	*Question_Estimate
+	//	*Question_Run
+	//	*Question_Definition
+	//	*Question_Status
+	//	*Question_Sample
+	//	*Question_Draw
+	//	*Question_Untried
+	//	*Question_Children
+	//	*Question_Neighbours
+	//	*Question_Mutate
+	//	*Question_Cross
+	//	*Question_Complete
+	About         isQuestion_About `protobuf_oneof:"about"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_attune_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Question) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *Question) GetAbout() isQuestion_About {
+	if x != nil {
+		return x.About
+	}
+	return nil
+}
+
+func (x *Question) GetEvaluate() *Points {
+	if x != nil {
+		if x, ok := x.About.(*Question_Evaluate); ok {
+			return x.Evaluate
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetEstimate() *Points {
+	if x != nil {
+		if x, ok := x.About.(*Question_Estimate); ok {
+			return x.Estimate
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetRun() *Empty {
+	if x != nil {
+		if x, ok := x.About.(*Question_Run); ok {
+			return x.Run
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetDefinition() *Empty {
+	if x != nil {
+		if x, ok := x.About.(*Question_Definition); ok {
+			return x.Definition
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetStatus() *Points {
+	if x != nil {
+		if x, ok := x.About.(*Question_Status); ok {
+			return x.Status
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetSample() int32 {
+	if x != nil {
+		if x, ok := x.About.(*Question_Sample); ok {
+			return x.Sample
+		}
+	}
+	return 0
+}
+
+func (x *Question) GetDraw() int32 {
+	if x != nil {
+		if x, ok := x.About.(*Question_Draw); ok {
+			return x.Draw
+		}
+	}
+	return 0
+}
+
+func (x *Question) GetUntried() int32 {
+	if x != nil {
+		if x, ok := x.About.(*Question_Untried); ok {
+			return x.Untried
+		}
+	}
+	return 0
+}
+
+func (x *Question) GetChildren() *Children {
+	if x != nil {
+		if x, ok := x.About.(*Question_Children); ok {
+			return x.Children
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetNeighbours() *Neighbours {
+	if x != nil {
+		if x, ok := x.About.(*Question_Neighbours); ok {
+			return x.Neighbours
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetMutate() *Mutation {
+	if x != nil {
+		if x, ok := x.About.(*Question_Mutate); ok {
+			return x.Mutate
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetCross() *Points {
+	if x != nil {
+		if x, ok := x.About.(*Question_Cross); ok {
+			return x.Cross
+		}
+	}
+	return nil
+}
+
+func (x *Question) GetComplete() *Points {
+	if x != nil {
+		if x, ok := x.About.(*Question_Complete); ok {
+			return x.Complete
+		}
+	}
+	return nil
+}
+
+type isQuestion_About interface {
+	isQuestion_About()
+}
+
+type Question_Evaluate struct {
+	// Answered with trials.
+	Evaluate *Points `protobuf:"bytes,2,opt,name=evaluate,proto3,oneof"`
+}
+
+type Question_Estimate struct {
+	// Answered with costs, or none if the evaluator has no model.
+	Estimate *Points `protobuf:"bytes,3,opt,name=estimate,proto3,oneof"`
+}
+
+type Question_Run struct {
+	// Answered with one of runs.
+	Run *Empty `protobuf:"bytes,4,opt,name=run,proto3,oneof"`
+}
+
+type Question_Definition struct {
+	// Answered with the definition, for a plugin that works out the answers below itself.
+	Definition *Empty `protobuf:"bytes,5,opt,name=definition,proto3,oneof"`
+}
+
+type Question_Status struct {
+	// Answered with a status for each point or node.
+	Status *Points `protobuf:"bytes,6,opt,name=status,proto3,oneof"`
+}
+
+type Question_Sample struct {
+	// These are answered with points, and draw on the run's random source.
+	// So many points at random, tried or not.
+	Sample int32 `protobuf:"varint,7,opt,name=sample,proto3,oneof"`
+}
+
+type Question_Draw struct {
+	// So many points at random that are neither tried nor pruned; none if none is left.
+	Draw int32 `protobuf:"varint,8,opt,name=draw,proto3,oneof"`
+}
+
+type Question_Untried struct {
+	// The first so many of those, in the order of the tree.
+	Untried int32 `protobuf:"varint,9,opt,name=untried,proto3,oneof"`
+}
+
+type Question_Children struct {
+	Children *Children `protobuf:"bytes,10,opt,name=children,proto3,oneof"`
+}
+
+type Question_Neighbours struct {
+	Neighbours *Neighbours `protobuf:"bytes,11,opt,name=neighbours,proto3,oneof"`
+}
+
+type Question_Mutate struct {
+	Mutate *Mutation `protobuf:"bytes,12,opt,name=mutate,proto3,oneof"`
+}
+
+type Question_Cross struct {
+	// Two parents.
+	Cross *Points `protobuf:"bytes,13,opt,name=cross,proto3,oneof"`
+}
+
+type Question_Complete struct {
+	// A node, and the point that lends the values it lacks. The answer is the
+	// nearest valid point, so this also mends a point that breaks a constraint.
+	Complete *Points `protobuf:"bytes,14,opt,name=complete,proto3,oneof"`
+}
+
+func (*Question_Evaluate) isQuestion_About() {}
+
+func (*Question_Estimate) isQuestion_About() {}
+
+func (*Question_Run) isQuestion_About() {}
+
+func (*Question_Definition) isQuestion_About() {}
+
+func (*Question_Status) isQuestion_About() {}
+
+func (*Question_Sample) isQuestion_About() {}
+
+func (*Question_Draw) isQuestion_About() {}
+
+func (*Question_Untried) isQuestion_About() {}
+
+func (*Question_Children) isQuestion_About() {}
+
+func (*Question_Neighbours) isQuestion_About() {}
+
+func (*Question_Mutate) isQuestion_About() {}
+
+func (*Question_Cross) isQuestion_About() {}
+
+func (*Question_Complete) isQuestion_About() {}
+
+type Points struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Points        []*Point               `protobuf:"bytes,1,rep,name=points,proto3" json:"points,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Points) Reset() {
+	*x = Points{}
+	mi := &file_attune_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Points) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Points) ProtoMessage() {}
+
+func (x *Points) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Points.ProtoReflect.Descriptor instead.
+func (*Points) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Points) GetPoints() []*Point {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+type Children struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The root is the empty point.
+	Node          *Point `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	Skip          int64  `protobuf:"varint,2,opt,name=skip,proto3" json:"skip,omitempty"`
+	Limit         int32  `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Children) Reset() {
+	*x = Children{}
+	mi := &file_attune_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Children) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Children) ProtoMessage() {}
+
+func (x *Children) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Children.ProtoReflect.Descriptor instead.
+func (*Children) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Children) GetNode() *Point {
+	if x != nil {
+		return x.Node
+	}
+	return nil
+}
+
+func (x *Children) GetSkip() int64 {
+	if x != nil {
+		return x.Skip
+	}
+	return 0
+}
+
+func (x *Children) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type Neighbours struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Point *Point                 `protobuf:"bytes,1,opt,name=point,proto3" json:"point,omitempty"`
+	// The name of a level; without one, the levels take turns.
+	Level         string `protobuf:"bytes,2,opt,name=level,proto3" json:"level,omitempty"`
+	Limit         int32  `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Neighbours) Reset() {
+	*x = Neighbours{}
+	mi := &file_attune_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Neighbours) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Neighbours) ProtoMessage() {}
+
+func (x *Neighbours) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
+func (*Neighbours) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Neighbours) GetPoint() *Point {
+	if x != nil {
+		return x.Point
+	}
+	return nil
+}
+
+func (x *Neighbours) GetLevel() string {
+	if x != nil {
+		return x.Level
+	}
+	return ""
+}
+
+func (x *Neighbours) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type Mutation struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Point         *Point                 `protobuf:"bytes,1,opt,name=point,proto3" json:"point,omitempty"`
+	Rate          float64                `protobuf:"fixed64,2,opt,name=rate,proto3" json:"rate,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mutation) Reset() {
+	*x = Mutation{}
+	mi := &file_attune_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mutation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mutation) ProtoMessage() {}
+
+func (x *Mutation) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
+func (*Mutation) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Mutation) GetPoint() *Point {
+	if x != nil {
+		return x.Point
+	}
+	return nil
+}
+
+func (x *Mutation) GetRate() float64 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+type Answer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set in place of the rest once the run that was asked is over.
+	Over string `protobuf:"bytes,1,opt,name=over,proto3" json:"over,omitempty"`
+	// What the budget of that run still allows.
+	Remaining int64 `protobuf:"varint,2,opt,name=remaining,proto3" json:"remaining,omitempty"`
+	// The first answer has one for each target.
+	Runs          []*Run    `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
+	Trials        []*Trial  `protobuf:"bytes,4,rep,name=trials,proto3" json:"trials,omitempty"`
+	Costs         []float64 `protobuf:"fixed64,5,rep,packed,name=costs,proto3" json:"costs,omitempty"`
+	Points        []*Point  `protobuf:"bytes,6,rep,name=points,proto3" json:"points,omitempty"`
+	Statuses      []*Status `protobuf:"bytes,7,rep,name=statuses,proto3" json:"statuses,omitempty"`
+	Definition    *Space    `protobuf:"bytes,8,opt,name=definition,proto3" json:"definition,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Answer) Reset() {
+	*x = Answer{}
+	mi := &file_attune_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Answer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Answer) ProtoMessage() {}
+
+func (x *Answer) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Answer.ProtoReflect.Descriptor instead.
+func (*Answer) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *Answer) GetOver() string {
+	if x != nil {
+		return x.Over
+	}
+	return ""
+}
+
+func (x *Answer) GetRemaining() int64 {
+	if x != nil {
+		return x.Remaining
+	}
+	return 0
+}
+
+func (x *Answer) GetRuns() []*Run {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+func (x *Answer) GetTrials() []*Trial {
+	if x != nil {
+		return x.Trials
+	}
+	return nil
+}
+
+func (x *Answer) GetCosts() []float64 {
+	if x != nil {
+		return x.Costs
+	}
+	return nil
+}
+
+func (x *Answer) GetPoints() []*Point {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *Answer) GetStatuses() []*Status {
+	if x != nil {
+		return x.Statuses
+	}
+	return nil
+}
+
+func (x *Answer) GetDefinition() *Space {
+	if x != nil {
+		return x.Definition
+	}
+	return nil
+}
+
+type Run struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Targets []string               `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
+	// The user's seed, and a word that differs by targets.
+	Seed        uint64 `protobuf:"varint,2,opt,name=seed,proto3" json:"seed,omitempty"`
+	TargetsSeed uint64 `protobuf:"varint,3,opt,name=targets_seed,json=targetsSeed,proto3" json:"targets_seed,omitempty"`
+	// The baseline's cost, or NaN.
+	Baseline  float64 `protobuf:"fixed64,4,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	Remaining int64   `protobuf:"varint,5,opt,name=remaining,proto3" json:"remaining,omitempty"`
+	// Its params are in the order of the levels, and its starts are complete. It has no rows.
+	Space  *Space   `protobuf:"bytes,6,opt,name=space,proto3" json:"space,omitempty"`
+	Levels []*Level `protobuf:"bytes,7,rep,name=levels,proto3" json:"levels,omitempty"`
+	Start  *Point   `protobuf:"bytes,8,opt,name=start,proto3" json:"start,omitempty"`
+	// The number of points, or an upper bound.
+	Size float64 `protobuf:"fixed64,9,opt,name=size,proto3" json:"size,omitempty"`
+	// The same for runs that have one definition.
+	SpaceId       uint64 `protobuf:"varint,10,opt,name=space_id,json=spaceId,proto3" json:"space_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Run) Reset() {
+	*x = Run{}
+	mi := &file_attune_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Run) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Run) ProtoMessage() {}
+
+func (x *Run) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Run.ProtoReflect.Descriptor instead.
+func (*Run) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Run) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *Run) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *Run) GetTargetsSeed() uint64 {
+	if x != nil {
+		return x.TargetsSeed
+	}
+	return 0
+}
+
+func (x *Run) GetBaseline() float64 {
+	if x != nil {
+		return x.Baseline
+	}
+	return 0
+}
+
+func (x *Run) GetRemaining() int64 {
+	if x != nil {
+		return x.Remaining
+	}
+	return 0
+}
+
+func (x *Run) GetSpace() *Space {
+	if x != nil {
+		return x.Space
+	}
+	return nil
+}
+
+func (x *Run) GetLevels() []*Level {
+	if x != nil {
+		return x.Levels
+	}
+	return nil
+}
+
+func (x *Run) GetStart() *Point {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Run) GetSize() float64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Run) GetSpaceId() uint64 {
+	if x != nil {
+		return x.SpaceId
+	}
+	return 0
+}
+
+type Level struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// It decides the space's params from first, up to but not including end.
+	First         int32 `protobuf:"varint,2,opt,name=first,proto3" json:"first,omitempty"`
+	End           int32 `protobuf:"varint,3,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Level) Reset() {
+	*x = Level{}
+	mi := &file_attune_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Level) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Level) ProtoMessage() {}
+
+func (x *Level) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Level.ProtoReflect.Descriptor instead.
+func (*Level) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *Level) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Level) GetFirst() int32 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Level) GetEnd() int32 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
+type Trial struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Point *Point                 `protobuf:"bytes,1,opt,name=point,proto3" json:"point,omitempty"`
+	// To be minimised; infinite for a failure.
+	Cost          float64            `protobuf:"fixed64,2,opt,name=cost,proto3" json:"cost,omitempty"`
+	Metrics       map[string]float64 `protobuf:"bytes,3,rep,name=metrics,proto3" json:"metrics,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Failure       *Failure           `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	Trace         []byte             `protobuf:"bytes,5,opt,name=trace,proto3" json:"trace,omitempty"`
+	Parts         []*PartCost        `protobuf:"bytes,6,rep,name=parts,proto3" json:"parts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trial) Reset() {
+	*x = Trial{}
+	mi := &file_attune_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trial) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trial) ProtoMessage() {}
+
+func (x *Trial) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trial.ProtoReflect.Descriptor instead.
+func (*Trial) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *Trial) GetPoint() *Point {
+	if x != nil {
+		return x.Point
+	}
+	return nil
+}
+
+func (x *Trial) GetCost() float64 {
+	if x != nil {
+		return x.Cost
+	}
+	return 0
+}
+
+func (x *Trial) GetMetrics() map[string]float64 {
+	if x != nil {
+		return x.Metrics
+	}
+	return nil
+}
+
+func (x *Trial) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+func (x *Trial) GetTrace() []byte {
+	if x != nil {
+		return x.Trace
+	}
+	return nil
+}
+
+func (x *Trial) GetParts() []*PartCost {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+type PartCost struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Trace         []byte                 `protobuf:"bytes,2,opt,name=trace,proto3" json:"trace,omitempty"`
+	Cost          float64                `protobuf:"fixed64,3,opt,name=cost,proto3" json:"cost,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PartCost) Reset() {
+	*x = PartCost{}
+	mi := &file_attune_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PartCost) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PartCost) ProtoMessage() {}
+
+func (x *PartCost) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
+func (*PartCost) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *PartCost) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PartCost) GetTrace() []byte {
+	if x != nil {
+		return x.Trace
+	}
+	return nil
+}
+
+func (x *PartCost) GetCost() float64 {
+	if x != nil {
+		return x.Cost
+	}
+	return 0
+}
+
+type Status struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Why it is not a point of the space; empty if it is one.
+	Invalid       string `protobuf:"bytes,1,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	Tried         bool   `protobuf:"varint,2,opt,name=tried,proto3" json:"tried,omitempty"`
+	Pruned        bool   `protobuf:"varint,3,opt,name=pruned,proto3" json:"pruned,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Status) Reset() {
+	*x = Status{}
+	mi := &file_attune_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Status) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Status) ProtoMessage() {}
+
+func (x *Status) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Status.ProtoReflect.Descriptor instead.
+func (*Status) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *Status) GetInvalid() string {
+	if x != nil {
+		return x.Invalid
+	}
+	return ""
+}
+
+func (x *Status) GetTried() bool {
+	if x != nil {
+		return x.Tried
+	}
+	return false
+}
+
+func (x *Status) GetPruned() bool {
+	if x != nil {
+		return x.Pruned
+	}
+	return false
+}
+
+var File_attune_proto protoreflect.FileDescriptor
+
+const file_attune_proto_rawDesc = "" +
 	"\n" +
-	"\x0fevaluator.proto\x12\tattune.v1\"\a\n" +
+	"\fattune.proto\x12\tattune.v1\"\a\n" +
 	"\x05Empty\"\xe1\x01\n" +
 	"\x05Setup\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x1a\n" +
@@ -1599,7 +2678,91 @@ const file_evaluator_proto_rawDesc = "" +
 	"\x05limit\x18\x05 \x03(\tR\x05limit\":\n" +
 	"\fSettingError\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage2\xe6\x02\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"!\n" +
+	"\aOptions\x12\x16\n" +
+	"\x06values\x18\x01 \x01(\tR\x06values\" \n" +
+	"\bManifest\x12\x14\n" +
+	"\x05joint\x18\x01 \x01(\bR\x05joint\"\xd9\x04\n" +
+	"\bQuestion\x12\x18\n" +
+	"\atargets\x18\x01 \x03(\tR\atargets\x12/\n" +
+	"\bevaluate\x18\x02 \x01(\v2\x11.attune.v1.PointsH\x00R\bevaluate\x12/\n" +
+	"\bestimate\x18\x03 \x01(\v2\x11.attune.v1.PointsH\x00R\bestimate\x12$\n" +
+	"\x03run\x18\x04 \x01(\v2\x10.attune.v1.EmptyH\x00R\x03run\x122\n" +
+	"\n" +
+	"definition\x18\x05 \x01(\v2\x10.attune.v1.EmptyH\x00R\n" +
+	"definition\x12+\n" +
+	"\x06status\x18\x06 \x01(\v2\x11.attune.v1.PointsH\x00R\x06status\x12\x18\n" +
+	"\x06sample\x18\a \x01(\x05H\x00R\x06sample\x12\x14\n" +
+	"\x04draw\x18\b \x01(\x05H\x00R\x04draw\x12\x1a\n" +
+	"\auntried\x18\t \x01(\x05H\x00R\auntried\x121\n" +
+	"\bchildren\x18\n" +
+	" \x01(\v2\x13.attune.v1.ChildrenH\x00R\bchildren\x127\n" +
+	"\n" +
+	"neighbours\x18\v \x01(\v2\x15.attune.v1.NeighboursH\x00R\n" +
+	"neighbours\x12-\n" +
+	"\x06mutate\x18\f \x01(\v2\x13.attune.v1.MutationH\x00R\x06mutate\x12)\n" +
+	"\x05cross\x18\r \x01(\v2\x11.attune.v1.PointsH\x00R\x05cross\x12/\n" +
+	"\bcomplete\x18\x0e \x01(\v2\x11.attune.v1.PointsH\x00R\bcompleteB\a\n" +
+	"\x05about\"2\n" +
+	"\x06Points\x12(\n" +
+	"\x06points\x18\x01 \x03(\v2\x10.attune.v1.PointR\x06points\"Z\n" +
+	"\bChildren\x12$\n" +
+	"\x04node\x18\x01 \x01(\v2\x10.attune.v1.PointR\x04node\x12\x12\n" +
+	"\x04skip\x18\x02 \x01(\x03R\x04skip\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"`\n" +
+	"\n" +
+	"Neighbours\x12&\n" +
+	"\x05point\x18\x01 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x14\n" +
+	"\x05level\x18\x02 \x01(\tR\x05level\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"F\n" +
+	"\bMutation\x12&\n" +
+	"\x05point\x18\x01 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x12\n" +
+	"\x04rate\x18\x02 \x01(\x01R\x04rate\"\xa9\x02\n" +
+	"\x06Answer\x12\x12\n" +
+	"\x04over\x18\x01 \x01(\tR\x04over\x12\x1c\n" +
+	"\tremaining\x18\x02 \x01(\x03R\tremaining\x12\"\n" +
+	"\x04runs\x18\x03 \x03(\v2\x0e.attune.v1.RunR\x04runs\x12(\n" +
+	"\x06trials\x18\x04 \x03(\v2\x10.attune.v1.TrialR\x06trials\x12\x14\n" +
+	"\x05costs\x18\x05 \x03(\x01R\x05costs\x12(\n" +
+	"\x06points\x18\x06 \x03(\v2\x10.attune.v1.PointR\x06points\x12-\n" +
+	"\bstatuses\x18\a \x03(\v2\x11.attune.v1.StatusR\bstatuses\x120\n" +
+	"\n" +
+	"definition\x18\b \x01(\v2\x10.attune.v1.SpaceR\n" +
+	"definition\"\xb9\x02\n" +
+	"\x03Run\x12\x18\n" +
+	"\atargets\x18\x01 \x03(\tR\atargets\x12\x12\n" +
+	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12!\n" +
+	"\ftargets_seed\x18\x03 \x01(\x04R\vtargetsSeed\x12\x1a\n" +
+	"\bbaseline\x18\x04 \x01(\x01R\bbaseline\x12\x1c\n" +
+	"\tremaining\x18\x05 \x01(\x03R\tremaining\x12&\n" +
+	"\x05space\x18\x06 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12(\n" +
+	"\x06levels\x18\a \x03(\v2\x10.attune.v1.LevelR\x06levels\x12&\n" +
+	"\x05start\x18\b \x01(\v2\x10.attune.v1.PointR\x05start\x12\x12\n" +
+	"\x04size\x18\t \x01(\x01R\x04size\x12\x19\n" +
+	"\bspace_id\x18\n" +
+	" \x01(\x04R\aspaceId\"C\n" +
+	"\x05Level\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05first\x18\x02 \x01(\x05R\x05first\x12\x10\n" +
+	"\x03end\x18\x03 \x01(\x05R\x03end\"\xa7\x02\n" +
+	"\x05Trial\x12&\n" +
+	"\x05point\x18\x01 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x12\n" +
+	"\x04cost\x18\x02 \x01(\x01R\x04cost\x127\n" +
+	"\ametrics\x18\x03 \x03(\v2\x1d.attune.v1.Trial.MetricsEntryR\ametrics\x12,\n" +
+	"\afailure\x18\x04 \x01(\v2\x12.attune.v1.FailureR\afailure\x12\x14\n" +
+	"\x05trace\x18\x05 \x01(\fR\x05trace\x12)\n" +
+	"\x05parts\x18\x06 \x03(\v2\x13.attune.v1.PartCostR\x05parts\x1a:\n" +
+	"\fMetricsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"H\n" +
+	"\bPartCost\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05trace\x18\x02 \x01(\fR\x05trace\x12\x12\n" +
+	"\x04cost\x18\x03 \x01(\x01R\x04cost\"P\n" +
+	"\x06Status\x12\x18\n" +
+	"\ainvalid\x18\x01 \x01(\tR\ainvalid\x12\x14\n" +
+	"\x05tried\x18\x02 \x01(\bR\x05tried\x12\x16\n" +
+	"\x06pruned\x18\x03 \x01(\bR\x06pruned2\xe6\x02\n" +
 	"\tEvaluator\x12*\n" +
 	"\x04Open\x12\x10.attune.v1.Setup\x1a\x10.attune.v1.Empty\x124\n" +
 	"\bDescribe\x12\x10.attune.v1.Empty\x1a\x16.attune.v1.Description\x12-\n" +
@@ -1607,22 +2770,25 @@ const file_evaluator_proto_rawDesc = "" +
 	"\aMeasure\x12\x12.attune.v1.Request\x1a\x12.attune.v1.Metrics\x122\n" +
 	"\bEstimate\x12\x12.attune.v1.Request\x1a\x12.attune.v1.Metrics\x12.\n" +
 	"\x06Export\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Files\x121\n" +
-	"\aRebuild\x12\x12.attune.v1.Choices\x1a\x12.attune.v1.RebuiltB7Z5github.com/attune/attune/plugins/internal/wireb\x06proto3"
+	"\aRebuild\x12\x12.attune.v1.Choices\x1a\x12.attune.v1.Rebuilt2q\n" +
+	"\bStrategy\x12/\n" +
+	"\x04Open\x12\x12.attune.v1.Options\x1a\x13.attune.v1.Manifest\x124\n" +
+	"\x06Search\x12\x11.attune.v1.Answer\x1a\x13.attune.v1.Question(\x010\x01B7Z5github.com/attune/attune/plugins/internal/wireb\x06proto3"
 
 var (
-	file_evaluator_proto_rawDescOnce sync.Once
-	file_evaluator_proto_rawDescData []byte
+	file_attune_proto_rawDescOnce sync.Once
+	file_attune_proto_rawDescData []byte
 )
 
-func file_evaluator_proto_rawDescGZIP() []byte {
-	file_evaluator_proto_rawDescOnce.Do(func() {
-		file_evaluator_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_evaluator_proto_rawDesc), len(file_evaluator_proto_rawDesc)))
+func file_attune_proto_rawDescGZIP() []byte {
+	file_attune_proto_rawDescOnce.Do(func() {
+		file_attune_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)))
 	})
-	return file_evaluator_proto_rawDescData
+	return file_attune_proto_rawDescData
 }
 
-var file_evaluator_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
-var file_evaluator_proto_goTypes = []any{
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
 	(*Description)(nil),  // 2: attune.v1.Description
@@ -1646,15 +2812,29 @@ var file_evaluator_proto_goTypes = []any{
 	(*Rebuilt)(nil),      // 20: attune.v1.Rebuilt
 	(*Failure)(nil),      // 21: attune.v1.Failure
 	(*SettingError)(nil), // 22: attune.v1.SettingError
-	nil,                  // 23: attune.v1.Space.ConstantsEntry
-	nil,                  // 24: attune.v1.Point.PartsEntry
-	nil,                  // 25: attune.v1.Point.ParamsEntry
-	nil,                  // 26: attune.v1.Metrics.ValuesEntry
-	nil,                  // 27: attune.v1.Built.MetricsEntry
-	nil,                  // 28: attune.v1.Part.MetricsEntry
-	nil,                  // 29: attune.v1.Files.FilesEntry
+	(*Options)(nil),      // 23: attune.v1.Options
+	(*Manifest)(nil),     // 24: attune.v1.Manifest
+	(*Question)(nil),     // 25: attune.v1.Question
+	(*Points)(nil),       // 26: attune.v1.Points
+	(*Children)(nil),     // 27: attune.v1.Children
+	(*Neighbours)(nil),   // 28: attune.v1.Neighbours
+	(*Mutation)(nil),     // 29: attune.v1.Mutation
+	(*Answer)(nil),       // 30: attune.v1.Answer
+	(*Run)(nil),          // 31: attune.v1.Run
+	(*Level)(nil),        // 32: attune.v1.Level
+	(*Trial)(nil),        // 33: attune.v1.Trial
+	(*PartCost)(nil),     // 34: attune.v1.PartCost
+	(*Status)(nil),       // 35: attune.v1.Status
+	nil,                  // 36: attune.v1.Space.ConstantsEntry
+	nil,                  // 37: attune.v1.Point.PartsEntry
+	nil,                  // 38: attune.v1.Point.ParamsEntry
+	nil,                  // 39: attune.v1.Metrics.ValuesEntry
+	nil,                  // 40: attune.v1.Built.MetricsEntry
+	nil,                  // 41: attune.v1.Part.MetricsEntry
+	nil,                  // 42: attune.v1.Files.FilesEntry
+	nil,                  // 43: attune.v1.Trial.MetricsEntry
 }
-var file_evaluator_proto_depIdxs = []int32{
+var file_attune_proto_depIdxs = []int32{
 	4,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	3,  // 1: attune.v1.Description.targets:type_name -> attune.v1.Target
 	4,  // 2: attune.v1.Target.space:type_name -> attune.v1.Space
@@ -1663,64 +2843,109 @@ var file_evaluator_proto_depIdxs = []int32{
 	7,  // 5: attune.v1.Space.independent:type_name -> attune.v1.Pair
 	8,  // 6: attune.v1.Space.params:type_name -> attune.v1.Param
 	12, // 7: attune.v1.Space.starts:type_name -> attune.v1.Point
-	23, // 8: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	36, // 8: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
 	5,  // 9: attune.v1.Space.dependent:type_name -> attune.v1.Names
 	10, // 10: attune.v1.Param.values:type_name -> attune.v1.Value
 	9,  // 11: attune.v1.Param.range:type_name -> attune.v1.Range
-	24, // 12: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	25, // 13: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	26, // 14: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	37, // 12: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	38, // 13: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	39, // 14: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
 	12, // 15: attune.v1.Request.point:type_name -> attune.v1.Point
 	16, // 16: attune.v1.Built.parts:type_name -> attune.v1.Part
-	27, // 17: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	28, // 18: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	40, // 17: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	41, // 18: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
 	12, // 19: attune.v1.Choice.point:type_name -> attune.v1.Point
 	17, // 20: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	29, // 21: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	42, // 21: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
 	13, // 22: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	11, // 23: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	10, // 24: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 25: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 26: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	14, // 27: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	14, // 28: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	14, // 29: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	18, // 30: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	18, // 31: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	0,  // 32: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	2,  // 33: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	15, // 34: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	13, // 35: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	13, // 36: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	19, // 37: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	20, // 38: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	32, // [32:39] is the sub-list for method output_type
-	25, // [25:32] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	26, // 23: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	26, // 24: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 25: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 26: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	26, // 27: attune.v1.Question.status:type_name -> attune.v1.Points
+	27, // 28: attune.v1.Question.children:type_name -> attune.v1.Children
+	28, // 29: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	29, // 30: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	26, // 31: attune.v1.Question.cross:type_name -> attune.v1.Points
+	26, // 32: attune.v1.Question.complete:type_name -> attune.v1.Points
+	12, // 33: attune.v1.Points.points:type_name -> attune.v1.Point
+	12, // 34: attune.v1.Children.node:type_name -> attune.v1.Point
+	12, // 35: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	12, // 36: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	31, // 37: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	33, // 38: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	12, // 39: attune.v1.Answer.points:type_name -> attune.v1.Point
+	35, // 40: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	4,  // 41: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	4,  // 42: attune.v1.Run.space:type_name -> attune.v1.Space
+	32, // 43: attune.v1.Run.levels:type_name -> attune.v1.Level
+	12, // 44: attune.v1.Run.start:type_name -> attune.v1.Point
+	12, // 45: attune.v1.Trial.point:type_name -> attune.v1.Point
+	43, // 46: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	21, // 47: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	34, // 48: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	11, // 49: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	10, // 50: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 51: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 52: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	14, // 53: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	14, // 54: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	14, // 55: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	18, // 56: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	18, // 57: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	23, // 58: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	30, // 59: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 60: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	2,  // 61: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	15, // 62: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	13, // 63: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	13, // 64: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	19, // 65: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	20, // 66: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	24, // 67: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	25, // 68: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	60, // [60:69] is the sub-list for method output_type
+	51, // [51:60] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
-func init() { file_evaluator_proto_init() }
-func file_evaluator_proto_init() {
-	if File_evaluator_proto != nil {
+func init() { file_attune_proto_init() }
+func file_attune_proto_init() {
+	if File_attune_proto != nil {
 		return
+	}
+	file_attune_proto_msgTypes[25].OneofWrappers = []any{
+		(*Question_Evaluate)(nil),
+		(*Question_Estimate)(nil),
+		(*Question_Run)(nil),
+		(*Question_Definition)(nil),
+		(*Question_Status)(nil),
+		(*Question_Sample)(nil),
+		(*Question_Draw)(nil),
+		(*Question_Untried)(nil),
+		(*Question_Children)(nil),
+		(*Question_Neighbours)(nil),
+		(*Question_Mutate)(nil),
+		(*Question_Cross)(nil),
+		(*Question_Complete)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evaluator_proto_rawDesc), len(file_evaluator_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   44,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
-		GoTypes:           file_evaluator_proto_goTypes,
-		DependencyIndexes: file_evaluator_proto_depIdxs,
-		MessageInfos:      file_evaluator_proto_msgTypes,
+		GoTypes:           file_attune_proto_goTypes,
+		DependencyIndexes: file_attune_proto_depIdxs,
+		MessageInfos:      file_attune_proto_msgTypes,
 	}.Build()
-	File_evaluator_proto = out.File
-	file_evaluator_proto_goTypes = nil
-	file_evaluator_proto_depIdxs = nil
+	File_attune_proto = out.File
+	file_attune_proto_goTypes = nil
+	file_attune_proto_depIdxs = nil
 }

@@ -1,0 +1,34 @@
+package plugins
+
+import (
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins/internal/wire"
+)
+
+func pointsFromWire(points *wire.Points) []core.Point { return each(points.GetPoints(), pointFromWire) }
+
+func trialToWire(t core.Trial) *wire.Trial {
+	out := &wire.Trial{
+		Point: pointToWire(t.Point), Cost: t.Cost, Metrics: t.Metrics, Trace: traceToWire(t.Trace),
+		Parts: each(t.Parts, func(p core.Part) *wire.PartCost {
+			return &wire.PartCost{Name: p.Name, Trace: traceToWire(p.Trace), Cost: p.Cost}
+		}),
+	}
+	if t.Failure != nil {
+		out.Failure = failureToWire(t.Failure)
+	}
+	return out
+}
+
+func trialFromWire(t *wire.Trial) core.Trial {
+	out := core.Trial{
+		Point: pointFromWire(t.GetPoint()), Cost: t.GetCost(), Metrics: t.GetMetrics(), Trace: traceFromWire(t.GetTrace()),
+		Parts: each(t.GetParts(), func(p *wire.PartCost) core.Part {
+			return core.Part{Name: p.GetName(), Trace: traceFromWire(p.GetTrace()), Cost: p.GetCost()}
+		}),
+	}
+	if t.GetFailure() != nil {
+		out.Failure = failureFromWire(t.GetFailure())
+	}
+	return out
+}

@@ -1,0 +1,117 @@
+package plugins
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+	"google.golang.org/grpc"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins/internal/wire"
+)
+
+// ServeStrategy answers the host until it is done. Call it from main, and print
+// nothing to standard output before it. If the strategy is a pointer to a struct,
+// its fields are its options, as [core.Configure] sets them.
+func ServeStrategy(strategy core.Strategy) {
+	serve(func(s *grpc.Server, _ hclog.Logger) {
+		wire.RegisterStrategyServer(s, &strategyServer{strategy: strategy})
+	})
+}
+
+// A strategyServer gives a strategy its own copy of each space. A model may ask
+// hundreds of questions about the space for one trial, and a round trip for each
+// would take longer than the trial.
+type strategyServer struct {
+	wire.UnimplementedStrategyServer
+	strategy core.Strategy
+	spaces   sync.Map
+}
+
+// errOver is what a strategy gets in place of the host's own error.
+var errOver = errors.New("the run is over")
+
+func (s *strategyServer) Open(_ context.Context, in *wire.Options) (*wire.Manifest, error) {
+	var options core.Settings
+	err := json.Unmarshal([]byte(in.GetValues()), &options)
+	if err == nil {
+		err = core.Configure(s.strategy, options)
+	}
+	joint, ok := s.strategy.(core.JointStrategy)
+	return &wire.Manifest{Joint: ok && joint.Joint()}, errorToWire(err)
+}
+
+func (s *strategyServer) Search(stream wire.Strategy_SearchServer) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	var targets []core.Remote
+	for _, run := range first.GetRuns() {
+		l := &line{stream: stream, targets: run.GetTargets(), remaining: int(run.GetRemaining())}
+		space, err := s.space(l, run.GetSpaceId())
+		if err != nil {
+			return errorToWire(err)
+		}
+		targets = append(targets, core.Remote{
+			Target: l.targets[0], Space: space, Seed: run.GetSeed(), Baseline: run.GetBaseline(),
+			Remaining: func() int { return l.remaining }, Evaluate: l.evaluate, Estimate: l.estimate,
+		})
+	}
+	if err := core.SearchRemotes(stream.Context(), s.strategy, targets); !errors.Is(err, errOver) {
+		return errorToWire(err)
+	}
+	return nil
+}
+
+func (s *strategyServer) space(l *line, id uint64) (*core.Space, error) {
+	if known, ok := s.spaces.Load(id); ok {
+		return known.(*core.Space), nil
+	}
+	answer, err := l.ask(&wire.Question{About: &wire.Question_Definition{Definition: &wire.Empty{}}})
+	if err != nil {
+		return nil, err
+	}
+	space, err := core.NewSpace(spaceFromWire(answer.GetDefinition()))
+	if err != nil {
+		return nil, fmt.Errorf("its library cannot read this space, and may be older than attune: %s", err.Error())
+	}
+	s.spaces.Store(id, space)
+	return space, nil
+}
+
+// A line leads to the host's run of one target.
+type line struct {
+	stream    wire.Strategy_SearchServer
+	targets   []string
+	remaining int
+}
+
+func (l *line) ask(q *wire.Question) (*wire.Answer, error) {
+	q.Targets = l.targets
+	if err := l.stream.Send(q); err != nil {
+		return nil, err
+	}
+	answer, err := l.stream.Recv()
+	if err != nil {
+		return nil, err
+	}
+	if l.remaining = int(answer.GetRemaining()); answer.GetOver() != "" {
+		return nil, errOver
+	}
+	return answer, nil
+}
+
+func (l *line) evaluate(_ context.Context, points []core.Point) ([]core.Trial, error) {
+	answer, err := l.ask(&wire.Question{About: &wire.Question_Evaluate{Evaluate: &wire.Points{Points: each(points, pointToWire)}}})
+	return each(answer.GetTrials(), trialFromWire), err
+}
+
+func (l *line) estimate(_ context.Context, nodes []core.Point) ([]float64, error) {
+	answer, err := l.ask(&wire.Question{About: &wire.Question_Estimate{Estimate: &wire.Points{Points: each(nodes, pointToWire)}}})
+	return answer.GetCosts(), err
+}

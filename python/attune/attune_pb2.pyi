@@ -1,0 +1,474 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Answer(_message.Message):
+    __slots__ = ["costs", "definition", "over", "points", "remaining", "runs", "statuses", "trials"]
+    COSTS_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    OVER_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    REMAINING_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    STATUSES_FIELD_NUMBER: _ClassVar[int]
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    costs: _containers.RepeatedScalarFieldContainer[float]
+    definition: Space
+    over: str
+    points: _containers.RepeatedCompositeFieldContainer[Point]
+    remaining: int
+    runs: _containers.RepeatedCompositeFieldContainer[Run]
+    statuses: _containers.RepeatedCompositeFieldContainer[Status]
+    trials: _containers.RepeatedCompositeFieldContainer[Trial]
+    def __init__(self, over: _Optional[str] = ..., remaining: _Optional[int] = ..., runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ..., trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ..., costs: _Optional[_Iterable[float]] = ..., points: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., statuses: _Optional[_Iterable[_Union[Status, _Mapping]]] = ..., definition: _Optional[_Union[Space, _Mapping]] = ...) -> None: ...
+
+class Built(_message.Message):
+    __slots__ = ["canonical", "code", "metrics", "parts", "trace"]
+    class MetricsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    CANONICAL_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
+    canonical: bytes
+    code: bytes
+    metrics: _containers.ScalarMap[str, float]
+    parts: _containers.RepeatedCompositeFieldContainer[Part]
+    trace: bytes
+    def __init__(self, trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., code: _Optional[bytes] = ..., canonical: _Optional[bytes] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class Children(_message.Message):
+    __slots__ = ["limit", "node", "skip"]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    SKIP_FIELD_NUMBER: _ClassVar[int]
+    limit: int
+    node: Point
+    skip: int
+    def __init__(self, node: _Optional[_Union[Point, _Mapping]] = ..., skip: _Optional[int] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class Choice(_message.Message):
+    __slots__ = ["point", "target"]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    point: Point
+    target: str
+    def __init__(self, target: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ...) -> None: ...
+
+class Choices(_message.Message):
+    __slots__ = ["choices"]
+    CHOICES_FIELD_NUMBER: _ClassVar[int]
+    choices: _containers.RepeatedCompositeFieldContainer[Choice]
+    def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ...) -> None: ...
+
+class Description(_message.Message):
+    __slots__ = ["estimates", "free", "metrics", "more_metrics", "runs", "serial", "targets", "timed", "tools"]
+    ESTIMATES_FIELD_NUMBER: _ClassVar[int]
+    FREE_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    MORE_METRICS_FIELD_NUMBER: _ClassVar[int]
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    TIMED_FIELD_NUMBER: _ClassVar[int]
+    TOOLS_FIELD_NUMBER: _ClassVar[int]
+    estimates: bool
+    free: bool
+    metrics: _containers.RepeatedScalarFieldContainer[str]
+    more_metrics: bool
+    runs: bool
+    serial: bool
+    targets: _containers.RepeatedCompositeFieldContainer[Target]
+    timed: _containers.RepeatedScalarFieldContainer[str]
+    tools: str
+    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ...) -> None: ...
+
+class Empty(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class Failure(_message.Message):
+    __slots__ = ["cause", "command", "limit", "message", "output"]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    COMMAND_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    cause: str
+    command: _containers.RepeatedScalarFieldContainer[str]
+    limit: _containers.RepeatedScalarFieldContainer[str]
+    message: str
+    output: str
+    def __init__(self, cause: _Optional[str] = ..., message: _Optional[str] = ..., command: _Optional[_Iterable[str]] = ..., output: _Optional[str] = ..., limit: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Files(_message.Message):
+    __slots__ = ["command", "files"]
+    class FilesEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    COMMAND_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    command: _containers.RepeatedScalarFieldContainer[str]
+    files: _containers.ScalarMap[str, bytes]
+    def __init__(self, files: _Optional[_Mapping[str, bytes]] = ..., command: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Level(_message.Message):
+    __slots__ = ["end", "first", "name"]
+    END_FIELD_NUMBER: _ClassVar[int]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    end: int
+    first: int
+    name: str
+    def __init__(self, name: _Optional[str] = ..., first: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+
+class Manifest(_message.Message):
+    __slots__ = ["joint"]
+    JOINT_FIELD_NUMBER: _ClassVar[int]
+    joint: bool
+    def __init__(self, joint: bool = ...) -> None: ...
+
+class Metrics(_message.Message):
+    __slots__ = ["values"]
+    class ValuesEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.ScalarMap[str, float]
+    def __init__(self, values: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class Mutation(_message.Message):
+    __slots__ = ["point", "rate"]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    point: Point
+    rate: float
+    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., rate: _Optional[float] = ...) -> None: ...
+
+class Names(_message.Message):
+    __slots__ = ["names"]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Neighbours(_message.Message):
+    __slots__ = ["level", "limit", "point"]
+    LEVEL_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    level: str
+    limit: int
+    point: Point
+    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., level: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class Options(_message.Message):
+    __slots__ = ["values"]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: str
+    def __init__(self, values: _Optional[str] = ...) -> None: ...
+
+class Pair(_message.Message):
+    __slots__ = ["first", "second"]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    first: str
+    second: str
+    def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ...) -> None: ...
+
+class Param(_message.Message):
+    __slots__ = ["level", "name", "range", "values"]
+    LEVEL_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    RANGE_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    level: str
+    name: str
+    range: Range
+    values: _containers.RepeatedCompositeFieldContainer[Value]
+    def __init__(self, name: _Optional[str] = ..., values: _Optional[_Iterable[_Union[Value, _Mapping]]] = ..., level: _Optional[str] = ..., range: _Optional[_Union[Range, _Mapping]] = ...) -> None: ...
+
+class Part(_message.Message):
+    __slots__ = ["metrics", "name", "trace"]
+    class MetricsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
+    metrics: _containers.ScalarMap[str, float]
+    name: str
+    trace: bytes
+    def __init__(self, name: _Optional[str] = ..., trace: _Optional[bytes] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class PartCost(_message.Message):
+    __slots__ = ["cost", "name", "trace"]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
+    cost: float
+    name: str
+    trace: bytes
+    def __init__(self, name: _Optional[str] = ..., trace: _Optional[bytes] = ..., cost: _Optional[float] = ...) -> None: ...
+
+class Phase(_message.Message):
+    __slots__ = ["name", "part", "whole_only"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PART_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    part: str
+    whole_only: bool
+    def __init__(self, name: _Optional[str] = ..., whole_only: bool = ..., part: _Optional[str] = ...) -> None: ...
+
+class Point(_message.Message):
+    __slots__ = ["params", "parts", "sequence"]
+    class ParamsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    class PartsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Sequence
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Sequence, _Mapping]] = ...) -> None: ...
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    params: _containers.MessageMap[str, Value]
+    parts: _containers.MessageMap[str, Sequence]
+    sequence: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sequence: _Optional[_Iterable[str]] = ..., parts: _Optional[_Mapping[str, Sequence]] = ..., params: _Optional[_Mapping[str, Value]] = ...) -> None: ...
+
+class Points(_message.Message):
+    __slots__ = ["points"]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    points: _containers.RepeatedCompositeFieldContainer[Point]
+    def __init__(self, points: _Optional[_Iterable[_Union[Point, _Mapping]]] = ...) -> None: ...
+
+class Question(_message.Message):
+    __slots__ = ["children", "complete", "cross", "definition", "draw", "estimate", "evaluate", "mutate", "neighbours", "run", "sample", "status", "targets", "untried"]
+    CHILDREN_FIELD_NUMBER: _ClassVar[int]
+    COMPLETE_FIELD_NUMBER: _ClassVar[int]
+    CROSS_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    DRAW_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATE_FIELD_NUMBER: _ClassVar[int]
+    EVALUATE_FIELD_NUMBER: _ClassVar[int]
+    MUTATE_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    UNTRIED_FIELD_NUMBER: _ClassVar[int]
+    children: Children
+    complete: Points
+    cross: Points
+    definition: Empty
+    draw: int
+    estimate: Points
+    evaluate: Points
+    mutate: Mutation
+    neighbours: Neighbours
+    run: Empty
+    sample: int
+    status: Points
+    targets: _containers.RepeatedScalarFieldContainer[str]
+    untried: int
+    def __init__(self, targets: _Optional[_Iterable[str]] = ..., evaluate: _Optional[_Union[Points, _Mapping]] = ..., estimate: _Optional[_Union[Points, _Mapping]] = ..., run: _Optional[_Union[Empty, _Mapping]] = ..., definition: _Optional[_Union[Empty, _Mapping]] = ..., status: _Optional[_Union[Points, _Mapping]] = ..., sample: _Optional[int] = ..., draw: _Optional[int] = ..., untried: _Optional[int] = ..., children: _Optional[_Union[Children, _Mapping]] = ..., neighbours: _Optional[_Union[Neighbours, _Mapping]] = ..., mutate: _Optional[_Union[Mutation, _Mapping]] = ..., cross: _Optional[_Union[Points, _Mapping]] = ..., complete: _Optional[_Union[Points, _Mapping]] = ...) -> None: ...
+
+class Range(_message.Message):
+    __slots__ = ["max", "min", "step"]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    max: int
+    min: int
+    step: int
+    def __init__(self, min: _Optional[int] = ..., max: _Optional[int] = ..., step: _Optional[int] = ...) -> None: ...
+
+class Rebuilt(_message.Message):
+    __slots__ = ["metrics"]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    metrics: _containers.RepeatedCompositeFieldContainer[Metrics]
+    def __init__(self, metrics: _Optional[_Iterable[_Union[Metrics, _Mapping]]] = ...) -> None: ...
+
+class Request(_message.Message):
+    __slots__ = ["baseline", "fresh", "point", "target"]
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
+    FRESH_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    baseline: bool
+    fresh: bool
+    point: Point
+    target: str
+    def __init__(self, target: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ..., fresh: bool = ..., baseline: bool = ...) -> None: ...
+
+class Run(_message.Message):
+    __slots__ = ["baseline", "levels", "remaining", "seed", "size", "space", "space_id", "start", "targets", "targets_seed"]
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
+    REMAINING_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    SPACE_FIELD_NUMBER: _ClassVar[int]
+    SPACE_ID_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_SEED_FIELD_NUMBER: _ClassVar[int]
+    baseline: float
+    levels: _containers.RepeatedCompositeFieldContainer[Level]
+    remaining: int
+    seed: int
+    size: float
+    space: Space
+    space_id: int
+    start: Point
+    targets: _containers.RepeatedScalarFieldContainer[str]
+    targets_seed: int
+    def __init__(self, targets: _Optional[_Iterable[str]] = ..., seed: _Optional[int] = ..., targets_seed: _Optional[int] = ..., baseline: _Optional[float] = ..., remaining: _Optional[int] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., start: _Optional[_Union[Point, _Mapping]] = ..., size: _Optional[float] = ..., space_id: _Optional[int] = ...) -> None: ...
+
+class Sequence(_message.Message):
+    __slots__ = ["phases"]
+    PHASES_FIELD_NUMBER: _ClassVar[int]
+    phases: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, phases: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SettingError(_message.Message):
+    __slots__ = ["key", "message"]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    message: str
+    def __init__(self, key: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+
+class Setup(_message.Message):
+    __slots__ = ["dir", "memory_bytes", "needs", "scratch", "settings", "space", "timeout_nanoseconds"]
+    DIR_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
+    NEEDS_FIELD_NUMBER: _ClassVar[int]
+    SCRATCH_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    SPACE_FIELD_NUMBER: _ClassVar[int]
+    TIMEOUT_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
+    dir: str
+    memory_bytes: int
+    needs: _containers.RepeatedScalarFieldContainer[str]
+    scratch: str
+    settings: str
+    space: Space
+    timeout_nanoseconds: int
+    def __init__(self, dir: _Optional[str] = ..., settings: _Optional[str] = ..., timeout_nanoseconds: _Optional[int] = ..., memory_bytes: _Optional[int] = ..., scratch: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., needs: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Space(_message.Message):
+    __slots__ = ["constants", "constraints", "dependent", "has_parts", "independent", "max_length", "params", "phases", "rows", "starts"]
+    class ConstantsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    CONSTANTS_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    DEPENDENT_FIELD_NUMBER: _ClassVar[int]
+    HAS_PARTS_FIELD_NUMBER: _ClassVar[int]
+    INDEPENDENT_FIELD_NUMBER: _ClassVar[int]
+    MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    PHASES_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    constants: _containers.ScalarMap[str, float]
+    constraints: _containers.RepeatedScalarFieldContainer[str]
+    dependent: _containers.RepeatedCompositeFieldContainer[Names]
+    has_parts: bool
+    independent: _containers.RepeatedCompositeFieldContainer[Pair]
+    max_length: int
+    params: _containers.RepeatedCompositeFieldContainer[Param]
+    phases: _containers.RepeatedCompositeFieldContainer[Phase]
+    rows: _containers.RepeatedScalarFieldContainer[int]
+    starts: _containers.RepeatedCompositeFieldContainer[Point]
+    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Status(_message.Message):
+    __slots__ = ["invalid", "pruned", "tried"]
+    INVALID_FIELD_NUMBER: _ClassVar[int]
+    PRUNED_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    invalid: str
+    pruned: bool
+    tried: bool
+    def __init__(self, invalid: _Optional[str] = ..., tried: bool = ..., pruned: bool = ...) -> None: ...
+
+class Target(_message.Message):
+    __slots__ = ["baseline", "fingerprint", "name", "runs_baseline", "space"]
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
+    FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    RUNS_BASELINE_FIELD_NUMBER: _ClassVar[int]
+    SPACE_FIELD_NUMBER: _ClassVar[int]
+    baseline: Metrics
+    fingerprint: bytes
+    name: str
+    runs_baseline: bool
+    space: Space
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ...) -> None: ...
+
+class Trial(_message.Message):
+    __slots__ = ["cost", "failure", "metrics", "parts", "point", "trace"]
+    class MetricsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    COST_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    POINT_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
+    cost: float
+    failure: Failure
+    metrics: _containers.ScalarMap[str, float]
+    parts: _containers.RepeatedCompositeFieldContainer[PartCost]
+    point: Point
+    trace: bytes
+    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., cost: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[PartCost, _Mapping]]] = ...) -> None: ...
+
+class Value(_message.Message):
+    __slots__ = ["int", "name"]
+    INT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    int: int
+    name: str
+    def __init__(self, int: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
