@@ -121,8 +121,8 @@ func optionsOf(strategy string, options []string) (own []string) {
 
 // An entry is a problem, with the strategies as it sets them up.
 type entry struct {
-	name        string
-	problem     *core.Problem
+	name    string
+	problem *core.Problem
 	choices []*choice
 }
 

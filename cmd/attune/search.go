@@ -22,7 +22,7 @@ type searchFlags struct {
 	noCache     bool
 	verifyCache bool
 	json        bool
-	patience time.Duration
+	patience    time.Duration
 }
 
 // register leaves out --option and --budget, whose help differs by command.

@@ -51,4 +51,3 @@ func writeListings(out io.Writer, listings []strategyListing) error {
 	fmt.Fprintln(table, "Set an option with --option KEY=VALUE, or under [strategy.NAME] in the problem file.")
 	return table.Flush()
 }
-

@@ -331,6 +331,16 @@ class Request(_message.Message):
     target: str
     def __init__(self, target: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ..., fresh: bool = ..., baseline: bool = ...) -> None: ...
 
+class RpcStatus(_message.Message):
+    __slots__ = ["code", "details", "message"]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: int
+    details: _containers.RepeatedScalarFieldContainer[bytes]
+    message: str
+    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., details: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
 class Run(_message.Message):
     __slots__ = ["baseline", "levels", "remaining", "seed", "size", "space", "space_id", "start", "targets", "targets_seed"]
     BASELINE_FIELD_NUMBER: _ClassVar[int]

@@ -742,7 +742,8 @@ func (x *Range) GetStep() int64 {
 	return 0
 }
 
-// A name or, if the name is empty, an integer.
+// A name or, if the name is empty, an integer. The least int64 stands for the
+// empty name.
 type Value struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Int           int64                  `protobuf:"varint,1,opt,name=int,proto3" json:"int,omitempty"`
@@ -1471,6 +1472,68 @@ func (x *SettingError) GetMessage() string {
 	return ""
 }
 
+// google.rpc.Status, for a language that lacks it: the content of the trailer
+// grpc-status-details-bin. Each of details is a google.protobuf.Any.
+type RpcStatus struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Code          int32                  `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	Details       [][]byte               `protobuf:"bytes,3,rep,name=details,proto3" json:"details,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RpcStatus) Reset() {
+	*x = RpcStatus{}
+	mi := &file_attune_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RpcStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RpcStatus) ProtoMessage() {}
+
+func (x *RpcStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
+func (*RpcStatus) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RpcStatus) GetCode() int32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
+func (x *RpcStatus) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *RpcStatus) GetDetails() [][]byte {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
 type Options struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The options that the user has set, as a JSON object.
@@ -1481,7 +1544,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1493,7 +1556,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1506,7 +1569,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{23}
+	return file_attune_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Options) GetValues() string {
@@ -1526,7 +1589,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1538,7 +1601,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1551,7 +1614,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{24}
+	return file_attune_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Manifest) GetJoint() bool {
@@ -1587,7 +1650,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1599,7 +1662,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1612,7 +1675,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Question) GetTargets() []string {
@@ -1849,7 +1912,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +1924,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +1937,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -1896,7 +1959,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1908,7 +1971,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1921,7 +1984,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Children) GetNode() *Point {
@@ -1957,7 +2020,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1969,7 +2032,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1982,7 +2045,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -2016,7 +2079,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2028,7 +2091,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2041,7 +2104,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -2077,7 +2140,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2152,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2165,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Answer) GetOver() string {
@@ -2184,7 +2247,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2196,7 +2259,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2209,7 +2272,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Run) GetTargets() []string {
@@ -2294,7 +2357,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2306,7 +2369,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2319,7 +2382,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Level) GetName() string {
@@ -2358,7 +2421,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2370,7 +2433,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2383,7 +2446,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -2439,7 +2502,7 @@ type PartCost struct {
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2451,7 +2514,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2464,7 +2527,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *PartCost) GetName() string {
@@ -2500,7 +2563,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2512,7 +2575,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2525,7 +2588,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Status) GetInvalid() string {
@@ -2678,7 +2741,11 @@ const file_attune_proto_rawDesc = "" +
 	"\x05limit\x18\x05 \x03(\tR\x05limit\":\n" +
 	"\fSettingError\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"!\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"S\n" +
+	"\tRpcStatus\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x18\n" +
+	"\adetails\x18\x03 \x03(\fR\adetails\"!\n" +
 	"\aOptions\x12\x16\n" +
 	"\x06values\x18\x01 \x01(\tR\x06values\" \n" +
 	"\bManifest\x12\x14\n" +
@@ -2787,7 +2854,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
@@ -2812,27 +2879,28 @@ var file_attune_proto_goTypes = []any{
 	(*Rebuilt)(nil),      // 20: attune.v1.Rebuilt
 	(*Failure)(nil),      // 21: attune.v1.Failure
 	(*SettingError)(nil), // 22: attune.v1.SettingError
-	(*Options)(nil),      // 23: attune.v1.Options
-	(*Manifest)(nil),     // 24: attune.v1.Manifest
-	(*Question)(nil),     // 25: attune.v1.Question
-	(*Points)(nil),       // 26: attune.v1.Points
-	(*Children)(nil),     // 27: attune.v1.Children
-	(*Neighbours)(nil),   // 28: attune.v1.Neighbours
-	(*Mutation)(nil),     // 29: attune.v1.Mutation
-	(*Answer)(nil),       // 30: attune.v1.Answer
-	(*Run)(nil),          // 31: attune.v1.Run
-	(*Level)(nil),        // 32: attune.v1.Level
-	(*Trial)(nil),        // 33: attune.v1.Trial
-	(*PartCost)(nil),     // 34: attune.v1.PartCost
-	(*Status)(nil),       // 35: attune.v1.Status
-	nil,                  // 36: attune.v1.Space.ConstantsEntry
-	nil,                  // 37: attune.v1.Point.PartsEntry
-	nil,                  // 38: attune.v1.Point.ParamsEntry
-	nil,                  // 39: attune.v1.Metrics.ValuesEntry
-	nil,                  // 40: attune.v1.Built.MetricsEntry
-	nil,                  // 41: attune.v1.Part.MetricsEntry
-	nil,                  // 42: attune.v1.Files.FilesEntry
-	nil,                  // 43: attune.v1.Trial.MetricsEntry
+	(*RpcStatus)(nil),    // 23: attune.v1.RpcStatus
+	(*Options)(nil),      // 24: attune.v1.Options
+	(*Manifest)(nil),     // 25: attune.v1.Manifest
+	(*Question)(nil),     // 26: attune.v1.Question
+	(*Points)(nil),       // 27: attune.v1.Points
+	(*Children)(nil),     // 28: attune.v1.Children
+	(*Neighbours)(nil),   // 29: attune.v1.Neighbours
+	(*Mutation)(nil),     // 30: attune.v1.Mutation
+	(*Answer)(nil),       // 31: attune.v1.Answer
+	(*Run)(nil),          // 32: attune.v1.Run
+	(*Level)(nil),        // 33: attune.v1.Level
+	(*Trial)(nil),        // 34: attune.v1.Trial
+	(*PartCost)(nil),     // 35: attune.v1.PartCost
+	(*Status)(nil),       // 36: attune.v1.Status
+	nil,                  // 37: attune.v1.Space.ConstantsEntry
+	nil,                  // 38: attune.v1.Point.PartsEntry
+	nil,                  // 39: attune.v1.Point.ParamsEntry
+	nil,                  // 40: attune.v1.Metrics.ValuesEntry
+	nil,                  // 41: attune.v1.Built.MetricsEntry
+	nil,                  // 42: attune.v1.Part.MetricsEntry
+	nil,                  // 43: attune.v1.Files.FilesEntry
+	nil,                  // 44: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	4,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
@@ -2843,47 +2911,47 @@ var file_attune_proto_depIdxs = []int32{
 	7,  // 5: attune.v1.Space.independent:type_name -> attune.v1.Pair
 	8,  // 6: attune.v1.Space.params:type_name -> attune.v1.Param
 	12, // 7: attune.v1.Space.starts:type_name -> attune.v1.Point
-	36, // 8: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	37, // 8: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
 	5,  // 9: attune.v1.Space.dependent:type_name -> attune.v1.Names
 	10, // 10: attune.v1.Param.values:type_name -> attune.v1.Value
 	9,  // 11: attune.v1.Param.range:type_name -> attune.v1.Range
-	37, // 12: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	38, // 13: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	39, // 14: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	38, // 12: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	39, // 13: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	40, // 14: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
 	12, // 15: attune.v1.Request.point:type_name -> attune.v1.Point
 	16, // 16: attune.v1.Built.parts:type_name -> attune.v1.Part
-	40, // 17: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	41, // 18: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	41, // 17: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	42, // 18: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
 	12, // 19: attune.v1.Choice.point:type_name -> attune.v1.Point
 	17, // 20: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	42, // 21: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	43, // 21: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
 	13, // 22: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	26, // 23: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	26, // 24: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	27, // 23: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	27, // 24: attune.v1.Question.estimate:type_name -> attune.v1.Points
 	0,  // 25: attune.v1.Question.run:type_name -> attune.v1.Empty
 	0,  // 26: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	26, // 27: attune.v1.Question.status:type_name -> attune.v1.Points
-	27, // 28: attune.v1.Question.children:type_name -> attune.v1.Children
-	28, // 29: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	29, // 30: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	26, // 31: attune.v1.Question.cross:type_name -> attune.v1.Points
-	26, // 32: attune.v1.Question.complete:type_name -> attune.v1.Points
+	27, // 27: attune.v1.Question.status:type_name -> attune.v1.Points
+	28, // 28: attune.v1.Question.children:type_name -> attune.v1.Children
+	29, // 29: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	30, // 30: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	27, // 31: attune.v1.Question.cross:type_name -> attune.v1.Points
+	27, // 32: attune.v1.Question.complete:type_name -> attune.v1.Points
 	12, // 33: attune.v1.Points.points:type_name -> attune.v1.Point
 	12, // 34: attune.v1.Children.node:type_name -> attune.v1.Point
 	12, // 35: attune.v1.Neighbours.point:type_name -> attune.v1.Point
 	12, // 36: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	31, // 37: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	33, // 38: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	32, // 37: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	34, // 38: attune.v1.Answer.trials:type_name -> attune.v1.Trial
 	12, // 39: attune.v1.Answer.points:type_name -> attune.v1.Point
-	35, // 40: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	36, // 40: attune.v1.Answer.statuses:type_name -> attune.v1.Status
 	4,  // 41: attune.v1.Answer.definition:type_name -> attune.v1.Space
 	4,  // 42: attune.v1.Run.space:type_name -> attune.v1.Space
-	32, // 43: attune.v1.Run.levels:type_name -> attune.v1.Level
+	33, // 43: attune.v1.Run.levels:type_name -> attune.v1.Level
 	12, // 44: attune.v1.Run.start:type_name -> attune.v1.Point
 	12, // 45: attune.v1.Trial.point:type_name -> attune.v1.Point
-	43, // 46: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	44, // 46: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
 	21, // 47: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	34, // 48: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	35, // 48: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
 	11, // 49: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
 	10, // 50: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
 	1,  // 51: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
@@ -2893,8 +2961,8 @@ var file_attune_proto_depIdxs = []int32{
 	14, // 55: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
 	18, // 56: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
 	18, // 57: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	23, // 58: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	30, // 59: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	24, // 58: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	31, // 59: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
 	0,  // 60: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
 	2,  // 61: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
 	15, // 62: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
@@ -2902,8 +2970,8 @@ var file_attune_proto_depIdxs = []int32{
 	13, // 64: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
 	19, // 65: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
 	20, // 66: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	24, // 67: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	25, // 68: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	25, // 67: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	26, // 68: attune.v1.Strategy.Search:output_type -> attune.v1.Question
 	60, // [60:69] is the sub-list for method output_type
 	51, // [51:60] is the sub-list for method input_type
 	51, // [51:51] is the sub-list for extension type_name
@@ -2916,7 +2984,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[25].OneofWrappers = []any{
+	file_attune_proto_msgTypes[26].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -2937,7 +3005,7 @@ func file_attune_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   44,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
