@@ -6,7 +6,31 @@ import (
 	"log"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/auto"
 )
+
+func ExampleFunction() {
+	tiles := &core.Function{
+		Name: "tiles",
+		Space: core.SpaceDef{
+			Params: []core.Param{
+				{Name: "rows", Range: &core.Range{Min: 1, Max: 32}},
+				{Name: "columns", Range: &core.Range{Min: 1, Max: 32}},
+			},
+			Constraints: []string{"rows * columns + rows + columns <= 48"}, // registers
+		},
+		// Loads for each multiplication.
+		Cost: func(_ context.Context, p core.Point) (float64, error) {
+			return 1/float64(p.Params["rows"].Int) + 1/float64(p.Params["columns"].Int), nil
+		},
+	}
+	result, err := core.Tune(context.Background(), tiles.Config(auto.New(), 40))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Targets[0].Best.Point.Params)
+	// Output: map[columns:6 rows:6]
+}
 
 // calculator has phases that act on a number. Its metric is where they leave it.
 type calculator struct{}

@@ -25,7 +25,9 @@ import (
 
 // The test binary is also the evaluator, and a host that can be killed.
 func TestMain(m *testing.M) {
-	switch os.Args[len(os.Args)-1] {
+	switch filepath.Base(os.Args[len(os.Args)-1]) {
+	case "sampler":
+		plugins.ServeStrategy(&sampler{})
 	case "serve":
 		plugins.ServeEvaluator(func(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
 			log.Warn("opened", "timeout", setup.Timeout.String())

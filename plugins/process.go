@@ -214,5 +214,9 @@ func (f *Fault) Error() string {
 }
 
 func (p *process) fault(format string, args ...any) error {
+	if !p.plugin.Exited() {
+		// What it printed last may still be on its way.
+		time.Sleep(100 * time.Millisecond)
+	}
 	return &Fault{p.title, fmt.Sprintf(format, args...), p.lastWords()}
 }

@@ -120,8 +120,6 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	case s.Err() != nil || status.Code(err) == codes.Unavailable:
 		return s.end(func() string { return "died: " + s.process.cmd.ProcessState.String() })
 	}
-	// What it printed as it failed may still be on its way.
-	time.Sleep(50 * time.Millisecond)
 	return s.process.fault("failed: %s", status.Convert(err).Message())
 }
 

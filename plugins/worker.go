@@ -139,7 +139,10 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	pid := w.process.pid
 	defer time.AfterFunc(pollEvery, func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
 
-	w.process.output.Reset()
+	if !w.host.outside {
+		// What earlier points printed would hide the cause. A user wants it all.
+		w.process.output.Reset()
+	}
 	err := do(watched)
 	// Asking takes as long as a quick call does.
 	var held int64

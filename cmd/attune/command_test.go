@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -154,10 +153,7 @@ func TestHangLeavesNoProcess(t *testing.T) {
 	if got := attune(t, dir, "run p.toml").exits(0).stdout.String(); !strings.Contains(got, "timeout: no result within 1s") || !strings.Contains(got, "x=1") {
 		t.Error(got)
 	}
-	for word := range strings.FieldsSeq(read(t, dir, "pids")) {
-		pid, _ := strconv.Atoi(word)
-		need.Gone(t, pid)
-	}
+	noneLeft(t, dir)
 }
 
 func TestTimedMetricEndsInARace(t *testing.T) {

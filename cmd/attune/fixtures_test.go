@@ -14,10 +14,14 @@ import (
 	"github.com/attune/attune/internal/need"
 )
 
-// The test binary is attune itself when this is set.
+// The test binary is attune itself when this is set, and a plugin under other names.
 const actAsAttune = "ATTUNE_TEST_ACT"
 
 func TestMain(m *testing.M) {
+	if os.Getenv("ATTUNE_PLUGIN") != "" && len(os.Args) == 1 {
+		actAsPlugin(filepath.Base(os.Args[0]))
+		return
+	}
 	if os.Getenv(actAsAttune) != "" {
 		main()
 	}
