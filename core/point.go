@@ -1,11 +1,14 @@
 package core
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A Point is one candidate. Points are shared and must not be changed once
@@ -32,19 +35,35 @@ func (p Point) Clone() Point {
 // Hash is the same for equal points. A part with no phases equals one that is
 // not named.
 func (p Point) Hash() Hash {
-	// No phase has an empty name, so empty words can divide the lists.
-	words := append(slices.Clone(p.Sequence), "")
-	for _, name := range slices.Sorted(maps.Keys(p.Parts)) {
-		if len(p.Parts[name]) > 0 {
-			words = append(append(append(words, name), p.Parts[name]...), "")
+	// This is on the way of every proposal, so it builds no list of words.
+	text := make([]byte, 0, 512)
+	word := func(s string) { text = append(binary.AppendUvarint(text, uint64(len(s))), s...) }
+	list := func(words []string) {
+		text = binary.AppendUvarint(text, uint64(len(words)))
+		for _, s := range words {
+			word(s)
 		}
 	}
-	words = append(words, "")
-	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
-		value := p.Params[name]
-		words = append(words, name, value.Name, strconv.FormatInt(value.Int, 10))
+	list(p.Sequence)
+	for _, name := range sortedKeys(p.Parts) {
+		if len(p.Parts[name]) > 0 {
+			list([]string{name})
+			list(p.Parts[name])
+		}
 	}
-	return HashOf(words...)
+	list(nil)
+	for _, name := range sortedKeys(p.Params) {
+		word(name)
+		word(p.Params[name].Name)
+		text = binary.AppendVarint(text, p.Params[name].Int)
+	}
+	return xxh3.Hash128(text).Bytes()
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
+	slices.Sort(keys)
+	return keys
 }
 
 // A Value is a parameter's value: a name or, if Name is empty, an integer.

@@ -32,7 +32,9 @@ func (s *Strategy) answer(ctx context.Context, run core.Run, q *wire.Question) (
 		}
 		var trials []core.Trial
 		trials, over = run.Evaluate(ctx, points...)
-		a.Trials = each(trials, trialToWire)
+		for i, t := range trials {
+			a.Trials = append(a.Trials, trialToWire(t, points[i]))
+		}
 	case *wire.Question_Estimate:
 		nodes := pointsFromWire(about.Estimate)
 		if err := checkAll(nodes, space.CheckNode); err != nil {

@@ -108,7 +108,11 @@ func (l *line) ask(q *wire.Question) (*wire.Answer, error) {
 
 func (l *line) evaluate(_ context.Context, points []core.Point) ([]core.Trial, error) {
 	answer, err := l.ask(&wire.Question{About: &wire.Question_Evaluate{Evaluate: &wire.Points{Points: each(points, pointToWire)}}})
-	return each(answer.GetTrials(), trialFromWire), err
+	var trials []core.Trial
+	for i, t := range answer.GetTrials() {
+		trials = append(trials, trialFromWire(t, points[i]))
+	}
+	return trials, err
 }
 
 func (l *line) estimate(_ context.Context, nodes []core.Point) ([]float64, error) {

@@ -59,11 +59,13 @@ def abort(context: grpc.ServicerContext, error: BaseException) -> NoReturn:
     else:
         traceback.print_exception(error)
         context.abort(grpc.StatusCode.UNKNOWN, f"{type(error).__name__}: {error}"[:1000])
+        raise error
     packed = any_pb2.Any()
     packed.Pack(detail)
     status = wire.RpcStatus(code=code.value[0], details=[packed.SerializeToString()])
     context.set_trailing_metadata((("grpc-status-details-bin", status.SerializeToString()),))
     context.abort(code, "")
+    raise error
 
 
 def unary(request: type[message.Message], call: Callable[[Any], message.Message]) -> "grpc.RpcMethodHandler[Any, Any]":

@@ -58,7 +58,8 @@ class Run:
 
     def evaluate(self, *points: Point) -> list[Trial]:
         """Return the trials of points, which are worked on at once. An old point is free."""
-        return [trial_from_wire(trial) for trial in self._ask(evaluate=_points(*points)).trials]
+        proposed = _points(*points)
+        return list(map(trial_from_wire, self._ask(evaluate=proposed).trials, proposed.points))
 
     def estimate(self, *nodes: Point) -> list[float] | None:
         """Return the best cost that the evaluator's model expects below each node, if it has one."""

@@ -60,10 +60,10 @@ def _hashes(trace: bytes) -> tuple[bytes, ...]:
     return tuple(trace[i : i + HASH_SIZE] for i in range(0, len(trace), HASH_SIZE))
 
 
-def trial_from_wire(trial: wire.Trial) -> Trial:
+def trial_from_wire(trial: wire.Trial, proposed: wire.Point) -> Trial:
     f = trial.failure
     return Trial(
-        point_from_wire(trial.point),
+        point_from_wire(trial.point if trial.HasField("point") else proposed),
         trial.cost,
         dict(sorted(trial.metrics.items())),
         Failure(f.message, f.cause, tuple(f.command), f.output, tuple(f.limit)) if trial.HasField("failure") else None,

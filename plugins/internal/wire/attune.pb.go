@@ -2408,7 +2408,8 @@ func (x *Level) GetEnd() int32 {
 
 type Trial struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Point *Point                 `protobuf:"bytes,1,opt,name=point,proto3" json:"point,omitempty"`
+	// Absent if it is the point as it was proposed.
+	Point *Point `protobuf:"bytes,1,opt,name=point,proto3" json:"point,omitempty"`
 	// To be minimised; infinite for a failure.
 	Cost          float64            `protobuf:"fixed64,2,opt,name=cost,proto3" json:"cost,omitempty"`
 	Metrics       map[string]float64 `protobuf:"bytes,3,rep,name=metrics,proto3" json:"metrics,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
