@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -40,7 +42,7 @@ func NewHost(command []string, setup core.Setup, log hclog.Logger) (h *Host, err
 }
 
 // NewPluginHost is [NewHost] for a user's program. It runs in the problem's
-// folder, and a change to it or to its settings drops its stored trials.
+// folder, and a change to it, its settings or the files in its setting inputs drops its stored trials.
 func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, error) {
 	title := "the evaluator " + path
 	path, err := findProgram(title, setup.Dir, path)
@@ -55,12 +57,41 @@ func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, erro
 	if err != nil {
 		return nil, err
 	}
+	inputs, err := hashInputs(setup)
+	if err != nil {
+		return nil, err
+	}
 	h, err := NewHost([]string{path}, setup, log)
 	if err == nil {
 		h.title, h.dir, h.patience = title, setup.Dir, min(max(setup.Timeout, leastPatience), Patience)
-		h.outside, h.setUpLimit, h.identity = true, setUpTimeouts*setup.Timeout, core.HashOf(program, settings).String()
+		h.outside, h.setUpLimit, h.identity = true, setUpTimeouts*setup.Timeout, core.HashOf(program, settings, inputs).String()
 	}
 	return h, err
+}
+
+func hashInputs(setup core.Setup) (hashes []byte, err error) {
+	var patterns []string
+	if listed, ok := setup.Settings["inputs"]; ok && json.Unmarshal(listed, &patterns) != nil {
+		return nil, &core.SettingError{Key: "evaluator.inputs", Message: `must be a list of files, such as ["helper.py"]`}
+	}
+	for _, pattern := range patterns {
+		whole := pattern
+		if !filepath.IsAbs(pattern) {
+			whole = filepath.Join(strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(setup.Dir), pattern)
+		}
+		paths, _ := filepath.Glob(whole) // A wrong pattern matches nothing.
+		if paths == nil {
+			return nil, &core.SettingError{Key: "evaluator.inputs", Message: fmt.Sprintf("no file matches %q; paths are relative to the problem file", pattern)}
+		}
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			if err != nil {
+				return nil, &core.SettingError{Key: "evaluator.inputs", Message: err.Error() + "; name files, or patterns such as data/*.txt"}
+			}
+			hashes = fmt.Append(hashes, core.HashOf(content))
+		}
+	}
+	return hashes, nil
 }
 
 // NewWorker adds a worker. Its process starts with its first call.

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,7 +82,7 @@ func findProgram(title, dir, path string) (string, error) {
 
 // open starts the plugin and makes its first call, within a limit unless that is 0.
 func (l *launch) open(ctx context.Context, limit time.Duration, first func(context.Context, *process) error) (*process, error) {
-	p, err := l.start()
+	p, err := l.start(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func (l *launch) open(ctx context.Context, limit time.Duration, first func(conte
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if status.Code(err) == codes.Unavailable {
-		return nil, p.fault("died as it opened: %v", p.cmd.ProcessState)
+		return nil, p.fault("died as it opened: %v", p.state())
 	} else if errors.Is(err, ErrOtherKind) {
 		return nil, err
 	}
@@ -108,12 +109,16 @@ func (l *launch) open(ctx context.Context, limit time.Duration, first func(conte
 	return nil, p.fault("could not open: %v", err)
 }
 
-func (l *launch) start() (*process, error) {
+func (l *launch) start(ctx context.Context) (*process, error) {
 	theirs, ours, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{title: l.title, cmd: exec.Command(l.command[0], l.command[1:]...), lifeline: ours, output: newOutput(l.title, l.log)}
+	// go-plugin waits for the handshake with no context, so ctx ends the process instead.
+	starting, abandon := context.WithCancel(context.Background())
+	defer context.AfterFunc(ctx, abandon)()
+	p := &process{title: l.title, cmd: exec.CommandContext(starting, l.command[0], l.command[1:]...), lifeline: ours, output: newOutput(l.title, l.log)}
+	p.cmd.Cancel = func() error { return syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
 	sockets := l.scratch
 	if len(sockets) > maxSocketDir {
 		sockets = "/tmp"
@@ -142,7 +147,7 @@ func (l *launch) start() (*process, error) {
 	})
 	if err := errors.Join(p.connect(), theirs.Close()); err != nil {
 		p.kill()
-		return nil, p.fault("%s", l.explain(err, p.cmd.ProcessState))
+		return nil, cmp.Or(context.Cause(ctx), p.fault("%s", l.explain(err, p.state())))
 	}
 	return p, nil
 }
@@ -196,9 +201,27 @@ func (p *process) kill() {
 		if p.pid != 0 {
 			_ = syscall.Kill(-p.pid, syscall.SIGKILL) // It fails only if all are dead.
 		}
-		p.plugin.Kill()
+		// Kill waits for the plugin's output to close, which a child that has left
+		// the group can put off for ever.
+		killed := make(chan struct{})
+		go func() {
+			defer close(killed)
+			p.plugin.Kill()
+		}()
+		select {
+		case <-killed:
+		case <-time.After(time.Second):
+		}
 		_ = p.lifeline.Close() // Nothing was written to it.
 	})
+}
+
+// state returns nil until the process has been reaped.
+func (p *process) state() *os.ProcessState {
+	if !p.plugin.Exited() {
+		return nil
+	}
+	return p.cmd.ProcessState
 }
 
 func (p *process) lastWords() string { return p.output.lastWords() }

@@ -100,7 +100,7 @@ func (s *Strategy) end(cause func() string) error {
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	streaming, cancel := withoutDeadline(ctx)
 	defer cancel(nil)
-	// The clock stops while points are evaluated, and other questions do not reset it.
+	// The clock stops while the evaluator works, and only a proposal resets it.
 	clock := time.AfterFunc(s.patience, func() {
 		cancel(s.end(func() string {
 			return fmt.Sprintf("froze: it proposed no point for %v; if it is only slow, raise --strategy-timeout", s.patience)
@@ -118,7 +118,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	case faulty || ctx.Err() != nil:
 		return cmp.Or(context.Cause(ctx), err)
 	case s.Err() != nil || status.Code(err) == codes.Unavailable:
-		return s.end(func() string { return "died: " + s.process.cmd.ProcessState.String() })
+		return s.end(func() string { return "died: " + s.process.state().String() })
 	}
 	return s.process.fault("failed: %s", status.Convert(err).Message())
 }
@@ -132,6 +132,7 @@ func (s *Strategy) converse(ctx context.Context, stream wire.Strategy_SearchClie
 		}
 		answer.Runs = append(answer.Runs, s.runToWire(member))
 	}
+	left, since := s.patience, time.Now()
 	for refusals := 0; refusals < maxRefusals; {
 		// Only Recv tells why a stream has ended.
 		if err := stream.Send(answer); err != nil && !errors.Is(err, io.EOF) {
@@ -144,6 +145,9 @@ func (s *Strategy) converse(ctx context.Context, stream wire.Strategy_SearchClie
 		working := question.GetEvaluate() != nil || question.GetEstimate() != nil
 		if working {
 			clock.Stop()
+			if left -= time.Since(since); question.GetEvaluate() != nil {
+				left = s.patience
+			}
 		}
 		if answer, err = s.answer(ctx, run, question); err != nil {
 			return s.process.fault("%v", err)
@@ -152,7 +156,8 @@ func (s *Strategy) converse(ctx context.Context, stream wire.Strategy_SearchClie
 			refusals++
 		}
 		if working {
-			clock.Reset(s.patience)
+			since = time.Now()
+			clock.Reset(left)
 		}
 	}
 	s.log.Warn(s.process.fault("went on asking after its run was over; it should end at the first error from evaluating").Error())

@@ -167,7 +167,7 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	case status.Code(err) == codes.Unavailable:
 		dead := w.process
 		w.stop()
-		return &core.Failure{Cause: core.CauseCrash, Message: w.host.title + " died: " + dead.cmd.ProcessState.String(), Output: dead.lastWords()}
+		return &core.Failure{Cause: core.CauseCrash, Message: w.host.title + " died: " + dead.state().String(), Output: dead.lastWords()}
 	}
 	err = errorFromWire(err)
 	// An evaluator that gives up on a program cannot end that program's

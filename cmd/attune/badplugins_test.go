@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/need"
@@ -45,13 +46,14 @@ func commit(fault string) error {
 	if err := os.WriteFile("pids", fmt.Appendln(nil, os.Getpid(), child.Process.Pid), 0o666); err != nil {
 		return err
 	}
-	fmt.Fprintln(child.Stderr, "last words")
+	fmt.Println("last words")
 	switch fault {
 	case "crashes":
 		os.Exit(3)
 	case "panics":
 		panic("oh no")
 	case "freezes":
+		defer time.Sleep(time.Hour) // The signal does not act at once.
 		return syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 	case "floods":
 		fmt.Fprint(child.Stderr, strings.Repeat("[ERROR] last words\n", 300_000))
@@ -72,6 +74,10 @@ func (f faulty) Search(ctx context.Context, run core.Run) error {
 	for err = errors.Join(err, commit(string(f))); err == nil || f == "persists"; {
 		p, _ := run.Draw()
 		switch f {
+		case "ponders":
+			for err == nil {
+				_, err = run.Estimate(ctx, p)
+			}
 		case "strays":
 			p.Params["x"] = core.Value{Int: 99}
 		case "repeats", "persists":
@@ -155,6 +161,7 @@ func TestStrategiesThatGoWrong(t *testing.T) {
 		"panics":   {1, "panic: oh no"},
 		"errs":     {1, "failed: no idea"},
 		"freezes":  {1, "froze: it proposed no point for 2s"},
+		"ponders":  {1, "froze: it proposed no point for 2s"},
 		"strays":   {1, "sent a point outside the space: parameter x must be one of the integers from 1 to 10"},
 		"floods":   {0, "floods its log"},
 		"repeats":  {0, "asks for the same points again and again"},
@@ -194,6 +201,33 @@ func TestEvaluatorsThatGoWrong(t *testing.T) {
 		run := attune(t, dir, "run p.toml -j 1").exits(c.status)
 		mentionsAll(t, run.stdout.String()+run.stderr.String(), "the evaluator ./"+name+c.want, "last words")
 		noneLeft(t, dir)
+	}
+}
+
+func TestInterruptWhileAPluginStarts(t *testing.T) {
+	dir := commandProblem(t, "echo $1", "", lowest)
+	script(t, dir, "slow", "#!/bin/sh\necho $$ >pids\nsleep 600")
+	run := attune(t, dir, "run p.toml --strategy ./slow --strategy-timeout 1h")
+	need.Eventually(t, "the plugin runs", func() bool { pids, _ := os.ReadFile(filepath.Join(dir, "pids")); return len(pids) > 0 })
+	if err := run.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	mentionsAll(t, run.exits(1).stderr.String(), "interrupted")
+	noneLeft(t, dir)
+}
+
+func TestAPluginsInputsAreWatched(t *testing.T) {
+	dir := commandProblem(t, "", "inputs = ['*.sh']", lowest)
+	write(t, dir, "p.toml", strings.Replace(read(t, dir, "p.toml"), "'command'", "'./evaluator-works'", 1))
+	link(t, dir, "evaluator-works")
+	for _, step := range []struct {
+		content  string
+		measured int
+	}{{"a", 1}, {"a", 0}, {"b", 1}} {
+		write(t, dir, "bench.sh", step.content)
+		if counts := attune(t, dir, "run p.toml --json --strategy exhaustive --budget 1").result().Counts; counts.Measured != step.measured {
+			t.Errorf("got %+v, want %d measured", counts, step.measured)
+		}
 	}
 }
 

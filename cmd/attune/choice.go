@@ -51,7 +51,7 @@ func shortName(name string) string {
 
 // chooseStrategy takes the problem's options, then the command line's, then those
 // after the name. It checks the problem's options for the other strategies too.
-func chooseStrategy(flag, given string, problem *core.Problem, options []string) (*choice, error) {
+func chooseStrategy(flag, given string, problem *core.Problem, options []string, rivals ...string) (*choice, error) {
 	name, own := splitOptions(given)
 	c := &choice{label: strings.ToLower(name), problem: problem, flags: core.Settings{}}
 	if strategies[c.label].create == nil {
@@ -61,7 +61,7 @@ func chooseStrategy(flag, given string, problem *core.Problem, options []string)
 		c.label, c.plugin = name, true
 	}
 	for _, table := range names(problem.Options) {
-		if err := c.readTable(table); err != nil {
+		if err := c.readTable(table, rivals); err != nil {
 			return nil, problem.Locate(err)
 		}
 	}
@@ -83,17 +83,17 @@ func chooseStrategy(flag, given string, problem *core.Problem, options []string)
 	return c, err
 }
 
-// readTable lets a table of no known name be, unless it is nearly a built-in one:
-// it may be for a plugin that this run does not use.
-func (c *choice) readTable(table string) error {
+// readTable lets a table of no known name be, for it may be a plugin's, unless it
+// looks like a slip for the chosen strategy and no rival has that name.
+func (c *choice) readTable(table string, rivals []string) error {
 	name := strings.ToLower(table)
-	nearly := func(other string) bool { return levenshtein.ComputeDistance(name, other) == 1 }
+	owns := func(rival string) bool { rival, _ = splitOptions(rival); return shortName(rival) == name }
 	switch {
 	case name == shortName(c.label) && (!c.plugin || strategies[name].create == nil):
 		c.table, c.fromFile = "strategy."+table, c.problem.Options[table]
 	case strategies[name].create != nil:
 		return within("strategy."+table, core.Configure(strategies[name].create(), c.problem.Options[table]))
-	case slices.ContainsFunc(names(strategies), nearly):
+	case !c.plugin && len(name) > 2 && len(name) <= len(c.label) && levenshtein.ComputeDistance(name, c.label) == 1 && !slices.ContainsFunc(rivals, owns):
 		return &core.SettingError{Key: "strategy." + table, Message: "there is no such strategy" + core.Suggest(table, names(strategies))}
 	}
 	return nil

@@ -132,7 +132,7 @@ func (f *compareFlags) prepare(cmd *cobra.Command, path string) (e entry, err er
 		return e, err
 	}
 	for _, name := range f.strategies {
-		chosen, err := chooseStrategy("--strategies", name, e.problem, optionsOf(name, f.options))
+		chosen, err := chooseStrategy("--strategies", name, e.problem, optionsOf(name, f.options), f.strategies...)
 		if err != nil {
 			return e, err
 		}

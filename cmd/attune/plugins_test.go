@@ -174,7 +174,8 @@ func TestPythonFaults(t *testing.T) {
 	mentionsAll(t, attune(t, dir, "run p.toml --strategy ./s.py").exits(1).stderr.String(), "./s.py failed: ZeroDivisionError", "| thinking", `s.py", line 6`)
 
 	script(t, dir, "s.py", "#!/usr/bin/env python3\nimport attune, os, time\ndef search(run):\n    with open('pids', 'w') as f: f.write(str(os.getpid()))\n    time.sleep(600)\nattune.serve_strategy(search)\n")
-	run := attune(t, dir, "run p.toml --strategy ./s.py")
+	script(t, dir, "wrapper", "#!/bin/sh\n./s.py\nexit")
+	run := attune(t, dir, "run p.toml --strategy ./wrapper")
 	need.Eventually(t, "the search begins", func() bool { pids, _ := os.ReadFile(filepath.Join(dir, "pids")); return len(pids) > 0 })
 	if err := run.Process.Kill(); err != nil {
 		t.Fatal(err)

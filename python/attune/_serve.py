@@ -22,7 +22,7 @@ def _follow_host() -> NoReturn:
     """End this process, and all that it started, once the host is gone."""
     os.read(int(os.environ["ATTUNE_LIFELINE"]), 1)
     shutil.rmtree(os.environ["ATTUNE_SCRATCH"], ignore_errors=True)
-    os.killpg(os.getpid(), signal.SIGKILL)
+    os.killpg(0, signal.SIGKILL)  # The whole group, which a wrapper script may lead.
     os._exit(1)
 
 
