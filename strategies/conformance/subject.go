@@ -86,7 +86,7 @@ func (o outcome) hasBest(want float64) error {
 
 func (o outcome) ends(stop core.Stop, trials int) error {
 	if o.Stop != stop || o.Trials != trials {
-		return fmt.Errorf("it stopped as %q after %d trials, and should stop as %q after %d; a strategy should propose new points until Evaluate returns an error, and Draw always has one", o.Stop, o.Trials, stop, trials)
+		return fmt.Errorf("it stopped as %q after %d trials, and should stop as %q after %d; a strategy should propose new points until Evaluate returns an error, and Draw always has one", string(o.Stop), o.Trials, string(stop), trials)
 	}
 	return nil
 }
