@@ -53,6 +53,8 @@ type Description struct {
 	Free bool
 	// Tools names the tools in use, for people.
 	Tools string
+	// Explanation tells people how the evaluator came to its space.
+	Explanation string
 }
 
 // A Target is one thing to tune.

@@ -9,6 +9,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/command"
 	"github.com/attune/attune/evaluators/llvm"
+	"github.com/attune/attune/evaluators/loopnest"
 	"github.com/attune/attune/evaluators/table"
 	"github.com/attune/attune/plugins"
 	"github.com/attune/attune/strategies/anneal"
@@ -22,9 +23,10 @@ import (
 )
 
 var evaluators = map[string]plugins.OpenFunc{
-	"command": command.Open,
-	"llvm":    llvm.Open,
-	"table":   table.Open,
+	"command":  command.Open,
+	"llvm":     llvm.Open,
+	"loopnest": loopnest.Open,
+	"table":    table.Open,
 }
 
 // A builtin's create returns a pointer to its options, set to their defaults.

@@ -83,21 +83,25 @@ func (f *problemFlags) export(ctx context.Context, problem *core.Problem, out st
 	return err
 }
 
-// signature begins every file that an export may replace.
-const signature = "# Written by attune."
+// signature is in the first line of every file that an export may replace.
+const signature = " Written by attune."
 
 // checkOut refuses a folder that holds the user's own Makefile.
 func checkOut(dir string) error {
-	path := filepath.Join(dir, "Makefile")
-	old, err := os.ReadFile(path)
-	switch {
-	case dir == "":
+	if dir == "" {
 		return mistake("--out must name a folder")
+	}
+	return checkReplace(filepath.Join(dir, "Makefile"))
+}
+
+func checkReplace(path string) error {
+	old, err := os.ReadFile(path)
+	switch first, _, _ := bytes.Cut(old, []byte("\n")); {
 	case errors.Is(err, os.ErrNotExist):
 		return nil
 	case err != nil:
 		return mistake("--out: %v", err)
-	case !bytes.HasPrefix(old, []byte(signature)):
+	case !bytes.Contains(first, []byte(signature)):
 		return mistake("--out: %s was not written by attune, and would be lost; name another folder", path)
 	}
 	return nil
@@ -112,6 +116,11 @@ func writeExport(ctx context.Context, o *opened, choices []core.Choice, dir stri
 		return nil, writeWinners(choices, dir)
 	} else if err != nil {
 		return nil, err
+	}
+	for _, name := range names(export.Files) {
+		if err := checkReplace(filepath.Join(dir, name)); err != nil {
+			return nil, err
+		}
 	}
 	return export.Write(dir)
 }

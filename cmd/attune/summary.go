@@ -30,7 +30,7 @@ func (r report) writeSummary(out io.Writer) error {
 	switch {
 	case !slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Exported && t.Best != nil && t.Best.Point != nil }):
 	case r.Checked:
-		text.WriteString("The winners were rebuilt with stock tools and run: output and exit status match the baseline's.\n")
+		text.WriteString("The winners were rebuilt with stock tools and run: their results match the baseline's.\n")
 	default:
 		text.WriteString("The winners were rebuilt with stock tools, but NOT RUN. Test them before you ship, or give the problem a check.\n")
 	}
@@ -68,6 +68,13 @@ func (r report) winner(t core.TargetResult) string {
 		if changed != nil {
 			lines = append(lines, wrap("parameters", changed))
 		}
+	}
+	if t.Race != nil && len(t.Best.Metrics) > 1 {
+		var metrics []string
+		for _, name := range names(t.Best.Metrics) {
+			metrics = append(metrics, fmt.Sprintf("%s %s (baseline %s)", name, number(t.Best.Metrics[name]), number(t.Baseline.Metrics[name])))
+		}
+		lines = append(lines, wrap("metrics", metrics))
 	}
 	if race := t.Race; race != nil {
 		share := func(gain float64) string { return change(t.Baseline.Objective, t.Baseline.Objective+gain) }

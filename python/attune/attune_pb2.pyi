@@ -71,8 +71,9 @@ class Choices(_message.Message):
     def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ...) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ["estimates", "free", "metrics", "more_metrics", "runs", "serial", "targets", "timed", "tools"]
+    __slots__ = ["estimates", "explanation", "free", "metrics", "more_metrics", "runs", "serial", "targets", "timed", "tools"]
     ESTIMATES_FIELD_NUMBER: _ClassVar[int]
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     MORE_METRICS_FIELD_NUMBER: _ClassVar[int]
@@ -82,6 +83,7 @@ class Description(_message.Message):
     TIMED_FIELD_NUMBER: _ClassVar[int]
     TOOLS_FIELD_NUMBER: _ClassVar[int]
     estimates: bool
+    explanation: str
     free: bool
     metrics: _containers.RepeatedScalarFieldContainer[str]
     more_metrics: bool
@@ -90,7 +92,7 @@ class Description(_message.Message):
     targets: _containers.RepeatedCompositeFieldContainer[Target]
     timed: _containers.RepeatedScalarFieldContainer[str]
     tools: str
-    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ...) -> None: ...
+    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ...) -> None: ...
 
 class Empty(_message.Message):
     __slots__ = []

@@ -166,6 +166,7 @@ type Description struct {
 	Estimates     bool                   `protobuf:"varint,7,opt,name=estimates,proto3" json:"estimates,omitempty"`
 	Serial        bool                   `protobuf:"varint,8,opt,name=serial,proto3" json:"serial,omitempty"`
 	Free          bool                   `protobuf:"varint,9,opt,name=free,proto3" json:"free,omitempty"`
+	Explanation   string                 `protobuf:"bytes,10,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -261,6 +262,13 @@ func (x *Description) GetFree() bool {
 		return x.Free
 	}
 	return false
+}
+
+func (x *Description) GetExplanation() string {
+	if x != nil {
+		return x.Explanation
+	}
+	return ""
 }
 
 type Target struct {
@@ -2626,7 +2634,7 @@ const file_attune_proto_rawDesc = "" +
 	"\fmemory_bytes\x18\x04 \x01(\x03R\vmemoryBytes\x12\x18\n" +
 	"\ascratch\x18\x05 \x01(\tR\ascratch\x12&\n" +
 	"\x05space\x18\x06 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12\x14\n" +
-	"\x05needs\x18\a \x03(\tR\x05needs\"\x81\x02\n" +
+	"\x05needs\x18\a \x03(\tR\x05needs\"\xa3\x02\n" +
 	"\vDescription\x12+\n" +
 	"\atargets\x18\x01 \x03(\v2\x11.attune.v1.TargetR\atargets\x12\x18\n" +
 	"\ametrics\x18\x02 \x03(\tR\ametrics\x12\x12\n" +
@@ -2636,7 +2644,9 @@ const file_attune_proto_rawDesc = "" +
 	"\x05timed\x18\x06 \x03(\tR\x05timed\x12\x1c\n" +
 	"\testimates\x18\a \x01(\bR\testimates\x12\x16\n" +
 	"\x06serial\x18\b \x01(\bR\x06serial\x12\x12\n" +
-	"\x04free\x18\t \x01(\bR\x04free\"\xbb\x01\n" +
+	"\x04free\x18\t \x01(\bR\x04free\x12 \n" +
+	"\vexplanation\x18\n" +
+	" \x01(\tR\vexplanation\"\xbb\x01\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +

@@ -1,0 +1,142 @@
+// Package emit writes a nest as C: as it is, or as a plan arranges it.
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/loopnest/internal/nest"
+)
+
+// Names that this package makes up end in an underscore, so that they meet none
+// of the nest's own.
+
+// A text indents its lines by their braces.
+type text struct {
+	builder strings.Builder
+	depth   int
+}
+
+func (t *text) String() string { return t.builder.String() }
+
+func (t *text) line(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	if strings.HasPrefix(line, "}") {
+		t.depth--
+	}
+	if line != "" && line[0] != '#' {
+		t.builder.WriteString(strings.Repeat("  ", t.depth))
+	}
+	t.builder.WriteString(line + "\n")
+	if strings.HasSuffix(line, "{") {
+		t.depth++
+	}
+}
+
+// A sum is the terms of an index.
+type sum []string
+
+func (s sum) plus(factor int, name string) sum {
+	switch {
+	case factor == 0 || name == "0":
+		return s
+	case name == "":
+		return append(s, fmt.Sprint(factor))
+	case factor == 1:
+		return append(s, name)
+	}
+	return append(s, fmt.Sprintf("%d * %s", factor, name))
+}
+
+func (s sum) String() string {
+	if len(s) == 0 {
+		return "0"
+	}
+	return strings.ReplaceAll(strings.Join(s, " + "), "+ -", "- ")
+}
+
+// place is a reference's index, given the text of each counter.
+func place(r *nest.Ref, counters []string) (index sum) {
+	for loop, c := range r.Coefficients {
+		index = index.plus(c, counters[loop])
+	}
+	return index.plus(r.Constant, "")
+}
+
+func counters(n *nest.Nest) (names []string) {
+	for _, loop := range n.Loops {
+		names = append(names, loop.Name)
+	}
+	return names
+}
+
+// expression leaves out the outermost parentheses.
+func expression(e *nest.Expr, ref func(*nest.Ref) string) string {
+	operand := func(e *nest.Expr) string {
+		if e.Operator != "" || strings.HasPrefix(e.Text, "-") {
+			return "(" + expression(e, ref) + ")"
+		}
+		return expression(e, ref)
+	}
+	switch {
+	case e.Ref != nil:
+		return ref(e.Ref)
+	case e.Operator == "":
+		return e.Text
+	case e.Left == nil:
+		return e.Operator + operand(e.Right)
+	}
+	return operand(e.Left) + " " + e.Operator + " " + operand(e.Right)
+}
+
+// Signature declares the nest's function under a name. Arrays are pointers to
+// their first elements.
+func Signature(n *nest.Nest, name, qualifier string) string {
+	var params []string
+	for _, a := range n.Params {
+		switch {
+		case a.Dims == nil:
+			params = append(params, n.Real+" "+a.Name)
+		case a == n.Write.Array:
+			params = append(params, n.Real+" *"+qualifier+a.Name)
+		default:
+			params = append(params, "const "+n.Real+" *"+qualifier+a.Name)
+		}
+	}
+	return fmt.Sprintf("void %s(%s)", name, strings.Join(params, ", "))
+}
+
+// Plain writes the nest as a function, with its loops in an order and the first
+// of them cut to so many iterations.
+func Plain(n *nest.Nest, name string, order []int, first int) string {
+	var t text
+	t.line("%s {", Signature(n, name, "restrict "))
+	t.plain(n, order, first)
+	t.line("}")
+	return t.String()
+}
+
+func (t *text) plain(n *nest.Nest, order []int, first int) {
+	for _, loop := range order {
+		count := n.Loops[loop].Count
+		if loop == order[0] {
+			count = first
+		}
+		t.line("for (long %s = 0; %[1]s < %d; %[1]s++) {", n.Loops[loop].Name, count)
+	}
+	element := func(r *nest.Ref) string { return fmt.Sprintf("%s[%s]", r.Array.Name, place(r, counters(n))) }
+	t.line("%s %s %s;", element(n.Write), n.Operator, expression(n.Value, element))
+	for range order {
+		t.line("}")
+	}
+}
+
+// Written returns the order in which the nest has its loops.
+func Written(n *nest.Nest) []int {
+	order := slices.Repeat([]int{0}, len(n.Loops))
+	for loop := range order {
+		order[loop] = loop
+	}
+	return order
+}

@@ -1,0 +1,113 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/loopnest/internal/nest"
+)
+
+// A Plan is a variant with all its parameters.
+type Plan struct {
+	*Variant
+	// Unroll is by loop, and counts vectors for the one that is vectorised.
+	Unroll []int
+	// Step is the iterations of each loop that one register tile covers, and Tile
+	// those of a cache tile: a multiple of Step, or the whole loop.
+	Step, Tile []int
+	// Prefetch is by array, in steps of the inner loop.
+	Prefetch map[*nest.Array]int
+}
+
+// Lanes returns the number of elements in a vector.
+func (m *Model) Lanes() int { return max(1, m.VectorBytes/m.ElementSize()) }
+
+func (m *Model) lanes(v *Variant, loop int) int {
+	if loop == v.Vector {
+		return m.Lanes()
+	}
+	return 1
+}
+
+func (m *Model) unrollName(loop int) string { return "U_" + m.Loops[loop].Name }
+func (m *Model) tileName(loop int) string   { return "T_" + m.Loops[loop].Name }
+func prefetchName(a *nest.Array) string     { return "P_" + a.Name }
+
+// Plan reads a point of the model's space.
+func (m *Model) Plan(p core.Point) Plan {
+	plan := Plan{Prefetch: map[*nest.Array]int{}}
+	plan.Variant = m.Variants[slices.IndexFunc(m.Variants, func(v *Variant) bool { return v.Name == p.Params["variant"].Name })]
+	for loop, l := range m.Loops {
+		unroll, tile := int(p.Params[m.unrollName(loop)].Int), int(p.Params[m.tileName(loop)].Int)
+		step := unroll * m.lanes(plan.Variant, loop)
+		if tile < l.Count {
+			tile = min(l.Count, max(step, tile/step*step))
+		}
+		plan.Unroll, plan.Step, plan.Tile = append(plan.Unroll, unroll), append(plan.Step, step), append(plan.Tile, tile)
+	}
+	for _, a := range m.Params {
+		plan.Prefetch[a] = int(p.Params[prefetchName(a)].Int)
+	}
+	return plan
+}
+
+// A Span is some elements in a row, from At.
+type Span struct{ At, Width int }
+
+// Spans covers so many elements with vectors of up to so many lanes. Where they
+// do not divide, the last vector goes back over the one before.
+func Spans(elements, lanes int) (spans []Span) {
+	for lanes > elements {
+		lanes /= 2
+	}
+	for at := 0; at < elements; at += lanes {
+		spans = append(spans, Span{min(at, elements-lanes), lanes})
+	}
+	return spans
+}
+
+// cycles models the register tiles of a variant, edges included. It leaves the
+// caches out.
+func (m *Model) cycles(v *Variant, unroll []int) float64 {
+	var sum func(loop int, sizes []float64) float64
+	sum = func(loop int, sizes []float64) float64 {
+		if loop == len(m.Loops) {
+			return m.tileCycles(v, sizes)
+		}
+		lanes := m.lanes(v, loop)
+		step, count := unroll[loop]*lanes, m.Loops[loop].Count
+		total := float64(count/step) * sum(loop+1, append(sizes, float64(unroll[loop])))
+		if rest := count % step; rest > 0 {
+			total += sum(loop+1, append(sizes, float64(len(Spans(rest, lanes)))))
+		}
+		return total
+	}
+	return sum(0, nil)
+}
+
+// tileCycles is for one step of the inner loop: the most that arithmetic, loads
+// or latency need, and a little for each, so that ties go to the leaner tile.
+func (m *Model) tileCycles(v *Variant, sizes []float64) float64 {
+	copies := func(has func(int) bool) float64 {
+		product := 1.0
+		for loop, size := range sizes {
+			if has(loop) {
+				product *= size
+			}
+		}
+		return product
+	}
+	work, loads, wait := copies(func(int) bool { return true })*float64((m.Operations()+1)/2), 1.0, 1.0
+	for _, r := range m.Refs() {
+		if r.Has(v.Inner()) {
+			loads += copies(r.Has)
+		}
+	}
+	if v.Accumulates {
+		wait = latency
+	}
+	if v.Accumulates && v.Vector != v.Inner() {
+		wait *= sizes[v.Inner()]
+	}
+	return max(work/ports, loads/ports, wait) + (work+loads)/20
+}

@@ -1,0 +1,158 @@
+package nest
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"modernc.org/cc/v4"
+)
+
+// bare returns an expression without its parentheses.
+func bare(node cc.ExpressionNode) cc.ExpressionNode {
+	switch n := node.(type) {
+	case *cc.ExpressionList:
+		if n.ExpressionList == nil {
+			return bare(n.AssignmentExpression)
+		}
+	case *cc.PrimaryExpression:
+		if n.Case == cc.PrimaryExpressionExpr {
+			return bare(n.ExpressionList)
+		}
+	}
+	return node
+}
+
+func identifier(node cc.ExpressionNode) string {
+	if n, ok := bare(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
+		return n.Token.SrcStr()
+	}
+	return ""
+}
+
+// split takes arithmetic apart. A sign has no left side.
+func split(node cc.ExpressionNode) (operator string, left, right cc.ExpressionNode) {
+	switch n := bare(node).(type) {
+	case *cc.AdditiveExpression:
+		return n.Token.SrcStr(), n.AdditiveExpression, n.MultiplicativeExpression
+	case *cc.MultiplicativeExpression:
+		return n.Token.SrcStr(), n.MultiplicativeExpression, n.CastExpression
+	case *cc.UnaryExpression:
+		if n.Case == cc.UnaryExpressionMinus || n.Case == cc.UnaryExpressionPlus {
+			return n.Token.SrcStr(), nil, n.CastExpression
+		}
+	}
+	return "", nil, nil
+}
+
+// constant returns the value of an expression that names nothing.
+func constant(node cc.ExpressionNode) (value float64, whole, ok bool) {
+	if slices.ContainsFunc(cc.NodeTokens(node), func(t cc.Token) bool { return t.Ch == rune(cc.IDENTIFIER) }) {
+		return 0, false, false
+	}
+	switch v := reflect.ValueOf(node.Value()); {
+	case v.CanInt():
+		return float64(v.Int()), true, true
+	case v.CanUint():
+		return float64(v.Uint()), true, true
+	case v.CanFloat():
+		return v.Float(), false, !math.IsInf(v.Float(), 0) && !math.IsNaN(v.Float())
+	}
+	return 0, false, false
+}
+
+func (p *parser) affine(node cc.ExpressionNode) (a Affine) {
+	zero := Affine{Coefficients: make([]int, len(p.Loops))}
+	a = zero.plus(0, zero)
+	operator, left, right := split(node)
+	if value, whole, _ := constant(node); whole {
+		a.Constant = int(max(-2*maxNumber, min(value, 2*maxNumber)))
+	} else if loop := p.counter(identifier(node)); loop >= 0 {
+		a.Coefficients[loop], a.Constant = 1, p.starts[loop]
+	} else if operator == "+" || operator == "-" {
+		if left != nil {
+			a = p.affine(left)
+		}
+		a = a.plus(map[string]int{"+": 1, "-": -1}[operator], p.affine(right))
+	} else if x, y := zero, zero; operator == "*" {
+		if x, y = p.affine(left), p.affine(right); y.isConstant() {
+			x, y = y, x
+		}
+		if a = zero.plus(x.Constant, y); !x.isConstant() {
+			p.refuse("%s is not affine: it multiplies two counters", source(node))
+		}
+	} else {
+		p.refuse("%s is not affine: bounds and subscripts may only add counters and constants, and multiply them by constants", source(node))
+	}
+	if slices.ContainsFunc(append(a.Coefficients, a.Constant), func(x int) bool { return x > maxNumber || x < -maxNumber }) {
+		p.refuse("%s is past the limit of 2^30", source(node))
+		return zero
+	}
+	return a
+}
+
+func (p *parser) assignment(node cc.ExpressionNode) {
+	set, ok := bare(node).(*cc.AssignmentExpression)
+	if !ok || !slices.Contains([]string{"=", "+=", "-="}, set.Token.SrcStr()) {
+		p.refuse("%s is no assignment by =, += or -=", source(node))
+		return
+	}
+	p.Write, p.Operator, p.Value = p.ref(set.UnaryExpression), set.Token.SrcStr(), p.value(set.AssignmentExpression)
+	// x = x + y is a sum too.
+	if v := p.Value; p.err == nil && p.Operator == "=" && (v.Operator == "+" || v.Operator == "-") && v.Left != nil && reflect.DeepEqual(v.Left.Ref, p.Write) {
+		p.Operator, p.Value, p.Reads = v.Operator+"=", v.Right, p.Reads[1:]
+	}
+}
+
+func (p *parser) value(node cc.ExpressionNode) *Expr {
+	if value, _, ok := constant(node); ok {
+		text := strconv.FormatFloat(value, 'g', -1, 64)
+		if !strings.ContainsAny(text, ".e") {
+			text += ".0"
+		}
+		if p.Real == "float" {
+			text += "f"
+		}
+		return &Expr{Text: text}
+	}
+	if operator, left, right := split(node); operator != "" && operator != "%" {
+		e := &Expr{Operator: operator}
+		if left != nil {
+			e.Left = p.value(left)
+		}
+		e.Right = p.value(right)
+		return e
+	}
+	if name := identifier(node); slices.ContainsFunc(p.Params, func(a *Array) bool { return a.Name == name && a.Dims == nil }) {
+		return &Expr{Text: name}
+	}
+	p.Reads = append(p.Reads, p.ref(node))
+	return &Expr{Ref: p.Reads[len(p.Reads)-1]}
+}
+
+func (p *parser) ref(node cc.ExpressionNode) *Ref {
+	r, base := &Ref{Affine: Affine{Coefficients: make([]int, len(p.Loops))}}, bare(node)
+	for n, ok := base.(*cc.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex; n, ok = base.(*cc.PostfixExpression) {
+		r.Subscripts, base = slices.Insert(r.Subscripts, 0, p.affine(n.ExpressionList)), bare(n.PostfixExpression)
+	}
+	i := slices.IndexFunc(p.Params, func(a *Array) bool { return a.Name == identifier(base) })
+	if i < 0 || len(r.Subscripts) == 0 || len(r.Subscripts) != len(p.Params[i].Dims) {
+		p.refuse("%s is no element of an array that is a parameter; the assignment may hold those, scalar parameters, numbers and + - * /", source(node))
+		return r
+	}
+	r.Array = p.Params[i]
+	for dim, subscript := range r.Subscripts {
+		low, high := subscript.Constant, subscript.Constant
+		for loop, c := range subscript.Coefficients {
+			reach := c * (p.Loops[loop].Count - 1)
+			low, high = low+min(0, reach), high+max(0, reach)
+		}
+		if low < 0 || high >= r.Array.Dims[dim] {
+			p.refuse("%s leaves its array: a subscript runs from %d to %d, where the size is %d", source(node), low, high, r.Array.Dims[dim])
+		}
+		r.Affine = subscript.plus(r.Array.Dims[dim], r.Affine)
+	}
+	return r
+}

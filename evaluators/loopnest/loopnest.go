@@ -1,0 +1,148 @@
+// Package loopnest is the evaluator that tunes an affine loop nest, after Chen,
+// Chame, Hall and Lerman, "A Systematic Approach to Model-Guided Empirical Search
+// for Memory Hierarchy Optimization". A model derives variants and their
+// constraints; the search picks one, with its unrolling, tiles and prefetch.
+package loopnest
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/hashicorp/go-hclog"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/loopnest/internal/emit"
+	"github.com/attune/attune/evaluators/loopnest/internal/model"
+	"github.com/attune/attune/evaluators/loopnest/internal/nest"
+)
+
+// revision must rise whenever a point's code, or the way it is measured, changes.
+const revision = "1"
+
+//go:embed matmul.c.txt
+var matmul string
+
+type settings struct {
+	Nest    string           `json:"nest"`
+	Sizes   map[string]int64 `json:"sizes"`
+	Type    string           `json:"type"`
+	CC      string           `json:"cc"`
+	CFlags  []string         `json:"cflags"`
+	Machine core.Settings    `json:"machine"`
+}
+
+type evaluator struct {
+	settings
+	setup core.Setup
+	text  string
+	model *model.Model
+}
+
+func wrong(key, format string, args ...any) error {
+	return &core.SettingError{Key: "evaluator." + key, Message: fmt.Sprintf(format, args...)}
+}
+
+// Open reads the nest and derives its variants.
+func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, error) {
+	e := &evaluator{setup: setup, settings: settings{Type: "double", CC: "cc", CFlags: []string{"-O3", "-march=native"}}}
+	machine := model.Detect()
+	if err := setup.Decode(&e.settings); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(e.Machine.Decode("evaluator.machine", &machine), e.check(machine), e.read()); err != nil {
+		return nil, err
+	}
+	n, err := nest.Parse(e.Nest, e.text, e.Type, e.Sizes)
+	if err != nil {
+		return nil, wrong("nest", "%v", err)
+	}
+	// The check holds a second copy of the result.
+	bytes := n.Write.Array.Len() * n.ElementSize()
+	for _, a := range n.Params {
+		bytes += a.Len() * n.ElementSize()
+	}
+	if int64(bytes) > setup.Memory*8/10 {
+		return nil, wrong("sizes", "the arrays take %s, and the memory cap is %s; make them smaller, or raise memory", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(setup.Memory)))
+	}
+	e.model = model.New(n, machine)
+	return e, nil
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func (e *evaluator) check(machine model.Machine) error {
+	switch {
+	case e.Nest == "":
+		return wrong("nest", `is needed: "matmul", or the path of a C file`)
+	case e.Type != "double" && e.Type != "float":
+		return wrong("type", `must be "double" or "float"`)
+	case bits.OnesCount(uint(machine.VectorBytes)) != 1:
+		return wrong("machine.vector_bytes", "must be a power of two")
+	case len(e.setup.Space.Params)+len(e.setup.Space.Constraints)+len(e.setup.Space.Starts) > 0:
+		return wrong("use", "loopnest has a space of its own; remove [space] and [[param]]")
+	case e.Nest == "matmul" && !slices.Equal(slices.Sorted(maps.Keys(e.Sizes)), []string{"K", "M", "N"}):
+		return wrong("sizes", "must have M, N and K, as in: sizes = { M = 1000, N = 1000, K = 1000 }")
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Sizes)) {
+		if !identifier.MatchString(name) || e.Sizes[name] < 1 {
+			return wrong("sizes", "%q must be a name of C, with a value of at least 1", name)
+		}
+	}
+	return nil
+}
+
+func (e *evaluator) read() error {
+	if e.text = matmul; e.Nest == "matmul" {
+		return nil
+	}
+	path := e.Nest
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(e.setup.Dir, path)
+	}
+	content, err := os.ReadFile(path)
+	if err == nil {
+		e.text, err = unicode.UTF8BOM.NewDecoder().String(string(content))
+	}
+	if err != nil {
+		return wrong("nest", `%v; name "matmul", or a C file relative to the problem file`, err)
+	}
+	return nil
+}
+
+func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
+	space, err := e.model.Space()
+	if err != nil {
+		return nil, err
+	}
+	compiler, peak, err := e.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &core.Description{
+		Metrics: []string{"seconds", "gflops"}, Timed: []string{"seconds", "gflops"}, Runs: true,
+		Tools:       fmt.Sprintf("%s; one core's peak is %.1f GFLOP/s", compiler, peak/1e9),
+		Explanation: e.explain(space),
+		Targets: []core.Target{{
+			Name: e.model.Name, Space: space, RunsBaseline: true,
+			Fingerprint: core.HashOf(revision, e.text, compiler, fmt.Sprint(e.Sizes, e.Type, e.CFlags, e.model.Machine)),
+		}},
+	}, nil
+}
+
+// source returns a point's C, or the plain nest's.
+func (e *evaluator) source(p *core.Point) string {
+	if p == nil {
+		return emit.Plain(e.model.Nest, e.model.Name, emit.Written(e.model.Nest), e.model.Loops[0].Count)
+	}
+	return emit.Tuned(e.model, e.model.Plan(*p))
+}
