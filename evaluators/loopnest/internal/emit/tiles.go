@@ -40,7 +40,7 @@ func Tuned(m *model.Model, plan model.Plan) string {
 			p.addStream(r)
 		}
 	}
-	p.body.line("%s {", Signature(m.Nest, m.Nest.Name, "restrict "))
+	p.body.line("%s {", Signature(m.Nest, m.Name, "restrict "))
 	free := p.allocate()
 	p.tiles(0)
 	if free != "" {
