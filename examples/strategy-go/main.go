@@ -29,8 +29,9 @@ func (s *iterated) Search(ctx context.Context, run core.Run) error {
 			return err
 		}
 		best = slices.MinFunc([]core.Trial{here, best}, core.ByCost)
-		kicked, ok := space.Mutate(rng, best.Point, s.Kick), true
+		kicked := space.Mutate(rng, best.Point, s.Kick)
 		if run.Tried(kicked) || run.Pruned(kicked) {
+			var ok bool
 			if kicked, ok = run.Draw(); !ok {
 				return nil
 			}
