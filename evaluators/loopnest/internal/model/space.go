@@ -1,10 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -87,7 +84,7 @@ func (m *Model) Rules(v *Variant) (rules []Rule) {
 			add("the sums are fetched once for a register tile, or not", "%s <= 4", prefetchName(m.Write.Array))
 		}
 	}
-	if v.Accumulates && v.Vector != inner && v.Tiled && len(v.Outer()) > 1 {
+	if v.panels() && v.Tiled {
 		rules = append(rules, m.cacheRules(v)...)
 	}
 	return rules
@@ -144,42 +141,4 @@ func (m *Model) cacheRules(v *Variant) (rules []Rule) {
 		}
 	}
 	return rules
-}
-
-// starts gives each variant the unrolling that the model likes best, with large
-// tiles and no prefetch. The variant that it likes best comes first.
-func (m *Model) starts(space *core.Space) (starts []core.Point) {
-	costs := map[string]float64{}
-	for variant := range space.Children(core.Point{}) {
-		name, best := variant.Params["variant"].Name, variant
-		costs[name] = math.Inf(1)
-		for node := range space.Children(variant) {
-			if plan := m.Plan(node); m.cycles(plan.Variant, plan.Unroll) < costs[name] {
-				best, costs[name] = node, m.cycles(plan.Variant, plan.Unroll)
-			}
-		}
-		v, like := m.Plan(best).Variant, core.Point{Params: maps.Clone(space.Start.Params)}
-		for _, param := range space.Params[1+len(m.Loops):] {
-			like.Params[param.Name] = param.At(0)
-		}
-		for loop, l := range m.Loops {
-			want := l.Count
-			if v.Accumulates && v.Vector != v.Inner() && len(v.Outer()) > 1 && loop != v.Order[0] {
-				if want = m.L1 / 128; loop != v.Inner() {
-					want = m.L2 / 2 / m.ElementSize() / min(want, m.Loops[v.Inner()].Count)
-				}
-			}
-			sizes := space.Params[1+len(m.Loops)+loop]
-			for i := range sizes.Len() {
-				if int(sizes.At(i).Int) <= want*5/4 {
-					like.Params[sizes.Name] = sizes.At(i)
-				}
-			}
-		}
-		starts = append(starts, space.Complete(best, like))
-	}
-	slices.SortStableFunc(starts, func(a, b core.Point) int {
-		return cmp.Compare(costs[a.Params["variant"].Name], costs[b.Params["variant"].Name])
-	})
-	return starts
 }
