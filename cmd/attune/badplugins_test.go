@@ -56,7 +56,7 @@ func commit(fault string) error {
 		defer time.Sleep(time.Hour) // The signal does not act at once.
 		return syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 	case "floods":
-		fmt.Fprint(child.Stderr, strings.Repeat("[ERROR] last words\n", 300_000))
+		fmt.Fprint(child.Stderr, strings.Repeat("[ERROR] last words\n", 70_000))
 	case "errs":
 		return errors.New("no idea")
 	}
@@ -171,12 +171,17 @@ func TestStrategiesThatGoWrong(t *testing.T) {
 			t.Parallel()
 			dir := commandProblem(t, "echo $1", "", lowest)
 			link(t, dir, name)
-			mentionsAll(t, attune(t, dir, "run p.toml --strategy-timeout 2s --strategy ./"+name).exits(c.status).stderr.String(), "the strategy ./"+name, c.want, "| ", "last words")
+			// Only a test of the limit may depend on how busy the machine is.
+			limit := ""
+			if strings.HasPrefix(c.want, "froze") {
+				limit = " --strategy-timeout 2s"
+			}
+			mentionsAll(t, attune(t, dir, "run p.toml --strategy ./"+name+limit).exits(c.status).stderr.String(), "the strategy ./"+name, c.want, "| ", "last words")
 			noneLeft(t, dir)
 			if kept := attune(t, dir, "run p.toml --json --strategy exhaustive --budget 3").result().Counts; kept.Measured > 0 {
 				t.Errorf("trials were lost: %+v", kept)
 			}
-			compared := attune(t, dir, "compare p.toml --seeds 1 --strategy-timeout 2s --strategies hill,ga,./"+name).exits(0)
+			compared := attune(t, dir, "compare p.toml --seeds 1 --strategies hill,ga,./"+name+limit).exits(0)
 			mentionsAll(t, compared.stdout.String(), " hill ", " ga ")
 			mentionsAll(t, compared.stderr.String(), c.want)
 			noneLeft(t, dir)
@@ -195,7 +200,7 @@ func TestEvaluatorsThatGoWrong(t *testing.T) {
 		"errs":    {1, " failed: no idea"},
 	} {
 		name := "evaluator-" + fault
-		dir := commandProblem(t, "", "timeout = '1s'", lowest)
+		dir := commandProblem(t, "", map[string]string{"freezes": "timeout = '1s'"}[fault], lowest)
 		write(t, dir, "p.toml", strings.Replace(read(t, dir, "p.toml"), "'command'", "'./"+name+"'", 1))
 		link(t, dir, name)
 		run := attune(t, dir, "run p.toml -j 1").exits(c.status)

@@ -136,5 +136,6 @@ func awaitTrials(t *testing.T, store string) {
 		}
 		return 0
 	}
-	need.Eventually(t, "trials are stored", func() bool { return size(store) > size(empty)+8192 })
+	// The file grows before its transaction ends, and the journal goes after.
+	need.Eventually(t, "trials are stored", func() bool { return size(store) > size(empty)+8192 && size(store+"-journal") == 0 })
 }
