@@ -37,11 +37,8 @@ type search struct {
 	over error
 }
 
-// An outsideError is a strategy's proposal of a point that is not valid.
-type outsideError struct{ why error }
-
-func (e *outsideError) Error() string {
-	return "the strategy proposed a point outside the space: " + e.why.Error()
+func outside(why error) error {
+	return errors.New("the strategy proposed a point outside the space: " + why.Error())
 }
 
 // A strategyError is one that did not come from the strategy's run.
@@ -92,7 +89,7 @@ func (s *search) Evaluate(ctx context.Context, proposals ...Point) ([]Trial, err
 	queue := make([]*job, len(proposals))
 	for i, p := range proposals {
 		if err := s.space.Check(p); err != nil {
-			s.over = strategyError{&outsideError{err}}
+			s.over = strategyError{outside(err)}
 			return nil, s.over
 		}
 		queue[i] = newJob(s.space.normal(p))

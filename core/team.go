@@ -113,7 +113,7 @@ func (g *group) Remaining() int {
 func (g *group) Evaluate(ctx context.Context, points ...Point) (trials []Trial, err error) {
 	for _, p := range points {
 		if err := g.space.Check(p); err != nil {
-			return nil, &outsideError{err}
+			return nil, outside(err)
 		}
 		trials = append(trials, Trial{Point: g.space.normal(p)})
 	}

@@ -84,7 +84,7 @@ func (s *session) share(spent time.Duration, targets, all int) time.Duration {
 	return max((s.Time-spent)/time.Duration(rounds), min(least, s.Time/2))
 }
 
-// parties divides searches into those that one call of Search makes.
+// partiesOf divides searches into those that one call of Search makes.
 func partiesOf(strategy Strategy, searches []*search) [][]*search {
 	if isJoint(strategy) {
 		return [][]*search{searches}

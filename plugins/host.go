@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
@@ -75,15 +74,11 @@ func hashInputs(setup core.Setup) (hashes []byte, err error) {
 		return nil, &core.SettingError{Key: "evaluator.inputs", Message: `must be a list of files, such as ["helper.py"]`}
 	}
 	for _, pattern := range patterns {
-		whole := pattern
-		if !filepath.IsAbs(pattern) {
-			whole = filepath.Join(strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(setup.Dir), pattern)
-		}
-		paths, _ := filepath.Glob(whole) // A wrong pattern matches nothing.
-		if paths == nil {
+		matches := paths.Glob(setup.Dir, pattern)
+		if matches == nil {
 			return nil, &core.SettingError{Key: "evaluator.inputs", Message: fmt.Sprintf("no file matches %q; paths are relative to the problem file", pattern)}
 		}
-		for _, path := range paths {
+		for _, path := range matches {
 			content, err := os.ReadFile(path)
 			if err != nil {
 				return nil, &core.SettingError{Key: "evaluator.inputs", Message: err.Error() + "; name files, or patterns such as data/*.txt"}

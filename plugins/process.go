@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 )
 
 const (
@@ -64,9 +65,7 @@ type process struct {
 
 // findProgram returns the absolute path of a plugin that can be run.
 func findProgram(title, dir, path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
+	path = paths.Within(dir, path)
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("%s does not exist; build it, or mend the path", title)

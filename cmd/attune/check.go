@@ -48,7 +48,7 @@ func checkCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&f.options, "option", nil, "set an option of the strategy, as `KEY=VALUE`")
-	cmd.Flags().DurationVar(&f.patience, "strategy-timeout", plugins.Patience, "let a strategy plugin think for this `DURATION` between proposals")
+	f.registerPatience(cmd)
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show the plugin's log")
 	return cmd
 }

@@ -32,8 +32,12 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 	flags.IntVarP(&f.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
 	flags.BoolVar(&f.noCache, "no-cache", false, "build every point from scratch")
 	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
-	flags.DurationVar(&f.patience, "strategy-timeout", plugins.Patience, "let a strategy plugin think for this `DURATION` between proposals")
+	f.registerPatience(cmd)
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+}
+
+func (f *searchFlags) registerPatience(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&f.patience, "strategy-timeout", plugins.Patience, "let a strategy plugin think for this `DURATION` between proposals")
 }
 
 func (f *searchFlags) check() error {

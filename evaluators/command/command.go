@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 )
 
 type settings struct {
@@ -95,10 +96,7 @@ func (e *evaluator) paramNames() (names []string) {
 
 // path returns where a file of the problem is.
 func (e *evaluator) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(e.setup.Dir, name)
+	return paths.Within(e.setup.Dir, name)
 }
 
 // find returns where a command's program is.

@@ -14,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 )
 
 // likelySources are what a build may read without naming it.
@@ -60,7 +61,7 @@ func (e *evaluator) inputs() (files []string, err error) {
 		for _, word := range slices.Concat(command, e.valueNames()) {
 			for _, name := range append(strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(" \n=;'\"<", r) }), word) {
 				if pattern := placeholder.ReplaceAllString(name, "*"); pattern != name && strings.ContainsAny(pattern, "./") {
-					files = append(files, e.glob(pattern)...)
+					files = append(files, paths.Glob(e.setup.Dir, pattern)...)
 				}
 				files = append(files, e.path(name))
 			}
@@ -83,17 +84,8 @@ func (e *evaluator) isBuilt(path string) bool {
 		return err == nil && !bytes.HasPrefix(content, []byte("#!"))
 	}
 	return slices.ContainsFunc(e.outputs(), func(output string) bool {
-		return slices.Contains(e.glob(placeholder.ReplaceAllString(output, "*")), path)
+		return slices.Contains(paths.Glob(e.setup.Dir, placeholder.ReplaceAllString(output, "*")), path)
 	})
-}
-
-// glob finds nothing for a wrong pattern.
-func (e *evaluator) glob(pattern string) []string {
-	if !filepath.IsAbs(pattern) {
-		pattern = filepath.Join(strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(e.setup.Dir), pattern)
-	}
-	matches, _ := filepath.Glob(pattern)
-	return matches
 }
 
 func (e *evaluator) valueNames() (names []string) {
@@ -112,7 +104,7 @@ func (e *evaluator) listedInputs() (files []string, err error) {
 		patterns = slices.Concat(patterns, likelySources)
 	}
 	for i, pattern := range patterns {
-		matches := e.glob(pattern)
+		matches := paths.Glob(e.setup.Dir, pattern)
 		if matches == nil && i < len(e.Inputs) {
 			return nil, wrong("inputs", "no file matches %q; paths are relative to the problem file", patterns[i])
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/paths"
 )
 
 const (
@@ -79,7 +80,7 @@ func (e *evaluator) checkFingerprint(program string, b behaviour) (core.Hash, er
 	s := e.Settings
 	texts := [][]byte{fmt.Appendf(nil, "%q %q %q", s.Check, s.LDFlags, b.Status), b.Stdout}
 	for _, path := range slices.Concat([]string{program, s.Stdin}, s.Check, s.Inputs) {
-		path = within(e.setup.Dir, path)
+		path = paths.Within(e.setup.Dir, path)
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
@@ -137,7 +138,7 @@ func (e *evaluator) run(ctx context.Context, program string, timeout time.Durati
 	// A child that outlives the check would hold its output open.
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = e.setup.Dir, stdout, stderr, time.Second
 	if e.Settings.Stdin != "" {
-		stdin, err := os.Open(within(e.setup.Dir, e.Settings.Stdin))
+		stdin, err := os.Open(paths.Within(e.setup.Dir, e.Settings.Stdin))
 		if err != nil {
 			return behaviour{}, err
 		}

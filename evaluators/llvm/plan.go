@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/paths"
 )
 
 // revision is part of every fingerprint. Raise it with any change that gives a
@@ -110,7 +111,7 @@ func (e *evaluator) findTools(ctx context.Context) (err error) {
 	want := os.Getenv("ATTUNE_LLVM")
 	if e.Settings.LLVM != nil {
 		if want = e.Settings.LLVM.String(); strings.Contains(want, "/") {
-			want = within(e.setup.Dir, want)
+			want = paths.Within(e.setup.Dir, want)
 		}
 	}
 	e.Tools, err = toolchain.Find(ctx, want)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 )
 
 // settings are the keys of [evaluator]; docs/problem-file.md explains each.
@@ -109,7 +110,7 @@ func (s *settings) checkFiles(dir string) error {
 	}{{"sources", s.Sources}, {"stdin", stdin}, {"inputs", s.Inputs}} {
 		var seen []os.FileInfo
 		for _, path := range list.paths {
-			info, err := os.Stat(within(dir, path))
+			info, err := os.Stat(paths.Within(dir, path))
 			switch {
 			case strings.ContainsAny(path, "\r\n"):
 				return wrong(list.key, "%q holds a line break", path)
@@ -127,7 +128,7 @@ func (s *settings) checkFiles(dir string) error {
 }
 
 func nearestFile(dir, path string) string {
-	entries, _ := os.ReadDir(filepath.Dir(within(dir, path)))
+	entries, _ := os.ReadDir(filepath.Dir(paths.Within(dir, path)))
 	var names []string
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == filepath.Ext(path) {
@@ -138,13 +139,6 @@ func nearestFile(dir, path string) string {
 		return ""
 	}
 	return core.Suggest(path, names)
-}
-
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 func (s *settings) baselineFlags() []string { return append(slices.Clone(s.CFlags), s.Baseline) }

@@ -12,7 +12,6 @@ import (
 	"maps"
 	"math/bits"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -24,6 +23,7 @@ import (
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
 	"github.com/attune/attune/evaluators/loopnest/internal/nest"
+	"github.com/attune/attune/internal/paths"
 )
 
 // revision must rise whenever a point's code, or the way it is measured, changes.
@@ -105,11 +105,7 @@ func (e *evaluator) read() error {
 	if e.text = matmul; e.Nest == "matmul" {
 		return nil
 	}
-	path := e.Nest
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(e.setup.Dir, path)
-	}
-	content, err := os.ReadFile(path)
+	content, err := os.ReadFile(paths.Within(e.setup.Dir, e.Nest))
 	if err == nil {
 		e.text, err = unicode.UTF8BOM.NewDecoder().String(string(content))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 )
 
 type settings struct {
@@ -44,11 +45,7 @@ func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, 
 	case !slices.Contains([]string{"", ".", ","}, e.Decimal):
 		return nil, wrong("decimal", `must be "." or ","`)
 	}
-	path := e.File
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(setup.Dir, path)
-	}
-	text, err := readText(path)
+	text, err := readText(paths.Within(setup.Dir, e.File))
 	if err == nil {
 		e.measurements, err = e.parse(text)
 	}
