@@ -55,7 +55,7 @@ type record struct {
 // A cache holds what is known about one target.
 type cache struct {
 	// save is given each new record, in the order that load needs them.
-	save func(p Point, record []byte) error
+	save func(record []byte) error
 
 	mu       sync.Mutex
 	graph    graph
@@ -82,7 +82,7 @@ var landed = func() chan struct{} {
 	return done
 }()
 
-func newCache(save func(Point, []byte) error) *cache {
+func newCache(save func([]byte) error) *cache {
 	return &cache{
 		save:       save,
 		graph:      newGraph(),
@@ -97,7 +97,7 @@ func newCache(save func(Point, []byte) error) *cache {
 // load takes in a record from the store.
 func (c *cache) load(data []byte) error {
 	var r record
-	if err := cbor.Unmarshal(data, &r); err != nil {
+	if err := lenient.Unmarshal(data, &r); err != nil {
 		return err
 	}
 	c.apply(r)
@@ -105,7 +105,7 @@ func (c *cache) load(data []byte) error {
 		return nil
 	}
 	var end ending
-	if err := cbor.Unmarshal(r.Ending, &end); err != nil {
+	if err := lenient.Unmarshal(r.Ending, &end); err != nil {
 		return err
 	}
 	c.index(end.Code, end.Canonical, &flight{done: landed, measurement: end.Measurement})
@@ -165,7 +165,7 @@ func (c *cache) lookup(p Point, key Hash, off tiers) (*outcome, tier, error) {
 		return nil, 0, nil
 	}
 	var end ending
-	if err := cbor.Unmarshal(encoded, &end); err != nil {
+	if err := lenient.Unmarshal(encoded, &end); err != nil {
 		return nil, 0, err
 	}
 	o := &outcome{building: end.Building, measurement: end.Measurement}
@@ -238,5 +238,5 @@ func (c *cache) remember(p Point, key Hash, o *outcome) error {
 		return err
 	}
 	c.apply(r)
-	return c.save(p, data)
+	return c.save(data)
 }

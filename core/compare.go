@@ -48,6 +48,10 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 	if err != nil {
 		return nil, err
 	}
+	// Its trials are in its curves. The record keeps what it cached from being trimmed.
+	if _, err := s.openJournal(true); err != nil {
+		return nil, err
+	}
 	ctx, hurry, abort := s.contexts(ctx)
 	defer abort(nil)
 	c := &contest{session: s, Comparison: Comparison{Faults: map[string]error{}}, contestants: contestants}
@@ -57,7 +61,7 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 		}
 	}
 	c.cutShort = make([]bool, len(c.Curves))
-	lanes := len(s.Workers)
+	lanes := math.MaxInt
 	for _, site := range s.sites {
 		cache, err := s.openCache(site, false)
 		if err != nil {
@@ -68,7 +72,7 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 			lanes = 1
 		}
 	}
-	if err := inLanes(s.Workers, lanes, len(c.Curves), abort, func(i int, l *lane) error { return c.hold(hurry, i, l) }); err != nil {
+	if err := s.inLanes(lanes, len(c.Curves), abort, func(i int, l *lane) error { return c.hold(hurry, i, l) }); err != nil {
 		return nil, err
 	}
 	if first := slices.Index(c.cutShort, true); first >= 0 {

@@ -62,6 +62,12 @@ type Description struct {
 	Tools string
 	// Explanation tells people how the evaluator came to its space.
 	Explanation string
+	// Files names the files and folders that Open, Build and Measure read, which a worker on
+	// another machine gets copies of. They are absolute, relative to the problem's folder, or in Scratch.
+	Files []string
+	// Versions says, by name, which tools such a worker must have. If there are none,
+	// it must come to the same fingerprints.
+	Versions map[string]string
 }
 
 // A Target is one thing to tune.

@@ -34,10 +34,33 @@ func (l *lane) take(ctx context.Context) (Evaluator, error) {
 
 func (l *lane) give(worker Evaluator) { l.idle <- worker }
 
-// inLanes does jobs 0 to n-1, in up to so many lanes, and starts them in order. A
-// lane that finds no job left hands its workers to the others. It calls abort with
-// the first error.
-func inLanes(workers []Evaluator, most, n int, abort func(error), do func(job int, l *lane) error) error {
+// inLanes does jobs 0 to n-1, up to so many at once, and starts them in order. It calls abort
+// with the first error.
+func (s *session) inLanes(most, n int, abort func(error), do func(job int, l *lane) error) error {
+	if s.Pool == nil {
+		return inOwnLanes(s.Workers, most, n, abort, do)
+	}
+	// The workers here have no trials, and so no states to keep to.
+	shared := &lane{idle: make(chan Evaluator, len(s.Workers))}
+	for _, worker := range s.Workers {
+		shared.give(worker)
+	}
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(min(most, maxLanes))
+	for job := 0; job < n && failed.Err() == nil; job++ {
+		group.Go(func() error {
+			err := do(job, shared)
+			if err != nil {
+				abort(err)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// inOwnLanes divides the workers. A lane that finds no job left hands its own to the others.
+func inOwnLanes(workers []Evaluator, most, n int, abort func(error), do func(job int, l *lane) error) error {
 	var (
 		mu    sync.Mutex
 		next  int

@@ -22,21 +22,33 @@ type pipeline struct {
 	scorer *scorer
 	timer  *timer
 	lane   *lane
+	// pool, if set, takes the trials in place of the lane.
+	pool  Pool
+	trust *trust
 	// cache is nil if it is turned off.
 	cache  *cache
 	verify bool
 	off    tiers
 }
 
-func (pl *pipeline) resolve(ctx context.Context, worker Evaluator, p Point, key Hash) (*outcome, tier, error) {
+func (pl *pipeline) resolve(ctx context.Context, worker hand, p Point, key Hash) (*outcome, tier, error) {
 	if pl.cache == nil {
 		o, err := pl.fresh(ctx, worker, p)
+		if err == nil {
+			err = pl.vouch(ctx, worker, p, o)
+		}
 		return o, tierMeasured, err
 	}
 	defer pl.cache.reserve(key)()
+	// The wait for a worker comes first, because others may learn the answer meanwhile.
+	if err := attend(ctx, worker, Request{Target: pl.target, Point: p}); err != nil {
+		return nil, 0, err
+	}
 	o, by, err := pl.cache.lookup(p, key, pl.off)
 	if err == nil && o == nil {
-		o, by, err = pl.evaluate(ctx, worker, p)
+		if o, by, err = pl.evaluate(ctx, worker, p); err == nil {
+			err = pl.vouch(ctx, worker, p, o)
+		}
 	}
 	// Even a miss leans on what the evaluator remembers, so misses are verified too.
 	if err == nil && pl.verify {
@@ -49,7 +61,7 @@ func (pl *pipeline) resolve(ctx context.Context, worker Evaluator, p Point, key 
 }
 
 // evaluate builds p, and measures it unless its code is known.
-func (pl *pipeline) evaluate(ctx context.Context, worker Evaluator, p Point) (*outcome, tier, error) {
+func (pl *pipeline) evaluate(ctx context.Context, worker hand, p Point) (*outcome, tier, error) {
 	request := Request{Target: pl.target, Point: p, Baseline: pl.baseline}
 	o, err := pl.build(ctx, worker, request)
 	if err != nil || o.Failure != nil {
@@ -63,7 +75,12 @@ func (pl *pipeline) evaluate(ctx context.Context, worker Evaluator, p Point) (*o
 		f.measurement, f.err = pl.measure(ctx, worker, request, &o.build)
 		close(f.done)
 	}
-	<-f.done
+	select {
+	case <-f.done:
+	default:
+		dismiss(worker)
+		<-f.done
+	}
 	if f.err != nil && by != tierMeasured {
 		// The measurement was cut short by the end of the search. The winner may
 		// still need it.
@@ -75,7 +92,7 @@ func (pl *pipeline) evaluate(ctx context.Context, worker Evaluator, p Point) (*o
 }
 
 // fresh builds and measures p with no memory of any kind.
-func (pl *pipeline) fresh(ctx context.Context, worker Evaluator, p Point) (*outcome, error) {
+func (pl *pipeline) fresh(ctx context.Context, worker hand, p Point) (*outcome, error) {
 	request := Request{Target: pl.target, Point: p, Baseline: pl.baseline, Fresh: true}
 	o, err := pl.build(ctx, worker, request)
 	if err == nil && o.Failure == nil {
@@ -84,8 +101,11 @@ func (pl *pipeline) fresh(ctx context.Context, worker Evaluator, p Point) (*outc
 	return o, err
 }
 
-func (pl *pipeline) build(ctx context.Context, worker Evaluator, request Request) (*outcome, error) {
-	release, err := pl.timer.quiet(ctx)
+func (pl *pipeline) build(ctx context.Context, worker hand, request Request) (*outcome, error) {
+	if err := attend(ctx, worker, request); err != nil {
+		return nil, err
+	}
+	release, err := pl.timer.quiet(ctx, worker)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
@@ -106,12 +126,15 @@ func (pl *pipeline) build(ctx context.Context, worker Evaluator, request Request
 	return &outcome{build: *built, building: time.Since(start)}, nil
 }
 
-func (pl *pipeline) measure(ctx context.Context, worker Evaluator, request Request, build *Build) (m measurement, err error) {
-	switch start := time.Now(); {
-	case !pl.runs:
-	case pl.timer != nil:
+func (pl *pipeline) measure(ctx context.Context, worker hand, request Request, build *Build) (m measurement, err error) {
+	if !pl.runs {
+		return m, nil
+	} else if err := attend(ctx, worker, request); err != nil {
+		return m, err
+	}
+	if start := time.Now(); pl.timer != nil {
 		m, err = pl.timer.measure(ctx, worker, request, build.Metrics)
-	default:
+	} else {
 		m.Metrics, err = worker.Measure(ctx, request)
 		m.Took = time.Since(start)
 	}
@@ -151,7 +174,7 @@ func (pl *pipeline) score(p Point, o *outcome) Trial {
 	return t
 }
 
-func (pl *pipeline) compareWithFresh(ctx context.Context, worker Evaluator, p Point, cached *outcome) error {
+func (pl *pipeline) compareWithFresh(ctx context.Context, worker hand, p Point, cached *outcome) error {
 	fresh, err := pl.fresh(ctx, worker, p)
 	if err != nil {
 		return err

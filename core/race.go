@@ -134,7 +134,7 @@ func (s *search) runRounds(ctx, hurry context.Context, racers []*racer) error {
 		return err
 	}
 	defer s.lane.give(worker)
-	unlock, err := lockMachine(ctx, true)
+	unlock, err := LockMachine(ctx, true)
 	if err != nil {
 		return err
 	}

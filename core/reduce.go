@@ -10,7 +10,7 @@ import (
 
 func (s *search) try(ctx context.Context, p Point) (Trial, error) {
 	j := newJob(s.space.normal(p))
-	err := s.batch(ctx, []*job{j})
+	err := s.batch(ctx, []*job{j}, func() bool { return true })
 	return j.Trial, err
 }
 

@@ -166,21 +166,26 @@ func (s *search) advance(ctx context.Context, queue []*job) (trials []Trial, err
 			}
 		}
 	}
-	err = s.batch(ctx, admitted)
-	for _, j := range queue {
-		switch {
-		case s.room() == 0 && (!s.joint || !s.has(j.key)):
-			return trials, err
-		case !s.has(j.key) && s.Pruned(j.point):
-			s.repeats++
-			trials = append(trials, Trial{Point: j.point, Cost: math.Inf(1), Failure: &Failure{Cause: CausePruned, Message: "a smaller point passed a limit"}})
-		case j.done:
-			trials, err = append(trials, j.Trial), cmp.Or(err, s.account(ctx, j))
-		case err == nil:
-			return trials, nil
+	// book goes on until a job is not done, or passes over such. It reports whether more are wanted.
+	book := func(passOver bool) bool {
+		for ; len(queue) > 0; queue = queue[1:] {
+			switch j := queue[0]; {
+			case s.room() == 0 && (!s.joint || !s.has(j.key)):
+				return false
+			case !s.has(j.key) && s.Pruned(j.point):
+				s.repeats++
+				trials = append(trials, Trial{Point: j.point, Cost: math.Inf(1), Failure: &Failure{Cause: CausePruned, Message: "a smaller point passed a limit"}})
+			case j.done:
+				trials, err = append(trials, j.Trial), cmp.Or(err, s.account(ctx, j))
+			case !passOver:
+				return err == nil
+			}
 		}
+		return false
 	}
-	return trials, err
+	cut := s.batch(ctx, admitted, func() bool { return book(false) })
+	book(cut != nil)
+	return trials, cmp.Or(err, cut)
 }
 
 func (s *search) limitReached(ctx context.Context) error {
@@ -223,6 +228,7 @@ func (s *search) account(ctx context.Context, j *job) (err error) {
 		} else {
 			s.rank(j.Trial)
 		}
+		err = cmp.Or(err, s.session.journal.note(s.target, j))
 	}
 	s.result.Counts.add(j)
 	s.session.observe(s.event(trial), j)

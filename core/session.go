@@ -19,6 +19,8 @@ type session struct {
 	counts Counts
 	// shared holds what a joint strategy has offered, by group.
 	shared []*sharing
+	// journal is nil without a store.
+	journal *journal
 }
 
 // A site is a target that is ready to be searched.
@@ -31,7 +33,8 @@ type site struct {
 	// fallback is the baseline, if that meets what the objective requires.
 	fallback *Score
 	// goal is the cost of the target's Goal, or -Inf.
-	goal float64
+	goal  float64
+	trust trust
 }
 
 func newSession(ctx context.Context, config Config) (*session, error) {
@@ -110,15 +113,20 @@ func (s *session) measureBaseline(ctx context.Context, t *site) (metrics Metrics
 	return o.metrics(), nil
 }
 
-// openCache returns nil if the cache is off. Times are kept apart by objective,
-// which decided how often each point ran, and by the kind of machine.
+// openCache returns nil if the cache is off.
 func (s *session) openCache(t *site, ofBaseline bool) (*cache, error) {
 	if s.NoCache {
 		return nil, nil
 	}
+	return s.Store.openCache(s.scopeOf(t, ofBaseline))
+}
+
+// scopeOf keeps times apart by objective, which decided how often each point ran, and by the
+// kind of machine.
+func (s *session) scopeOf(t *site, ofBaseline bool) []byte {
 	var conditions []string
 	if t.timed {
-		conditions = append(conditions, s.Objective.String(), machineKind())
+		conditions = append(conditions, s.Objective.String(), MachineKind())
 	}
 	if ofBaseline {
 		conditions = append(conditions, "baseline")
@@ -127,11 +135,11 @@ func (s *session) openCache(t *site, ofBaseline bool) (*cache, error) {
 		// Stored trials may have been inferred, and so never run.
 		conditions = append(conditions, "not inferred")
 	}
-	return s.Store.openCache(scope(t.Target, conditions...))
+	return scope(t.Target, conditions...)
 }
 
 func (s *session) newPipeline(t *site) *pipeline {
-	pl := &pipeline{target: t.Name, runs: s.Description.Runs, noisy: s.Description.Timed, scorer: t.scorer, verify: s.VerifyCache, off: s.off}
+	pl := &pipeline{target: t.Name, runs: s.Description.Runs, noisy: s.Description.Timed, scorer: t.scorer, verify: s.VerifyCache, off: s.off, pool: s.Pool, trust: &t.trust}
 	if t.timed {
 		pl.timer = &timer{scorer: t.scorer, leader: math.Inf(1)}
 	}

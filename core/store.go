@@ -36,15 +36,9 @@ func scope(target *Target, conditions ...string) []byte {
 // adds to them. A nil store gives a cache that lives in memory alone.
 func (s *Store) openCache(scope []byte) (*cache, error) {
 	if s == nil {
-		return newCache(func(Point, []byte) error { return nil }), nil
+		return newCache(func([]byte) error { return nil }), nil
 	}
-	c := newCache(func(p Point, record []byte) error {
-		point, err := json.Marshal(p)
-		if err != nil {
-			return err
-		}
-		return s.db.AddTrial(scope, point, record)
-	})
+	c := newCache(func(record []byte) error { return s.db.AddTrial(scope, record) })
 	return c, s.db.Records(scope, c.load)
 }
 

@@ -24,6 +24,13 @@ func Tiers() []string {
 	return []string{"attempted", "active", "identical", "equivalent", "inferred", "sorting"}
 }
 
+func (t tier) String() string {
+	if t == tierMeasured {
+		return "measured"
+	}
+	return Tiers()[t]
+}
+
 // tiers is a set of them.
 type tiers uint8
 

@@ -31,7 +31,8 @@ const (
 // runs. The mutex queues this process's workers, and a file lock the processes.
 var machine sync.RWMutex
 
-func lockMachine(ctx context.Context, alone bool) (unlock func(), err error) {
+// LockMachine waits for the machine: to have it alone for a timing, or to share it for a build.
+func LockMachine(ctx context.Context, alone bool) (unlock func(), err error) {
 	file := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("attune-timing-%d.lock", os.Getuid())))
 	mutex, lock := machine.RLocker(), file.TryRLockContext
 	if alone {
@@ -48,9 +49,10 @@ func lockMachine(ctx context.Context, alone bool) (unlock func(), err error) {
 	}, nil
 }
 
-// machineKind is what times depend on, beside the code.
-func machineKind() string {
-	return fmt.Sprint(runtime.GOARCH, cpuid.CPU.BrandName, cpuid.CPU.Cache, runtime.NumCPU())
+// MachineKind is what times depend on, beside the code. Only those of one kind are compared.
+func MachineKind() string {
+	c := cpuid.CPU.Cache
+	return fmt.Sprintf("%s %s, %d processors, caches of %d, %d and %d KiB", runtime.GOARCH, cpuid.CPU.BrandName, runtime.NumCPU(), c.L1D>>10, c.L2>>10, c.L3>>10)
 }
 
 // A timer measures for an objective that uses time. It is nil for any other.
@@ -72,17 +74,21 @@ func (t *timer) lead(cost float64) {
 }
 
 // quiet waits until nothing is being timed, and keeps it so until release.
-func (t *timer) quiet(ctx context.Context) (release func(), err error) {
-	if t == nil {
+func (t *timer) quiet(ctx context.Context, worker hand) (release func(), err error) {
+	return t.lock(ctx, worker, false)
+}
+
+func (t *timer) lock(ctx context.Context, worker hand, alone bool) (unlock func(), err error) {
+	if t == nil || isLoan(worker) {
 		return func() {}, nil
 	}
-	return lockMachine(ctx, false)
+	return LockMachine(ctx, alone)
 }
 
 // measure runs a point alone until its cost is steady, or it has clearly lost.
 // static holds the metrics of its build.
-func (t *timer) measure(ctx context.Context, worker Evaluator, request Request, static Metrics) (m measurement, err error) {
-	unlock, err := lockMachine(ctx, true)
+func (t *timer) measure(ctx context.Context, worker hand, request Request, static Metrics) (m measurement, err error) {
+	unlock, err := t.lock(ctx, worker, true)
 	if err != nil {
 		return m, err
 	}

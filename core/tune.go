@@ -15,9 +15,13 @@ type Config struct {
 	// of them said of it.
 	Workers     []Evaluator
 	Description *Description
-	Objective   Objective
-	Strategy    Strategy
-	Seed        uint64
+	// Pool, if set, takes the trials. Workers are left the baseline and the winners.
+	Pool Pool
+	// Label is what the store is to say of the run.
+	Label     Label
+	Objective Objective
+	Strategy  Strategy
+	Seed      uint64
 	// Budget is the number of distinct points for each target. TotalBudget and Time
 	// limit the search of all of them, and go where they earn most; a joint
 	// strategy gets an equal budget for each. Zero means no limit.
@@ -50,6 +54,9 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 			return nil, &SettingError{"evaluator.check", "fails on the baseline: " + err.Error()}
 		}
 	}
+	if s.journal, err = s.openJournal(false); err != nil {
+		return nil, err
+	}
 	result := &Result{Targets: make([]TargetResult, len(s.sites)), Checked: s.Description.Runs || s.Description.Checks}
 	searches := make([]*search, len(s.sites))
 	for i, site := range s.sites {
@@ -66,7 +73,7 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 	}
 	reducing, cancel := s.reducing(hurry)
 	defer cancel()
-	err = inLanes(s.Workers, len(s.Workers), len(searches), abort, func(i int, l *lane) error { return searches[i].finish(ctx, hurry, reducing, l) })
+	err = s.inLanes(math.MaxInt, len(searches), abort, func(i int, l *lane) error { return searches[i].finish(ctx, hurry, reducing, l) })
 	if err == nil {
 		err = s.checkTogether(ctx, searches)
 	}
@@ -80,7 +87,7 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 		return nil, err
 	}
 	result.Counts = s.counts
-	return result, nil
+	return result, s.journal.close(result)
 }
 
 // reducing limits the time that the winners of a run with a time limit take to reduce.
@@ -109,7 +116,7 @@ func (s *session) search(ctx, hurry context.Context, abort func(error), searches
 	for i := 0; s.TotalBudget > 0 && i < len(searches); i++ {
 		searches[i].budget = min(searches[i].budget, (s.TotalBudget+len(searches)-1-i)/len(searches))
 	}
-	return inLanes(s.Workers, len(s.Workers), len(parties), abort, func(i int, l *lane) error {
+	return s.inLanes(math.MaxInt, len(parties), abort, func(i int, l *lane) error {
 		for _, run := range parties[i] {
 			run.lane = l
 		}

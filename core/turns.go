@@ -48,7 +48,7 @@ func (s *session) takeTurns(ctx context.Context, abort func(error), searches []*
 		if round == nil {
 			break
 		}
-		err = inLanes(s.Workers, len(s.Workers), len(round), abort, func(i int, l *lane) error { return round[i].play(ctx, l) })
+		err = s.inLanes(math.MaxInt, len(round), abort, func(i int, l *lane) error { return round[i].play(ctx, l) })
 	}
 	stop(stopped{StopBudget})
 	for _, p := range players {

@@ -67,7 +67,7 @@ func (s *search) confirm(ctx context.Context, p Point, code Hash) (Metrics, erro
 	if t.code != code {
 		return nil, &Failure{Cause: CauseUnstable, Message: "a second build gave different code"}
 	}
-	release, err := s.timer.quiet(ctx)
+	release, err := s.timer.quiet(ctx, worker)
 	if err != nil {
 		return nil, err
 	}

@@ -28,14 +28,18 @@ type Host struct {
 	// fingerprint.
 	setUpLimit time.Duration
 	identity   string
+	// files are those that a worker on another machine needs, beside what the evaluator names.
+	files []string
 }
 
 // NewHost prepares to run command, a program that calls [ServeEvaluator], for a
-// problem. The host makes the setup's scratch folder. Setting up has no time
-// limit, because its work grows with the problem.
+// problem. The host makes the setup's scratch folder, unless it names one, and removes it.
+// Setting up has no time limit, because its work grows with the problem.
 func NewHost(command []string, setup core.Setup, log hclog.Logger) (h *Host, err error) {
-	if setup.Scratch, err = os.MkdirTemp("", "attune-"); err != nil {
-		return nil, err
+	if setup.Scratch == "" {
+		if setup.Scratch, err = os.MkdirTemp("", "attune-"); err != nil {
+			return nil, err
+		}
 	}
 	return &Host{launch: launch{command: command, title: "the evaluator", scratch: setup.Scratch, log: log, patience: time.Minute}, setup: setup}, nil
 }
@@ -43,12 +47,8 @@ func NewHost(command []string, setup core.Setup, log hclog.Logger) (h *Host, err
 // NewPluginHost is [NewHost] for a user's program. It runs in the problem's
 // folder, and a change to it, its settings or the files in its setting inputs drops its stored trials.
 func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, error) {
-	title := "the evaluator " + path
+	title, files := "the evaluator "+path, []string{path}
 	path, err := findProgram(title, setup.Dir, path)
-	if err != nil {
-		return nil, err
-	}
-	program, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -56,45 +56,41 @@ func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, erro
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := hashInputs(setup)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range setup.Targets {
-		more, err := hashInputs(setup.For(t))
+	var inputs []string
+	for _, t := range append([]core.TargetSetup{{Settings: setup.Settings}}, setup.Targets...) {
+		more, err := inputsOf(setup.For(t))
 		if err != nil {
 			return nil, t.Blame(err)
 		}
 		inputs = append(inputs, more...)
 	}
+	hash, err := paths.Hash(append(inputs, path))
+	if err != nil {
+		return nil, err
+	} else if setup.Settings["inputs"] == nil {
+		files = append(files, ".")
+	}
 	h, err := NewHost([]string{path}, setup, log)
 	if err == nil {
 		h.title, h.dir, h.patience = title, setup.Dir, min(max(setup.Timeout, leastPatience), Patience)
-		h.outside, h.setUpLimit, h.identity = true, setUpTimeouts*setup.Timeout, core.HashOf(program, settings, inputs).String()
+		h.outside, h.setUpLimit, h.identity, h.files = true, setUpTimeouts*setup.Timeout, core.HashOf(hash, settings).String(), append(files, inputs...)
 	}
 	return h, err
 }
 
-func hashInputs(setup core.Setup) (hashes []byte, err error) {
+func inputsOf(setup core.Setup) (files []string, err error) {
 	var patterns []string
 	if listed, ok := setup.Settings["inputs"]; ok && json.Unmarshal(listed, &patterns) != nil {
 		return nil, &core.SettingError{Key: "evaluator.inputs", Message: `must be a list of files, such as ["helper.py"]`}
 	}
-	for _, pattern := range patterns {
-		matches := paths.Glob(setup.Dir, pattern)
-		if matches == nil {
-			return nil, &core.SettingError{Key: "evaluator.inputs", Message: fmt.Sprintf("no file matches %q; paths are relative to the problem file", pattern)}
-		}
-		for _, path := range matches {
-			content, err := os.ReadFile(path)
-			if err != nil {
-				return nil, &core.SettingError{Key: "evaluator.inputs", Message: err.Error() + "; name files, or patterns such as data/*.txt"}
-			}
-			hashes = fmt.Append(hashes, core.HashOf(content))
-		}
+	if files, err = paths.Expand(setup.Dir, patterns); err != nil {
+		return nil, &core.SettingError{Key: "evaluator.inputs", Message: err.Error()}
 	}
-	return hashes, nil
+	return files, nil
 }
+
+// Setup returns the one that its evaluators get.
+func (h *Host) Setup() core.Setup { return h.setup }
 
 // NewWorker adds a worker. Its process starts with its first call.
 func (h *Host) NewWorker() *Worker {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -70,6 +71,9 @@ func (s *several) Describe(ctx context.Context) (all *core.Description, err erro
 		all.Targets, all.Explanation = append(all.Targets, d.Targets[0]), all.Explanation+d.Explanation
 		all.Metrics = slices.DeleteFunc(all.Metrics, func(name string) bool { return !slices.Contains(d.Metrics, name) })
 		all.Timed = slices.Compact(slices.Sorted(slices.Values(append(all.Timed, d.Timed...))))
+		if all.Files = append(all.Files, d.Files...); all.Versions != nil {
+			maps.Copy(all.Versions, d.Versions)
+		}
 		all.Estimates, all.Serial = all.Estimates && d.Estimates, all.Serial || d.Serial
 	}
 	return all, nil

@@ -48,6 +48,14 @@ func (w *Worker) Describe(ctx context.Context) (*core.Description, error) {
 		return nil, err
 	}
 	description := descriptionFromWire(out)
+	description.Files = append(description.Files, w.host.files...)
+	if description.Versions == nil {
+		var all []string
+		for _, target := range description.Targets {
+			all = append(all, target.Fingerprint.String())
+		}
+		description.Versions = map[string]string{"the evaluator's tools": description.Tools, "the evaluator's fingerprint": core.HashOf(all...).String()}
+	}
 	for i := range description.Targets {
 		target := &description.Targets[i]
 		target.Fingerprint = core.HashOf(fmt.Sprint(target.Fingerprint, w.host.setup.Timeout, w.host.setup.Memory) + w.host.identity)
@@ -151,8 +159,10 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	watched, trip := withoutDeadline(ctx)
 	defer trip(nil)
 	if limit > 0 {
-		defer time.AfterFunc(limit, func() {
-			trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
+		defer time.AfterFunc(min(limit, timeoutStep), func() {
+			if staysOpen(watched, limit-timeoutStep) {
+				trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
+			}
 		}).Stop()
 	}
 	pid := w.process.pid
@@ -197,6 +207,18 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 		return w.process.fault("failed: %v", err)
 	}
 	return err
+}
+
+// timeoutStep is the most that one pause of this process adds to the time of a call. A host
+// that was stopped, as by Ctrl-Z, must not blame the point that it was on.
+const timeoutStep = 100 * time.Millisecond
+
+// staysOpen reports whether ctx lasts for so long, counted in steps.
+func staysOpen(ctx context.Context, left time.Duration) bool {
+	for ; left > 0 && ctx.Err() == nil; left -= timeoutStep {
+		time.Sleep(min(left, timeoutStep))
+	}
+	return ctx.Err() == nil
 }
 
 // withoutDeadline returns a context that ends with ctx, but hides its deadline.

@@ -144,6 +144,7 @@ func (f *compareFlags) prepare(cmd *cobra.Command, path string) (e entry, err er
 // A tally is what the problems of a comparison have in common.
 type tally struct {
 	store  *core.Store
+	spread *spread
 	counts core.Counts
 	faults map[string]string
 }
@@ -152,6 +153,10 @@ func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error)
 	interrupted, ctx, release := onSignals(ctx)
 	defer release()
 	t := &tally{faults: map[string]string{}}
+	if t.spread, err = f.spread(interrupted, &f.problemFlags); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.spread.close()) }()
 	if t.store, err = core.OpenStore(f.store); err != nil {
 		return err
 	}
@@ -228,13 +233,17 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 	}
 	defer func() { err = errors.Join(err, o.host.Close()) }()
 	config := f.config(o, e.problem, t.store, interrupted)
+	if config.Pool, err = t.spread.offer(interrupted, e.problem, o); err != nil {
+		return nil, err
+	}
+	config.Label = core.Label{Problem: filepath.Base(e.name), Strategy: strings.Join(f.strategies, ",")}
 	// Starting an evaluator is no part of any trial's time.
 	for _, worker := range config.Workers {
 		if err := worker.(*plugins.Worker).Start(interrupted); err != nil {
 			return nil, err
 		}
 	}
-	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(contestants)*len(o.description.Targets))
+	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(contestants)*len(o.description.Targets), t.spread)
 	config.Observe = progress.observe
 	result, err := core.Compare(ctx, config, contestants, f.seeds)
 	if progress.stop(); err != nil {
@@ -252,7 +261,7 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 		return nil, fmt.Errorf("%s: %w", e.name, noSuccess(result.Failures))
 	}
 	if o.description.Free && len(o.description.Targets) == 1 && len(o.description.Targets[0].Space.Rows) <= maxListed {
-		config.Budget, config.Observe = maxListed+1, nil
+		config.Budget, config.Observe, config.Pool, config.Label.Strategy = maxListed+1, nil, nil, "exhaustive"
 		whole, err := core.Compare(ctx, config, []core.Contestant{{Strategy: exhaustive.Strategy{}}}, 1)
 		if err != nil {
 			return nil, err

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -17,18 +17,13 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, _, release := onSignals(cmd.Context())
-			defer release()
-			o, err := f.open(ctx, problem)
-			if err != nil {
-				return problem.Locate(err)
-			}
-			defer func() { err = errors.Join(err, o.host.Close()) }()
-			if o.description.Explanation == "" {
-				return fmt.Errorf("the evaluator %s has no model to explain; 'attune space' shows its space", problem.Use)
-			}
-			_, err = fmt.Print(o.description.Explanation)
-			return err
+			return f.withProblem(cmd.Context(), problem, func(_ context.Context, o *opened) error {
+				if o.description.Explanation == "" {
+					return fmt.Errorf("the evaluator %s has no model to explain; 'attune space' shows its space", problem.Use)
+				}
+				_, err := fmt.Print(o.description.Explanation)
+				return err
+			})
 		},
 	}
 	f.register(cmd)

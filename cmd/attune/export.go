@@ -32,7 +32,9 @@ func exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return problem.Locate(f.export(cmd.Context(), problem, out))
+			return f.withProblem(cmd.Context(), problem, func(ctx context.Context, o *opened) error {
+				return f.withStore(func(store *core.Store) error { return f.export(ctx, o, store, problem, out) })
+			})
 		},
 	}
 	f.register(cmd)
@@ -41,23 +43,7 @@ func exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *problemFlags) export(ctx context.Context, problem *core.Problem, out string) (err error) {
-	ctx, _, release := onSignals(ctx)
-	defer release()
-	o, err := f.open(ctx, problem)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, o.host.Close()) }()
-	if _, err := os.Stat(f.store); err != nil {
-		return fmt.Errorf("there is no store %s; use 'attune run' first, or name the run's store with --store", f.store)
-	}
-	store, err := core.OpenStore(f.store)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-
+func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store, problem *core.Problem, out string) error {
 	var (
 		choices []core.Choice
 		untuned []string

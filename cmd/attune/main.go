@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/version"
 )
 
 // The exit statuses, beside 0 for a result.
@@ -23,19 +24,35 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	started := false
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:               "attune",
-		Short:             "Search for the best order of compiler passes, and the best values of parameters",
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Use:           "attune",
+		Short:         "Search for the best order of compiler passes, and the best values of parameters",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Version:       version.String(),
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmd.ValidateRequiredFlags()
 			started = err == nil
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), compareCommand(), spaceCommand(), strategiesCommand(), checkCommand(), explainCommand(), exportCommand(), viewCommand(), ccCommand(), armCommand(), rtlCommand(), serveCommand())
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Tune:", []*cobra.Command{initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand(), ccCommand()}},
+		{"Look at a problem:", []*cobra.Command{spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), checkCommand()}},
+		{"Look after a store:", []*cobra.Command{runsCommand(), showCommand(), trialsCommand(), reportCommand(), trimCommand()}},
+		{"Compile for ARM, and simulate it:", []*cobra.Command{rtlCommand(), armCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(complete(cmd))
+		}
+	}
+	root.AddCommand(doctorCommand(), versionCommand(), serveCommand())
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0

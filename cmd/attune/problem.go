@@ -26,9 +26,17 @@ type problemFlags struct {
 	verbose bool
 }
 
-func (f *problemFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.store, "store", "attune.db", "keep trials and winners in this `FILE`")
+func (f *problemFlags) registerStore(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.store, "store", "attune.db", "the `FILE` that keeps trials and winners")
+}
+
+func (f *problemFlags) registerVerbose(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log what evaluators and plugins do")
+}
+
+func (f *problemFlags) register(cmd *cobra.Command) {
+	f.registerStore(cmd)
+	f.registerVerbose(cmd)
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 			return fmt.Errorf("%w; flags for the compiler go after --", err)
@@ -123,4 +131,29 @@ func (f *problemFlags) open(ctx context.Context, problem *core.Problem) (*opened
 		return nil, errors.Join(err, host.Close())
 	}
 	return o, nil
+}
+
+// withProblem calls do with the problem open, and a context that Ctrl-C ends.
+func (f *problemFlags) withProblem(ctx context.Context, problem *core.Problem, do func(context.Context, *opened) error) error {
+	ctx, _, release := onSignals(ctx)
+	defer release()
+	o, err := f.open(ctx, problem)
+	if err == nil {
+		err = do(ctx, o)
+		err = errors.Join(err, o.host.Close())
+	}
+	return problem.Locate(err)
+}
+
+// withStore calls do with a store that must exist.
+func (f *problemFlags) withStore(do func(*core.Store) error) error {
+	if _, err := os.Stat(f.store); err != nil {
+		return fmt.Errorf("there is no store %s; use 'attune run' first, or name the run's store with --store", f.store)
+	}
+	store, err := core.OpenStore(f.store)
+	if err != nil {
+		return err
+	}
+	err = do(store)
+	return errors.Join(err, store.Close())
 }

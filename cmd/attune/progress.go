@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/cell"
 )
 
 // progress shows a run as it goes: on a terminal as one line that changes, and
@@ -29,13 +30,13 @@ type progress struct {
 	trials int
 }
 
-func showRun(out *os.File, config core.Config) *progress {
-	return showProgress(out, func(p *progress, spent time.Duration) string { return p.runLine(config, spent) })
+func showRun(out *os.File, config core.Config, s *spread) *progress {
+	return showProgress(out, func(p *progress, spent time.Duration) string { return p.runLine(config, spent) + s.status() })
 }
 
-func showComparison(out *os.File, problem string, trials int) *progress {
+func showComparison(out *os.File, problem string, trials int, s *spread) *progress {
 	return showProgress(out, func(p *progress, spent time.Duration) string {
-		return fmt.Sprintf("%s | %d of up to %d trials | cache saved %d%% | %s", problem, p.trials, trials, saved(p.counts), left(core.Config{Budget: trials}, spent, p.trials, trials-p.trials))
+		return fmt.Sprintf("%s | %d of up to %d trials | cache saved %d%% | %s", problem, p.trials, trials, saved(p.counts), left(core.Config{Budget: trials}, spent, p.trials, trials-p.trials)) + s.status()
 	})
 }
 
@@ -113,7 +114,7 @@ func (p *progress) runLine(config core.Config, spent time.Duration) string {
 		config.Budget, toGo = config.TotalBudget, rest
 	}
 	return strings.Join([]string{
-		strings.TrimSpace(fmt.Sprintf("best %s %s", number(best), change(baseline, best))),
+		strings.TrimSpace(fmt.Sprintf("best %s %s", cell.Number(best), cell.Change(baseline, best))),
 		fmt.Sprintf("%d trials", trials),
 		fmt.Sprintf("%.0f/s", float64(trials)/spent.Seconds()),
 		fmt.Sprintf("cache saved %d%%", saved(p.counts)),

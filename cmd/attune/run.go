@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/plugins"
 )
 
@@ -106,6 +107,11 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 		return err
 	}
 	defer stop()
+	spread, err := f.spread(interrupted, &f.problemFlags)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, spread.close()) }()
 	o, err := f.open(interrupted, problem)
 	if err != nil {
 		return err
@@ -126,14 +132,19 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 			return err
 		}
 	}
+	pool, err := spread.offer(interrupted, problem, o)
+	if err != nil {
+		return err
+	}
 	store, err := core.OpenStore(f.store)
 	if err != nil {
 		return err
 	}
 	config := f.config(o, problem, store, interrupted)
+	config.Pool, config.Label = pool, core.Label{Problem: title, Strategy: chosen.label}
 	config.Strategy, config.Time, config.TotalBudget = strategy, f.time, f.total
 	config.Reproducers = strings.TrimSuffix(f.store, filepath.Ext(f.store)) + "-failures"
-	progress := showRun(os.Stderr, config)
+	progress := showRun(os.Stderr, config, spread)
 	config.Observe = progress.observe
 	result, err := core.Tune(ctx, config)
 	progress.stop()
@@ -158,7 +169,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady. If a file has changed, list it in inputs.", t.Name)
 		}
 		if t.Displaced != nil {
-			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", number(t.Displaced.Objective), t.Name)
+			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", cell.Number(t.Displaced.Objective), t.Name)
 		}
 	}
 	if f.html != "" {

@@ -26,6 +26,7 @@ type searchFlags struct {
 	verifyCache bool
 	json        bool
 	patience    time.Duration
+	spreadFlags
 }
 
 // register leaves out --option and --budget, whose help differs by command.
@@ -37,6 +38,7 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
 	flags.StringSliceVar(&f.without, "without", nil, "turn off these `TIERS` of the cache: "+strings.Join(core.Tiers(), ", "))
 	f.registerPatience(cmd)
+	f.registerSpread(cmd)
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 }
 
@@ -46,8 +48,10 @@ func (f *searchFlags) registerPatience(cmd *cobra.Command) {
 
 func (f *searchFlags) check() error {
 	switch {
-	case f.jobs < 1 || f.jobs > maxJobs:
-		return mistake("-j must be from 1 to %d", maxJobs)
+	case f.listen != "" && f.nats != "":
+		return mistake("--listen starts a server, and --nats uses one; give one of them")
+	case f.jobs < 0 || f.jobs > maxJobs || f.jobs == 0 && !f.spreads():
+		return mistake("-j must be from 1 to %d, or 0 to leave all trials to workers", maxJobs)
 	case f.patience <= 0:
 		return mistake("--strategy-timeout must be more than 0, such as 2m")
 	case f.noCache && f.verifyCache:
@@ -70,7 +74,7 @@ func (f *searchFlags) config(o *opened, problem *core.Problem, store *core.Store
 	for len(config.Workers) < f.jobs && !o.description.Serial {
 		config.Workers = append(config.Workers, o.host.NewWorker())
 	}
-	if o.description.Serial && f.jobs > 1 {
+	if o.description.Serial && f.jobs > 1 && !f.spreads() {
 		say("Each build overwrites the last, so trials go one at a time. Have the build write {program}, and run that, to use -j.")
 	}
 	return config

@@ -6,12 +6,12 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/cell"
 )
 
 // The summary has room for so many parts' sequences, and lines of a failure's output.
@@ -60,20 +60,20 @@ func (r report) winner(t core.TargetResult) string {
 	if t.Race != nil && len(t.Best.Metrics) > 1 {
 		var metrics []string
 		for _, name := range names(t.Best.Metrics) {
-			metrics = append(metrics, fmt.Sprintf("%s %s (baseline %s)", name, number(t.Best.Metrics[name]), number(t.Baseline.Metrics[name])))
+			metrics = append(metrics, fmt.Sprintf("%s %s (baseline %s)", name, cell.Number(t.Best.Metrics[name]), cell.Number(t.Baseline.Metrics[name])))
 		}
 		lines = append(lines, wrap("metrics", metrics))
 	}
 	if race := t.Race; race != nil {
-		share := func(gain float64) string { return change(t.Baseline.Objective, t.Baseline.Objective+gain) }
+		share := func(gain float64) string { return cell.Change(t.Baseline.Objective, t.Baseline.Objective+gain) }
 		lines = append(lines, fmt.Sprintf("  the best finalist's gain in a fresh race of %d rounds with the baseline: %s (95%% interval: %s to %s)", race.Rounds, share(race.Gain), share(race.Interval[0]), share(race.Interval[1])))
 	} else if t.Best != nil && t.Best.Interval != nil {
-		lines = append(lines, fmt.Sprintf("  the median of fresh runs: %s (95%% interval: %s to %s)", number(t.Best.Objective), number(t.Best.Interval[0]), number(t.Best.Interval[1])))
+		lines = append(lines, fmt.Sprintf("  the median of fresh runs: %s (95%% interval: %s to %s)", cell.Number(t.Best.Objective), cell.Number(t.Best.Interval[0]), cell.Number(t.Best.Interval[1])))
 	}
 	if len(t.Front) > 1 {
 		var front []string
 		for _, step := range t.Front {
-			front = append(front, fmt.Sprintf("%s bytes in %.3g s", number(step.Size), step.Seconds)+map[bool]string{true: " (baseline)"}[step.Point == nil])
+			front = append(front, fmt.Sprintf("%s bytes in %.3g s", cell.Number(step.Size), step.Seconds)+map[bool]string{true: " (baseline)"}[step.Point == nil])
 		}
 		lines = append(lines, wrap("the front of size and time, as the search timed it", front))
 	}
@@ -119,9 +119,9 @@ func (r report) shared() string {
 				continue
 			}
 			// Without a baseline there is only the mean itself.
-			form := number
+			form := cell.Number
 			if base := r.Targets[0].Baseline; base != nil && base.Objective != 0 {
-				form = func(x float64) string { return change(math.Copysign(1, base.Objective), x) }
+				form = func(x float64) string { return cell.Change(math.Copysign(1, base.Objective), x) }
 			}
 			line := fmt.Sprintf("%s, the mean of %d", form(result.Objective), len(result.Targets))
 			if result.Interval != nil {
@@ -159,18 +159,39 @@ func wrap(label string, items []string) string {
 
 func (r report) writeTable(out io.Writer) error {
 	rows := []string{r.objective.String() + "\tbaseline\tbest\tchange\ttrials\tstop"}
-	var (
-		baselines, bests float64
-		trials           int
-	)
+	trials := 0
 	for _, t := range r.Targets {
 		baseline, best := objectiveOf(t.Baseline), objectiveOf(t.Best)
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s", t.Name, number(baseline), number(best), change(baseline, best), t.Trials, cmp.Or(map[bool]core.Stop{true: "held out"}[t.HeldOut], t.Stop)))
-		baselines, bests, trials = baselines+baseline, bests+best, trials+t.Trials
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s", t.Name, cell.Number(baseline), cell.Number(best), cell.Change(baseline, best), t.Trials, cmp.Or(map[bool]core.Stop{true: "held out"}[t.HeldOut], t.Stop)))
+		trials += t.Trials
 	}
-	if len(r.Targets) > 1 {
-		rows = append(rows, fmt.Sprintf("total\t%s\t%s\t%s\t%d", number(baselines), number(bests), change(baselines, bests), trials))
+	if baseline, best := totals(r.Targets); len(r.Targets) > 1 {
+		label := "total"
+		if len(summable(r.Targets)) < len(r.Targets) {
+			label = "total of those that run"
+		}
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d", label, cell.Number(baseline), cell.Number(best), cell.Change(baseline, best), trials))
 	}
+	return writeRows(out, rows)
+}
+
+// summable leaves out the targets whose objective reads other metrics than the rest do.
+func summable(targets []core.TargetResult) []core.TargetResult {
+	if own := slices.DeleteFunc(slices.Clone(targets), func(t core.TargetResult) bool { return t.StandIns != nil }); len(own) > 0 {
+		return own
+	}
+	return targets
+}
+
+func totals(targets []core.TargetResult) (baseline, best float64) {
+	for _, t := range summable(targets) {
+		baseline, best = baseline+objectiveOf(t.Baseline), best+objectiveOf(t.Best)
+	}
+	return baseline, best
+}
+
+// writeRows lines up the cells, which tabs divide.
+func writeRows(out io.Writer, rows []string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(table, strings.Join(rows, "\n")+"\n"); err != nil {
 		return err
@@ -183,25 +204,6 @@ func objectiveOf(score *core.Score) float64 {
 		return math.NaN()
 	}
 	return score.Objective
-}
-
-func number(x float64) string {
-	switch {
-	case math.IsNaN(x):
-		return "-"
-	case x == math.Trunc(x) && math.Abs(x) < 1e15:
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(x, 'g', 6, 64)
-}
-
-// change is empty where it has no meaning.
-func change(baseline, best float64) string {
-	percent := 100 * (best - baseline) / math.Abs(baseline)
-	if math.IsNaN(percent) || math.IsInf(percent, 0) {
-		return ""
-	}
-	return fmt.Sprintf("%+.1f%%", percent)
 }
 
 // saved is the percentage of proposals that were not measured.

@@ -38,7 +38,7 @@ also apply phases, edit RTLs, search from any step, and save the steps.`,
 			if err != nil {
 				return err
 			}
-			return problem.Locate(f.view(cmd.Context(), problem, filepath.Base(args[0])))
+			return f.withProblem(cmd.Context(), problem, func(ctx context.Context, o *opened) error { return f.view(ctx, o, problem, filepath.Base(args[0])) })
 		},
 	}
 	f.register(cmd)
@@ -50,14 +50,7 @@ also apply phases, edit RTLs, search from any step, and save the steps.`,
 	return cmd
 }
 
-func (f *viewFlags) view(ctx context.Context, problem *core.Problem, title string) (err error) {
-	ctx, _, release := onSignals(ctx)
-	defer release()
-	o, err := f.open(ctx, problem)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, o.host.Close()) }()
+func (f *viewFlags) view(ctx context.Context, o *opened, problem *core.Problem, title string) error {
 	points, err := f.points(o, problem)
 	if err != nil {
 		return err
@@ -97,19 +90,16 @@ func (f *viewFlags) points(o *opened, problem *core.Problem) (points map[string]
 	} else if _, err := os.Stat(f.store); err != nil {
 		return points, nil
 	}
-	store, err := core.OpenStore(f.store)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	for _, target := range o.description.Targets {
-		winner, err := store.Winner(&target, problem.Objective)
-		if err != nil {
-			return nil, err
+	return points, f.withStore(func(store *core.Store) error {
+		for _, target := range o.description.Targets {
+			winner, err := store.Winner(&target, problem.Objective)
+			if err != nil {
+				return err
+			}
+			points[target.Name] = cmp.Or(winner, &core.Score{}).Point
 		}
-		points[target.Name] = cmp.Or(winner, &core.Score{}).Point
-	}
-	return points, nil
+		return nil
+	})
 }
 
 // subjectOf shows a target that has no point with its start.

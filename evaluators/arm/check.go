@@ -83,6 +83,11 @@ func (c *Check) Fingerprint() core.Hash {
 	return core.HashOf(texts...)
 }
 
+// Paths returns the files that a program may open, by their full names.
+func (c *Check) Paths() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Files)), func(name string) bool { return !filepath.IsAbs(name) })
+}
+
 // Expect runs the baseline, and keeps what it did.
 func (c *Check) Expect(ctx context.Context, elf []byte) (err error) {
 	c.Baseline, err = c.Run(ctx, elf)

@@ -1,9 +1,7 @@
 package arm
 
 import (
-	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,31 +27,18 @@ func ReadFiles(dir string, args, inputs []string) (files map[string][]byte, err 
 	if err != nil {
 		return nil, err
 	}
-	files = map[string][]byte{}
-	// A file may be opened by its full name, or by that from the folder.
-	add := func(path string) (err error) {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || strings.HasPrefix(filepath.Base(path), "attune.db") {
-			return nil
-		}
-		relative, _ := filepath.Rel(dir, path) // Both are absolute.
-		files[path], err = ReadFile(path)
-		files[relative] = files[path]
-		return err
-	}
+	named, err := paths.Expand(dir, inputs)
 	for _, arg := range args {
 		_, value, _ := strings.Cut(arg, "=")
-		err = cmp.Or(err, add(paths.Within(dir, arg)), add(paths.Within(dir, value)))
+		named = append(named, paths.Within(dir, arg), paths.Within(dir, value))
 	}
-	for _, input := range inputs {
-		matches := paths.Glob(dir, input)
-		if matches == nil {
-			return nil, fmt.Errorf("no file matches the input %q", input)
-		}
-		for _, match := range matches {
-			// This follows a link that is named, and passes over what is no folder.
-			err = cmp.Or(err, add(match), fs.WalkDir(os.DirFS(match), ".", func(path string, _ fs.DirEntry, _ error) error {
-				return add(filepath.Join(match, path))
-			}))
+	files = map[string][]byte{}
+	for _, path := range named {
+		if err == nil && paths.IsFile(path) {
+			// A file may be opened by its full name, or by that from the folder.
+			relative, _ := filepath.Rel(dir, path) // Both are absolute.
+			files[path], err = ReadFile(path)
+			files[relative] = files[path]
 		}
 	}
 	return files, err

@@ -120,7 +120,11 @@ func (e *evaluator) find(program string) (string, error) {
 }
 
 func (e *evaluator) Describe(context.Context) (*core.Description, error) {
-	fingerprint, err := e.fingerprint()
+	files, err := e.inputs()
+	if err != nil {
+		return nil, err
+	}
+	fingerprint, err := e.fingerprint(files)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +147,8 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 		d.Metrics, d.MoreMetrics, d.Timed = append([]string{"size"}, arm.Metrics...), false, nil
 		d.Targets[0].Fingerprint = core.HashOf(fingerprint.String(), e.simulator.Fingerprint().String())
 	}
-	return d, nil
+	d.Files, d.Versions, err = e.divide(files)
+	return d, err
 }
 
 func (e *evaluator) name() string {

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/paths"
@@ -21,30 +18,47 @@ import (
 var likelySources = []string{"*.[ch]", "*.[ch]pp", "*.cc", "*.cu", "[Mm]akefile"}
 
 // fingerprint covers the settings, the programs and every file that is named.
-func (e *evaluator) fingerprint() (core.Hash, error) {
+func (e *evaluator) fingerprint(files []string) (core.Hash, error) {
 	settings, err := json.Marshal([]any{e.settings, e.setup.Space.Constants, e.setup.Needs})
 	if err != nil {
 		return core.Hash{}, err
 	}
-	files, err := e.inputs()
-	if err != nil {
-		return core.Hash{}, err
-	}
-	hash := xxh3.New()
+	contents, err := paths.Hash(files)
+	return core.HashOf(settings, contents), err
+}
+
+// divide tells the files that travel to a worker from the programs that it must have itself:
+// those outside the problem's folder.
+func (e *evaluator) divide(files []string) (travel []string, versions map[string]string, err error) {
+	versions = map[string]string{"the evaluator": "command"}
 	for _, path := range files {
-		file, err := os.Open(path)
-		if err != nil {
-			return core.Hash{}, err
+		_, notProgram := exec.LookPath(path)
+		if relative, _ := filepath.Rel(e.setup.Dir, path); notProgram != nil || filepath.IsLocal(relative) || e.namesRelatively(relative) {
+			travel = append(travel, path)
+			continue
 		}
-		size, err := io.Copy(hash, file)
-		_ = file.Close() // It was only read.
+		hash, err := paths.Hash([]string{path})
 		if err != nil {
-			return core.Hash{}, err
+			return nil, nil, err
 		}
-		fmt.Fprintln(hash, filepath.Base(path), size)
+		versions["the program "+filepath.Base(path)] = fmt.Sprintf("a file with the hash %.6x", hash)
 	}
-	sum := hash.Sum128().Bytes()
-	return core.HashOf(settings, sum[:]), nil
+	if e.Inputs == nil {
+		// Nothing tells what else the commands read.
+		travel = append(travel, ".")
+	}
+	listed, _ := paths.Expand(e.setup.Dir, e.Inputs) // The files include these, but for empty ones.
+	if travel = append(travel, slices.DeleteFunc(listed, func(path string) bool { return slices.Contains(files, path) })...); e.simulator != nil {
+		travel = append(travel, e.simulator.Paths()...)
+	}
+	if e.Stdin != "" {
+		travel = append(travel, e.Stdin)
+	}
+	return travel, versions, nil
+}
+
+func (e *evaluator) namesRelatively(relative string) bool {
+	return slices.ContainsFunc(slices.Concat(e.settings.Build, e.Run, e.Inputs), func(word string) bool { return strings.Contains(word, relative) })
 }
 
 func (e *evaluator) inputs() (files []string, err error) {
@@ -99,27 +113,11 @@ func (e *evaluator) valueNames() (names []string) {
 
 // listedInputs expands patterns and folders.
 func (e *evaluator) listedInputs() (files []string, err error) {
-	patterns := e.Inputs
-	if e.settings.Build != nil {
-		patterns = slices.Concat(patterns, likelySources)
+	if files, err = paths.Expand(e.setup.Dir, e.Inputs); err != nil {
+		return nil, wrong("inputs", "%v", err)
 	}
-	for i, pattern := range patterns {
-		matches := paths.Glob(e.setup.Dir, pattern)
-		if matches == nil && i < len(e.Inputs) {
-			return nil, wrong("inputs", "no file matches %q; paths are relative to the problem file", patterns[i])
-		}
-		for _, match := range matches {
-			err := filepath.WalkDir(match, func(path string, _ fs.DirEntry, err error) error {
-				// The usual store changes with every run.
-				if !strings.HasPrefix(filepath.Base(path), "attune.db") {
-					files = append(files, path)
-				}
-				return err
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
+	for i := 0; e.settings.Build != nil && i < len(likelySources); i++ {
+		files = append(files, paths.Glob(e.setup.Dir, likelySources[i])...)
 	}
 	return files, nil
 }

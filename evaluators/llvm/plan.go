@@ -26,10 +26,14 @@ import (
 // point other states, code or metrics.
 const revision = 1
 
+const planName = "plan.json"
+
 // A plan is what a problem comes to once the tools have been asked and the
 // sources compiled. The first worker makes it and the others read it, so all
 // see the same sources even if the user edits them meanwhile.
 type plan struct {
+	// Dir is the problem's folder where the plan was made.
+	Dir      string
 	Tools    *toolchain.Toolchain
 	Programs []*program
 	// Menus are shared by programs.
@@ -95,18 +99,20 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.Scratch, name) }
 
 func (e *evaluator) loadPlan(ctx context.Context, log hclog.Logger) error {
-	e.plan = &plan{Menus: map[string]*menu{}}
-	path := e.scratch("plan.json")
+	e.plan = &plan{Dir: e.setup.Dir, Menus: map[string]*menu{}}
+	path := e.scratch(planName)
 	saved, err := os.ReadFile(path)
 	if err == nil {
 		if err := json.Unmarshal(saved, e.plan); err != nil {
 			return err
+		} else if e.Dir == e.setup.Dir {
+			return e.loadLibrary()
 		}
-		return e.loadLibrary()
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
+		err = e.adoptPlan(ctx)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		err = e.makePlan(ctx, log)
 	}
-	if err := e.makePlan(ctx, log); err != nil {
+	if err != nil {
 		return err
 	}
 	if saved, err = json.Marshal(e.plan); err != nil {

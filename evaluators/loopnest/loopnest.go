@@ -156,7 +156,12 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 	if e.Margin > 0 && bound > 0 {
 		goal = e.metrics(bound * (1 + e.Margin))
 	}
+	var files []string
+	if e.Nest != "matmul" {
+		files = []string{e.Nest}
+	}
 	return &core.Description{
+		Files: files, Versions: map[string]string{"the compiler": compiler, "the core": fmt.Sprintf("%+v", e.model.Machine)},
 		Metrics: []string{"seconds", "gflops"}, Timed: []string{"seconds", "gflops"}, Runs: true, Estimates: true,
 		Tools:       fmt.Sprintf("%s; one core's peak is %.1f GFLOP/s", compiler, peak/1e9),
 		Explanation: e.explain(bound),

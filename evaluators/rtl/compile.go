@@ -47,7 +47,11 @@ func (o Options) Check(order string) (err error) {
 }
 
 // A Program is C as the front end leaves it.
-type Program struct{ ir *ir.Program }
+type Program struct {
+	ir *ir.Program
+	// files are its sources and their headers.
+	files []string
+}
 
 // Compile reads the files of a program. A fault in them is reported with its place.
 func Compile(files []string, o Options) (*Program, error) {
@@ -56,11 +60,12 @@ func Compile(files []string, o Options) (*Program, error) {
 	}
 	// The library takes about as long, and is needed next.
 	go libc.Unit() //nolint:errcheck // Its result is kept.
-	p, err := front.Compile(files, front.Options{Dir: o.Dir, Includes: o.Includes, Defines: o.Defines, Library: libc.Files})
+	read := map[string]bool{}
+	p, err := front.Compile(files, front.Options{Dir: o.Dir, Includes: o.Includes, Defines: o.Defines, Library: libc.Files, Read: func(path string) { read[path] = true }})
 	if err != nil {
 		return nil, err
 	}
-	return &Program{p}, nil
+	return &Program{p, slices.Sorted(maps.Keys(read))}, nil
 }
 
 // An Executable is a linked program.

@@ -143,6 +143,9 @@ func (e *evaluator) target(name string) (*target, error) {
 
 func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	d := &core.Description{Metrics: []string{size, instructions, cycles}, Runs: true, Tools: "attune's RTL compiler, on its " + strings.ToLower(cmp.Or(e.Model, "sa-110"))}
+	if d.Files = slices.Concat(e.program.files, e.check.Paths()); e.Stdin != "" {
+		d.Files = append(d.Files, e.Stdin)
+	}
 	for _, t := range e.targets {
 		if e.Functions != nil && !slices.Contains(e.Functions, t.start.Name) {
 			continue

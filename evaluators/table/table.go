@@ -58,7 +58,7 @@ func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, 
 func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	space, err := e.space()
 	return &core.Description{
-		Metrics: e.Metrics, Free: true,
+		Metrics: e.Metrics, Free: true, Files: []string{e.File},
 		Targets: []core.Target{{Name: filepath.Base(e.File), Space: space, Fingerprint: e.fingerprint}},
 	}, err
 }

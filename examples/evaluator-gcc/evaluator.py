@@ -38,7 +38,8 @@ class GCC(attune.Evaluator):
             attune.Target(source, space, self.compile(source).metrics, version + output(*self.gcc, "-E", source))
             for source in self.setup.settings["sources"]
         ]
-        return attune.Description(targets, metrics=["size"], tools=version)
+        folders = [str(Path(target.name).parent) for target in targets]
+        return attune.Description(targets, metrics=["size"], tools=version, files=folders, versions={"gcc": version})
 
     def build(self, request: attune.Request) -> attune.Build:
         flags = [f"-f{flag}" if on else f"-fno-{flag}" for flag, on in request.point.params.items()]

@@ -10,26 +10,18 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/stats"
+	"github.com/attune/attune/internal/chart"
 )
 
-// The size of a chart's frame, as page.html has it, and the most steps in a line.
-const (
-	frameWidth, frameHeight = 480, 280
-	maxSteps                = 200
-)
+// maxSteps is the most in a line.
+const maxSteps = 200
 
-// A chart shows the median best of each strategy, with its interval.
-type chart struct {
-	XLabel, YLabel string
-	XTicks, YTicks []tick
-	Series         []series
+// A plot shows the median best of each strategy, with its interval.
+type plot struct {
+	chart.Frame
+	Series []series
 	// Known is the height of the best known.
 	Known float64
-}
-
-type tick struct {
-	At    float64
-	Label string
 }
 
 // A series holds the points of SVG shapes.
@@ -44,7 +36,7 @@ type step struct {
 }
 
 // Charts returns convergence by trials and by time.
-func (t *Table) Charts() []chart {
+func (t *Table) Charts() []plot {
 	if t.Problem == nil {
 		return nil
 	}
@@ -60,7 +52,7 @@ func (t *Table) Charts() []chart {
 		}
 	}
 	y := t.verticalScale(byTrials)
-	return []chart{t.draw(byTrials, "trials", y), t.draw(byTime, "seconds, with one worker and no stored trials", y)}
+	return []plot{t.draw(byTrials, "trials", y), t.draw(byTime, "seconds, with one worker and no stored trials", y)}
 }
 
 func bestAt(c core.Curve, seconds float64) float64 {
@@ -73,7 +65,7 @@ func bestAt(c core.Curve, seconds float64) float64 {
 
 // verticalScale leaves out the first tenth of the run and the strategy that is
 // furthest behind after it, whose costs would flatten all the rest.
-func (t *Table) verticalScale(steps map[string][]step) scale {
+func (t *Table) verticalScale(steps map[string][]step) chart.Scale {
 	known, worst := t.best()
 	var early []float64
 	for _, line := range steps {
@@ -86,29 +78,21 @@ func (t *Table) verticalScale(steps map[string][]step) scale {
 	}
 	pad := (top - known) / 20
 	a, b := t.Objective.Value(known-pad), t.Objective.Value(top+pad)
-	return scale{min(a, b), max(a, b)}
+	return chart.Scale{Low: min(a, b), High: max(a, b)}
 }
 
-func (t *Table) draw(steps map[string][]step, xLabel string, y scale) chart {
-	x := scale{0, 1e-6}
+func (t *Table) draw(steps map[string][]step, xLabel string, y chart.Scale) plot {
+	c := plot{Frame: chart.Frame{XLabel: xLabel, YLabel: "best " + t.Objective.Expression, X: chart.Scale{High: 1e-6}, Y: y}}
 	for _, line := range steps {
-		x.high = max(x.high, line[len(line)-1].x)
+		c.X.High = max(c.X.High, line[len(line)-1].x)
 	}
-	// What is beyond the frame is clipped, and need only stay beyond it.
-	height := func(value number) float64 { return frameHeight * (1 - max(-1, min(2, y.share(float64(value))))) }
 	known, _ := t.best()
-	c := chart{XLabel: xLabel, YLabel: t.Objective.Expression, Known: height(number(t.Objective.Value(known)))}
-	for _, value := range x.ticks() {
-		c.XTicks = append(c.XTicks, tick{frameWidth * x.share(value), number(value).String()})
-	}
-	for _, value := range y.ticks() {
-		c.YTicks = append(c.YTicks, tick{height(number(value)), number(value).String()})
-	}
+	c.Known = c.Down(t.Objective.Value(known))
 	for _, name := range t.strategies() {
 		stairs := func(value func(step) number) (points []string) {
 			for i, s := range steps[name] {
 				for _, corner := range steps[name][max(0, i-1) : i+1] {
-					points = append(points, fmt.Sprintf("%.1f,%.1f", frameWidth*x.share(s.x), height(value(corner))))
+					points = append(points, fmt.Sprintf("%.1f,%.1f", c.Across(s.x), c.Down(float64(value(corner)))))
 				}
 			}
 			return slices.Compact(points)
@@ -119,20 +103,4 @@ func (t *Table) draw(steps map[string][]step, xLabel string, y scale) chart {
 		c.Series = append(c.Series, series{name, strings.Join(stairs(func(s step) number { return s.Median }), " "), strings.Join(band, " ")})
 	}
 	return c
-}
-
-type scale struct{ low, high float64 }
-
-func (s scale) share(value float64) float64 { return (value - s.low) / (s.high - s.low) }
-
-// ticks returns up to eight round values.
-func (s scale) ticks() (values []float64) {
-	rough := (s.high - s.low) / 7
-	unit := math.Pow(10, math.Floor(math.Log10(rough)))
-	factors := []float64{1, 2, 5, 10}
-	stride := unit * factors[min(sort.SearchFloat64s(factors, rough/unit), 3)]
-	for n := math.Ceil(s.low / stride); n*stride <= s.high && len(values) < 8; n++ {
-		values = append(values, n*stride+0)
-	}
-	return values
 }

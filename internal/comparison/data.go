@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/cell"
 )
 
 // MarshalJSON writes null for a number that is missing.
@@ -85,20 +86,8 @@ func (r *Report) WriteCSV(out io.Writer) error {
 	rows := [][]string{strings.Split(csvHeader, ",")}
 	for _, run := range r.runs() {
 		for i, best := range run.Curve {
-			row := []string{asText(run.Problem), asText(run.Strategy), strconv.FormatInt(run.Seed, 10), strconv.Itoa(i + 1), "", strconv.FormatFloat(run.Seconds[i], 'f', -1, 64)}
-			if !best.missing() {
-				row[4] = strconv.FormatFloat(float64(best), 'f', -1, 64)
-			}
-			rows = append(rows, row)
+			rows = append(rows, []string{cell.Text(run.Problem), cell.Text(run.Strategy), strconv.FormatInt(run.Seed, 10), strconv.Itoa(i + 1), cell.Exact(float64(best)), cell.Exact(run.Seconds[i])})
 		}
 	}
 	return csv.NewWriter(out).WriteAll(rows)
-}
-
-// asText keeps a spreadsheet from taking a name for a formula.
-func asText(name string) string {
-	if strings.IndexAny(name, "=+-@\t\r") == 0 {
-		return "'" + name
-	}
-	return name
 }

@@ -5,6 +5,8 @@ import (
 	"html/template"
 	"io"
 	"slices"
+
+	"github.com/attune/attune/internal/chart"
 )
 
 //go:embed page.html
@@ -16,13 +18,13 @@ var colours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#
 
 // WriteHTML writes a page that needs no other file, no network and no script.
 func (r *Report) WriteHTML(out io.Writer) error {
-	t, err := template.New("page").Funcs(template.FuncMap{
+	t, err := chart.Page(page, template.FuncMap{
 		"colour":     func(i int) string { return colours[i%len(colours)] },
 		"dash":       func(i int) int { return 4 * (i / len(colours)) },
 		"method":     func() string { return Method },
 		"strategies": r.Tables[0].strategies,
 		"rest":       func(rows [][]string) [][]string { return slices.Delete(rows, 0, 1) },
-	}).Parse(page)
+	})
 	if err != nil {
 		return err
 	}

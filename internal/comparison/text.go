@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/attune/attune/internal/cell"
 )
 
 // Method explains the tables.
@@ -21,14 +23,7 @@ type number float64
 
 func (n number) missing() bool { return math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) }
 
-func (n number) String() string {
-	if x := float64(n); n.missing() {
-		return "-"
-	} else if x == math.Trunc(x) && math.Abs(x) < 1e15 {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(float64(n), 'g', 6, 64)
-}
+func (n number) String() string { return cell.Number(float64(n)) }
 
 // Title names the problem.
 func (t *Table) Title() string {

@@ -58,6 +58,10 @@ class Description:
     tools: str = ""
     serial: bool = False
     """Two workers would get in each other's way."""
+    files: Sequence[str] = ()
+    """What a worker on another machine needs copies of, beside the plugin and its inputs."""
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """The tools that such a worker must have, by name. With none, it must come to the same fingerprints."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,8 @@ def _describe(evaluator: Evaluator) -> wire.Description:
         timed=d.timed,
         tools=d.tools,
         serial=d.serial,
+        files=d.files,
+        versions=d.versions,
         runs=type(evaluator).measure is not Evaluator.measure,
         estimates=type(evaluator).estimate is not Evaluator.estimate,
     )

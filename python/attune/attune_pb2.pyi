@@ -85,10 +85,18 @@ class Choices(_message.Message):
     def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ...) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ["checks", "estimates", "explanation", "free", "metrics", "more_metrics", "runs", "serial", "targets", "timed", "tools"]
+    __slots__ = ["checks", "estimates", "explanation", "files", "free", "metrics", "more_metrics", "runs", "serial", "targets", "timed", "tools", "versions"]
+    class VersionsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     CHECKS_FIELD_NUMBER: _ClassVar[int]
     ESTIMATES_FIELD_NUMBER: _ClassVar[int]
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     MORE_METRICS_FIELD_NUMBER: _ClassVar[int]
@@ -97,9 +105,11 @@ class Description(_message.Message):
     TARGETS_FIELD_NUMBER: _ClassVar[int]
     TIMED_FIELD_NUMBER: _ClassVar[int]
     TOOLS_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
     checks: bool
     estimates: bool
     explanation: str
+    files: _containers.RepeatedScalarFieldContainer[str]
     free: bool
     metrics: _containers.RepeatedScalarFieldContainer[str]
     more_metrics: bool
@@ -108,7 +118,8 @@ class Description(_message.Message):
     targets: _containers.RepeatedCompositeFieldContainer[Target]
     timed: _containers.RepeatedScalarFieldContainer[str]
     tools: str
-    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ...) -> None: ...
+    versions: _containers.ScalarMap[str, str]
+    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Empty(_message.Message):
     __slots__ = []

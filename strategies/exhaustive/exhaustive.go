@@ -9,8 +9,8 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// batchSize is fixed, so that the points do not depend on the number of workers.
-const batchSize = 64
+// The batches are fixed, so that the points do not depend on the number of workers.
+const pointsAtOnce, statesAtOnce = 1024, 64
 
 // Strategy has no options.
 type Strategy struct{}
@@ -29,7 +29,7 @@ func (Strategy) Search(ctx context.Context, run core.Run) error {
 	}
 	var batch []core.Point
 	for p := range run.Untried() {
-		if batch = append(batch, p); len(batch) == batchSize {
+		if batch = append(batch, p); len(batch) == pointsAtOnce {
 			if _, err := run.Evaluate(ctx, batch...); err != nil {
 				return err
 			}

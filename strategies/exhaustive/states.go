@@ -34,7 +34,7 @@ func walkStates(ctx context.Context, run core.Run, params map[string]core.Value)
 	level, reached := []node{{state: traces[0][0]}}, map[core.Hash]bool{traces[0][0]: true}
 	for depth := 0; len(level) > 0; depth++ {
 		var deeper []node
-		for nodes := range slices.Chunk(level, batchSize) {
+		for nodes := range slices.Chunk(level, statesAtOnce) {
 			if err := w.explore(ctx, nodes); err != nil {
 				return err
 			}

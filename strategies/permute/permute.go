@@ -3,7 +3,6 @@ package permute
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/attune/attune/core"
@@ -33,7 +32,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		}
 		first.Sequence = start[0].Trace.ActiveOnly(start[0].Point.Sequence)
 	} else if err := run.Space().Check(first); err != nil {
-		return fmt.Errorf("the option phases does not fit: %w", err)
+		return &core.ProblemError{Message: "the option phases does not fit: " + err.Error()}
 	}
 	trials, err := run.Evaluate(ctx, first)
 	o := &orders{run: run, line: slices.Sorted(slices.Values(first.Sequence))}

@@ -8,8 +8,13 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// batchSize is fixed, so that the points do not depend on the number of workers.
-const batchSize = 64
+const (
+	// batchSize is fixed, so that the points do not depend on the number of workers, and
+	// large, because workers stand idle at the end of each batch.
+	batchSize = 4096
+	// A batch ends early after so many draws in a row that it has already.
+	patience = 20
+)
 
 // Strategy has no options.
 type Strategy struct{}
@@ -18,12 +23,14 @@ type Strategy struct{}
 func (Strategy) Search(ctx context.Context, run core.Run) error {
 	for {
 		var batch []core.Point
-		for range min(batchSize, run.Remaining()) {
+		drawn := map[core.Hash]bool{}
+		for repeats := 0; len(batch) < min(batchSize, run.Remaining()) && repeats < patience && ctx.Err() == nil; repeats++ {
 			p, ok := run.Draw()
 			if !ok {
 				return nil
+			} else if key := p.Hash(); !drawn[key] {
+				batch, drawn[key], repeats = append(batch, p), true, 0
 			}
-			batch = append(batch, p)
 		}
 		if _, err := run.Evaluate(ctx, batch...); err != nil {
 			return err

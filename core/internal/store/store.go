@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -16,25 +17,45 @@ import (
 
 const (
 	// Format is the version of the tables and of what their columns hold.
-	Format = 1
+	Format = 2
 	// applicationID marks an SQLite file as a store: "attn".
 	applicationID = 0x6174746e
 )
 
-const schema = `
-CREATE TABLE IF NOT EXISTS trials (
+// migrations has the statements that make each format from the one before.
+var migrations = [Format]string{`
+CREATE TABLE trials (
 	id     INTEGER PRIMARY KEY,
 	scope  BLOB NOT NULL, -- hash of the target and its fingerprint
-	point  BLOB NOT NULL, -- JSON, compressed with zstd
+	point  BLOB NOT NULL,
 	record BLOB NOT NULL  -- what the cache learnt: CBOR, compressed with zstd
 );
-CREATE INDEX IF NOT EXISTS trials_by_scope ON trials (scope);
-CREATE TABLE IF NOT EXISTS winners (
+CREATE INDEX trials_by_scope ON trials (scope);
+CREATE TABLE winners (
 	scope     BLOB NOT NULL,
 	objective TEXT NOT NULL,
 	winner    TEXT NOT NULL, -- JSON
 	PRIMARY KEY (scope, objective)
-);`
+);`, `
+ALTER TABLE trials DROP COLUMN point;
+CREATE TABLE runs (
+	id      INTEGER PRIMARY KEY AUTOINCREMENT,
+	about   BLOB NOT NULL, -- CBOR, compressed with zstd
+	result  BLOB,          -- the same, once the run has ended
+	entries INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE uses (
+	run   INTEGER NOT NULL,
+	scope BLOB NOT NULL,
+	PRIMARY KEY (run, scope)
+) WITHOUT ROWID;
+CREATE TABLE journal (
+	id      INTEGER PRIMARY KEY,
+	run     INTEGER NOT NULL,
+	entries BLOB NOT NULL -- the run's next trials: a sequence of CBOR, compressed with zstd
+);
+CREATE INDEX journal_by_run ON journal (run);`,
+}
 
 // A DB is an open store.
 type DB struct {
@@ -85,19 +106,26 @@ func (db *DB) open() error {
 	switch {
 	case err != nil:
 		return err
-	case id == 0 && tables == 0:
-		return db.transact(func(tx *sql.Tx) error {
-			_, err := tx.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d;", schema, applicationID, Format))
-			return err
-		})
-	case id != applicationID:
+	case id != applicationID && (id != 0 || tables != 0):
 		return errors.New("it is a database of another program; name another file with --store")
 	case format > Format:
 		return fmt.Errorf("it has format %d, from a newer attune, and this one reads up to %d; upgrade attune, or name another file with --store", format, Format)
 	case health != "ok":
 		return damage{errors.New(health)}
+	case format < Format:
+		return db.transact(migrate)
 	}
 	return nil
+}
+
+func migrate(tx *sql.Tx) error {
+	// Another process may have been here first.
+	var format int
+	if err := tx.QueryRow("PRAGMA user_version").Scan(&format); err != nil || format >= Format {
+		return err
+	}
+	_, err := tx.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d;", strings.Join(migrations[max(0, format):], ""), applicationID, Format))
+	return err
 }
 
 // damage marks an error as a fault in the file's contents.
@@ -112,6 +140,9 @@ func (db *DB) explain(err error) error {
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
 		code := e.Code() & 0xff
 		damaged = code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+		if code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
+			return fmt.Errorf("store %s: %w; what it holds is whole: make room on its disk, and the same command carries on", db.path, err)
+		}
 	}
 	if damaged {
 		return fmt.Errorf("store %s is damaged, or is no store (%w); it was left as it is: move it away, or name another file with --store", db.path, err)

@@ -28,7 +28,7 @@ func fill(path string, n int) error {
 	for i := range n {
 		record := fmt.Appendf(nil, "record %d:%200s", i, "")
 		_, _ = noise.Read(record[len(record)-200:])
-		err = errors.Join(err, db.AddTrial(scope, []byte("{}"), record))
+		err = errors.Join(err, db.AddTrial(scope, record))
 	}
 	return errors.Join(err, db.Close())
 }
@@ -63,7 +63,7 @@ func TestTrialsReachTheDiskWithoutClose(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "store.db")
 	db, err := Open(path)
 	if err == nil {
-		err = db.AddTrial(scope, []byte("{}"), []byte("record"))
+		err = db.AddTrial(scope, []byte("record"))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -98,9 +98,9 @@ func TestBadStoresAreRefusedAndLeftAlone(t *testing.T) {
 		"text":            {edit(func([]byte) []byte { return []byte("my notes\n") }), "is damaged"},
 		"one byte":        {edit(func([]byte) []byte { return []byte("\n") }), "is damaged"},
 		"truncated":       {edit(func(data []byte) []byte { return data[:len(data)/2] }), "is damaged"},
-		"a page wiped":    {edit(func(data []byte) []byte { clear(data[6*4096 : 7*4096]); return data }), "is damaged"},
+		"a page wiped":    {edit(func(data []byte) []byte { clear(data[16*4096 : 17*4096]); return data }), "is damaged"},
 		"a byte in a row": {edit(func(data []byte) []byte { data[bytes.Index(data, []byte("record 77:"))+20]++; return data }), "is damaged"},
-		"newer":           {execute("PRAGMA user_version = 2"), "from a newer attune"},
+		"newer":           {execute("PRAGMA user_version = 1000"), "from a newer attune"},
 		"not ours":        {execute("PRAGMA application_id = 0"), "another program"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -230,6 +230,8 @@ type Description struct {
 	Free          bool                   `protobuf:"varint,9,opt,name=free,proto3" json:"free,omitempty"`
 	Explanation   string                 `protobuf:"bytes,10,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	Checks        bool                   `protobuf:"varint,11,opt,name=checks,proto3" json:"checks,omitempty"`
+	Files         []string               `protobuf:"bytes,12,rep,name=files,proto3" json:"files,omitempty"`
+	Versions      map[string]string      `protobuf:"bytes,13,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,6 +341,20 @@ func (x *Description) GetChecks() bool {
 		return x.Checks
 	}
 	return false
+}
+
+func (x *Description) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Description) GetVersions() map[string]string {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
 }
 
 type Target struct {
@@ -3053,7 +3069,7 @@ const file_attune_proto_rawDesc = "" +
 	"\atargets\x18\b \x03(\v2\x16.attune.v1.TargetSetupR\atargets\"=\n" +
 	"\vTargetSetup\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bsettings\x18\x02 \x01(\tR\bsettings\"\xbb\x02\n" +
+	"\bsettings\x18\x02 \x01(\tR\bsettings\"\xd0\x03\n" +
 	"\vDescription\x12+\n" +
 	"\atargets\x18\x01 \x03(\v2\x11.attune.v1.TargetR\atargets\x12\x18\n" +
 	"\ametrics\x18\x02 \x03(\tR\ametrics\x12\x12\n" +
@@ -3066,7 +3082,12 @@ const file_attune_proto_rawDesc = "" +
 	"\x04free\x18\t \x01(\bR\x04free\x12 \n" +
 	"\vexplanation\x18\n" +
 	" \x01(\tR\vexplanation\x12\x16\n" +
-	"\x06checks\x18\v \x01(\bR\x06checks\"\xde\x02\n" +
+	"\x06checks\x18\v \x01(\bR\x06checks\x12\x14\n" +
+	"\x05files\x18\f \x03(\tR\x05files\x12@\n" +
+	"\bversions\x18\r \x03(\v2$.attune.v1.Description.VersionsEntryR\bversions\x1a;\n" +
+	"\rVersionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xde\x02\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -3321,7 +3342,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 54)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
@@ -3366,107 +3387,109 @@ var file_attune_proto_goTypes = []any{
 	(*Trial)(nil),        // 40: attune.v1.Trial
 	(*PartCost)(nil),     // 41: attune.v1.PartCost
 	(*Status)(nil),       // 42: attune.v1.Status
-	nil,                  // 43: attune.v1.Target.StandInsEntry
-	nil,                  // 44: attune.v1.Space.ConstantsEntry
-	nil,                  // 45: attune.v1.Point.PartsEntry
-	nil,                  // 46: attune.v1.Point.ParamsEntry
-	nil,                  // 47: attune.v1.Metrics.ValuesEntry
-	nil,                  // 48: attune.v1.Built.MetricsEntry
-	nil,                  // 49: attune.v1.Step.MetricsEntry
-	nil,                  // 50: attune.v1.Part.MetricsEntry
-	nil,                  // 51: attune.v1.Files.FilesEntry
-	nil,                  // 52: attune.v1.Trial.MetricsEntry
+	nil,                  // 43: attune.v1.Description.VersionsEntry
+	nil,                  // 44: attune.v1.Target.StandInsEntry
+	nil,                  // 45: attune.v1.Space.ConstantsEntry
+	nil,                  // 46: attune.v1.Point.PartsEntry
+	nil,                  // 47: attune.v1.Point.ParamsEntry
+	nil,                  // 48: attune.v1.Metrics.ValuesEntry
+	nil,                  // 49: attune.v1.Built.MetricsEntry
+	nil,                  // 50: attune.v1.Step.MetricsEntry
+	nil,                  // 51: attune.v1.Part.MetricsEntry
+	nil,                  // 52: attune.v1.Files.FilesEntry
+	nil,                  // 53: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	5,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
 	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	5,  // 3: attune.v1.Target.space:type_name -> attune.v1.Space
-	14, // 4: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	14, // 5: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	43, // 6: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
-	7,  // 7: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	8,  // 8: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	9,  // 9: attune.v1.Space.params:type_name -> attune.v1.Param
-	13, // 10: attune.v1.Space.starts:type_name -> attune.v1.Point
-	44, // 11: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
-	6,  // 12: attune.v1.Space.dependent:type_name -> attune.v1.Names
-	8,  // 13: attune.v1.Space.enables:type_name -> attune.v1.Pair
-	11, // 14: attune.v1.Param.values:type_name -> attune.v1.Value
-	10, // 15: attune.v1.Param.range:type_name -> attune.v1.Range
-	45, // 16: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	46, // 17: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	47, // 18: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	13, // 19: attune.v1.Request.point:type_name -> attune.v1.Point
-	21, // 20: attune.v1.Built.parts:type_name -> attune.v1.Part
-	48, // 21: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	14, // 22: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
-	18, // 23: attune.v1.Views.views:type_name -> attune.v1.View
-	19, // 24: attune.v1.View.steps:type_name -> attune.v1.Step
-	20, // 25: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	49, // 26: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	50, // 27: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	13, // 28: attune.v1.Choice.point:type_name -> attune.v1.Point
-	22, // 29: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	51, // 30: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	14, // 31: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	33, // 32: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	33, // 33: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 34: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 35: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	33, // 36: attune.v1.Question.status:type_name -> attune.v1.Points
-	34, // 37: attune.v1.Question.children:type_name -> attune.v1.Children
-	35, // 38: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	36, // 39: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	33, // 40: attune.v1.Question.cross:type_name -> attune.v1.Points
-	33, // 41: attune.v1.Question.complete:type_name -> attune.v1.Points
-	32, // 42: attune.v1.Question.share:type_name -> attune.v1.Share
-	13, // 43: attune.v1.Share.point:type_name -> attune.v1.Point
-	13, // 44: attune.v1.Points.points:type_name -> attune.v1.Point
-	13, // 45: attune.v1.Children.node:type_name -> attune.v1.Point
-	13, // 46: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	13, // 47: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	38, // 48: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	40, // 49: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	13, // 50: attune.v1.Answer.points:type_name -> attune.v1.Point
-	42, // 51: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 52: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 53: attune.v1.Run.space:type_name -> attune.v1.Space
-	39, // 54: attune.v1.Run.levels:type_name -> attune.v1.Level
-	13, // 55: attune.v1.Run.start:type_name -> attune.v1.Point
-	13, // 56: attune.v1.Trial.point:type_name -> attune.v1.Point
-	52, // 57: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	26, // 58: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	41, // 59: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	12, // 60: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	11, // 61: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 62: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 63: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	15, // 64: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	15, // 65: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	15, // 66: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	23, // 67: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	23, // 68: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	23, // 69: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	15, // 70: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	29, // 71: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	37, // 72: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 73: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 74: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	16, // 75: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	14, // 76: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	14, // 77: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	24, // 78: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	25, // 79: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 80: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	17, // 81: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	30, // 82: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	31, // 83: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	73, // [73:84] is the sub-list for method output_type
-	62, // [62:73] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	43, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	5,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
+	14, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	14, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
+	44, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	7,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	8,  // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	9,  // 10: attune.v1.Space.params:type_name -> attune.v1.Param
+	13, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
+	45, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	6,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	8,  // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
+	11, // 15: attune.v1.Param.values:type_name -> attune.v1.Value
+	10, // 16: attune.v1.Param.range:type_name -> attune.v1.Range
+	46, // 17: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	47, // 18: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	48, // 19: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	13, // 20: attune.v1.Request.point:type_name -> attune.v1.Point
+	21, // 21: attune.v1.Built.parts:type_name -> attune.v1.Part
+	49, // 22: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	14, // 23: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
+	18, // 24: attune.v1.Views.views:type_name -> attune.v1.View
+	19, // 25: attune.v1.View.steps:type_name -> attune.v1.Step
+	20, // 26: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	50, // 27: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	51, // 28: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	13, // 29: attune.v1.Choice.point:type_name -> attune.v1.Point
+	22, // 30: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	52, // 31: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	14, // 32: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	33, // 33: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	33, // 34: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 35: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 36: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	33, // 37: attune.v1.Question.status:type_name -> attune.v1.Points
+	34, // 38: attune.v1.Question.children:type_name -> attune.v1.Children
+	35, // 39: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	36, // 40: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	33, // 41: attune.v1.Question.cross:type_name -> attune.v1.Points
+	33, // 42: attune.v1.Question.complete:type_name -> attune.v1.Points
+	32, // 43: attune.v1.Question.share:type_name -> attune.v1.Share
+	13, // 44: attune.v1.Share.point:type_name -> attune.v1.Point
+	13, // 45: attune.v1.Points.points:type_name -> attune.v1.Point
+	13, // 46: attune.v1.Children.node:type_name -> attune.v1.Point
+	13, // 47: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	13, // 48: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	38, // 49: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	40, // 50: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	13, // 51: attune.v1.Answer.points:type_name -> attune.v1.Point
+	42, // 52: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	5,  // 53: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	5,  // 54: attune.v1.Run.space:type_name -> attune.v1.Space
+	39, // 55: attune.v1.Run.levels:type_name -> attune.v1.Level
+	13, // 56: attune.v1.Run.start:type_name -> attune.v1.Point
+	13, // 57: attune.v1.Trial.point:type_name -> attune.v1.Point
+	53, // 58: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	26, // 59: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	41, // 60: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	12, // 61: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	11, // 62: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 63: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 64: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	15, // 65: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	15, // 66: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	15, // 67: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	23, // 68: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	23, // 69: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	23, // 70: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	15, // 71: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	29, // 72: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	37, // 73: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 74: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 75: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	16, // 76: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	14, // 77: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	14, // 78: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	24, // 79: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	25, // 80: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 81: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	17, // 82: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	30, // 83: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	31, // 84: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	74, // [74:85] is the sub-list for method output_type
+	63, // [63:74] is the sub-list for method input_type
+	63, // [63:63] is the sub-list for extension type_name
+	63, // [63:63] is the sub-list for extension extendee
+	0,  // [0:63] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -3496,7 +3519,7 @@ func file_attune_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   53,
+			NumMessages:   54,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -92,6 +92,9 @@ func (f *fileSystem) read(name string) ([]byte, error) {
 	} else if info.Size() > maxFile {
 		return nil, &Error{name, fmt.Sprintf("it is larger than the limit of %d MiB", maxFile>>20)}
 	}
+	if f.Read != nil {
+		f.Read(path)
+	}
 	text, err := os.ReadFile(path)
 	if err == nil {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)

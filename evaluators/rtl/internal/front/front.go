@@ -22,6 +22,8 @@ type Options struct {
 	Defines []string
 	// Library has the standard headers in its folder "include".
 	Library fs.FS
+	// Read, if set, is told the path of each of the user's files.
+	Read func(path string)
 }
 
 // LibraryRoot begins the names of the files of Options.Library.

@@ -1,0 +1,106 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+)
+
+// With a pool, one batch has up to maxLoans trials out, and maxLanes searches go on at once.
+const maxLoans, maxLanes = 4096, 256
+
+// A Pool lends evaluators on other machines, which come and go. If the objective is
+// timed, each is of this machine's kind, and calls [LockMachine] on its own.
+type Pool interface {
+	// Lend waits for an evaluator that is free, at best one that holds a prefix of the request.
+	Lend(ctx context.Context, request Request) (Lease, error)
+}
+
+// A Lease is an evaluator for one trial. It outlives the machine behind it: another takes over.
+type Lease interface {
+	Build(ctx context.Context, request Request) (*Build, error)
+	Measure(ctx context.Context, request Request) (Metrics, error)
+	Release()
+}
+
+// A hand is what a trial calls: an evaluator of this machine, or a loan.
+type hand interface {
+	Build(ctx context.Context, request Request) (*Build, error)
+	Measure(ctx context.Context, request Request) (Metrics, error)
+}
+
+// A loan takes a lease only once the cache has no answer.
+type loan struct {
+	Lease
+	pool Pool
+	// wanted ends if the trial need not begin after all.
+	wanted context.Context
+}
+
+var errUnwanted = errors.New("the trial is no longer wanted")
+
+func isLoan(worker hand) bool {
+	_, lent := worker.(*loan)
+	return lent
+}
+
+// attend makes sure that a worker can be called at once.
+func attend(ctx context.Context, worker hand, request Request) (err error) {
+	l, lent := worker.(*loan)
+	if !lent || l.Lease != nil {
+		return nil
+	} else if l.wanted != nil {
+		ctx, l.wanted = l.wanted, nil
+	}
+	if l.Lease, err = l.pool.Lend(ctx, request); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// dismiss frees a lent evaluator. A trial must do so before it waits for another, whose
+// own evaluator may be lost and need this one in its place.
+func dismiss(worker hand) {
+	if l, lent := worker.(*loan); lent && l.Lease != nil {
+		l.Release()
+		l.Lease = nil
+	}
+}
+
+// trust says that a pool's evaluators have been seen to work on a target.
+type trust struct {
+	earned  atomic.Bool
+	testing sync.Mutex
+}
+
+// vouch repeats a pool's failure on this machine, if no trial has succeeded there yet.
+// Workers that lack something would otherwise fill the store with failures.
+func (pl *pipeline) vouch(ctx context.Context, worker hand, p Point, o *outcome) error {
+	if !isLoan(worker) || pl.trust.earned.Load() {
+		return nil
+	} else if o.Failure == nil {
+		pl.trust.earned.Store(true)
+		return nil
+	} else if o.Failure.Cause == CauseTimeout || o.Failure.Cause == CauseMemory {
+		return nil
+	}
+	dismiss(worker)
+	pl.trust.testing.Lock()
+	defer pl.trust.testing.Unlock()
+	if pl.trust.earned.Load() {
+		return nil
+	}
+	home, err := pl.lane.take(ctx)
+	if err != nil {
+		return err
+	}
+	defer pl.lane.give(home)
+	here, err := pl.fresh(ctx, home, p)
+	if err == nil && here.Failure == nil {
+		return fmt.Errorf("a point that works here fails on a worker, which may lack a program, or a file that is to be listed in the evaluator's inputs:\n%s", o.Failure.Error())
+	}
+	pl.trust.earned.CompareAndSwap(false, err == nil)
+	return err
+}

@@ -1,0 +1,90 @@
+package llvm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/paths"
+)
+
+// A worker on another machine gets the plan, with the front end's output, in place of the
+// sources. So it needs no headers, and its code cannot differ by a path in __FILE__.
+
+// files returns what such a worker needs.
+func (e *evaluator) files() []string {
+	files := []string{e.scratch(planName)}
+	for _, p := range e.Programs {
+		for _, s := range p.Sources {
+			files = append(files, s.IR, s.Object)
+		}
+		if p.Check == nil {
+			continue
+		}
+		s := p.Settings
+		files = slices.Concat(files, p.Others, s.Inputs)
+		for _, word := range slices.Concat([]string{s.Stdin}, s.Check, s.Linker, s.LDFlags, s.CFlags) {
+			for _, name := range strings.Split(strings.TrimPrefix(word, "-T"), ",") {
+				if paths.IsFile(paths.Within(e.Dir, name)) {
+					files = append(files, name)
+				}
+			}
+			if folder, ok := strings.CutPrefix(word, "-L"); ok && !filepath.IsAbs(folder) {
+				files = append(files, paths.Glob(e.Dir, filepath.Join(folder, "lib*"))...)
+			}
+		}
+		if s.Inputs == nil && !p.simulated() {
+			// Nothing tells what else the check reads.
+			files = append(files, ".")
+		}
+	}
+	return files
+}
+
+// adoptPlan fits a plan from another machine to this one, and proves that its checks pass here.
+func (e *evaluator) adoptPlan(ctx context.Context) (err error) {
+	made := e.Tools
+	if e.Tools, err = toolchain.Find(ctx, cmp.Or(os.Getenv("ATTUNE_LLVM"), strconv.Itoa(made.Major))); err != nil {
+		return err
+	} else if e.Tools.Version != made.Version {
+		return fmt.Errorf("LLVM: the run has %s, and the worker %s", made.Version, e.Tools.Version)
+	} else if err := e.loadLibrary(); err != nil {
+		return err
+	}
+	from := e.Dir
+	e.Dir = e.setup.Dir
+	moved := func(path string) string {
+		if relative, err := filepath.Rel(from, path); err == nil && paths.IsFile(filepath.Join(e.Dir, relative)) {
+			return filepath.Join(e.Dir, relative)
+		}
+		return path
+	}
+	for _, p := range e.Programs {
+		for _, s := range p.Sources {
+			s.IR, s.Object = e.scratch(filepath.Base(s.IR)), e.scratch(filepath.Base(s.Object))
+		}
+		p.Settings.Stdin = moved(p.Settings.Stdin)
+		for _, words := range [][]string{p.Others, p.Settings.Check, p.Settings.Linker, p.Settings.LDFlags} {
+			for i := range words {
+				words[i] = moved(words[i])
+			}
+		}
+		if p.Check == nil {
+			continue
+		}
+		program, err := e.link(ctx, p, nil)
+		if err == nil {
+			_, err = e.check(ctx, p, program)
+		}
+		if err != nil {
+			return fmt.Errorf("the baseline fails its check on the worker, which may lack a library, or a file that is to be listed in inputs: %s", err.Error())
+		}
+	}
+	return nil
+}

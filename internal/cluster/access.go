@@ -1,0 +1,223 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/attune/attune/core"
+)
+
+// TokenVariable names the environment variable that holds the token.
+const TokenVariable = "ATTUNE_TOKEN"
+
+// reconnectWait is the pause between tries to reach a server.
+const reconnectWait = 250 * time.Millisecond
+
+// Access is how to reach a run. Its errors name the flags that set it.
+type Access struct {
+	// Name keeps runs on one server apart.
+	Name string
+	// Token is a secret. The others are files.
+	Token, Credentials, Certificate, Key, Authority string
+	// NoTLS allows clear text beyond loopback.
+	NoTLS bool
+}
+
+func mistake(format string, args ...any) error {
+	return &core.ProblemError{Message: fmt.Sprintf(format, args...)}
+}
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+func (a Access) check() error {
+	switch {
+	case !validName.MatchString(a.Name):
+		return mistake("--name must be up to 64 letters, digits, - and _")
+	case (a.Certificate == "") != (a.Key == ""):
+		return mistake("--tls-cert and --tls-key go together")
+	}
+	for _, path := range []string{a.Credentials, a.Certificate, a.Key, a.Authority} {
+		if _, err := os.Stat(path); err != nil && path != "" {
+			return mistake("%v", err)
+		}
+	}
+	return nil
+}
+
+func isLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || address.IsLoopback()
+}
+
+// An embedded server keeps all in memory: a run that is started again sends it anew.
+type embedded struct {
+	*server.Server
+	dir string
+	// fault is why it did not start.
+	fault chan string
+}
+
+func (*embedded) Noticef(string, ...any) {}
+func (*embedded) Warnf(string, ...any)   {}
+func (*embedded) Errorf(string, ...any)  {}
+func (*embedded) Debugf(string, ...any)  {}
+func (*embedded) Tracef(string, ...any)  {}
+func (e *embedded) Fatalf(format string, args ...any) {
+	select {
+	case e.fault <- fmt.Sprintf(format, args...):
+	default:
+	}
+}
+
+func (a Access) serverOptions(address string) (*server.Options, error) {
+	host, portText, err := net.SplitHostPort(strings.TrimPrefix(address, "nats://"))
+	port, notPort := strconv.ParseUint(portText, 10, 16)
+	switch {
+	case err != nil || notPort != nil:
+		return nil, mistake("--listen must be HOST:PORT, such as 127.0.0.1:4222")
+	case a.Token == "":
+		return nil, mistake("--listen needs a secret in %s, which the workers share. To make one: export %[1]s=$(openssl rand -hex 16)", TokenVariable)
+	case !isLoopback(host) && a.Certificate == "" && !a.NoTLS:
+		return nil, mistake("--listen %s can be reached from other machines, and so needs TLS: give --tls-cert and --tls-key, or --no-tls on a network that you trust", address)
+	}
+	options := &server.Options{
+		Host: host, Port: int(port), Authorization: a.Token, NoSigs: true, MaxPayload: 8 << 20,
+		// A machine that is busy with trials may be slow to greet.
+		AuthTimeout: 10, TLSTimeout: 10,
+		JetStream: true, JetStreamMaxMemory: 4 * maxParcel, DisableJetStreamBanner: true,
+	}
+	if port == 0 {
+		options.Port = server.RANDOM_PORT
+	}
+	if a.Certificate != "" {
+		pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
+		if err != nil {
+			return nil, mistake("--tls-cert and --tls-key must be a certificate and its key, as PEM: %v", err)
+		}
+		options.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS13}
+	}
+	return options, a.check()
+}
+
+func (a Access) embed(address string) (e *embedded, err error) {
+	options, err := a.serverOptions(address)
+	if err != nil {
+		return nil, err
+	}
+	e = &embedded{fault: make(chan string, 1)}
+	if e.dir, err = os.MkdirTemp("", "attune-nats-"); err != nil {
+		return nil, err
+	}
+	options.StoreDir = e.dir
+	if e.Server, err = server.NewServer(options); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(e.dir))
+	}
+	e.SetLogger(e, false, false)
+	e.Start()
+	select {
+	case fault := <-e.fault:
+		return nil, errors.Join(fmt.Errorf("--listen %s: %s", address, fault), e.close())
+	default:
+		return e, nil
+	}
+}
+
+func (e *embedded) close() error {
+	e.Shutdown()
+	e.WaitForShutdown()
+	return os.RemoveAll(e.dir)
+}
+
+// clientOptions also returns the servers' addresses without their secrets.
+func (a Access) clientOptions(urls string) (options []nats.Option, shown string, err error) {
+	var hosts []string
+	named, local := true, true
+	for text := range strings.SplitSeq(urls, ",") {
+		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+			text = "nats://" + text
+		}
+		// The parser's own error would quote a password.
+		u, err := url.Parse(text)
+		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return nil, "", mistake("the server's URL must be like nats://HOST:PORT")
+		}
+		hosts, named, local = append(hosts, u.Host), named && u.User != nil, local && isLoopback(u.Hostname())
+	}
+	switch {
+	case a.Credentials != "":
+		options = append(options, nats.UserCredentials(a.Credentials))
+	case named:
+	case a.Token != "":
+		options = append(options, nats.Token(a.Token))
+	default:
+		return nil, "", mistake("set %s to the run's secret, or give NATS credentials with --creds", TokenVariable)
+	}
+	if a.Authority != "" {
+		options = append(options, nats.RootCAs(a.Authority))
+	}
+	if a.Certificate != "" {
+		options = append(options, nats.ClientCert(a.Certificate, a.Key))
+	}
+	if !a.NoTLS && local {
+		// A server on loopback can name others that are not.
+		options = append(options, nats.IgnoreDiscoveredServers())
+	} else if !a.NoTLS {
+		options = append(options, nats.Secure())
+	}
+	return options, strings.Join(hosts, ", "), a.check()
+}
+
+// connect adds the options that every connection has, before its own.
+func (a Access) connect(urls string, options ...nats.Option) (*link, error) {
+	conn, err := nats.Connect(urls, append([]nats.Option{
+		nats.Name("attune"), nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait), nats.Timeout(10 * time.Second), nats.PingInterval(10 * time.Second),
+		// What was to be sent to a server that is gone is stale once it is back.
+		nats.ReconnectBufSize(-1),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+	}, options...)...)
+	if err != nil {
+		return nil, err
+	}
+	js, err := jetstream.New(conn)
+	return &link{name(a.Name), conn, js}, err
+}
+
+// errOpen is for a server on which a stranger could give workers commands to run.
+var errOpen = errors.New("it lets in anyone, who could then run commands on the workers; start it with --auth TOKEN, or with users")
+
+// explain gives the mend for a refusal.
+func explain(shown string, err error) error {
+	mend := ""
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, nats.ErrAuthorization) || strings.Contains(strings.ToLower(err.Error()), nats.AUTHORIZATION_ERR):
+		mend = "; it does not take this " + TokenVariable + ", or these credentials"
+	case errors.Is(err, nats.ErrSecureConnWanted):
+		mend = "; beyond loopback TLS is needed, unless both sides have --no-tls"
+	case untrusted:
+		mend = "; use a name that is in its certificate, and give --tls-ca if that is your own"
+	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, nats.ErrNoResponders):
+		mend = "; start it with --jetstream"
+	}
+	return fmt.Errorf("the server at %s: %w%s", shown, err, mend)
+}
+
+// isRefusal tells an answer that waiting will not change from a server that is away.
+func isRefusal(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted || errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrSecureConnWanted)
+}

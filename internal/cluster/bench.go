@@ -1,0 +1,143 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
+)
+
+// A bench is a problem that a worker has open.
+type bench struct {
+	problem string
+	timed   bool
+	hosts   []*plugins.Host
+	// evaluators has one for each slot.
+	evaluators []*plugins.Worker
+	// Slots hold use to read. It is locked for good when the bench is closed.
+	use sync.RWMutex
+}
+
+func (l *link) fetchParcel(ctx context.Context, hash string) (p *parcel, err error) {
+	objects, err := l.objects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := get(ctx, objects, hash)
+	if err == nil {
+		p = &parcel{}
+		err = decoder.Unmarshal(manifest, p)
+	}
+	return p, err
+}
+
+// fetchFiles returns their contents by hash.
+func (l *link) fetchFiles(ctx context.Context, p *parcel) (map[string][]byte, error) {
+	objects, err := l.objects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	contents, wanted := map[string][]byte{}, map[string]bool{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for _, f := range p.Files {
+		if !wanted[f.Hash] {
+			wanted[f.Hash] = true
+			group.Go(func() error {
+				content, err := get(ctx, objects, f.Hash)
+				mu.Lock()
+				defer mu.Unlock()
+				contents[f.Hash] = content
+				return err
+			})
+		}
+	}
+	return contents, group.Wait()
+}
+
+// openBench gives each slot a folder of its own if their builds would get in each other's way.
+func (w Worker) openBench(ctx context.Context, problem string, p *parcel, contents map[string][]byte) (*bench, error) {
+	if err := p.differences(ownVersions(p.Timed)); err != nil {
+		return nil, err
+	}
+	b := &bench{problem: problem, timed: p.Timed}
+	for len(b.evaluators) < w.Slots {
+		if b.hosts != nil && !p.Serial {
+			b.evaluators = append(b.evaluators, b.hosts[0].NewWorker())
+		} else if err := b.addHost(ctx, w, p, contents); err != nil {
+			return nil, errors.Join(err, b.close())
+		}
+	}
+	return b, nil
+}
+
+func (b *bench) addHost(ctx context.Context, w Worker, p *parcel, contents map[string][]byte) error {
+	dir, err := os.MkdirTemp(w.Dir, "attune-")
+	if err != nil {
+		return err
+	}
+	var host *plugins.Host
+	if dir, err = filepath.Abs(dir); err == nil {
+		err = p.unpack(dir, contents)
+	}
+	if err == nil {
+		host, err = w.Host(p.relocate(dir))
+	}
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	evaluator := host.NewWorker()
+	b.hosts, b.evaluators = append(b.hosts, host), append(b.evaluators, evaluator)
+	unlock, err := b.lock(ctx, false)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	d, err := evaluator.Describe(ctx)
+	if err != nil {
+		return err
+	}
+	return p.differences(d.Versions)
+}
+
+func (b *bench) lock(ctx context.Context, alone bool) (unlock func(), err error) {
+	if !b.timed {
+		return func() {}, nil
+	}
+	return core.LockMachine(ctx, alone)
+}
+
+func (b *bench) call(ctx context.Context, slot int, o order) report {
+	r := report{Call: o.Call}
+	unlock, err := b.lock(ctx, o.Measure)
+	if err == nil {
+		defer unlock()
+		if o.Measure {
+			r.Metrics, err = b.evaluators[slot].Measure(ctx, o.Request)
+		} else {
+			r.Build, err = b.evaluators[slot].Build(ctx, o.Request)
+		}
+	}
+	if r.Failure, _ = errors.AsType[*core.Failure](err); r.Failure == nil && err != nil {
+		r.Error = err.Error()
+	}
+	return r
+}
+
+func (b *bench) close() (err error) {
+	if b == nil {
+		return nil
+	}
+	b.use.Lock()
+	for _, host := range b.hosts {
+		err = errors.Join(err, host.Close())
+	}
+	return err
+}

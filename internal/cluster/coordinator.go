@@ -1,0 +1,217 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/hashicorp/go-hclog"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/attune/attune/core"
+)
+
+// A Coordinator is the run's side. It is the [core.Pool] of the problem that it last offered.
+type Coordinator struct {
+	*link
+	*desk
+	// Address is where the server is, without any secret.
+	Address string
+	// server is nil if it is another's.
+	server *embedded
+	// options and urls reach the server again.
+	options []nats.Option
+	urls    string
+	access  Access
+
+	declaring sync.Mutex
+	// contents has the offered problem's objects, by hash.
+	contents map[string][]byte
+}
+
+// Listen starts a server within this process.
+func Listen(ctx context.Context, address string, access Access, log hclog.Logger) (*Coordinator, error) {
+	server, err := access.embed(address)
+	if err != nil {
+		return nil, err
+	}
+	c := &Coordinator{server: server, Address: server.Addr().String(), access: access, options: []nats.Option{nats.InProcessServer(server), nats.Token(access.Token)}}
+	if err := c.open(ctx, log); err != nil {
+		return nil, errors.Join(err, server.close())
+	}
+	return c, nil
+}
+
+// Dial uses a server that is running.
+func Dial(ctx context.Context, urls string, access Access, log hclog.Logger) (c *Coordinator, err error) {
+	c = &Coordinator{urls: urls, access: access}
+	if c.options, c.Address, err = access.clientOptions(urls); err != nil {
+		return nil, err
+	}
+	return c, c.open(ctx, log)
+}
+
+func (c *Coordinator) open(ctx context.Context, log hclog.Logger) (err error) {
+	if c.link, err = c.access.connect(c.urls, c.options...); err != nil {
+		return explain(c.Address, err)
+	}
+	c.desk = newDesk(c.link, log)
+	c.js, err = jetstream.New(c.conn, jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) {
+		if _, refused := errors.AsType[*jetstream.APIError](err); refused {
+			c.fail(explain(c.Address, err))
+		}
+	}))
+	if err == nil {
+		err = c.claim(ctx)
+	}
+	if err != nil {
+		c.conn.Close()
+		return explain(c.Address, err)
+	}
+	c.conn.SetDisconnectErrHandler(func(conn *nats.Conn, _ error) {
+		if !conn.IsClosed() {
+			log.Warn("lost the server; the run goes on when it is back")
+		}
+	})
+	c.conn.SetReconnectHandler(func(*nats.Conn) { go c.restore() })
+	c.conn.SetClosedHandler(func(conn *nats.Conn) {
+		c.fail(explain(c.Address, errors.Join(nats.ErrConnectionClosed, conn.LastError())))
+	})
+	return nil
+}
+
+// claim takes the name, and clears what a run that was killed left under it.
+func (c *Coordinator) claim(ctx context.Context) error {
+	if !c.conn.AuthRequired() {
+		return errOpen
+	} else if _, err := c.conn.Request(c.reports(), nil, 2*time.Second); !errors.Is(err, nats.ErrNoResponders) {
+		return fmt.Errorf("another run there has the name %q; give this one and its workers another --name", c.name)
+	} else if _, err := c.js.AccountInfo(ctx); err != nil {
+		return err
+	}
+	c.clear(ctx)
+	subscription, err := c.conn.Subscribe(c.reports(), c.receive)
+	if err != nil {
+		return err
+	}
+	return errors.Join(subscription.SetPendingLimits(-1, -1), c.declare(ctx))
+}
+
+func (c *Coordinator) clear(ctx context.Context) {
+	// Mostly they do not exist.
+	_ = c.js.DeleteStream(ctx, c.stream())
+	_ = c.js.DeleteObjectStore(ctx, c.stream())
+}
+
+// declare gives the server the queue and the objects that it lacks.
+func (c *Coordinator) declare(ctx context.Context) error {
+	c.declaring.Lock()
+	defer c.declaring.Unlock()
+	storage := jetstream.FileStorage
+	if c.server != nil {
+		storage = jetstream.MemoryStorage
+	}
+	stream, err := c.js.CreateStream(ctx, jetstream.StreamConfig{Name: c.stream(), Subjects: []string{c.tickets()}, Retention: jetstream.WorkQueuePolicy, Storage: storage})
+	if err != nil {
+		return err
+	}
+	const most = 1 << 16
+	if _, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxWaiting: most, MaxAckPending: most}); err != nil {
+		return err
+	}
+	objects, err := c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.stream(), Storage: storage})
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for hash, content := range c.contents {
+		group.Go(func() error {
+			_, err := objects.GetInfo(ctx, hash)
+			if errors.Is(err, jetstream.ErrObjectNotFound) {
+				_, err = objects.PutBytes(ctx, hash, content)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// restore follows a restart of the server, which may have lost all that it held.
+func (c *Coordinator) restore() {
+	visit := c.conn.Stats().Reconnects
+	err := errOpen
+	if c.conn.AuthRequired() {
+		err = c.declare(context.Background())
+	}
+	if err == nil {
+		c.reissue()
+	} else if c.conn.IsConnected() && c.conn.Stats().Reconnects == visit {
+		c.fail(explain(c.Address, err))
+	}
+}
+
+// Offer makes a problem the one that workers get. Its evaluator has given the description.
+func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, d *core.Description) (files int, size uint64, err error) {
+	p, contents, err := pack(use, setup, d, []string{c.access.Key, c.access.Credentials})
+	if err != nil {
+		return 0, 0, err
+	}
+	for content := range maps.Values(contents) {
+		size += uint64(len(content))
+	}
+	manifest, err := cbor.Marshal(p)
+	if err != nil {
+		return 0, 0, err
+	}
+	c.declaring.Lock()
+	earlier := c.contents
+	c.contents, contents[hashOf(manifest)] = contents, manifest
+	c.declaring.Unlock()
+	if objects, err := c.objects(ctx); err == nil {
+		for hash := range earlier {
+			if _, still := contents[hash]; !still {
+				_ = objects.Delete(ctx, hash) // At worst it stays until the run ends.
+			}
+		}
+	}
+	c.turnTo(hashOf(manifest))
+	// If the server is away, restore will do it.
+	if err := c.declare(ctx); err != nil && c.conn.IsConnected() {
+		return 0, 0, explain(c.Address, err)
+	}
+	return len(p.Files), size, nil
+}
+
+// Work makes this process a worker too, until ctx ends. If that one fails, so does the run.
+func (c *Coordinator) Work(ctx context.Context, w Worker) {
+	l, err := c.access.connect(c.urls, c.options...)
+	if err == nil {
+		defer l.conn.Close()
+		err = w.serve(ctx, l)
+	}
+	if err != nil && ctx.Err() == nil {
+		c.fail(fmt.Errorf("this machine cannot work from a copy of the problem's files, and so no other could: %w", err))
+	}
+}
+
+// Close sends the workers home, and leaves nothing on the server.
+func (c *Coordinator) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	// A server that is away has the rest cleared by the next run.
+	if c.conn.Publish(c.over(), nil) == nil {
+		c.clear(ctx)
+	}
+	c.conn.Close()
+	if c.server != nil {
+		return c.server.close()
+	}
+	return nil
+}

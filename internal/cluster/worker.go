@@ -1,0 +1,251 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/plugins"
+)
+
+// A Worker makes the calls that a coordinator orders.
+type Worker struct {
+	// Slots is how many it makes at once.
+	Slots int
+	// Dir is where it makes its folders; if empty, the temporary folder.
+	Dir string
+	// Host starts a problem's evaluator.
+	Host func(*core.Problem) (*plugins.Host, error)
+	// Stay keeps it for the next run when one ends.
+	Stay bool
+	// Patience is how long it waits for a server that cannot be reached.
+	Patience time.Duration
+	Log      hclog.Logger
+	// Say is told what people want to know.
+	Say func(format string, args ...any)
+}
+
+var errOver = errors.New("the run is over")
+
+// Join works for the runs on a server until one ends, or ctx does.
+func (w Worker) Join(ctx context.Context, urls string, access Access) error {
+	options, shown, err := access.clientOptions(urls)
+	if err != nil {
+		return err
+	}
+	joined, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
+	var away atomic.Bool
+	arrive := func(conn *nats.Conn) {
+		if away.Store(false); conn.IsConnected() && !conn.AuthRequired() {
+			leave(explain(shown, errOpen))
+		}
+	}
+	l, err := access.connect(urls, append(options,
+		nats.RetryOnFailedConnect(true), nats.MaxReconnects(int(max(1, w.Patience/reconnectWait))), nats.ReconnectJitter(0, 0),
+		nats.ConnectHandler(arrive), nats.ReconnectHandler(arrive),
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+			if isRefusal(err) {
+				leave(explain(shown, err))
+			} else if joined.Err() == nil && !away.Swap(true) {
+				w.Say("Waiting for the server at %s.", shown)
+			}
+		}),
+		nats.ClosedHandler(func(conn *nats.Conn) {
+			leave(explain(shown, fmt.Errorf("%w; start the run first, or give a longer --wait", cmp.Or(conn.LastError(), nats.ErrNoServers))))
+		}))...)
+	if err != nil {
+		return explain(shown, err)
+	}
+	defer l.conn.Close()
+	if _, err := l.conn.Subscribe(l.over(), func(*nats.Msg) {
+		if !w.Stay {
+			leave(errOver)
+		}
+	}); err != nil {
+		return cmp.Or(context.Cause(joined), err)
+	}
+	if err = cmp.Or(w.serve(joined, l), context.Cause(joined)); ctx.Err() != nil || errors.Is(err, errOver) {
+		return nil
+	}
+	return err
+}
+
+// A shift is a worker on one connection.
+type shift struct {
+	Worker
+	*link
+	host   string
+	trials atomic.Int64
+
+	preparing sync.Mutex
+	// refusal is why the worker was turned away.
+	refusal error
+	bench   atomic.Pointer[bench]
+}
+
+// serve returns nil if ctx ends.
+func (w Worker) serve(ctx context.Context, l *link) error {
+	s := &shift{Worker: w, link: l}
+	s.host, _ = os.Hostname() // It is only for messages.
+	group, working := errgroup.WithContext(ctx)
+	for i := range w.Slots {
+		group.Go(func() error { return s.work(working, i) })
+	}
+	err := errors.Join(group.Wait(), s.bench.Swap(nil).close())
+	_ = l.conn.FlushTimeout(time.Second) // It hands back its tickets sooner than silence would.
+	if n := s.trials.Load(); n > 0 {
+		w.Say("This worker made %d builds.", n)
+	}
+	return err
+}
+
+// work pulls tickets. Whatever goes wrong between here and the coordinator, it hands the ticket
+// back or falls silent, and JetStream delivers that again.
+func (s *shift) work(ctx context.Context, slot int) error {
+	var (
+		consumer jetstream.Consumer
+		name     = rand.Text()
+	)
+	for ctx.Err() == nil {
+		message, err := s.pull(ctx, &consumer)
+		if errors.Is(err, nats.ErrTimeout) {
+			continue
+		} else if err == nil {
+			err = s.hold(ctx, message, slot, name)
+		}
+		if _, unfit := errors.AsType[unfitError](err); unfit && ctx.Err() == nil {
+			return err
+		} else if err != nil && ctx.Err() == nil {
+			if message != nil {
+				s.Log.Debug("handed a ticket back", "after", err)
+			}
+			consumer = nil
+			time.Sleep(reconnectWait / 2)
+		}
+	}
+	return nil
+}
+
+func (s *shift) pull(ctx context.Context, consumer *jetstream.Consumer) (_ jetstream.Msg, err error) {
+	// A pull that a restart of the server has lost ends only with its time.
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if !s.conn.IsConnected() || !s.conn.AuthRequired() {
+		return nil, nats.ErrDisconnected
+	} else if *consumer == nil {
+		if *consumer, err = s.js.Consumer(ctx, s.stream(), consumerName); err != nil {
+			return nil, err
+		}
+	}
+	return (*consumer).Next(jetstream.FetchContext(ctx))
+}
+
+// hold follows the coordinator's orders for as long as it has any.
+func (s *shift) hold(ctx context.Context, message jetstream.Msg, slot int, name string) error {
+	var t ticket
+	if err := decoder.Unmarshal(message.Data(), &t); err != nil {
+		return message.Term()
+	}
+	// Opening a problem can take long, and another worker may have it open.
+	b := s.bench.Load()
+	if b == nil || b.problem != t.Problem || !b.use.TryRLock() {
+		return s.prepare(ctx, message, t.Problem)
+	}
+	defer b.use.RUnlock()
+	working, done := context.WithCancel(ctx)
+	defer done()
+	go keepInProgress(working, message)
+	for r := (report{}); ; {
+		r.Ticket, r.Slot, r.Host = t.ID, name, s.host
+		o, err := s.ask(ctx, r)
+		switch {
+		case err != nil:
+			return errors.Join(err, message.Nak())
+		case o.Leave:
+			return errors.Join(unfitError{errors.New(r.Error)}, message.Nak())
+		case o.Drop:
+			return nil
+		case o.Call == 0:
+			return message.Ack()
+		}
+		if r = b.call(ctx, slot, o); ctx.Err() != nil {
+			return message.Nak()
+		} else if !o.Measure {
+			s.trials.Add(1)
+		}
+	}
+}
+
+// keepInProgress tells JetStream, which times the silence, that a ticket is being worked on.
+func keepInProgress(ctx context.Context, message jetstream.Msg) {
+	for tick := time.Tick(ackWait / 5); ; {
+		select {
+		case <-tick:
+			_ = message.InProgress() // If it is lost, another worker gets the ticket.
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *shift) ask(ctx context.Context, r report) (o order, err error) {
+	ctx, cancel := context.WithTimeout(ctx, ackWait)
+	defer cancel()
+	data, err := s.seal(ctx, r)
+	if err != nil {
+		return o, err
+	}
+	answer, err := s.conn.RequestWithContext(ctx, s.reports(), data)
+	if err == nil {
+		err = s.unseal(ctx, answer.Data, &o)
+	}
+	return o, err
+}
+
+// prepare opens a ticket's problem in place of the last, once the other slots have left that.
+func (s *shift) prepare(ctx context.Context, message jetstream.Msg, problem string) error {
+	p, err := s.fetchParcel(ctx, problem)
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		// The run has gone on to another problem, or will issue the ticket again.
+		return message.Ack()
+	} else if err := errors.Join(err, message.Nak()); err != nil {
+		return err
+	}
+	s.preparing.Lock()
+	defer s.preparing.Unlock()
+	b := s.bench.Load()
+	if b != nil && b.problem == problem || ctx.Err() != nil || s.refusal != nil {
+		return s.refusal
+	}
+	contents, err := s.fetchFiles(ctx, p)
+	if err != nil {
+		return err
+	} else if err = s.bench.Swap(nil).close(); err == nil {
+		b, err = s.openBench(ctx, problem, p, contents)
+		s.bench.Store(b)
+	}
+	if err != nil && ctx.Err() == nil {
+		_, _ = s.ask(ctx, report{Host: s.host, Error: err.Error()}) // The worker's own user is told in any case.
+		s.refusal = unfitError{fmt.Errorf("this worker is turned away: %s", err.Error())}
+		return s.refusal
+	} else if err == nil {
+		s.Say("Working on %s, with %d evaluators.", p.Use, s.Slots)
+	}
+	return err
+}
+
+// An unfitError ends a worker.
+type unfitError struct{ error }
