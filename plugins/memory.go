@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"context"
+	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -49,7 +50,10 @@ func groupResidentBytes(leader int) (total int64) {
 	const forkedWithoutExec = 0x40
 	processes, _ := procfs.AllProcs()
 	for _, process := range processes {
-		if stat, err := process.Stat(); err == nil && stat.PGRP == leader && stat.Flags&forkedWithoutExec == 0 {
+		// This is a hundred times quicker than reading each one's file.
+		if group, _ := syscall.Getpgid(process.PID); group != leader {
+			continue
+		} else if stat, err := process.Stat(); err == nil && stat.Flags&forkedWithoutExec == 0 {
 			total += int64(stat.ResidentMemory())
 		}
 	}

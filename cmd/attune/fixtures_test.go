@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/need"
@@ -71,7 +73,9 @@ func prepare(t *testing.T, dir, args string) *invocation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	i := &invocation{Cmd: exec.CommandContext(t.Context(), self, strings.Fields(args)...), t: t}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute) // It only ends a hang.
+	t.Cleanup(cancel)
+	i := &invocation{Cmd: exec.CommandContext(ctx, self, strings.Fields(args)...), t: t}
 	i.Dir, i.Stdout, i.Stderr = dir, &i.stdout, &i.stderr
 	i.Env = append(os.Environ(), actAsAttune+"=1", "ATTUNE_LLVM="+need.LLVM)
 	return i

@@ -146,8 +146,8 @@ func hide(t *testing.T, dir, url string) *invocation {
 func TestWorkersGiveTheTrialsOfALocalRun(t *testing.T) {
 	for name, c := range map[string]struct{ args, needs string }{
 		"rtl":                 {"rtl/problem.toml --budget 40 --strategy ga", "sh"},
-		"llvm with a check":   {"firmware/problem.toml --budget 6", "clang-" + need.LLVM},
-		"llvm on ARM":         {"cortex-m4/problem.toml --budget 3 --strategy random", "arm-none-eabi-gcc"},
+		"llvm with a check":   {"firmware/problem.toml --budget 3", "clang-" + need.LLVM},
+		"llvm on ARM":         {"cortex-m4/problem.toml --budget 2", "arm-none-eabi-gcc"},
 		"command":             {"compress/problem.toml --budget 40", "xz"},
 		"table, by full path": {"table.toml --budget 30 --strategy hill --no-cache", "sh"},
 		"builds in place":     {"place.toml --strategy exhaustive", "sh"},

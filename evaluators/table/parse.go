@@ -86,7 +86,7 @@ func (s settings) parse(text string) (*measurements, error) {
 	if len(p.rows) == 0 {
 		return nil, errors.New("has no rows below its header")
 	}
-	p.fingerprint = core.HashOf(text, fmt.Sprintf("%q", s))
+	p.fingerprint = core.HashOf(text, fmt.Sprintf("%q %q %q", s.Metrics, s.Ignore, s.Decimal))
 	return p.measurements, p.numbers.settle()
 }
 

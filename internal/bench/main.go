@@ -13,6 +13,9 @@
 //	go run ./internal/bench arm      "PROGRAM [ARG...]"...
 //	go run ./internal/bench rtl      "FILE.c... [-- ARG...]"...
 //	go run ./internal/bench tiers|generations|optima [-seeds N] PROBLEM.toml...
+//	go run ./internal/bench workers  [-trials N] [-wait SECONDS] [-slots N] [-strategy A,B] WORKERS
+//	go run ./internal/bench ceiling  [-trials N] [-slots N] WORKERS
+//	go run ./internal/bench resume   TRIALS...
 //
 // It runs the attune and the clang-19, opt-19 and llc-19 that are on the PATH,
 // and is meant for the root of the checkout.
@@ -25,9 +28,12 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 )
 
 var (
@@ -35,7 +41,9 @@ var (
 	trials   = flags.Int("trials", 2000, "trials for each file")
 	seeds    = flags.Int("seeds", 1, "seeds for each function whose generations are counted")
 	every    = flags.Int("every", 1, "time opt and llc, which remember nothing, on every Nth point only")
-	strategy = flags.String("strategy", "auto", "the strategy whose points the speed benchmark uses")
+	strategy = flags.String("strategy", "auto", "the strategy whose points are used")
+	wait     = flags.Float64("wait", 0.2, "the seconds that a worker's trial takes")
+	slots    = flags.Int("slots", 1, "evaluators of each worker")
 	tuning   = flags.String("time", "90s", "the time to search each shape")
 	python   = flags.String("python", "python3", "a Python that has optuna and python-constraint")
 	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, or guidance's store, in this folder")
@@ -44,12 +52,17 @@ var (
 const llvmVersion = "19"
 
 func main() {
+	if os.Getenv("ATTUNE_PLUGIN") != "" {
+		serveSum()
+		return
+	}
 	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{
 		"size": size, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale, "blas": blas, "guidance": guidance, "placebo": placebo,
 		"arm": simulator, "rtl": compiler, "tiers": tiers, "generations": generations, "optima": optima,
+		"workers": workers, "ceiling": ceiling, "resume": resume,
 	}
 	if len(os.Args) < 3 || benchmarks[os.Args[1]] == nil {
-		log.Fatal("usage: bench size|speed|memory|quality|overhead|count|scale|blas|guidance|placebo|arm|rtl|tiers|generations|optima [FLAG...] FILE...")
+		log.Fatalf("usage: bench %s [FLAG...] FILE...", strings.Join(slices.Sorted(maps.Keys(benchmarks)), "|"))
 	}
 	check(flags.Parse(os.Args[2:]))
 	check(os.Setenv("ATTUNE_LLVM", llvmVersion))

@@ -118,3 +118,20 @@ func TestBadStoresAreRefusedAndLeftAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestAStoreOfTheFirstFormatOpens(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "store.db")
+	old, err := sql.Open("sqlite", path)
+	if err == nil {
+		_, err = old.Exec(fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = 1;", migrations[0], applicationID))
+	}
+	if err == nil {
+		_, err = old.Exec("INSERT INTO trials (scope, point, record) VALUES (?, '{}', ?)", scope, compressor.EncodeAll([]byte("record"), nil))
+	}
+	if err := errors.Join(err, old.Close(), fill(path, 4001)); err != nil {
+		t.Fatal(err)
+	}
+	if n, err := count(path); n != 4002 || err != nil {
+		t.Errorf("got %d records and %v", n, err)
+	}
+}

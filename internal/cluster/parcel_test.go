@@ -1,0 +1,125 @@
+package cluster
+
+import (
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/nats-io/nats.go"
+	"pgregory.net/rapid"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/need"
+)
+
+func TestWhatAFolderSends(t *testing.T) {
+	dir := need.Files(t, map[string]string{
+		"p/a.txt": "same", "p/sub/b.txt": "same", "p/empty": "", "beside.txt": "named",
+		"p/.env": "hidden", "p/.git/config": "hidden", "p/mine.creds": "given as a flag", "p/id": "-----BEGIN OPENSSH PRIVATE KEY-----",
+	})
+	store, err := core.OpenStore(dir + "/p/any name")
+	if err != nil || store.Close() != nil || os.Symlink(".", dir+"/p/sub/loop") != nil {
+		t.Fatal(err)
+	}
+	p, contents, err := pack("command", core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}, &core.Description{Files: []string{".", "../beside.txt"}}, []string{dir + "/p/mine.creds"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for place := range p.Files {
+		got = append(got, strings.TrimPrefix(place, mirror+dir+"/"))
+	}
+	if slices.Sort(got); !slices.Equal(got, []string{"beside.txt", "p/a.txt", "p/empty", "p/sub/b.txt"}) || len(contents) != 3 {
+		t.Errorf("got %q, with %d contents", got, len(contents))
+	}
+}
+
+func TestTooMuchIsRefusedUnread(t *testing.T) {
+	dir := need.Files(t, map[string]string{"huge": ""})
+	if err := os.Truncate(dir+"/huge", 1<<40); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := pack("command", core.Setup{Dir: dir, Scratch: t.TempDir()}, &core.Description{Files: []string{"."}}, nil); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
+		t.Error(err)
+	}
+}
+
+func TestNoFileLandsOutside(t *testing.T) {
+	base := t.TempDir()
+	path := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"..", "..", ".", "", "a", mirror, "link", base}), 1, 5), func(parts []string) string { return strings.Join(parts, "/") })
+	rapid.Check(t, func(t *rapid.T) {
+		dir := base + "/1/2/3/4/5/own"
+		if os.RemoveAll(base+"/1") != nil || os.MkdirAll(dir, 0o777) != nil || os.Symlink("..", dir+"/link") != nil {
+			t.Fatal("cannot make the folder")
+		}
+		p := &parcel{Setup: core.Setup{Dir: rapid.OneOf(rapid.Just("/p"), path).Draw(t, "dir")}, Files: map[string]file{path.Draw(t, "place"): {Hash: "h"}}}
+		if p.unpack(dir, map[string][]byte{"h": []byte("x")}) == nil && !strings.HasPrefix(p.relocate(dir).Setup.Dir, dir) {
+			t.Error("the evaluator would run outside")
+		}
+		_ = filepath.WalkDir(base, func(found string, _ fs.DirEntry, _ error) error {
+			if !strings.HasPrefix(found, dir+"/") && !strings.HasPrefix(dir+"/", found+"/") {
+				t.Errorf("it made %s", found)
+			}
+			return nil
+		})
+	})
+}
+
+func TestFullPathsLeadToTheCopies(t *testing.T) {
+	dir, own := need.Files(t, map[string]string{"my data.txt": "1", "run.sh": "2", "inc/a.h": "3", "log": ""}), t.TempDir()
+	texts := func(root string) map[string]any {
+		return map[string]any{
+			"file": root + dir + "/my data.txt", "inputs": []any{root + dir + "/inc/*.h"}, "cflags": []any{"-I" + root + dir + "/inc", "-I", root + dir + "/inc", "-Iinc"},
+			"run": []any{"sh", "-c", "sh " + root + dir + "/run.sh >" + dir + "/run.sh.out", dir, dir + "/log"}, "size": 3.0,
+		}
+	}
+	setup := core.Setup{Dir: dir, Scratch: t.TempDir()}
+	text, _ := json.Marshal(texts(""))
+	_ = json.Unmarshal(text, &setup.Settings)
+	p, contents, err := pack("command", setup, &core.Description{Files: []string{".", "my data.txt", "run.sh"}}, nil)
+	if err != nil || p.unpack(own, contents) != nil {
+		t.Fatal(err)
+	}
+	var got map[string]any
+	text, _ = json.Marshal(p.relocate(own).Setup.Settings)
+	_ = json.Unmarshal(text, &got)
+	if diff := cmp.Diff(texts(own+"/"+mirror), got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTimesNeedOneKindOfMachine(t *testing.T) {
+	for need, turnedAway := range map[string]bool{"seconds": true, "size": false} {
+		p, _, err := pack("llvm", core.Setup{Needs: []string{need}}, &core.Description{Timed: []string{"seconds"}}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name, value := range maps.Clone(p.Versions) {
+			p.Versions[name] = strings.Replace(value, core.MachineKind(), "another", 1)
+		}
+		if err := p.differences(ownVersions(p.Timed)); (err != nil) != turnedAway {
+			t.Errorf("%s: got %v", need, err)
+		}
+	}
+}
+
+func TestOnlyLoopbackGoesWithoutTLS(t *testing.T) {
+	for urls, secure := range map[string]bool{"127.0.0.1:1": false, "nats://[::1]:1,LOCALHOST": false, "far.invalid": true, "127.0.0.1:1,192.0.2.1:1": true, "127.0.0.1.invalid": true} {
+		for _, waived := range []bool{false, true} {
+			options, _, err := Access{Name: "n", Token: "t", NoTLS: waived}.clientOptions(urls)
+			applied := nats.GetDefaultOptions()
+			for _, option := range options {
+				err = option(&applied)
+			}
+			if err != nil || applied.Secure != (secure && !waived) {
+				t.Errorf("%s, waived: %v: got %v and %v", urls, waived, applied.Secure, err)
+			}
+		}
+	}
+}
