@@ -111,7 +111,7 @@ func (d *dispatch) step(ctx context.Context, jobs []*job) (rest []*job, a answer
 		return jobs[1:], a
 	}
 	if d.pool != nil && d.running < maxLoans {
-		worker := &loan{pool: d.pool, wanted: d.wanted}
+		worker := &loan{pool: d.pool, place: loans.Add(1), wanted: d.wanted}
 		d.start(ctx, j, worker, func() { dismiss(worker) })
 		return jobs[1:], a
 	} else if d.pool != nil {

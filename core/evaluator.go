@@ -51,6 +51,8 @@ type Description struct {
 	Timed []string
 	// Runs says that Measure must be called; if false, code is only built.
 	Runs bool
+	// OnlyRuns says that Build does nothing, and need not be called.
+	OnlyRuns bool
 	// Estimates says that the evaluator is an [Estimator], and Checks a [Checker].
 	Estimates, Checks bool
 	// Serial says that two workers would get in each other's way.

@@ -15,8 +15,8 @@ import (
 type pipeline struct {
 	target string
 	// baseline sends the baseline in place of any point.
-	baseline bool
-	runs     bool
+	baseline       bool
+	runs, onlyRuns bool
 	// noisy names the metrics that differ from one run to the next.
 	noisy  []string
 	scorer *scorer
@@ -102,7 +102,9 @@ func (pl *pipeline) fresh(ctx context.Context, worker hand, p Point) (*outcome, 
 }
 
 func (pl *pipeline) build(ctx context.Context, worker hand, request Request) (*outcome, error) {
-	if err := attend(ctx, worker, request); err != nil {
+	if pl.onlyRuns {
+		return &outcome{}, nil
+	} else if err := attend(ctx, worker, request); err != nil {
 		return nil, err
 	}
 	release, err := pl.timer.quiet(ctx, worker)

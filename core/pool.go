@@ -15,7 +15,8 @@ const maxLoans, maxLanes = 4096, 256
 // timed, each is of this machine's kind, and calls [LockMachine] on its own.
 type Pool interface {
 	// Lend waits for an evaluator that is free, at best one that holds a prefix of the request.
-	Lend(ctx context.Context, request Request) (Lease, error)
+	// Requests with a lower place should go first, for trials are booked in order.
+	Lend(ctx context.Context, request Request, place int64) (Lease, error)
 }
 
 // A Lease is an evaluator for one trial. It outlives the machine behind it: another takes over.
@@ -34,10 +35,14 @@ type hand interface {
 // A loan takes a lease only once the cache has no answer.
 type loan struct {
 	Lease
-	pool Pool
+	pool  Pool
+	place int64
 	// wanted ends if the trial need not begin after all.
 	wanted context.Context
 }
+
+// loans numbers them.
+var loans atomic.Int64
 
 var errUnwanted = errors.New("the trial is no longer wanted")
 
@@ -54,7 +59,7 @@ func attend(ctx context.Context, worker hand, request Request) (err error) {
 	} else if l.wanted != nil {
 		ctx, l.wanted = l.wanted, nil
 	}
-	if l.Lease, err = l.pool.Lend(ctx, request); err != nil && ctx.Err() != nil {
+	if l.Lease, err = l.pool.Lend(ctx, request, l.place); err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err

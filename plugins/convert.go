@@ -120,7 +120,7 @@ func descriptionToWire(d *core.Description) *wire.Description {
 	return &wire.Description{
 		Metrics: d.Metrics, Runs: d.Runs, Tools: d.Tools,
 		MoreMetrics: d.MoreMetrics, Timed: d.Timed, Estimates: d.Estimates, Checks: d.Checks, Serial: d.Serial, Free: d.Free, Explanation: d.Explanation,
-		Files: each(d.Files, text), Versions: eachValue(d.Versions, text),
+		OnlyRuns: d.OnlyRuns, Files: each(d.Files, text), Versions: eachValue(d.Versions, text),
 		Targets: each(d.Targets, func(t core.Target) *wire.Target {
 			return &wire.Target{Name: t.Name, Space: spaceToWire(t.Space), Baseline: metricsToWire(t.Baseline), RunsBaseline: t.RunsBaseline, Goal: metricsToWire(t.Goal), StandIns: t.StandIns, Fingerprint: t.Fingerprint[:]}
 		}),
@@ -131,7 +131,7 @@ func descriptionFromWire(d *wire.Description) *core.Description {
 	return &core.Description{
 		Metrics: d.GetMetrics(), Runs: d.GetRuns(), Tools: d.GetTools(),
 		MoreMetrics: d.GetMoreMetrics(), Timed: d.GetTimed(), Estimates: d.GetEstimates(), Checks: d.GetChecks(), Serial: d.GetSerial(), Free: d.GetFree(), Explanation: d.GetExplanation(),
-		Files: d.GetFiles(), Versions: d.GetVersions(),
+		OnlyRuns: d.GetOnlyRuns(), Files: d.GetFiles(), Versions: d.GetVersions(),
 		Targets: each(d.GetTargets(), func(t *wire.Target) core.Target {
 			return core.Target{Name: t.GetName(), Space: spaceFromWire(t.GetSpace()), Baseline: metricsFromWire(t.GetBaseline()), RunsBaseline: t.GetRunsBaseline(), Goal: metricsFromWire(t.GetGoal()), StandIns: t.GetStandIns(), Fingerprint: hashFromWire(t.GetFingerprint())}
 		}),

@@ -12,26 +12,36 @@ import (
 )
 
 const (
-	pollEvery = 20 * time.Millisecond
-	// Finding a group means reading all of /proc, so it is done less often.
-	pollsPerGroupScan = 10
+	// Memory is read as seldom as it can be without a process that takes fastestGrowth bytes
+	// a second passing the cap unseen, within these limits.
+	fastestGrowth       = 2e9
+	leastPoll, mostPoll = 20 * time.Millisecond, 500 * time.Millisecond
+	// Finding a group means listing all processes, so it is done less often.
+	groupScanEvery = 200 * time.Millisecond
 )
+
+func nextPoll(held, limit int64) time.Duration {
+	return time.Duration(max(leastPoll.Seconds(), min(mostPoll.Seconds(), float64(limit-held)/fastestGrowth)) * float64(time.Second))
+}
 
 // watchMemory calls trip if a process, with the rest of its group, holds more
 // than limit bytes before ctx ends. It watches resident memory: a limit on
 // address space would break the Go runtime and sanitizers.
 func watchMemory(ctx context.Context, pid int, limit int64, trip func(error)) {
-	tick := time.Tick(pollEvery)
-	for poll := 1; ; poll++ {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
+	var (
+		others  int64
+		scanned time.Time
+	)
+	for ctx.Err() == nil {
+		own := residentBytes(pid)
+		if time.Since(scanned) >= groupScanEvery {
+			others, scanned = followersResidentBytes(pid), time.Now()
 		}
-		if residentBytes(pid) > limit || poll%pollsPerGroupScan == 0 && groupResidentBytes(pid) > limit {
+		if own+others > limit {
 			trip(&core.Failure{Cause: core.CauseMemory, Message: "the evaluator passed its memory cap of " + humanize.Bytes(uint64(limit))})
 			return
 		}
+		time.Sleep(nextPoll(own+others, limit))
 	}
 }
 
@@ -45,13 +55,13 @@ func residentBytes(pid int) int64 {
 	return int64(stat.ResidentMemory())
 }
 
-func groupResidentBytes(leader int) (total int64) {
+func followersResidentBytes(leader int) (total int64) {
 	// Between fork and exec, a child shows its parent's memory as its own.
 	const forkedWithoutExec = 0x40
 	processes, _ := procfs.AllProcs()
 	for _, process := range processes {
 		// This is a hundred times quicker than reading each one's file.
-		if group, _ := syscall.Getpgid(process.PID); group != leader {
+		if group, _ := syscall.Getpgid(process.PID); group != leader || process.PID == leader {
 			continue
 		} else if stat, err := process.Stat(); err == nil && stat.Flags&forkedWithoutExec == 0 {
 			total += int64(stat.ResidentMemory())

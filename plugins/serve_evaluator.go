@@ -39,7 +39,7 @@ type function struct {
 }
 
 func (f *function) Describe(context.Context) (*core.Description, error) {
-	d := &core.Description{MoreMetrics: true, Runs: true, Targets: []core.Target{{Name: filepath.Base(os.Args[0]), Space: f.setup.Space}}}
+	d := &core.Description{MoreMetrics: true, Runs: true, OnlyRuns: true, Targets: []core.Target{{Name: filepath.Base(os.Args[0]), Space: f.setup.Space}}}
 	if timed, ok := f.setup.Settings["timed"]; ok && json.Unmarshal(timed, &d.Timed) != nil {
 		return nil, &core.SettingError{Key: "evaluator.timed", Message: `must be a list of metrics, such as ["ms"]`}
 	}

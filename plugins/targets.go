@@ -74,7 +74,7 @@ func (s *several) Describe(ctx context.Context) (all *core.Description, err erro
 		if all.Files = append(all.Files, d.Files...); all.Versions != nil {
 			maps.Copy(all.Versions, d.Versions)
 		}
-		all.Estimates, all.Serial = all.Estimates && d.Estimates, all.Serial || d.Serial
+		all.OnlyRuns, all.Estimates, all.Serial = all.OnlyRuns && d.OnlyRuns, all.Estimates && d.Estimates, all.Serial || d.Serial
 	}
 	return all, nil
 }

@@ -18,6 +18,10 @@ import (
 // stock tools start a process for every step.
 const rebuildTimeouts = 20
 
+// A timeout is counted in steps, so that a pause of this process uses up only one. A host that
+// was stopped, as by Ctrl-Z, must not blame the point that it was on.
+const timeoutSteps = 20
+
 // A Worker is a [core.Evaluator] and a [core.Exporter] in a process of its own.
 // If the process dies, passes the timeout or passes the memory cap, the call
 // returns a [*core.Failure] and the next call starts another.
@@ -25,7 +29,8 @@ type Worker struct {
 	host    *Host
 	process *process
 	usage   Usage
-	// weighed is when its memory was last read.
+	// held is its memory when that was last read, at the time weighed.
+	held    int64
 	weighed time.Time
 }
 
@@ -159,14 +164,15 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	watched, trip := withoutDeadline(ctx)
 	defer trip(nil)
 	if limit > 0 {
-		defer time.AfterFunc(min(limit, timeoutStep), func() {
-			if staysOpen(watched, limit-timeoutStep) {
-				trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
+		defer time.AfterFunc(limit/timeoutSteps, func() {
+			for step := 1; step < timeoutSteps && watched.Err() == nil; step++ {
+				time.Sleep(limit / timeoutSteps)
 			}
+			trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
 		}).Stop()
 	}
 	pid := w.process.pid
-	defer time.AfterFunc(pollEvery, func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
+	defer time.AfterFunc(nextPoll(w.held, w.host.setup.Memory), func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
 
 	if !w.host.outside {
 		// What earlier points printed would hide the cause. A user wants it all.
@@ -174,15 +180,14 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	}
 	err := do(watched)
 	// Asking takes as long as a quick call does.
-	var held int64
-	if time.Since(w.weighed) >= pollEvery {
-		held, w.weighed = residentBytes(pid), time.Now()
+	if time.Since(w.weighed) >= nextPoll(w.held, w.host.setup.Memory) {
+		w.held, w.weighed = residentBytes(pid), time.Now()
 	}
-	w.usage.PeakMemory = max(w.usage.PeakMemory, held)
+	w.usage.PeakMemory = max(w.usage.PeakMemory, w.held)
 	switch {
 	case err == nil:
 		// Leaks end here, between trials, before they can reach the cap.
-		if held > w.host.setup.Memory/10*8 {
+		if w.held > w.host.setup.Memory/10*8 {
 			w.stop()
 		}
 		return nil
@@ -209,18 +214,6 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	return err
 }
 
-// timeoutStep is the most that one pause of this process adds to the time of a call. A host
-// that was stopped, as by Ctrl-Z, must not blame the point that it was on.
-const timeoutStep = 100 * time.Millisecond
-
-// staysOpen reports whether ctx lasts for so long, counted in steps.
-func staysOpen(ctx context.Context, left time.Duration) bool {
-	for ; left > 0 && ctx.Err() == nil; left -= timeoutStep {
-		time.Sleep(min(left, timeoutStep))
-	}
-	return ctx.Err() == nil
-}
-
 // withoutDeadline returns a context that ends with ctx, but hides its deadline.
 // gRPC would hand that to the evaluator, whose side can end the call a moment
 // before ctx ends, and the call would seem to have failed.
@@ -236,6 +229,6 @@ func withoutDeadline(ctx context.Context) (context.Context, context.CancelCauseF
 func (w *Worker) stop() {
 	if w.process != nil {
 		w.process.kill()
-		w.process = nil
+		w.process, w.held, w.weighed = nil, 0, time.Time{}
 	}
 }

@@ -35,6 +35,8 @@ token in ` + cluster.TokenVariable + ` can send it anything. Ctrl-C hands its tr
 			}
 			ctx, _, release := onSignals(cmd.Context())
 			defer release()
+			// It only passes messages on, and idle threads that spin would take from the trials.
+			runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 1+w.Slots/32))
 			w.Log = f.log()
 			return w.Join(ctx, args[0], access)
 		},

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -59,6 +60,8 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 	if err := e.check(); err != nil {
 		return nil, err
 	}
+	// It mostly waits, and to wake a second thread would double what a trial costs here.
+	runtime.GOMAXPROCS(1)
 	if e.inPlace() {
 		if err := e.holdFolder(ctx); err != nil {
 			return nil, err
@@ -140,7 +143,7 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	}
 	d := &core.Description{
 		Metrics: []string{"seconds", "value"}, MoreMetrics: true, Timed: append([]string{"seconds"}, e.Timed...),
-		Runs: true, Estimates: e.settings.Estimate != nil, Serial: e.inPlace(),
+		Runs: true, OnlyRuns: e.settings.Build == nil, Estimates: e.settings.Estimate != nil, Serial: e.inPlace(),
 		Targets: []core.Target{{Name: e.name(), Space: e.setup.Space, RunsBaseline: e.Baseline != nil, Fingerprint: fingerprint}},
 	}
 	if e.simulator != nil {

@@ -72,7 +72,8 @@ func capture(into io.Writer) (file *os.File, end func(), err error) {
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
-		_, _ = io.Copy(into, from) // It fails only at the deadline.
+		// The file's own way to copy takes a larger buffer than all else that a trial needs.
+		_, _ = io.CopyBuffer(into, struct{ io.Reader }{from}, make([]byte, 4096)) // It fails only at the deadline.
 	}()
 	return file, func() {
 		_, _ = file.Close(), from.SetReadDeadline(time.Now().Add(200*time.Millisecond))

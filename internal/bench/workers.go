@@ -64,13 +64,21 @@ func writeProblem(scratch, evaluator string) (path string, err error) {
 	return path, os.WriteFile(path, []byte("objective.minimize = 'value'\n"+evaluator), 0o666)
 }
 
-// workers sets a run beside the time that its trials wait, which is all that one worker would need.
+// workers sets the time of a trial beside that of a run with one evaluator and no server.
 func workers(ctx context.Context, scratch string, args []string) error {
 	problem, err := writeProblem(scratch, fmt.Sprintf(`evaluator = {use = 'command', inputs = [], run = ['sh', '-c', 'echo $((({a} - 300) * ({a} - 300) + {b} * {c} %% 977 + {d})); exec sleep %v']}
 param = [{name = 'a', min = 1, max = 999}, {name = 'b', min = 1, max = 99}, {name = 'c', min = 1, max = 99}, {name = 'd', min = 1, max = 99}]`, *wait))
 	if err != nil {
 		return err
 	}
+	few := max(2, int(10 / *wait))
+	alone, err := timeRun(ctx, problem, "--strategy", "random", "--budget", strconv.Itoa(few), "-j", "1", "--store", scratch+"/alone.db")
+	if err != nil {
+		return err
+	}
+	// Its winner is run once more.
+	each := alone.wall.Seconds() / float64(few+1)
+	fmt.Printf("One evaluator takes %.1f ms a trial.\n\n", 1000*each)
 	fmt.Println("| Strategy | Trials | Seconds | Speed-up | Efficiency | The run's CPU for a trial |\n|---|--:|--:|--:|--:|--:|")
 	return onWorkers(ctx, args[0], func(evaluators int, flags ...string) error {
 		for i, name := range strings.Split(*strategy, ",") {
@@ -79,15 +87,15 @@ param = [{name = 'a', min = 1, max = 999}, {name = 'b', min = 1, max = 99}, {nam
 				return err
 			}
 			n := r.Targets[0].Trials
-			speedUp := float64(n) * *wait / r.wall.Seconds()
+			speedUp := float64(n) * each / r.wall.Seconds()
 			fmt.Printf("| %s | %d | %.1f | %.1f | %.1f%% | %.2f ms |\n", name, n, r.wall.Seconds(), speedUp, 100*speedUp/float64(evaluators), 1000*r.cpu.Seconds()/float64(n))
 		}
 		return nil
 	})
 }
 
-// writeTable returns a problem with twice so many points, which cost next to nothing.
-func writeTable(scratch string, trials int) (string, error) {
+// writeFreeProblem returns a problem with twice so many points, which cost next to nothing.
+func writeFreeProblem(scratch string, trials int) (string, error) {
 	table := []byte("a,b,c,value\n")
 	for i := range 2 * trials {
 		table = fmt.Appendf(table, "%d,%d,%d,%d\n", i/10000, i/100%100, i%100, i*7919%1000003)
@@ -100,7 +108,7 @@ func writeTable(scratch string, trials int) (string, error) {
 
 // ceiling gives the trials a second where they take no time, beside a run without workers.
 func ceiling(ctx context.Context, scratch string, args []string) error {
-	problem, err := writeTable(scratch, *trials)
+	problem, err := writeFreeProblem(scratch, *trials)
 	if err != nil {
 		return err
 	}

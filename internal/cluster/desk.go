@@ -51,6 +51,7 @@ type seat struct {
 type lease struct {
 	desk    *desk
 	request core.Request
+	place   int64
 	seat    *seat
 	since   time.Time
 	seated  chan struct{}
@@ -85,8 +86,8 @@ func (d *desk) Evaluators() (all, busy int) {
 }
 
 // Lend implements [core.Pool].
-func (d *desk) Lend(ctx context.Context, request core.Request) (core.Lease, error) {
-	l := &lease{desk: d, request: request, seated: make(chan struct{}), results: make(chan report, 1)}
+func (d *desk) Lend(ctx context.Context, request core.Request, place int64) (core.Lease, error) {
+	l := &lease{desk: d, request: request, place: place, seated: make(chan struct{}), results: make(chan report, 1)}
 	d.mu.Lock()
 	if s := d.bestSeat(request); s != nil {
 		d.bind(s, l)

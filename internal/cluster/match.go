@@ -3,6 +3,7 @@ package cluster
 import (
 	"maps"
 	"slices"
+	"sort"
 
 	"github.com/attune/attune/core"
 )
@@ -69,7 +70,9 @@ func (m *matcher) slot(name string) *slot {
 }
 
 func (m *matcher) wait(l *lease) {
-	m.unseated[l.request.Target], m.waiting = append(m.unseated[l.request.Target], l), m.waiting+1
+	all := m.unseated[l.request.Target]
+	at := sort.Search(len(all), func(i int) bool { return all[i].place > l.place })
+	m.unseated[l.request.Target], m.waiting = slices.Insert(all, at, l), m.waiting+1
 }
 
 func (m *matcher) forget(l *lease) {

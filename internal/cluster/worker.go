@@ -87,8 +87,8 @@ func (w Worker) Join(ctx context.Context, urls string, access Access) error {
 type shift struct {
 	Worker
 	*link
-	host   string
-	trials atomic.Int64
+	host  string
+	calls atomic.Int64
 
 	preparing sync.Mutex
 	// refusal is why the worker was turned away.
@@ -105,9 +105,11 @@ func (w Worker) serve(ctx context.Context, l *link) error {
 		group.Go(func() error { return s.work(working, i) })
 	}
 	err := errors.Join(group.Wait(), s.bench.Swap(nil).close())
-	_ = l.conn.FlushTimeout(time.Second) // It hands back its tickets sooner than silence would.
-	if n := s.trials.Load(); n > 0 {
-		w.Say("This worker made %d builds.", n)
+	if l.conn.IsConnected() {
+		_ = l.conn.FlushTimeout(time.Second) // It hands back its tickets sooner than silence would.
+	}
+	if n := s.calls.Load(); n > 0 {
+		w.Say("This worker made %d builds and runs.", n)
 	}
 	return err
 }
@@ -183,9 +185,8 @@ func (s *shift) hold(ctx context.Context, message jetstream.Msg, slot int, name 
 		}
 		if r = b.call(ctx, slot, o); ctx.Err() != nil {
 			return message.Nak()
-		} else if !o.Measure {
-			s.trials.Add(1)
 		}
+		s.calls.Add(1)
 	}
 }
 

@@ -33,7 +33,8 @@ var Exact = sync.OnceValue(func() string {
 	hash := xxh3.New()
 	if file, err := os.Open(self); err == nil {
 		defer file.Close()
-		_, _ = io.Copy(hash, file)
+		// Go puts the ID of a build, which covers all of it, within its first 32 KiB.
+		_, _ = io.CopyN(hash, file, 32<<10)
 	}
 	return fmt.Sprintf("%s (%08x)", v, uint32(hash.Sum64()))
 })

@@ -127,6 +127,7 @@ def _describe(evaluator: Evaluator) -> wire.Description:
         files=d.files,
         versions=d.versions,
         runs=type(evaluator).measure is not Evaluator.measure,
+        only_runs=type(evaluator).build is Evaluator.build,
         estimates=type(evaluator).estimate is not Evaluator.estimate,
     )
 

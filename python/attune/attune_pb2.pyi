@@ -85,7 +85,7 @@ class Choices(_message.Message):
     def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ...) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ["checks", "estimates", "explanation", "files", "free", "metrics", "more_metrics", "runs", "serial", "targets", "timed", "tools", "versions"]
+    __slots__ = ["checks", "estimates", "explanation", "files", "free", "metrics", "more_metrics", "only_runs", "runs", "serial", "targets", "timed", "tools", "versions"]
     class VersionsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +100,7 @@ class Description(_message.Message):
     FREE_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     MORE_METRICS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_RUNS_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
     SERIAL_FIELD_NUMBER: _ClassVar[int]
     TARGETS_FIELD_NUMBER: _ClassVar[int]
@@ -113,13 +114,14 @@ class Description(_message.Message):
     free: bool
     metrics: _containers.RepeatedScalarFieldContainer[str]
     more_metrics: bool
+    only_runs: bool
     runs: bool
     serial: bool
     targets: _containers.RepeatedCompositeFieldContainer[Target]
     timed: _containers.RepeatedScalarFieldContainer[str]
     tools: str
     versions: _containers.ScalarMap[str, str]
-    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., only_runs: bool = ...) -> None: ...
 
 class Empty(_message.Message):
     __slots__ = []

@@ -232,6 +232,7 @@ type Description struct {
 	Checks        bool                   `protobuf:"varint,11,opt,name=checks,proto3" json:"checks,omitempty"`
 	Files         []string               `protobuf:"bytes,12,rep,name=files,proto3" json:"files,omitempty"`
 	Versions      map[string]string      `protobuf:"bytes,13,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	OnlyRuns      bool                   `protobuf:"varint,14,opt,name=only_runs,json=onlyRuns,proto3" json:"only_runs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -355,6 +356,13 @@ func (x *Description) GetVersions() map[string]string {
 		return x.Versions
 	}
 	return nil
+}
+
+func (x *Description) GetOnlyRuns() bool {
+	if x != nil {
+		return x.OnlyRuns
+	}
+	return false
 }
 
 type Target struct {
@@ -3069,7 +3077,7 @@ const file_attune_proto_rawDesc = "" +
 	"\atargets\x18\b \x03(\v2\x16.attune.v1.TargetSetupR\atargets\"=\n" +
 	"\vTargetSetup\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bsettings\x18\x02 \x01(\tR\bsettings\"\xd0\x03\n" +
+	"\bsettings\x18\x02 \x01(\tR\bsettings\"\xed\x03\n" +
 	"\vDescription\x12+\n" +
 	"\atargets\x18\x01 \x03(\v2\x11.attune.v1.TargetR\atargets\x12\x18\n" +
 	"\ametrics\x18\x02 \x03(\tR\ametrics\x12\x12\n" +
@@ -3084,7 +3092,8 @@ const file_attune_proto_rawDesc = "" +
 	" \x01(\tR\vexplanation\x12\x16\n" +
 	"\x06checks\x18\v \x01(\bR\x06checks\x12\x14\n" +
 	"\x05files\x18\f \x03(\tR\x05files\x12@\n" +
-	"\bversions\x18\r \x03(\v2$.attune.v1.Description.VersionsEntryR\bversions\x1a;\n" +
+	"\bversions\x18\r \x03(\v2$.attune.v1.Description.VersionsEntryR\bversions\x12\x1b\n" +
+	"\tonly_runs\x18\x0e \x01(\bR\bonlyRuns\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xde\x02\n" +
