@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// ErrCacheDiffers ends a run with VerifyCache.
+var ErrCacheDiffers = errors.New("the cache and a fresh build differ")
+
 // A pipeline takes points of one target through the cache and the evaluator.
 type pipeline struct {
 	target string
@@ -182,7 +185,7 @@ func (pl *pipeline) compareWithFresh(ctx context.Context, worker hand, p Point, 
 		return err
 	}
 	if what := difference(pl.steady(pl.score(p, cached)), pl.steady(pl.score(p, fresh))); what != "" {
-		return fmt.Errorf("the cache and a fresh build differ in %s, at the sequence %v with the parameters %v and the parts %v", what, p.Sequence, p.Params, p.Parts)
+		return fmt.Errorf("%w in %s, at the sequence %v with the parameters %v and the parts %v", ErrCacheDiffers, what, p.Sequence, p.Params, p.Parts)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"context"
+	"sync"
 	"syscall"
 	"time"
 
@@ -28,20 +29,16 @@ func nextPoll(held, limit int64) time.Duration {
 // than limit bytes before ctx ends. It watches resident memory: a limit on
 // address space would break the Go runtime and sanitizers.
 func watchMemory(ctx context.Context, pid int, limit int64, trip func(error)) {
-	var (
-		others  int64
-		scanned time.Time
-	)
 	for ctx.Err() == nil {
-		own := residentBytes(pid)
-		if time.Since(scanned) >= groupScanEvery {
-			others, scanned = followersResidentBytes(pid), time.Now()
+		held := residentBytes(pid)
+		for _, follower := range groups.followersOf(pid) {
+			held += residentBytes(follower)
 		}
-		if own+others > limit {
+		if held > limit {
 			trip(&core.Failure{Cause: core.CauseMemory, Message: "the evaluator passed its memory cap of " + humanize.Bytes(uint64(limit))})
 			return
 		}
-		time.Sleep(nextPoll(own+others, limit))
+		time.Sleep(nextPoll(held, limit))
 	}
 }
 
@@ -51,21 +48,34 @@ func residentBytes(pid int) int64 {
 	if err != nil {
 		return 0
 	}
-	stat, _ := process.Stat()
-	return int64(stat.ResidentMemory())
-}
-
-func followersResidentBytes(leader int) (total int64) {
 	// Between fork and exec, a child shows its parent's memory as its own.
 	const forkedWithoutExec = 0x40
-	processes, _ := procfs.AllProcs()
-	for _, process := range processes {
-		// This is a hundred times quicker than reading each one's file.
-		if group, _ := syscall.Getpgid(process.PID); group != leader || process.PID == leader {
-			continue
-		} else if stat, err := process.Stat(); err == nil && stat.Flags&forkedWithoutExec == 0 {
-			total += int64(stat.ResidentMemory())
+	if stat, _ := process.Stat(); stat.Flags&forkedWithoutExec == 0 {
+		return int64(stat.ResidentMemory())
+	}
+	return 0
+}
+
+// groups is one listing of the processes, for all evaluators.
+var groups listing
+
+type listing struct {
+	mu        sync.Mutex
+	made      time.Time
+	followers map[int][]int
+}
+
+func (l *listing) followersOf(leader int) []int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.made) >= groupScanEvery {
+		processes, _ := procfs.AllProcs() // Where there is no /proc, nothing is capped.
+		l.followers, l.made = map[int][]int{}, time.Now()
+		for _, process := range processes {
+			if group, err := syscall.Getpgid(process.PID); err == nil && group != process.PID {
+				l.followers[group] = append(l.followers[group], process.PID)
+			}
 		}
 	}
-	return total
+	return l.followers[leader]
 }

@@ -107,7 +107,7 @@ func (f *checkFlags) checkEvaluator(ctx context.Context, path string) (err error
 	result, err := core.Tune(ctx, config)
 	if _, mistaken := errors.AsType[*core.SettingError](err); mistaken {
 		return problem.Locate(err)
-	} else if err != nil && strings.Contains(err.Error(), "the cache and a fresh build differ") {
+	} else if errors.Is(err, core.ErrCacheDiffers) {
 		err = fmt.Errorf("%w\nequal hashes must mean equal results, and a metric that is noisy must be listed as timed", err)
 	}
 	if f.report("results repeat, and hashes are sound", err); err == nil {

@@ -114,7 +114,7 @@ func script(t *testing.T, dir, name, text string) {
 
 func TestTheTutorialsPlugins(t *testing.T) {
 	usePython(t, "grpc, google.protobuf")
-	blocks := regexp.MustCompile("(?s)```(?:go|python|toml)\n(.*?)```").FindAllStringSubmatch(read(t, checkout(t, "docs"), "plugins.md"), -1)
+	blocks := regexp.MustCompile("(?s)```(?:go|python|toml) \\S+\n(.*?)```").FindAllStringSubmatch(read(t, checkout(t, "docs"), "plugins.md"), -1)
 	dir := t.TempDir()
 	for i, name := range []string{"main.go", "beam.py", "measure.py", "problem.toml"} {
 		if script(t, dir, name, blocks[i][1]); strings.Count(blocks[i][1], "\n") >= 50 {

@@ -23,7 +23,7 @@ const (
 // Strategy holds the options.
 type Strategy struct {
 	Parts bool `json:"parts" doc:"Give each part, such as a function, a sequence of its own."`
-	Batch int  `json:"batch" min:"1" max:"1000" doc:"Points tried at once, and so the most workers that one target can use."`
+	Batch int  `json:"batch" min:"1" max:"1000" doc:"Points tried at once, and so the workers that one target can use. On parameters it grows to 32 in a long run."`
 }
 
 // New returns the default options.
