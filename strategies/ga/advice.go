@@ -92,7 +92,8 @@ func (a *advice) mend(p core.Point) core.Point {
 		if p.Sequence[i] = phase; dormant(phase) {
 			continue
 		}
-		for _, other := range a.phases {
+		for i := 0; a.ProhibitUnenabled && i < len(a.phases); i++ {
+			other := a.phases[i]
 			spent[other] = (spent[other] || other == phase || dormant(other)) && !a.enables[[2]string{phase, other}]
 		}
 		to, tried := a.graph.Next[states.Step{From: state, Phase: phase}]
