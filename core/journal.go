@@ -63,7 +63,7 @@ type conclusion struct {
 }
 
 func (s *session) openJournal(compared bool) (*journal, error) {
-	if s.Store == nil {
+	if s.Store == nil || compared && s.Label == (Label{}) {
 		return nil, nil
 	}
 	j := &journal{s.Store, StoredRun{Label: s.Label, Started: time.Now(), Seed: s.Seed, Objective: s.Objective, Tools: s.Description.Tools, Baselines: map[string]float64{}, Compared: compared}}
@@ -146,6 +146,6 @@ func (s *Store) Trials(run int, visit func(StoredTrial) error) error {
 	})
 }
 
-// Remove deletes runs and all of the cache that no other run uses, and shrinks the file.
+// Remove deletes runs and their part of the cache unless another run uses it, and shrinks the file.
 // The winners stay.
 func (s *Store) Remove(runs ...int) error { return s.db.Remove(runs) }

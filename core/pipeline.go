@@ -26,8 +26,7 @@ type pipeline struct {
 	timer  *timer
 	lane   *lane
 	// pool, if set, takes the trials in place of the lane.
-	pool  Pool
-	trust *trust
+	pool Pool
 	// cache is nil if it is turned off.
 	cache  *cache
 	verify bool
@@ -37,9 +36,6 @@ type pipeline struct {
 func (pl *pipeline) resolve(ctx context.Context, worker hand, p Point, key Hash) (*outcome, tier, error) {
 	if pl.cache == nil {
 		o, err := pl.fresh(ctx, worker, p)
-		if err == nil {
-			err = pl.vouch(ctx, worker, p, o)
-		}
 		return o, tierMeasured, err
 	}
 	defer pl.cache.reserve(key)()
@@ -49,9 +45,7 @@ func (pl *pipeline) resolve(ctx context.Context, worker hand, p Point, key Hash)
 	}
 	o, by, err := pl.cache.lookup(p, key, pl.off)
 	if err == nil && o == nil {
-		if o, by, err = pl.evaluate(ctx, worker, p); err == nil {
-			err = pl.vouch(ctx, worker, p, o)
-		}
+		o, by, err = pl.evaluate(ctx, worker, p)
 	}
 	// Even a miss leans on what the evaluator remembers, so misses are verified too.
 	if err == nil && pl.verify {
@@ -207,7 +201,7 @@ func difference(a, b Trial) string {
 		return "their states"
 	case !slices.EqualFunc(a.Parts, b.Parts, samePart):
 		return "their parts"
-	case a.code != b.code:
+	case a.code != b.code && !a.code.IsZero() && !b.code.IsZero():
 		return "their code"
 	case a.Failure == nil && !maps.Equal(a.Metrics, b.Metrics):
 		return fmt.Sprintf("their metrics (%v, and %v)", a.Metrics, b.Metrics)

@@ -3,8 +3,6 @@ package core
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
 	"sync/atomic"
 )
 
@@ -72,40 +70,4 @@ func dismiss(worker hand) {
 		l.Release()
 		l.Lease = nil
 	}
-}
-
-// trust says that a pool's evaluators have been seen to work on a target.
-type trust struct {
-	earned  atomic.Bool
-	testing sync.Mutex
-}
-
-// vouch repeats a pool's failure on this machine, if no trial has succeeded there yet.
-// Workers that lack something would otherwise fill the store with failures.
-func (pl *pipeline) vouch(ctx context.Context, worker hand, p Point, o *outcome) error {
-	if !isLoan(worker) || pl.trust.earned.Load() {
-		return nil
-	} else if o.Failure == nil {
-		pl.trust.earned.Store(true)
-		return nil
-	} else if o.Failure.Cause == CauseTimeout || o.Failure.Cause == CauseMemory {
-		return nil
-	}
-	dismiss(worker)
-	pl.trust.testing.Lock()
-	defer pl.trust.testing.Unlock()
-	if pl.trust.earned.Load() {
-		return nil
-	}
-	home, err := pl.lane.take(ctx)
-	if err != nil {
-		return err
-	}
-	defer pl.lane.give(home)
-	here, err := pl.fresh(ctx, home, p)
-	if err == nil && here.Failure == nil {
-		return fmt.Errorf("a point that works here fails on a worker, which may lack a program, or a file that is to be listed in the evaluator's inputs:\n%s", o.Failure.Error())
-	}
-	pl.trust.earned.CompareAndSwap(false, err == nil)
-	return err
 }

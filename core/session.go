@@ -33,8 +33,7 @@ type site struct {
 	// fallback is the baseline, if that meets what the objective requires.
 	fallback *Score
 	// goal is the cost of the target's Goal, or -Inf.
-	goal  float64
-	trust trust
+	goal float64
 }
 
 func newSession(ctx context.Context, config Config) (*session, error) {
@@ -139,7 +138,7 @@ func (s *session) scopeOf(t *site, ofBaseline bool) []byte {
 }
 
 func (s *session) newPipeline(t *site) *pipeline {
-	pl := &pipeline{target: t.Name, runs: s.Description.Runs, onlyRuns: s.Description.OnlyRuns, noisy: s.Description.Timed, scorer: t.scorer, verify: s.VerifyCache, off: s.off, pool: s.Pool, trust: &t.trust}
+	pl := &pipeline{target: t.Name, runs: s.Description.Runs, onlyRuns: s.Description.OnlyRuns, noisy: s.Description.Timed, scorer: t.scorer, verify: s.VerifyCache, off: s.off, pool: s.Pool}
 	if t.timed {
 		pl.timer = &timer{scorer: t.scorer, leader: math.Inf(1)}
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -31,19 +32,42 @@ const (
 // runs. The mutex queues this process's workers, and a file lock the processes.
 var machine sync.RWMutex
 
+// A holder touches the lock's file, and one that has not for frozenAfter is taken to be stopped.
+const frozenAfter = 10 * time.Second
+
 // LockMachine waits for the machine: to have it alone for a timing, or to share it for a build.
 func LockMachine(ctx context.Context, alone bool) (unlock func(), err error) {
-	file := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("attune-timing-%d.lock", os.Getuid())))
+	path := filepath.Join(os.TempDir(), fmt.Sprintf("attune-timing-%d.lock", os.Getuid()))
+	file := flock.New(path)
 	mutex, lock := machine.RLocker(), file.TryRLockContext
 	if alone {
 		mutex, lock = &machine, file.TryLockContext
 	}
 	mutex.Lock()
-	if _, err := lock(ctx, 20*time.Millisecond); err != nil {
-		mutex.Unlock()
-		return nil, err
+	for held := false; !held; {
+		try, cancel := context.WithTimeout(ctx, time.Second)
+		held, err = lock(try, 20*time.Millisecond)
+		if cancel(); !held && (ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded)) {
+			mutex.Unlock()
+			return nil, err
+		} else if info, err := os.Stat(path); !held && err == nil && time.Since(info.ModTime()) > frozenAfter {
+			_ = os.Remove(path) // The next try makes another.
+		}
 	}
+	touch := func() { _ = os.Chtimes(path, time.Time{}, time.Now()) } // At worst, timings overlap.
+	touch()
+	released := make(chan struct{})
+	go func() {
+		for tick := time.Tick(frozenAfter / 5); ; touch() {
+			select {
+			case <-tick:
+			case <-released:
+				return
+			}
+		}
+	}()
 	return func() {
+		close(released)
 		_ = file.Unlock() // Closing the file frees the lock, whatever it reports.
 		mutex.Unlock()
 	}, nil

@@ -17,7 +17,7 @@ type Config struct {
 	Description *Description
 	// Pool, if set, takes the trials. Workers are left the baseline and the winners.
 	Pool Pool
-	// Label is what the store is to say of the run.
+	// Label is what the store is to say of the run. A comparison without one is not listed.
 	Label     Label
 	Objective Objective
 	Strategy  Strategy

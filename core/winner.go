@@ -23,9 +23,9 @@ func (s *search) crown(ctx, hurry context.Context) error {
 			metrics, err := s.confirm(ctx, p, form.code)
 			failure, failed := errors.AsType[*Failure](err)
 			if !failed {
-				if cost, _ := s.scorer.cost(metrics); err == nil && cost < s.costToBeat() {
+				cost, _ := s.scorer.cost(metrics)
+				if s.result.Unsteady = err == nil && !s.result.Exported && cost != form.Cost; err == nil && cost < s.costToBeat() {
 					s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
-					s.result.Unsteady = !s.result.Exported && cost != form.Cost
 				}
 				return err
 			}
@@ -64,7 +64,7 @@ func (s *search) confirm(ctx context.Context, p Point, code Hash) (Metrics, erro
 	if t.Failure != nil {
 		return nil, t.Failure
 	}
-	if t.code != code {
+	if t.code != code && !code.IsZero() {
 		return nil, &Failure{Cause: CauseUnstable, Message: "a second build gave different code"}
 	}
 	release, err := s.timer.quiet(ctx, worker)

@@ -207,6 +207,7 @@ func TestCallsCrossUnchanged(t *testing.T) {
 			t.Fatal(err)
 		}
 		description.Targets[0].Fingerprint, description.Targets[1].Fingerprint = core.Hash{}, core.Hash{}
+		description.Versions = nil
 		build, err := e.Build(t.Context(), request)
 		_, failure := e.Measure(t.Context(), request)
 		metrics, _ := e.Measure(t.Context(), core.Request{})

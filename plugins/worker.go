@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -26,7 +27,9 @@ const timeoutSteps = 20
 // If the process dies, passes the timeout or passes the memory cap, the call
 // returns a [*core.Failure] and the next call starts another.
 type Worker struct {
-	host    *Host
+	host *Host
+	// calling makes calls take turns.
+	calling sync.Mutex
 	process *process
 	usage   Usage
 	// held is its memory when that was last read, at the time weighed.
@@ -139,6 +142,8 @@ type method[In, Out any] func(wire.EvaluatorClient, context.Context, In, ...grpc
 
 // call makes one call under supervision. A limit of 0 is none.
 func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m method[In, Out], in In) (out Out, err error) {
+	w.calling.Lock()
+	defer w.calling.Unlock()
 	for {
 		used := w.process != nil
 		if err := w.Start(ctx); err != nil {

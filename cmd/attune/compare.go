@@ -156,7 +156,7 @@ func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error)
 	if t.spread, err = f.spread(interrupted, &f.problemFlags); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, t.spread.close()) }()
+	defer t.spread.close()
 	if t.store, err = core.OpenStore(f.store); err != nil {
 		return err
 	}
@@ -236,7 +236,7 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 	if config.Pool, err = t.spread.offer(interrupted, e.problem, o); err != nil {
 		return nil, err
 	}
-	config.Label = core.Label{Problem: filepath.Base(e.name), Strategy: strings.Join(f.strategies, ",")}
+	config.Label = core.Label{Problem: e.name, Strategy: strings.Join(f.strategies, ",")}
 	// Starting an evaluator is no part of any trial's time.
 	for _, worker := range config.Workers {
 		if err := worker.(*plugins.Worker).Start(interrupted); err != nil {
@@ -261,7 +261,7 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 		return nil, fmt.Errorf("%s: %w", e.name, noSuccess(result.Failures))
 	}
 	if o.description.Free && len(o.description.Targets) == 1 && len(o.description.Targets[0].Space.Rows) <= maxListed {
-		config.Budget, config.Observe, config.Pool, config.Label.Strategy = maxListed+1, nil, nil, "exhaustive"
+		config.Budget, config.Observe, config.Pool, config.Label = maxListed+1, nil, nil, core.Label{}
 		whole, err := core.Compare(ctx, config, []core.Contestant{{Strategy: exhaustive.Strategy{}}}, 1)
 		if err != nil {
 			return nil, err

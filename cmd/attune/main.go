@@ -53,6 +53,11 @@ func execute() int {
 		}
 	}
 	root.AddCommand(doctorCommand(), versionCommand(), serveCommand())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		// Without this, cobra takes an unknown shell for a wish for help.
+		completion.RunE = func(*cobra.Command, []string) error { return mistake("name a shell: bash, zsh, fish or powershell") }
+	}
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0

@@ -99,6 +99,10 @@ func (f *problemFlags) log() hclog.Logger {
 }
 
 func (f *problemFlags) host(problem *core.Problem) (*plugins.Host, error) {
+	// A program takes ".." from where its folder really is. A compilation database has paths as they were typed.
+	if real, err := filepath.EvalSymlinks(problem.Setup.Dir); err == nil && !strings.EqualFold(problem.Use, "llvm") {
+		problem.Setup.Dir = real
+	}
 	if strings.Contains(problem.Use, "/") {
 		return plugins.NewPluginHost(problem.Use, problem.Setup, f.log())
 	}

@@ -105,7 +105,7 @@ func (r report) writeJSON(out io.Writer) error {
 
 // optimal reports whether no point can be better: all were seen, and none was timed.
 func optimal(t core.TargetResult) bool {
-	return t.Stop == core.StopExhausted && t.Best != nil && t.Best.Interval == nil && t.Race == nil
+	return t.Stop == core.StopExhausted && t.Best != nil && t.Best.Interval == nil && t.Race == nil && !t.Unsteady
 }
 
 func writeJSON(out io.Writer, document any) error {

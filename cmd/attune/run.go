@@ -49,7 +49,7 @@ replays the search from the store and carries on.`,
 			if err != nil {
 				return err
 			}
-			return problem.Locate(f.run(cmd.Context(), problem, filepath.Base(args[0]), f.exportHint(cmd, args)))
+			return problem.Locate(f.run(cmd.Context(), problem, args[0], f.exportHint(cmd, args)))
 		},
 	}
 	f.problemFlags.register(cmd)
@@ -111,7 +111,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, spread.close()) }()
+	defer spread.close()
 	o, err := f.open(interrupted, problem)
 	if err != nil {
 		return err
@@ -166,7 +166,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 	}
 	for _, t := range result.Targets {
 		if t.Unsteady {
-			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady. If a file has changed, list it in inputs.", t.Name)
+			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady. If a file has changed, or workers lack one, list it in inputs.", t.Name)
 		}
 		if t.Displaced != nil {
 			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", cell.Number(t.Displaced.Objective), t.Name)
@@ -177,7 +177,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 		for _, t := range result.Targets {
 			points[t.Name] = cmp.Or(t.Best, &core.Score{}).Point
 		}
-		if err := writePage(ctx, subjectOf(o, title, points), f.html); err != nil {
+		if err := writePage(ctx, subjectOf(o, filepath.Base(title), points), f.html); err != nil {
 			return err
 		}
 	}

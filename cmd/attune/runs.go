@@ -177,7 +177,10 @@ Cached trials go with the last run that used them. The winners stay, for export.
 		for i := 0; len(args) == 0 && i < len(runs)-*keep; i++ {
 			numbers = append(numbers, runs[i].ID)
 		}
-		if *dry {
+		if numbers = slices.Compact(slices.Sorted(slices.Values(numbers))); numbers == nil {
+			say("There is nothing to remove.")
+			return nil
+		} else if *dry {
 			say("This would remove the runs %v.", numbers)
 			return nil
 		}

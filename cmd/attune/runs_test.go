@@ -73,6 +73,8 @@ func TestLookingAfterAStore(t *testing.T) {
 	}
 
 	attune(t, dir, "trim").exits(2)
+	attune(t, dir, "completion nope").exits(2)
+	attune(t, dir, "trim --keep 9").exits(0).mustSay("nothing to remove")
 	attune(t, dir, "trim --keep 0 --dry-run").exits(0).mustSay("[1 2 3]")
 	attune(t, dir, "trim --keep 2").exits(0).mustSay("[1]")
 	attune(t, dir, "export p.toml --out out").exits(0)

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"net"
 	"os"
 	"sync"
@@ -17,7 +17,7 @@ import (
 
 // token is taken out of the environment, so that no program that attune starts can print it.
 var token = func() string {
-	defer os.Unsetenv(cluster.TokenVariable) //nolint:errcheck // It fails only for a name that is none.
+	defer os.Unsetenv(cluster.TokenVariable)
 	return os.Getenv(cluster.TokenVariable)
 }()
 
@@ -79,6 +79,8 @@ func (f *searchFlags) spread(ctx context.Context, own *problemFlags) (s *spread,
 	}
 	if f.access.NoTLS {
 		address += " --no-tls"
+	} else if trusted := cmp.Or(f.access.Authority, f.access.Certificate); trusted != "" {
+		address += " --tls-ca " + trusted
 	}
 	say("Workers join with: attune worker nats://%s", address)
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -95,7 +97,7 @@ func (s *spread) offer(ctx context.Context, problem *core.Problem, o *opened) (c
 	if s == nil {
 		return nil, nil
 	}
-	files, size, err := s.Offer(ctx, problem.Use, o.host.Setup(), o.description)
+	files, size, err := s.Offer(ctx, problem.Use, o.host.Setup(), o.worker, o.description)
 	if err == nil {
 		say("Workers get %s, of %s.", english.Plural(files, "file", ""), humanize.Bytes(size))
 	}
@@ -106,17 +108,18 @@ func (s *spread) offer(ctx context.Context, problem *core.Problem, o *opened) (c
 func (s *spread) status() string {
 	if s == nil {
 		return ""
+	} else if !s.Connected() {
+		return " | waiting for the server"
 	} else if all, busy := s.Evaluators(); all > 0 {
-		return fmt.Sprintf(" | %d evaluators busy", busy)
+		return " | " + english.Plural(busy, "evaluator", "") + " busy"
 	}
 	return " | waiting for a worker"
 }
 
-func (s *spread) close() error {
-	if s == nil {
-		return nil
+func (s *spread) close() {
+	if s != nil {
+		s.stop()
+		s.working.Wait()
+		s.Close()
 	}
-	s.stop()
-	s.working.Wait()
-	return s.Close()
 }

@@ -352,11 +352,55 @@ func TestAWorkerWithAnotherLLVMIsTurnedAway(t *testing.T) {
 
 func TestWorkersThatLackAFileSpoilNoStore(t *testing.T) {
 	t.Parallel()
-	dir := commandProblem(t, "cat data.txt", "inputs = []", lowest)
-	write(t, dir, "data.txt", "5")
-	member(t, dir, "run p.toml --listen 127.0.0.1:0").exits(1).mustSay("works here fails on a worker", "inputs", "data.txt")
-	if d := attune(t, dir, "run p.toml --json").result(); d.Counts.Failed > 0 {
-		t.Errorf("got %+v", d)
+	for script, want := range map[string]string{"cat .data": "fails on the worker", "cat .data || echo 9": "gives [value:5] on the run's machine, and [value:9] on the worker"} {
+		dir := commandProblem(t, script, "", lowest)
+		write(t, dir, ".data", "5")
+		member(t, dir, "run p.toml --listen 127.0.0.1:0").exits(1).mustSay(want, "inputs")
+		if d := attune(t, dir, "run p.toml --json").result(); d.Counts.Failed > 0 || strings.Contains(fmt.Sprint(trialsOf(t, dir, "attune.db")), "  9]") {
+			t.Errorf("got %+v", d)
+		}
+	}
+}
+
+func TestOneBrokenWorkerAmongSoundOnes(t *testing.T) {
+	t.Parallel()
+	g, dir := newGate(t)
+	write(t, dir, "bench.sh", `[ -z "$BROKEN" ] || exit 1; `+read(t, dir, "bench.sh"))
+	write(t, dir, "p.toml", read(t, dir, "p.toml")+"\nstrategy.ga.population = 60")
+	run := member(t, dir, gatedArgs+" --store spread.db --listen 127.0.0.1:0 -j 0")
+	joinWorkers(t, run.url(), 1, g.env)
+	g.awaitHeld(0)
+	joinWorkers(t, run.url(), 1, "BROKEN=1")[0].exits(1).mustSay("sent away", "fails on the worker")
+	g.open()
+	sameAsLocal(t, run, gatedArgs)
+}
+
+func TestFoldersAsUsersHaveThem(t *testing.T) {
+	t.Parallel()
+	dir := commandProblem(t, "", "build = ['sh', '-c', 'echo \"echo {x} # $PWD\" > {program}']\nrun = ['sh', '-c', '[ {x} != 4 ] && touch empty/{x} && cat ../beside >&2 && sh {program}']", lowest)
+	link := filepath.Join(t.TempDir(), "link")
+	if write(t, dir, "../beside", "text"); os.Mkdir(dir+"/empty", 0o777) != nil || os.Symlink(dir, link) != nil {
+		t.Fatal("cannot make the folders")
+	}
+	args := "run --json " + link + "/p.toml"
+	run := member(t, t.TempDir(), args+" --store spread.db --listen 127.0.0.1:0")
+	if sameAsLocal(t, run, args); strings.Contains(run.stdout.String(), "/files/") {
+		t.Errorf("a failure has a worker's paths:\n%s", run.stdout.String())
+	}
+}
+
+func TestAFrozenWorkerGivesUpTheMachine(t *testing.T) {
+	t.Parallel()
+	g, dir := newGate(t)
+	write(t, g.dir, "log", strings.Repeat("\n", 30))
+	write(t, dir, "p.toml", strings.Replace(read(t, dir, "p.toml"), "'value'", "'seconds'", 1))
+	run := member(t, dir, "run p.toml --json --budget 2 --listen 127.0.0.1:0 -j 0", "TMPDIR="+g.dir)
+	frozen := joinWorkers(t, run.url(), 1, g.env, "TMPDIR="+g.dir)[0]
+	g.awaitHeld(0)
+	frozen.signal(syscall.SIGSTOP)
+	g.open()
+	if joinWorkers(t, run.url(), 1, "TMPDIR="+g.dir); run.result().Targets[0].Trials != 2 {
+		t.Error(run.stdout.String())
 	}
 }
 

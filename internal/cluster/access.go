@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
 
 	"github.com/attune/attune/core"
 )
@@ -66,7 +67,6 @@ func isLoopback(host string) bool {
 // An embedded server keeps all in memory: a run that is started again sends it anew.
 type embedded struct {
 	*server.Server
-	dir string
 	// fault is why it did not start.
 	fault chan string
 }
@@ -89,6 +89,8 @@ func (a Access) serverOptions(address string) (*server.Options, error) {
 	switch {
 	case err != nil || notPort != nil:
 		return nil, mistake("--listen must be HOST:PORT, such as 127.0.0.1:4222")
+	case a.Credentials != "" || a.Authority != "":
+		return nil, mistake("--creds and --tls-ca are for a server of your own, with --nats; that of --listen asks only for %s", TokenVariable)
 	case a.Token == "":
 		return nil, mistake("--listen needs a secret in %s, which the workers share. To make one: export %[1]s=$(openssl rand -hex 16)", TokenVariable)
 	case !isLoopback(host) && a.Certificate == "" && !a.NoTLS:
@@ -119,27 +121,28 @@ func (a Access) embed(address string) (e *embedded, err error) {
 		return nil, err
 	}
 	e = &embedded{fault: make(chan string, 1)}
-	if e.dir, err = os.MkdirTemp("", "attune-nats-"); err != nil {
+	if options.StoreDir, err = os.MkdirTemp("", "attune-nats-"); err != nil {
 		return nil, err
 	}
-	options.StoreDir = e.dir
+	// JetStream wants a folder to start, and stores nothing in it.
+	defer func() { err = errors.Join(err, os.RemoveAll(options.StoreDir)) }()
 	if e.Server, err = server.NewServer(options); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(e.dir))
+		return nil, err
 	}
 	e.SetLogger(e, false, false)
 	e.Start()
 	select {
 	case fault := <-e.fault:
-		return nil, errors.Join(fmt.Errorf("--listen %s: %s", address, fault), e.close())
+		e.close()
+		return nil, fmt.Errorf("--listen %s: %s", address, fault)
 	default:
 		return e, nil
 	}
 }
 
-func (e *embedded) close() error {
+func (e *embedded) close() {
 	e.Shutdown()
 	e.WaitForShutdown()
-	return os.RemoveAll(e.dir)
 }
 
 // clientOptions also returns the servers' addresses without their secrets.
@@ -159,6 +162,13 @@ func (a Access) clientOptions(urls string) (options []nats.Option, shown string,
 	}
 	switch {
 	case a.Credentials != "":
+		content, err := os.ReadFile(a.Credentials)
+		if err == nil {
+			_, err = nkeys.ParseDecoratedUserNKey(content)
+		}
+		if err != nil {
+			return nil, "", mistake("--creds must name a file with a user's JWT and seed: %v", err)
+		}
 		options = append(options, nats.UserCredentials(a.Credentials))
 	case named:
 	case a.Token != "":
@@ -178,7 +188,7 @@ func (a Access) clientOptions(urls string) (options []nats.Option, shown string,
 	} else if !a.NoTLS {
 		options = append(options, nats.Secure())
 	}
-	return options, strings.Join(hosts, ", "), a.check()
+	return options, strings.Join(hosts, ","), a.check()
 }
 
 // connect adds the options that every connection has, before its own.

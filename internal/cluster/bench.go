@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -85,6 +86,9 @@ func (b *bench) addHost(ctx context.Context, w Worker, p *parcel, contents map[s
 	}
 	var host *plugins.Host
 	if dir, err = filepath.Abs(dir); err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err == nil {
 		err = p.unpack(dir, contents)
 	}
 	if err == nil {
@@ -95,7 +99,7 @@ func (b *bench) addHost(ctx context.Context, w Worker, p *parcel, contents map[s
 	}
 	evaluator := host.NewWorker()
 	b.hosts, b.evaluators = append(b.hosts, host), append(b.evaluators, evaluator)
-	unlock, err := b.lock(ctx, false)
+	unlock, err := lock(ctx, b.timed, false)
 	if err != nil {
 		return err
 	}
@@ -107,26 +111,39 @@ func (b *bench) addHost(ctx context.Context, w Worker, p *parcel, contents map[s
 	return p.differences(d.Versions)
 }
 
-func (b *bench) lock(ctx context.Context, alone bool) (unlock func(), err error) {
-	if !b.timed {
+func lock(ctx context.Context, timed, alone bool) (unlock func(), err error) {
+	if !timed {
 		return func() {}, nil
 	}
 	return core.LockMachine(ctx, alone)
 }
 
-func (b *bench) call(ctx context.Context, slot int, o order) report {
+func perform(ctx context.Context, evaluator core.Evaluator, timed bool, o order) report {
 	r := report{Call: o.Call}
-	unlock, err := b.lock(ctx, o.Measure)
+	unlock, err := lock(ctx, timed, o.Measure)
 	if err == nil {
 		defer unlock()
 		if o.Measure {
-			r.Metrics, err = b.evaluators[slot].Measure(ctx, o.Request)
+			r.Metrics, err = evaluator.Measure(ctx, o.Request)
 		} else {
-			r.Build, err = b.evaluators[slot].Build(ctx, o.Request)
+			r.Build, err = evaluator.Build(ctx, o.Request)
 		}
 	}
 	if r.Failure, _ = errors.AsType[*core.Failure](err); r.Failure == nil && err != nil {
 		r.Error = err.Error()
+	}
+	return r
+}
+
+// call gives a failure the paths of the run's machine, where it is to be reproduced.
+func (b *bench) call(ctx context.Context, slot int, o order) report {
+	r := perform(ctx, b.evaluators[slot], b.timed, o)
+	if f := r.Failure; f != nil {
+		root := filepath.Join(b.hosts[min(slot, len(b.hosts)-1)].Setup().Scratch, mirror)
+		f.Message, f.Output = strings.ReplaceAll(f.Message, root, ""), strings.ReplaceAll(f.Output, root, "")
+		for i, word := range f.Command {
+			f.Command[i] = strings.ReplaceAll(word, root, "")
+		}
 	}
 	return r
 }

@@ -10,6 +10,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -24,12 +25,8 @@ import (
 	"github.com/attune/attune/core"
 )
 
-const (
-	// ackWait is how long JetStream lets a worker be silent before another gets its ticket.
-	ackWait = 5 * time.Second
-	// consumerName is the one consumer that all workers pull from.
-	consumerName = "workers"
-)
+// ackWait is how long JetStream lets a worker be silent before another gets its ticket.
+const ackWait = 5 * time.Second
 
 // A name keeps runs on one server apart.
 type name string
@@ -50,8 +47,9 @@ type ticket struct {
 // A report is what a worker asks the coordinator. The answer is an order.
 type report struct {
 	Ticket string
-	// Slot names one evaluator process of a worker, and Host its machine.
-	Slot, Host string
+	// Worker is an ID of its process, Slot one of its evaluators, and Host the name of its machine.
+	Worker, Host string
+	Slot         int
 	// Call is the number of the order that this answers, or 0 for a ticket just pulled.
 	Call    int
 	Build   *core.Build
@@ -68,8 +66,8 @@ type order struct {
 	Request core.Request
 	// Drop says that the ticket has gone to another worker, and must not be acknowledged.
 	Drop bool
-	// Leave says that the worker is unfit.
-	Leave bool
+	// Leave, if set, says why the worker is unfit.
+	Leave string
 }
 
 // A file's name or a program's output can be any bytes, and a point can be long.
@@ -86,6 +84,23 @@ func hashOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(cont
 
 func (l *link) objects(ctx context.Context) (jetstream.ObjectStore, error) {
 	return l.js.ObjectStore(ctx, l.stream())
+}
+
+// consumer returns the one that all workers pull from. It has a new name for each new queue,
+// or a late acknowledgement from the last would remove the ticket that now has that number.
+func (l *link) consumer(ctx context.Context) (jetstream.Consumer, error) {
+	stream, err := l.js.Stream(ctx, l.stream())
+	if err != nil {
+		return nil, err
+	}
+	var name string
+	names := stream.ConsumerNames(ctx)
+	for name = range names.Name() {
+	}
+	if name == "" {
+		return nil, cmp.Or[error](names.Err(), jetstream.ErrConsumerNotFound)
+	}
+	return stream.Consumer(ctx, name)
 }
 
 func get(ctx context.Context, objects jetstream.ObjectStore, hash string) ([]byte, error) {

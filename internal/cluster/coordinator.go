@@ -2,10 +2,13 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -30,7 +33,8 @@ type Coordinator struct {
 	urls    string
 	access  Access
 
-	declaring sync.Mutex
+	redeclaring atomic.Bool
+	declaring   sync.Mutex
 	// contents has the offered problem's objects, by hash.
 	contents map[string][]byte
 }
@@ -43,7 +47,8 @@ func Listen(ctx context.Context, address string, access Access, log hclog.Logger
 	}
 	c := &Coordinator{server: server, Address: server.Addr().String(), access: access, options: []nats.Option{nats.InProcessServer(server), nats.Token(access.Token)}}
 	if err := c.open(ctx, log); err != nil {
-		return nil, errors.Join(err, server.close())
+		server.close()
+		return nil, err
 	}
 	return c, nil
 }
@@ -62,11 +67,7 @@ func (c *Coordinator) open(ctx context.Context, log hclog.Logger) (err error) {
 		return explain(c.Address, err)
 	}
 	c.desk = newDesk(c.link, log)
-	c.js, err = jetstream.New(c.conn, jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) {
-		if _, refused := errors.AsType[*jetstream.APIError](err); refused {
-			c.fail(explain(c.Address, err))
-		}
-	}))
+	c.js, err = jetstream.New(c.conn, jetstream.WithPublishAsyncMaxPending(math.MaxInt32), jetstream.WithPublishAsyncErrHandler(c.unpublished))
 	if err == nil {
 		err = c.claim(ctx)
 	}
@@ -122,7 +123,10 @@ func (c *Coordinator) declare(ctx context.Context) error {
 		return err
 	}
 	const most = 1 << 16
-	if _, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxWaiting: most, MaxAckPending: most}); err != nil {
+	if _, err = c.consumer(ctx); errors.Is(err, jetstream.ErrConsumerNotFound) {
+		_, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: rand.Text(), AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxWaiting: most, MaxAckPending: most})
+	}
+	if err != nil {
 		return err
 	}
 	objects, err := c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.stream(), Storage: storage})
@@ -143,11 +147,30 @@ func (c *Coordinator) declare(ctx context.Context) error {
 	return group.Wait()
 }
 
+// unpublished is told of a ticket that did not reach the queue.
+func (c *Coordinator) unpublished(_ jetstream.JetStream, m *nats.Msg, err error) {
+	if _, refused := errors.AsType[*jetstream.APIError](err); refused {
+		c.fail(explain(c.Address, err))
+	} else if errors.Is(err, jetstream.ErrNoStreamResponse) && !c.redeclaring.Swap(true) {
+		go func() {
+			defer c.redeclaring.Store(false)
+			if c.lost(m.Data) {
+				c.restore()
+			}
+		}()
+	}
+}
+
+// Connected reports whether the server is there.
+func (c *Coordinator) Connected() bool { return c.conn.IsConnected() }
+
 // restore follows a restart of the server, which may have lost all that it held.
 func (c *Coordinator) restore() {
 	visit := c.conn.Stats().Reconnects
 	err := errOpen
 	if c.conn.AuthRequired() {
+		// A queue that has lost only its end would use those numbers again.
+		_ = c.js.DeleteStream(context.Background(), c.stream())
 		err = c.declare(context.Background())
 	}
 	if err == nil {
@@ -157,9 +180,9 @@ func (c *Coordinator) restore() {
 	}
 }
 
-// Offer makes a problem the one that workers get. Its evaluator has given the description.
-func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, d *core.Description) (files int, size uint64, err error) {
-	p, contents, err := pack(use, setup, d, []string{c.access.Key, c.access.Credentials})
+// Offer makes a problem the one that workers get. The evaluator home, on this machine, has described it.
+func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, home core.Evaluator, d *core.Description) (files int, size uint64, err error) {
+	p, contents, err := pack(use, setup, d, c.access)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -181,7 +204,7 @@ func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, d
 			}
 		}
 	}
-	c.turnTo(hashOf(manifest))
+	c.turnTo(hashOf(manifest), newJudge(home, setup.Needs, d.Timed))
 	// If the server is away, restore will do it.
 	if err := c.declare(ctx); err != nil && c.conn.IsConnected() {
 		return 0, 0, explain(c.Address, err)
@@ -202,7 +225,7 @@ func (c *Coordinator) Work(ctx context.Context, w Worker) {
 }
 
 // Close sends the workers home, and leaves nothing on the server.
-func (c *Coordinator) Close() error {
+func (c *Coordinator) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	// A server that is away has the rest cleared by the next run.
@@ -211,7 +234,6 @@ func (c *Coordinator) Close() error {
 	}
 	c.conn.Close()
 	if c.server != nil {
-		return c.server.close()
+		c.server.close()
 	}
-	return nil
 }

@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,7 +11,6 @@ import (
 	"github.com/fxamacker/cbor/v2"
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/attune/attune/core"
 )
@@ -31,6 +29,9 @@ type desk struct {
 	// seats has the tickets that are out, by ID. Those that nobody has pulled are nil, and spare counts them.
 	seats map[string]*seat
 	spare int
+	// unfit has why a worker is sent away, by its ID.
+	unfit map[string]string
+	judge *judge
 	matcher
 }
 
@@ -47,27 +48,14 @@ type seat struct {
 	pending bool
 }
 
-// A lease is a trial's claim on a seat.
-type lease struct {
-	desk    *desk
-	request core.Request
-	place   int64
-	seat    *seat
-	since   time.Time
-	seated  chan struct{}
-	results chan report
-	// doubted says that a worker has been sent away over it.
-	doubted bool
-}
-
 func newDesk(l *link, log hclog.Logger) *desk {
-	d := &desk{link: l, log: log}
+	d := &desk{link: l, log: log, unfit: map[string]string{}}
 	d.broken, d.fail = context.WithCancelCause(context.Background())
 	return d
 }
 
 // turnTo voids the tickets of the last problem.
-func (d *desk) turnTo(problem string) {
+func (d *desk) turnTo(problem string, j *judge) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, s := range d.seats {
@@ -75,7 +63,7 @@ func (d *desk) turnTo(problem string) {
 			d.vacate(s)
 		}
 	}
-	d.problem, d.seats, d.spare, d.matcher = problem, map[string]*seat{}, 0, newMatcher()
+	d.problem, d.judge, d.seats, d.spare, d.matcher = problem, j, map[string]*seat{}, 0, newMatcher()
 }
 
 // Evaluators returns how many have had trials of this problem, and how many are on one now.
@@ -111,8 +99,7 @@ func (d *desk) Lend(ctx context.Context, request core.Request, place int64) (cor
 // publish waits for no acknowledgement: a ticket is lost only with the connection, and then all are reissued.
 func (d *desk) publish(id string) {
 	data, _ := cbor.Marshal(ticket{d.problem, id}) // Strings always marshal.
-	message := &nats.Msg{Subject: d.link.tickets(), Data: data}
-	_, _ = d.link.js.PublishMsgAsync(message, jetstream.WithStallWait(time.Minute))
+	_, _ = d.link.js.PublishAsync(d.link.tickets(), data)
 }
 
 // reissue gives each ticket that is out a new message, and a new ID that voids the old one. The
@@ -151,7 +138,7 @@ func (d *desk) answer(m *nats.Msg, o order) {
 // vacate lets a seat's worker acknowledge its ticket.
 func (d *desk) vacate(s *seat) {
 	if delete(d.seats, s.ticket); s.asking != nil {
-		d.answer(s.asking, order{})
+		d.answer(s.asking, order{Leave: d.unfit[s.slot.worker]})
 	}
 	s.asking, d.lingering = nil, slices.DeleteFunc(d.lingering, func(other *seat) bool { return other == s })
 }
@@ -169,28 +156,48 @@ func (d *desk) receive(m *nats.Msg) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch s, out := d.seats[r.Ticket]; {
+	case d.unfit[r.Worker] != "":
+		d.answer(m, order{Leave: d.unfit[r.Worker]})
 	case !out:
 		d.answer(m, order{})
 	case r.Call == 0:
 		d.admit(m, r, s)
-	case s == nil || s.slot.name != r.Slot || s.call.Call != r.Call || !s.pending:
+	case s == nil || s.slot.slotID != slotID{r.Worker, r.Slot} || s.call.Call != r.Call || !s.pending:
 		d.answer(m, order{Drop: true})
 	case r.Error != "" && !s.lease.doubted:
 		// If the next worker has an error too, the machine is not the cause.
-		d.log.Warn(fmt.Sprintf("a worker on %s is sent away after an error: %s", r.Host, r.Error))
 		s.lease.doubted = true
-		d.answer(m, order{Leave: true})
+		d.dismiss(r, r.Error)
+		d.answer(m, order{Leave: r.Error})
 	default:
 		s.asking, s.pending = m, false
 		s.lease.results <- r
 	}
 }
 
+// dismiss sends a worker away at its next report.
+func (d *desk) dismiss(r report, why string) {
+	if d.unfit[r.Worker] == "" {
+		d.unfit[r.Worker] = why
+		d.log.Warn(fmt.Sprintf("a worker on %s is sent away: %s", r.Host, why))
+	}
+}
+
+// lost reports whether a ticket that the queue never got is still wanted.
+func (d *desk) lost(data []byte) bool {
+	var t ticket
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	_ = decoder.Unmarshal(data, &t) // It was written here.
+	_, out := d.seats[t.ID]
+	return out
+}
+
 // admit takes in a worker that has pulled a ticket: a spare one, or that of a worker that is lost.
 func (d *desk) admit(m *nats.Msg, r report, s *seat) {
 	if s != nil && s.lease != nil {
 		d.log.Debug("a trial goes to another worker", "host", r.Host)
-		if s.slot, s.asking = d.slot(r.Slot), m; s.pending {
+		if s.slot, s.asking = d.slot(r.Worker, r.Slot), m; s.pending {
 			d.send(s)
 		}
 		return
@@ -199,7 +206,7 @@ func (d *desk) admit(m *nats.Msg, r report, s *seat) {
 		d.vacate(s)
 		return
 	}
-	s = &seat{ticket: r.Ticket, slot: d.slot(r.Slot), asking: m}
+	s = &seat{ticket: r.Ticket, slot: d.slot(r.Worker, r.Slot), asking: m}
 	d.seats[s.ticket], d.spare = s, d.spare-1
 	l := d.bestOwn(s.slot)
 	if l == nil {
@@ -213,74 +220,10 @@ func (d *desk) admit(m *nats.Msg, r report, s *seat) {
 }
 
 func (d *desk) send(s *seat) {
-	if s.asking != nil {
+	if why := d.unfit[s.slot.worker]; s.asking != nil && why != "" {
+		d.answer(s.asking, order{Leave: why})
+	} else if s.asking != nil {
 		d.answer(s.asking, s.call)
 	}
 	s.asking = nil
-}
-
-func (l *lease) call(ctx context.Context, o order) (r report, err error) {
-	d, s := l.desk, l.seat
-	d.mu.Lock()
-	o.Call = s.call.Call + 1
-	s.call, s.pending = o, true
-	d.send(s)
-	d.mu.Unlock()
-	select {
-	case r = <-l.results:
-	case <-ctx.Done():
-		return r, context.Cause(ctx)
-	case <-d.broken.Done():
-		return r, context.Cause(d.broken)
-	}
-	if r.Failure != nil {
-		return r, r.Failure
-	} else if r.Error != "" {
-		return r, fmt.Errorf("the worker on %s: %s", r.Host, r.Error)
-	}
-	return r, nil
-}
-
-func (l *lease) Build(ctx context.Context, request core.Request) (*core.Build, error) {
-	r, err := l.call(ctx, order{Request: request})
-	if err == nil && r.Build == nil {
-		err = errors.New("a worker gave no build")
-	}
-	return r.Build, err
-}
-
-func (l *lease) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
-	r, err := l.call(ctx, order{Request: request, Measure: true})
-	return r.Metrics, err
-}
-
-// A worker waits for its target's next point for a share of the time that the last one took, within limits.
-const lingerShare, leastLinger, mostLinger = 4, 5 * time.Millisecond, 500 * time.Millisecond
-
-// Release keeps the worker on its target if that has another trial, or gets one soon.
-func (l *lease) Release() {
-	d := l.desk
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	s := l.seat
-	if s == nil {
-		d.forget(l)
-		return
-	}
-	s.lease = nil
-	if d.unseat(l.request); s.asking == nil {
-		d.vacate(s)
-	} else if next := d.bestOwn(s.slot); next != nil {
-		d.bind(s, next)
-	} else {
-		d.lingering = append(d.lingering, s)
-		call := s.call.Call
-		time.AfterFunc(min(mostLinger, leastLinger+time.Since(l.since)/lingerShare), func() {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			if s.lease == nil && s.call.Call == call {
-				d.vacate(s)
-			}
-		})
-	}
 }

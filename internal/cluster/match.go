@@ -16,10 +16,16 @@ const (
 	lookAhead = 16
 )
 
+type slotID struct {
+	worker string
+	index  int
+}
+
 // A slot is one evaluator process of a worker.
 type slot struct {
-	name, target string
-	recent       []core.Point
+	slotID
+	target string
+	recent []core.Point
 }
 
 // holds returns how many of a point's phases need not run again.
@@ -47,7 +53,7 @@ func commonPrefix(a, b []string) (n int) {
 
 // A matcher pairs trials with the workers that hold most of their states.
 type matcher struct {
-	slots map[string]*slot
+	slots map[slotID]*slot
 	// unseated has the trials that have no worker, by target; waiting counts them.
 	unseated map[string][]*lease
 	waiting  int
@@ -59,14 +65,15 @@ type matcher struct {
 }
 
 func newMatcher() matcher {
-	return matcher{slots: map[string]*slot{}, unseated: map[string][]*lease{}, seated: map[string]int{}}
+	return matcher{slots: map[slotID]*slot{}, unseated: map[string][]*lease{}, seated: map[string]int{}}
 }
 
-func (m *matcher) slot(name string) *slot {
-	if m.slots[name] == nil {
-		m.slots[name] = &slot{name: name}
+func (m *matcher) slot(worker string, index int) *slot {
+	id := slotID{worker, index}
+	if m.slots[id] == nil {
+		m.slots[id] = &slot{slotID: id}
 	}
-	return m.slots[name]
+	return m.slots[id]
 }
 
 func (m *matcher) wait(l *lease) {

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/go-hclog"
-
 	"github.com/attune/attune/core"
 )
 
@@ -15,7 +13,7 @@ func request(target, phases string) core.Request {
 
 func TestAWorkerGetsWhatItHoldsMostOf(t *testing.T) {
 	m := newMatcher()
-	a, b := m.slot("a"), m.slot("b")
+	a, b := m.slot("a", 0), m.slot("b", 0)
 	m.seat(a, request("f", "abcd"))
 	m.seat(b, request("f", "xyz"))
 	for _, r := range []core.Request{request("g", "abcd"), request("f", "q"), request("f", "abx"), request("f", "xyq"), request("f", "abcx")} {
@@ -31,22 +29,5 @@ func TestAWorkerGetsWhatItHoldsMostOf(t *testing.T) {
 	m.lingering = []*seat{{slot: a}, {slot: b}}
 	if m.bestSeat(request("g", "xy")) != nil || m.bestSeat(request("f", "xy")).slot != b || m.bestSeat(request("f", "xy")).slot != a {
 		t.Error("a trial did not go to the seat that holds it")
-	}
-}
-
-func TestAMessagePastTheServersLimit(t *testing.T) {
-	c, err := Listen(t.Context(), "127.0.0.1:0", Access{Name: "n", Token: "t"}, hclog.NewNullLogger())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer c.Close()
-	var got report
-	sent := report{Build: &core.Build{Trace: make(core.Trace, c.conn.MaxPayload()/16)}}
-	data, err := c.seal(t.Context(), sent)
-	if err == nil {
-		err = c.unseal(t.Context(), data, &got)
-	}
-	if err != nil || len(data) > 100 || len(got.Build.Trace) != len(sent.Build.Trace) {
-		t.Errorf("got %d bytes and %v", len(data), err)
 	}
 }

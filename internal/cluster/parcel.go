@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ type parcel struct {
 	Setup core.Setup
 	// Files is by path within the worker's folder.
 	Files map[string]file
+	// Folders are there too, for those that are empty.
+	Folders []string
 	// Named are the paths that the settings may hold in full.
 	Named []string
 	// Versions is what a worker must have.
@@ -71,15 +74,20 @@ type packer struct {
 	*parcel
 	contents map[string][]byte
 	size     int64
-	// private files never travel.
+	// private files never travel, nor do those that hold the token.
 	private []fs.FileInfo
+	token   []byte
 }
 
-func pack(use string, setup core.Setup, d *core.Description, private []string) (*parcel, map[string][]byte, error) {
+func pack(use string, setup core.Setup, d *core.Description, access Access) (*parcel, map[string][]byte, error) {
 	timed := slices.ContainsFunc(d.Timed, func(metric string) bool { return slices.Contains(setup.Needs, metric) })
 	p := &packer{parcel: &parcel{Use: use, Setup: setup, Files: map[string]file{}, Versions: ownVersions(timed), Timed: timed, Serial: d.Serial}, contents: map[string][]byte{}}
 	maps.Copy(p.Versions, d.Versions)
-	for _, path := range private {
+	// A shorter one may be in any file by chance.
+	if len(access.Token) >= 16 {
+		p.token = []byte(access.Token)
+	}
+	for _, path := range []string{access.Key, access.Credentials} {
 		if info, err := os.Stat(path); err == nil {
 			p.private = append(p.private, info)
 		}
@@ -108,6 +116,7 @@ func (p *packer) addFolder(dir string, within []fs.FileInfo) error {
 	if scratch, err := os.Stat(p.Setup.Scratch); err == nil && os.SameFile(info, scratch) {
 		return nil
 	}
+	p.Folders = append(p.Folders, filepath.Join(mirror, dir))
 	entries, _ := os.ReadDir(dir) // What the run cannot read, no trial needs.
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name()); {
@@ -138,7 +147,7 @@ func (p *packer) add(path string, named bool) error {
 			"at %s, the files for the workers pass the limit of %s in %d files. Without this key all of the problem's folder is sent; list only what trials read", path, humanize.IBytes(maxParcel), maxFiles)}
 	}
 	content, err := os.ReadFile(path)
-	if !named && (err != nil || isPrivate(content)) {
+	if !named && (err != nil || isPrivate(content)) || p.token != nil && bytes.Contains(content, p.token) {
 		return nil
 	}
 	hash := hashOf(content)
@@ -146,11 +155,13 @@ func (p *packer) add(path string, named bool) error {
 	return err
 }
 
-// isPrivate knows a store, a key and NATS credentials.
+var secretBlock = regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*(PRIVATE KEY|NKEY SEED)`)
+
+// isPrivate knows a store, a key as PEM, and NATS credentials.
 func isPrivate(content []byte) bool {
 	head := content[:min(len(content), 100)]
 	return bytes.HasPrefix(head, []byte("SQLite format 3")) && bytes.Contains(head, []byte("attn")) ||
-		bytes.HasPrefix(head, []byte("-----BEGIN")) && (bytes.Contains(content, []byte("PRIVATE KEY")) || bytes.Contains(content, []byte("NKEY SEED")))
+		bytes.Contains(content, []byte("-----BEGIN ")) && secretBlock.Match(content)
 }
 
 // unpack writes the files into dir, and nowhere else whatever their names.
@@ -160,10 +171,13 @@ func (p *parcel) unpack(dir string, contents map[string][]byte) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, root.Close()) }()
-	if err := root.MkdirAll(mirror+"/"+p.Setup.Dir, 0o777); err != nil {
-		return err
-	} else if !filepath.IsAbs(p.Setup.Dir) || p.Setup.Dir != filepath.Clean(p.Setup.Dir) {
+	if !filepath.IsAbs(p.Setup.Dir) || p.Setup.Dir != filepath.Clean(p.Setup.Dir) {
 		return fmt.Errorf("the problem's folder %q is no plain path", p.Setup.Dir)
+	}
+	for _, place := range append(p.Folders, mirror+p.Setup.Dir) {
+		if err := root.MkdirAll(place, 0o777); err != nil {
+			return err
+		}
 	}
 	for place, f := range p.Files {
 		mode := os.FileMode(0o666)

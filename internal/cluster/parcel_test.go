@@ -21,13 +21,13 @@ import (
 func TestWhatAFolderSends(t *testing.T) {
 	dir := need.Files(t, map[string]string{
 		"p/a.txt": "same", "p/sub/b.txt": "same", "p/empty": "", "beside.txt": "named",
-		"p/.env": "hidden", "p/.git/config": "hidden", "p/mine.creds": "given as a flag", "p/id": "-----BEGIN OPENSSH PRIVATE KEY-----",
+		"p/.env": "hidden", "p/.git/config": "hidden", "p/mine.creds": "given as a flag", "p/id": "A preamble\n-----BEGIN OPENSSH PRIVATE KEY-----", "p/nats.conf": "token: correct-horse-battery",
 	})
 	store, err := core.OpenStore(dir + "/p/any name")
 	if err != nil || store.Close() != nil || os.Symlink(".", dir+"/p/sub/loop") != nil {
 		t.Fatal(err)
 	}
-	p, contents, err := pack("command", core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}, &core.Description{Files: []string{".", "../beside.txt"}}, []string{dir + "/p/mine.creds"})
+	p, contents, err := pack("command", core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}, &core.Description{Files: []string{".", "../beside.txt"}}, Access{Credentials: dir + "/p/mine.creds", Token: "correct-horse-battery"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func TestTooMuchIsRefusedUnread(t *testing.T) {
 	if err := os.Truncate(dir+"/huge", 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := pack("command", core.Setup{Dir: dir, Scratch: t.TempDir()}, &core.Description{Files: []string{"."}}, nil); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
+	if _, _, err := pack("command", core.Setup{Dir: dir, Scratch: t.TempDir()}, &core.Description{Files: []string{"."}}, Access{}); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
 		t.Error(err)
 	}
 }
@@ -82,7 +82,7 @@ func TestFullPathsLeadToTheCopies(t *testing.T) {
 	setup := core.Setup{Dir: dir, Scratch: t.TempDir()}
 	text, _ := json.Marshal(texts(""))
 	_ = json.Unmarshal(text, &setup.Settings)
-	p, contents, err := pack("command", setup, &core.Description{Files: []string{".", "my data.txt", "run.sh"}}, nil)
+	p, contents, err := pack("command", setup, &core.Description{Files: []string{".", "my data.txt", "run.sh"}}, Access{})
 	if err != nil || p.unpack(own, contents) != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func TestFullPathsLeadToTheCopies(t *testing.T) {
 
 func TestTimesNeedOneKindOfMachine(t *testing.T) {
 	for need, turnedAway := range map[string]bool{"seconds": true, "size": false} {
-		p, _, err := pack("llvm", core.Setup{Needs: []string{need}}, &core.Description{Timed: []string{"seconds"}}, nil)
+		p, _, err := pack("llvm", core.Setup{Needs: []string{need}}, &core.Description{Timed: []string{"seconds"}}, Access{})
 		if err != nil {
 			t.Fatal(err)
 		}

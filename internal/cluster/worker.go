@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -87,8 +88,10 @@ func (w Worker) Join(ctx context.Context, urls string, access Access) error {
 type shift struct {
 	Worker
 	*link
-	host  string
-	calls atomic.Int64
+	id, host string
+	// waiting says that the user has been told that there is no run.
+	waiting atomic.Bool
+	calls   atomic.Int64
 
 	preparing sync.Mutex
 	// refusal is why the worker was turned away.
@@ -98,7 +101,7 @@ type shift struct {
 
 // serve returns nil if ctx ends.
 func (w Worker) serve(ctx context.Context, l *link) error {
-	s := &shift{Worker: w, link: l}
+	s := &shift{Worker: w, link: l, id: rand.Text()}
 	s.host, _ = os.Hostname() // It is only for messages.
 	group, working := errgroup.WithContext(ctx)
 	for i := range w.Slots {
@@ -117,16 +120,15 @@ func (w Worker) serve(ctx context.Context, l *link) error {
 // work pulls tickets. Whatever goes wrong between here and the coordinator, it hands the ticket
 // back or falls silent, and JetStream delivers that again.
 func (s *shift) work(ctx context.Context, slot int) error {
-	var (
-		consumer jetstream.Consumer
-		name     = rand.Text()
-	)
+	var consumer jetstream.Consumer
 	for ctx.Err() == nil {
 		message, err := s.pull(ctx, &consumer)
 		if errors.Is(err, nats.ErrTimeout) {
+			// A queue that is gone can be as silent as one that is empty.
+			consumer = nil
 			continue
 		} else if err == nil {
-			err = s.hold(ctx, message, slot, name)
+			err = s.hold(ctx, message, slot)
 		}
 		if _, unfit := errors.AsType[unfitError](err); unfit && ctx.Err() == nil {
 			return err
@@ -148,15 +150,19 @@ func (s *shift) pull(ctx context.Context, consumer *jetstream.Consumer) (_ jetst
 	if !s.conn.IsConnected() || !s.conn.AuthRequired() {
 		return nil, nats.ErrDisconnected
 	} else if *consumer == nil {
-		if *consumer, err = s.js.Consumer(ctx, s.stream(), consumerName); err != nil {
+		if *consumer, err = s.consumer(ctx); err != nil {
+			if errors.Is(err, jetstream.ErrStreamNotFound) && !s.waiting.Swap(true) {
+				s.Say("Connected, and waiting for a run with the name %q.", s.name)
+			}
 			return nil, err
 		}
+		s.waiting.Store(false)
 	}
 	return (*consumer).Next(jetstream.FetchContext(ctx))
 }
 
 // hold follows the coordinator's orders for as long as it has any.
-func (s *shift) hold(ctx context.Context, message jetstream.Msg, slot int, name string) error {
+func (s *shift) hold(ctx context.Context, message jetstream.Msg, slot int) error {
 	var t ticket
 	if err := decoder.Unmarshal(message.Data(), &t); err != nil {
 		return message.Term()
@@ -171,13 +177,13 @@ func (s *shift) hold(ctx context.Context, message jetstream.Msg, slot int, name 
 	defer done()
 	go keepInProgress(working, message)
 	for r := (report{}); ; {
-		r.Ticket, r.Slot, r.Host = t.ID, name, s.host
+		r.Ticket, r.Worker, r.Host, r.Slot = t.ID, s.id, s.host, slot
 		o, err := s.ask(ctx, r)
 		switch {
 		case err != nil:
 			return errors.Join(err, message.Nak())
-		case o.Leave:
-			return errors.Join(unfitError{errors.New(r.Error)}, message.Nak())
+		case o.Leave != "":
+			return errors.Join(unfitError{errors.New("this worker is sent away: " + o.Leave)}, message.Nak())
 		case o.Drop:
 			return nil
 		case o.Call == 0:
@@ -243,7 +249,7 @@ func (s *shift) prepare(ctx context.Context, message jetstream.Msg, problem stri
 		s.refusal = unfitError{fmt.Errorf("this worker is turned away: %s", err.Error())}
 		return s.refusal
 	} else if err == nil {
-		s.Say("Working on %s, with %d evaluators.", p.Use, s.Slots)
+		s.Say("Working on %s, with %s.", p.Use, english.Plural(s.Slots, "evaluator", ""))
 	}
 	return err
 }

@@ -56,7 +56,8 @@ func (db *DB) Runs() (runs []Run, err error) {
 		var r Run
 		if err := rows.Scan(&r.ID, &r.Entries, &r.About, &r.Result); err != nil {
 			return err
-		} else if r.About, err = unpack(r.About); err == nil && r.Result != nil {
+		}
+		if r.About, err = unpack(r.About); err == nil && r.Result != nil {
 			r.Result, err = unpack(r.Result)
 		}
 		runs = append(runs, r)
@@ -70,16 +71,16 @@ func (db *DB) Journal(run int, visit func(entries []byte) error) error {
 	return db.each("SELECT id, entries FROM journal WHERE run = ? AND id > ? ORDER BY id LIMIT 20", run, visit)
 }
 
-// Remove deletes runs, and the trials that no other uses. Winners stay.
+// Remove deletes runs, and those of their trials that no other uses. Winners stay.
 func (db *DB) Remove(runs []int) error {
 	err := db.transact(func(tx *sql.Tx) (err error) {
 		for _, run := range runs {
 			_, failure := tx.Exec("DELETE FROM runs WHERE id = ?", run)
 			err = cmp.Or(err, failure)
 		}
-		_, failure := tx.Exec(`DELETE FROM uses WHERE run NOT IN (SELECT id FROM runs);
-			DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs);
-			DELETE FROM trials WHERE scope NOT IN (SELECT scope FROM uses)`)
+		_, failure := tx.Exec(`DELETE FROM trials WHERE scope IN (SELECT scope FROM uses EXCEPT SELECT scope FROM uses JOIN runs ON runs.id = run);
+			DELETE FROM uses WHERE run NOT IN (SELECT id FROM runs);
+			DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
 		return cmp.Or(err, failure)
 	})
 	if err == nil {
