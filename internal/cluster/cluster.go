@@ -33,7 +33,7 @@ type name string
 
 func (n name) stream() string  { return "attune-" + string(n) }
 func (n name) tickets() string { return "attune." + string(n) + ".tickets" }
-func (n name) reports() string { return "attune." + string(n) + ".reports" }
+func (n name) taken() string   { return "attune." + string(n) + ".taken" }
 func (n name) over() string    { return "attune." + string(n) + ".over" }
 
 // A ticket is a message of the work queue.
@@ -42,6 +42,8 @@ type ticket struct {
 	Problem string
 	// ID is never used twice, even by a coordinator that is started again.
 	ID string
+	// Desk is the subject for reports. Only the coordinator that wrote a ticket may void it.
+	Desk string
 }
 
 // A report is what a worker asks the coordinator. The answer is an order.

@@ -91,13 +91,16 @@ func (c *Coordinator) open(ctx context.Context, log hclog.Logger) (err error) {
 func (c *Coordinator) claim(ctx context.Context) error {
 	if !c.conn.AuthRequired() {
 		return errOpen
-	} else if _, err := c.conn.Request(c.reports(), nil, 2*time.Second); !errors.Is(err, nats.ErrNoResponders) {
+	} else if _, err := c.conn.Request(c.taken(), nil, 2*time.Second); err == nil {
 		return fmt.Errorf("another run there has the name %q; give this one and its workers another --name", c.name)
 	} else if _, err := c.js.AccountInfo(ctx); err != nil {
 		return err
 	}
 	c.clear(ctx)
-	subscription, err := c.conn.Subscribe(c.reports(), c.receive)
+	if _, err := c.conn.Subscribe(c.taken(), func(m *nats.Msg) { _ = m.Respond(nil) }); err != nil {
+		return err
+	}
+	subscription, err := c.conn.Subscribe(c.subject, c.receive)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,9 @@ import (
 
 // A desk issues tickets, and answers the reports of those who hold them.
 type desk struct {
-	link *link
-	log  hclog.Logger
+	link    *link
+	subject string
+	log     hclog.Logger
 	// broken ends with a fault that ends the run.
 	broken context.Context
 	fail   context.CancelCauseFunc
@@ -49,7 +50,7 @@ type seat struct {
 }
 
 func newDesk(l *link, log hclog.Logger) *desk {
-	d := &desk{link: l, log: log, unfit: map[string]string{}}
+	d := &desk{link: l, subject: "attune." + string(l.name) + ".reports." + rand.Text(), log: log, unfit: map[string]string{}}
 	d.broken, d.fail = context.WithCancelCause(context.Background())
 	return d
 }
@@ -98,7 +99,7 @@ func (d *desk) Lend(ctx context.Context, request core.Request, place int64) (cor
 
 // publish waits for no acknowledgement: a ticket is lost only with the connection, and then all are reissued.
 func (d *desk) publish(id string) {
-	data, _ := cbor.Marshal(ticket{d.problem, id}) // Strings always marshal.
+	data, _ := cbor.Marshal(ticket{d.problem, id, d.subject}) // Strings always marshal.
 	_, _ = d.link.js.PublishAsync(d.link.tickets(), data)
 }
 

@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// An embedded server keeps all in memory: a run that is started again sends it anew.
+type embedded struct {
+	*server.Server
+	// fault is why it did not start.
+	fault chan string
+}
+
+func (*embedded) Noticef(string, ...any) {}
+func (*embedded) Warnf(string, ...any)   {}
+func (*embedded) Errorf(string, ...any)  {}
+func (*embedded) Debugf(string, ...any)  {}
+func (*embedded) Tracef(string, ...any)  {}
+func (e *embedded) Fatalf(format string, args ...any) {
+	select {
+	case e.fault <- fmt.Sprintf(format, args...):
+	default:
+	}
+}
+
+func (a Access) serverOptions(address string) (*server.Options, error) {
+	host, portText, err := net.SplitHostPort(strings.TrimPrefix(address, "nats://"))
+	port, notPort := strconv.ParseUint(portText, 10, 16)
+	switch {
+	case err != nil || notPort != nil:
+		return nil, mistake("--listen must be HOST:PORT, such as 127.0.0.1:4222")
+	case a.Credentials != "" || a.Authority != "":
+		return nil, mistake("--creds and --tls-ca are for a server of your own, with --nats; that of --listen asks only for %s", TokenVariable)
+	case a.Token == "":
+		return nil, mistake("--listen needs a secret in %s, which the workers share. To make one: export %[1]s=$(openssl rand -hex 16)", TokenVariable)
+	case !isLoopback(host) && a.Certificate == "" && !a.NoTLS:
+		return nil, mistake("--listen %s can be reached from other machines, and so needs TLS: give --tls-cert and --tls-key, or --no-tls on a network that you trust", address)
+	}
+	options := &server.Options{
+		Host: host, Port: int(port), Authorization: a.Token, NoSigs: true, MaxPayload: 8 << 20,
+		// A machine that is busy with trials may be slow to greet.
+		AuthTimeout: 10, TLSTimeout: 10,
+		JetStream: true, JetStreamMaxMemory: 4 * maxParcel, DisableJetStreamBanner: true,
+	}
+	if port == 0 {
+		options.Port = server.RANDOM_PORT
+	}
+	if a.Certificate != "" {
+		pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
+		if err != nil {
+			return nil, mistake("--tls-cert and --tls-key must be a certificate and its key, as PEM: %v", err)
+		}
+		options.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS13}
+	}
+	return options, a.check()
+}
+
+func (a Access) embed(address string) (e *embedded, err error) {
+	options, err := a.serverOptions(address)
+	if err != nil {
+		return nil, err
+	}
+	e = &embedded{fault: make(chan string, 1)}
+	if options.StoreDir, err = os.MkdirTemp("", "attune-nats-"); err != nil {
+		return nil, err
+	}
+	// JetStream wants a folder to start, and stores nothing in it.
+	defer func() { err = errors.Join(err, os.RemoveAll(options.StoreDir)) }()
+	if e.Server, err = server.NewServer(options); err != nil {
+		return nil, err
+	}
+	e.SetLogger(e, false, false)
+	e.Start()
+	select {
+	case fault := <-e.fault:
+		e.close()
+		return nil, fmt.Errorf("--listen %s: %s", address, fault)
+	default:
+		return e, nil
+	}
+}
+
+func (e *embedded) close() {
+	e.Shutdown()
+	e.WaitForShutdown()
+}
