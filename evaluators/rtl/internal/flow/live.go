@@ -160,9 +160,8 @@ func Sweep(f *ir.Function) (swept bool) {
 // One that is newer than the analysis counts as such.
 func (l *Live) Local(r ir.Reg) bool { return int(r) >= len(l.bit) || int(l.bit[r]) >= len(l.shared) }
 
-// IsOut reports whether a register is live at the end of a block, and IsIn at its top.
-func (l *Live) IsOut(b int, r ir.Reg) bool { return !l.Local(r) && l.set(l.out, b).Has(l.bit[r]) }
-func (l *Live) IsIn(b int, r ir.Reg) bool  { return !l.Local(r) && l.set(l.in, b).Has(l.bit[r]) }
+// IsIn reports whether a register is live at the top of a block.
+func (l *Live) IsIn(b int, r ir.Reg) bool { return !l.Local(r) && l.set(l.in, b).Has(l.bit[r]) }
 
 // In yields the registers that are live at the top of a block, and Out those at its end.
 func (l *Live) In(b int) iter.Seq[ir.Reg]  { return l.each(l.set(l.in, b)) }
