@@ -3,6 +3,7 @@ package rtl
 import (
 	"fmt"
 	"math"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -84,6 +85,18 @@ func TestFaultsHaveTheirPlace(t *testing.T) {
 	for source, want := range map[string]string{bomb + "int x = A9;": "limit of 256", `#include "a.c"`: "includes itself", "int f(void) {}": "defines main"} {
 		if _, err := build(t, map[string]string{"a.c": source}, "a.c"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %.200v, want %q", source, err, want)
+		}
+	}
+}
+
+func TestAFileThatIsCutShortAnywhereIsRefused(t *testing.T) {
+	const source = "int main(int n, char *const *v) { struct s { int *a, b : 3; } x = {.a = (int *)v}; enum { A } e; switch (n) { case A: for (;;) x.a[n ? 1 : sizeof(int *)]++; } }"
+	dir := t.TempDir()
+	for n := 1; n < len(source); n++ {
+		if err := os.WriteFile(dir+"/a.c", []byte(source[:n]), 0o666); err != nil {
+			t.Fatal(err)
+		} else if _, err := Compile([]string{"a.c"}, Options{Dir: dir}); err == nil || !strings.HasPrefix(err.Error(), "a.c") {
+			t.Errorf("%q gave %v", source[:n], err)
 		}
 	}
 }

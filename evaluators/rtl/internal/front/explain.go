@@ -17,7 +17,9 @@ var (
 // explain returns the first of the parser's errors. A few have no place, and for those
 // it looks through the syntax itself.
 func explain(file string, err error, config *cc.Config, sources []cc.Source) error {
-	if found := placed.FindStringSubmatch(err.Error()); found != nil {
+	if found := placed.FindStringSubmatch(err.Error()); found != nil && strings.HasPrefix(found[1], theEnd) {
+		return &Error{file, "it ends in the midst of a declaration; is a } or a ; missing?"}
+	} else if found != nil {
 		return &Error{found[1], trace.ReplaceAllString(found[2], "")}
 	}
 	if ast, _ := cc.Parse(config, sources); ast != nil {

@@ -102,6 +102,10 @@ func CheckDefine(define string) error {
 	return nil
 }
 
+// theEnd names a declaration that follows every file. Without it, cc's typeQualifierList
+// never returns from a file that ends after a pointer's star.
+const theEnd = "<the end>"
+
 func parse(file string, o Options, cache *cc.SourceCache) (*cc.AST, error) {
 	abi, err := cc.NewABI("linux", "arm")
 	if err != nil {
@@ -124,7 +128,7 @@ func parse(file string, o Options, cache *cc.SourceCache) (*cc.AST, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources := []cc.Source{{Name: "<predefined>", Value: predefined}, {Name: "<flags>", Value: flags + "\n"}, {Name: file, Value: text}}
+	sources := []cc.Source{{Name: "<predefined>", Value: predefined}, {Name: "<flags>", Value: flags + "\n"}, {Name: file, Value: text}, {Name: theEnd, Value: "_Static_assert(1, \"\");\n"}}
 	if !strings.HasPrefix(file, LibraryRoot) {
 		// Macros can nest deeper than their source does.
 		expanded, first := &nesting{}, *config
