@@ -103,6 +103,7 @@ type document struct {
 	Format   int
 	Strategy string
 	Seed     int
+	Seconds  float64
 	Checked  bool
 	Targets  []struct {
 		Name, Stop     string
