@@ -107,7 +107,7 @@ func (e *evaluator) checkFingerprint(s *settings, program []byte, b behaviour) (
 	texts := [][]byte{fmt.Appendf(nil, "%q %q %q", s.Check, s.LDFlags, b.Status), b.Stdout, program}
 	for _, path := range slices.Concat([]string{s.Stdin}, s.Check, s.Inputs) {
 		path = paths.Within(e.setup.Dir, path)
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		if !paths.IsFile(path) {
 			continue
 		}
 		content, err := os.ReadFile(path)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func (e *evaluator) listSources(ctx context.Context, p *program) (sources []*sou
 
 // leave links an object of the project's own build as it is, if there is one.
 func (p *program) leave(object string) {
-	if info, err := os.Stat(object); err == nil && info.Mode().IsRegular() {
+	if paths.IsFile(object) {
 		p.Others = append(p.Others, object)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/attune/attune/core"
@@ -50,10 +51,14 @@ func (j *judge) believes(o order, r report) bool {
 	if j.ownCode && r.Build != nil {
 		r.Build.Code, r.Build.Canonical = core.Hash{}, core.Hash{}
 	}
-	if r.Failure == nil && j.credit[standing{"", o.Measure}] > 0 {
-		j.credit[standing{r.Worker, o.Measure}] = believedAfter
+	own := standing{r.Worker, o.Measure}
+	if r.Failure != nil {
+		return j.credit[own] >= believedAfter
+	} else if j.credit[standing{"", o.Measure}] == 0 {
+		return false
 	}
-	return j.credit[standing{r.Worker, o.Measure}] >= believedAfter && (r.Failure != nil || j.credit[standing{"", o.Measure}] > 0)
+	j.credit[own] = believedAfter
+	return true
 }
 
 // review returns the result to use and, if that is not the worker's, why the worker is unfit.
@@ -67,19 +72,19 @@ func (j *judge) review(ctx context.Context, o order, r report) (_ report, object
 		return r, "", nil
 	}
 	here, err := j.repeat(ctx, o, r)
-	if err == nil && j.difference(here, r) != "" {
+	if err != nil {
+		return r, "", err
+	} else if what := j.difference(here, r); what != "" {
 		if here.Failure == nil && r.Failure != nil && (r.Failure.Cause == core.CauseTimeout || r.Failure.Cause == core.CauseMemory) {
 			// It may only have been busy.
 			return here, "", nil
 		}
 		// What is noisy here too says nothing of the worker.
-		var again report
-		if again, err = j.repeat(ctx, o, r); err == nil && j.difference(here, again) == "" {
-			return here, j.difference(here, r) + "\nIt may lack a program, or a file that is to be listed in the evaluator's inputs.", nil
+		if again, err := j.repeat(ctx, o, r); err != nil {
+			return r, "", err
+		} else if j.difference(here, again) == "" {
+			return here, what + "\nIt may lack a program, or a file that is to be listed in the evaluator's inputs.", nil
 		}
-	}
-	if err != nil {
-		return r, "", err
 	}
 	j.mu.Lock()
 	if r.Failure != nil {
@@ -105,21 +110,21 @@ func (j *judge) repeat(ctx context.Context, o order, r report) (report, error) {
 
 // difference describes the first in which a worker's result is not that of the run's machine.
 func (j *judge) difference(here, there report) string {
-	values := func(r report) core.Metrics {
+	values := func(r report) string {
 		all := maps.Clone(r.Metrics)
 		if r.Build != nil {
 			all = maps.Clone(r.Build.Metrics)
 		}
 		maps.DeleteFunc(all, func(name string, _ float64) bool { return !slices.Contains(j.steady, name) })
-		return all
+		return strings.TrimPrefix(fmt.Sprint(all), "map")
 	}
-	switch {
+	switch ours, theirs := values(here), values(there); {
 	case here.Failure == nil && there.Failure != nil:
 		return "a point that works on the run's machine fails on the worker: " + there.Failure.Error()
 	case here.Failure != nil && there.Failure == nil:
 		return "a point that works on the worker fails on the run's machine: " + here.Failure.Error()
-	case fmt.Sprint(values(here)) != fmt.Sprint(values(there)):
-		return fmt.Sprintf("a point gives %s on the run's machine, and %s on the worker", fmt.Sprint(values(here))[3:], fmt.Sprint(values(there))[3:])
+	case ours != theirs:
+		return fmt.Sprintf("a point gives %s on the run's machine, and %s on the worker", ours, theirs)
 	case here.Build != nil && !slices.Equal(here.Build.Trace, there.Build.Trace):
 		return "a point's phases give other code on the worker than on the run's machine"
 	}
