@@ -26,11 +26,12 @@ type output struct {
 	tail.Buffer
 	title   string
 	host    hclog.Logger
+	outside bool
 	written atomic.Int64
 }
 
-func newOutput(title string, host hclog.Logger) *output {
-	return &output{Buffer: tail.Buffer{Size: keptBytes}, title: title, host: host}
+func newOutput(l *launch) *output {
+	return &output{Buffer: tail.Buffer{Size: keptBytes}, title: l.title, host: l.log, outside: l.outside}
 }
 
 func (o *output) Write(p []byte) (int, error) {
@@ -41,14 +42,14 @@ func (o *output) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// lastWords shows the log's records, which are JSON objects, as text. It leaves
-// out go-plugin's own.
+// lastWords shows the log's records, which are JSON objects, as text. It leaves out
+// go-plugin's own, and those of attune's evaluators, which say nothing of a crash.
 func (o *output) lastWords() string {
 	var lines []string
 	for line := range strings.Lines(o.String()) {
 		var record map[string]any
 		if json.Unmarshal([]byte(line), &record) == nil && record["@message"] != nil {
-			if line = fmt.Sprint(record["@message"]); line == "plugin address" {
+			if line = fmt.Sprint(record["@message"]); line == "plugin address" || !o.outside {
 				continue
 			}
 			for _, key := range slices.Sorted(maps.Keys(record)) {

@@ -116,7 +116,7 @@ func (l *launch) start(ctx context.Context) (*process, error) {
 	// go-plugin waits for the handshake with no context, so ctx ends the process instead.
 	starting, abandon := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, abandon)()
-	p := &process{title: l.title, cmd: exec.CommandContext(starting, l.command[0], l.command[1:]...), lifeline: ours, output: newOutput(l.title, l.log)}
+	p := &process{title: l.title, cmd: exec.CommandContext(starting, l.command[0], l.command[1:]...), lifeline: ours, output: newOutput(l)}
 	p.cmd.Cancel = func() error { return syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
 	sockets := l.scratch
 	if len(sockets) > maxSocketDir {

@@ -179,10 +179,6 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	pid := w.process.pid
 	defer time.AfterFunc(nextPoll(w.held, w.host.setup.Memory), func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
 
-	if !w.host.outside {
-		// What earlier points printed would hide the cause. A user wants it all.
-		w.process.output.Reset()
-	}
 	err := do(watched)
 	// Asking takes as long as a quick call does.
 	if time.Since(w.weighed) >= nextPoll(w.held, w.host.setup.Memory) {

@@ -23,13 +23,6 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Reset forgets what was written.
-func (b *Buffer) Reset() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.end = b.end[:0]
-}
-
 // String returns the text without space around it.
 func (b *Buffer) String() string {
 	b.mu.Lock()
