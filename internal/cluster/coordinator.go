@@ -26,8 +26,8 @@ type Coordinator struct {
 	*desk
 	// Address is where the server is, without any secret.
 	Address string
-	// server is nil if it is another's.
-	server *embedded
+	// stopServer is nil if the server is another's.
+	stopServer func()
 	// options and urls reach the server again.
 	options []nats.Option
 	urls    string
@@ -37,20 +37,6 @@ type Coordinator struct {
 	declaring   sync.Mutex
 	// contents has the offered problem's objects, by hash.
 	contents map[string][]byte
-}
-
-// Listen starts a server within this process.
-func Listen(ctx context.Context, address string, access Access, log hclog.Logger) (*Coordinator, error) {
-	server, err := access.embed(address)
-	if err != nil {
-		return nil, err
-	}
-	c := &Coordinator{server: server, Address: server.Addr().String(), access: access, options: []nats.Option{nats.InProcessServer(server), nats.Token(access.Token)}}
-	if err := c.open(ctx, log); err != nil {
-		server.close()
-		return nil, err
-	}
-	return c, nil
 }
 
 // Dial uses a server that is running.
@@ -118,7 +104,7 @@ func (c *Coordinator) declare(ctx context.Context) error {
 	c.declaring.Lock()
 	defer c.declaring.Unlock()
 	storage := jetstream.FileStorage
-	if c.server != nil {
+	if c.stopServer != nil {
 		storage = jetstream.MemoryStorage
 	}
 	stream, err := c.js.CreateStream(ctx, jetstream.StreamConfig{Name: c.stream(), Subjects: []string{c.tickets()}, Retention: jetstream.WorkQueuePolicy, Storage: storage})
@@ -236,7 +222,7 @@ func (c *Coordinator) Close() {
 		c.clear(ctx)
 	}
 	c.conn.Close()
-	if c.server != nil {
-		c.server.close()
+	if c.stopServer != nil {
+		c.stopServer()
 	}
 }

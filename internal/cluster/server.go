@@ -1,6 +1,9 @@
+//go:build !noserver
+
 package cluster
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -9,8 +12,24 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 )
+
+// Listen starts a server within this process.
+func Listen(ctx context.Context, address string, access Access, log hclog.Logger) (*Coordinator, error) {
+	e, err := access.embed(address)
+	if err != nil {
+		return nil, err
+	}
+	c := &Coordinator{stopServer: e.close, Address: e.Addr().String(), access: access, options: []nats.Option{nats.InProcessServer(e), nats.Token(access.Token)}}
+	if err := c.open(ctx, log); err != nil {
+		e.close()
+		return nil, err
+	}
+	return c, nil
+}
 
 // An embedded server keeps all in memory: a run that is started again sends it anew.
 type embedded struct {
