@@ -1,6 +1,7 @@
 version: "2"
 linters:
   enable: [depguard, errorlint, nolintlint, unconvert]
+  disable: [govet] # CI runs go vet itself.
   exclusions:
     presets: [std-error-handling]
   settings:
