@@ -37,7 +37,7 @@ func TestArmPassesOnStreamsAndStatus(t *testing.T) {
 	if run.start().exits(3); run.stdout.String() != "SF --stats\n" || run.stderr.String() != "said" || read(t, dir, "saved/out.txt") != "kept" {
 		t.Errorf("got %q and %q", run.stdout.String(), run.stderr.String())
 	}
-	top := need.Output(t, dir, "go", "tool", "pprof", "-top", "-lines", "-nodecount=1", "p.pprof")
+	top := need.Output(t, dir, "go", "run", "cmd/pprof", "-top", "-lines", "-nodecount=1", "p.pprof")
 	if !strings.Contains(top, "Type: cycles") || !strings.Contains(top, "p.c:3") {
 		t.Errorf("pprof shows:\n%s", top)
 	}

@@ -46,8 +46,10 @@ func script(page string) string {
 			lines = append(lines, fmt.Sprintf("cat >%s <<'END OF FILE'\n%sEND OF FILE", name, text))
 		}
 	}
+	// 'go run' builds the same program from cached packages, where 'go tool' would build them anew.
+	text := strings.ReplaceAll(strings.Join(lines, "\n"), "go tool pprof", "go run cmd/pprof")
 	// A command before && does not end a script when it fails.
-	return chained.ReplaceAllString(strings.Join(lines, "\n"), "$1; ")
+	return chained.ReplaceAllString(text, "$1; ")
 }
 
 func run(path string) (err error) {
