@@ -163,3 +163,11 @@ func TestTimedMetricEndsInARace(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAPageWithoutStepsIsRefusedBeforeTheSearch(t *testing.T) {
+	dir := commandProblem(t, "echo $1", "", lowest)
+	attune(t, dir, "run p.toml --html steps.html").exits(2).mustSay("no steps to show", "attune report")
+	if _, err := os.Stat(filepath.Join(dir, "attune.db")); err == nil {
+		t.Error("the search ran")
+	}
+}

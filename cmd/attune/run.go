@@ -123,7 +123,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 		}
 	}
 	if f.html != "" {
-		if err := checkReplace("--html", f.html); err != nil {
+		if err := checkPage(interrupted, o, f.html); err != nil {
 			return err
 		}
 	}

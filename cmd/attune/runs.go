@@ -43,7 +43,7 @@ func oneRunCommand(cmd *cobra.Command, do func(*core.Store, core.StoredRun) erro
 	return storeCommand(cmd, func(f *problemFlags, store *core.Store, runs []core.StoredRun, args []string) error {
 		if len(args) == 0 {
 			if runs = slices.DeleteFunc(runs, func(r core.StoredRun) bool { return r.Compared }); len(runs) == 0 {
-				return fmt.Errorf("store %s holds nothing of 'attune run'; use that first", f.store)
+				return fmt.Errorf("store %s lists no run of 'attune run'; make one first", f.store)
 			}
 			return do(store, runs[len(runs)-1])
 		}

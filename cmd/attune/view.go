@@ -18,6 +18,8 @@ import (
 	"github.com/attune/attune/internal/winners"
 )
 
+var errNoSteps = mistake("this problem's evaluator has no steps to show; those of rtl and llvm have. For a page of any run, use 'attune report' after it")
+
 type viewFlags struct {
 	problemFlags
 	html, start, save string
@@ -107,7 +109,7 @@ func subjectOf(o *opened, title string, points map[string]*core.Point) viewer.Su
 	s := viewer.Subject{Title: title, Show: func(ctx context.Context, target string, p core.Point) ([]core.View, error) {
 		views, err := o.worker.Show(ctx, core.Request{Target: target, Point: p})
 		if errors.Is(err, errors.ErrUnsupported) {
-			err = mistake("this problem's evaluator has no steps to show; those of rtl and llvm have")
+			err = errNoSteps
 		}
 		return views, err
 	}}
@@ -124,6 +126,19 @@ func subjectOf(o *opened, title string, points map[string]*core.Point) viewer.Su
 		s.Targets = append(s.Targets, shown)
 	}
 	return s
+}
+
+// checkPage refuses, before a search, a page that could not be written after it.
+func checkPage(ctx context.Context, o *opened, path string) error {
+	if err := checkReplace("--html", path); err != nil {
+		return err
+	}
+	s := subjectOf(o, "", nil)
+	// The search itself explains a start that fails.
+	if _, err := s.Show(ctx, s.Targets[0].Name, s.Targets[0].Point); errors.Is(err, errNoSteps) {
+		return err
+	}
+	return nil
 }
 
 func writePage(ctx context.Context, subject viewer.Subject, path string) error {

@@ -59,7 +59,7 @@ func (w Worker) Join(ctx context.Context, urls string, access Access) error {
 			}
 		}),
 		nats.ClosedHandler(func(conn *nats.Conn) {
-			leave(explain(shown, fmt.Errorf("%w; start the run first, or give a longer --wait", cmp.Or(conn.LastError(), nats.ErrNoServers))))
+			leave(explain(shown, fmt.Errorf("%w; start the run first, with the same --name, or give a longer --wait", cmp.Or(conn.LastError(), nats.ErrNoServers))))
 		}))...)
 	if err != nil {
 		return explain(shown, err)

@@ -1,6 +1,7 @@
 package platforms
 
 import (
+	"go/ast"
 	"os"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 // source costs a fraction of building for it, which scripts/release does.
 func TestTheProgramTypeChecksForMacOS(t *testing.T) {
 	loaded, err := packages.Load(&packages.Config{
-		Mode: packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
+		Mode: packages.NeedFiles | packages.NeedModule | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
 		Env:  append(os.Environ(), "GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=0"),
 	}, "../../cmd/attune")
 	if err != nil || len(loaded) != 1 {
@@ -20,6 +21,20 @@ func TestTheProgramTypeChecksForMacOS(t *testing.T) {
 	for p := range packages.Postorder(loaded) {
 		for _, err := range p.Errors {
 			t.Error(err)
+		}
+		if p.Module == nil || !p.Module.Main {
+			continue
+		}
+		// Reading the folder lets Go's cache of tests notice a new file.
+		if _, err := os.ReadDir(p.Dir); err != nil {
+			t.Error(err)
+		}
+		for _, file := range p.Syntax {
+			for _, declaration := range file.Decls {
+				if f, ok := declaration.(*ast.FuncDecl); ok && f.Body == nil && len(p.OtherFiles) == 0 {
+					t.Errorf("%s: %s has no body, and no assembly", p.Fset.Position(f.Pos()), f.Name)
+				}
+			}
 		}
 	}
 }
