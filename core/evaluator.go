@@ -121,6 +121,9 @@ type Build struct {
 	// Inferred, if set, is just what Measure would give, worked out from runs of other
 	// code. Measure is then called only for a winner.
 	Inferred Metrics
+	// Broken, if set, says which of the evaluator's guards the code breaks. The trial
+	// fails, but the parts that have metrics keep their costs: only those without are at fault.
+	Broken string
 }
 
 // A PartBuild is the share of one part in a build.

@@ -122,7 +122,13 @@ func (pl *pipeline) build(ctx context.Context, worker hand, request Request) (*o
 	if !fits {
 		return nil, errors.New("the evaluator's traces must hold one state more than their sequences hold phases")
 	}
-	return &outcome{build: *built, building: time.Since(start)}, nil
+	o := &outcome{build: *built, building: time.Since(start)}
+	if built.Broken != "" {
+		o.Failure = &Failure{Cause: CauseGuard, Message: built.Broken}
+		// Guards may look at more than the code, so equal code must not share this failure.
+		o.build.Code, o.build.Canonical = Hash{}, Hash{}
+	}
+	return o, nil
 }
 
 func (pl *pipeline) measure(ctx context.Context, worker hand, request Request, build *Build) (m measurement, err error) {
@@ -167,6 +173,8 @@ func (pl *pipeline) score(p Point, o *outcome) Trial {
 		if t.Failure == nil {
 			// A part whose cost is no number keeps +Inf, and the trial stands.
 			part.Cost, _ = pl.scorer.lenient().cost(t.Metrics, built.Metrics)
+		} else if t.Failure.Cause == CauseGuard && len(built.Metrics) > 0 {
+			part.Cost, _ = pl.scorer.lenient().cost(o.build.Metrics, built.Metrics)
 		}
 		t.Parts = append(t.Parts, part)
 	}

@@ -33,7 +33,8 @@ type Part struct {
 	Name string
 	// Trace follows the part's own sequence.
 	Trace Trace
-	// Cost is the objective over the part's own metrics.
+	// Cost is the objective over the part's own metrics. It is +Inf if the trial failed, unless
+	// a guard was broken and only other parts were at fault.
 	Cost float64
 }
 
@@ -76,6 +77,7 @@ const (
 	CauseUnstable    Cause = "unstable"     // two builds of one point differ
 	CauseObjective   Cause = "objective"    // the objective is not a finite number
 	CauseRequirement Cause = "requirement"  // the objective's condition is not met
+	CauseGuard       Cause = "guard"        // the candidate gives up something that the baseline has
 	CauseRun         Cause = "run"          // the candidate failed, or gave no metrics
 	CauseLimit       Cause = "limit"        // the candidate passed a limit of the machine
 	CausePruned      Cause = "pruned"       // a point that it dominates passed a limit

@@ -101,6 +101,7 @@ func choiceFromWire(c *wire.Choice) core.Choice {
 func buildToWire(b *core.Build) *wire.Built {
 	return &wire.Built{
 		Trace: traceToWire(b.Trace), Code: b.Code[:], Canonical: b.Canonical[:], Metrics: b.Metrics, Inferred: metricsToWire(b.Inferred),
+		Broken: text(b.Broken),
 		Parts: each(b.Parts, func(p core.PartBuild) *wire.Part {
 			return &wire.Part{Name: p.Name, Trace: traceToWire(p.Trace), Metrics: p.Metrics}
 		}),
@@ -110,6 +111,7 @@ func buildToWire(b *core.Build) *wire.Built {
 func buildFromWire(b *wire.Built) *core.Build {
 	return &core.Build{
 		Trace: traceFromWire(b.GetTrace()), Code: hashFromWire(b.GetCode()), Canonical: hashFromWire(b.GetCanonical()), Metrics: b.GetMetrics(), Inferred: metricsFromWire(b.GetInferred()),
+		Broken: b.GetBroken(),
 		Parts: each(b.GetParts(), func(p *wire.Part) core.PartBuild {
 			return core.PartBuild{Name: p.GetName(), Trace: traceFromWire(p.GetTrace()), Metrics: p.GetMetrics()}
 		}),

@@ -38,7 +38,7 @@ class Block(_message.Message):
     def __init__(self, label: _Optional[str] = ..., lines: _Optional[_Iterable[str]] = ..., successors: _Optional[_Iterable[str]] = ..., runs: _Optional[int] = ...) -> None: ...
 
 class Built(_message.Message):
-    __slots__ = ["canonical", "code", "inferred", "metrics", "parts", "trace"]
+    __slots__ = ["broken", "canonical", "code", "inferred", "metrics", "parts", "trace"]
     class MetricsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -46,19 +46,21 @@ class Built(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    BROKEN_FIELD_NUMBER: _ClassVar[int]
     CANONICAL_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
     INFERRED_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
+    broken: str
     canonical: bytes
     code: bytes
     inferred: Metrics
     metrics: _containers.ScalarMap[str, float]
     parts: _containers.RepeatedCompositeFieldContainer[Part]
     trace: bytes
-    def __init__(self, trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., code: _Optional[bytes] = ..., canonical: _Optional[bytes] = ..., metrics: _Optional[_Mapping[str, float]] = ..., inferred: _Optional[_Union[Metrics, _Mapping]] = ...) -> None: ...
+    def __init__(self, trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., code: _Optional[bytes] = ..., canonical: _Optional[bytes] = ..., metrics: _Optional[_Mapping[str, float]] = ..., inferred: _Optional[_Union[Metrics, _Mapping]] = ..., broken: _Optional[str] = ...) -> None: ...
 
 class Children(_message.Message):
     __slots__ = ["limit", "node", "skip"]

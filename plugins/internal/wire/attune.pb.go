@@ -1157,7 +1157,10 @@ type Built struct {
 	Canonical []byte             `protobuf:"bytes,4,opt,name=canonical,proto3" json:"canonical,omitempty"`
 	Metrics   map[string]float64 `protobuf:"bytes,5,rep,name=metrics,proto3" json:"metrics,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// Absent unless it is known.
-	Inferred      *Metrics `protobuf:"bytes,6,opt,name=inferred,proto3" json:"inferred,omitempty"`
+	Inferred *Metrics `protobuf:"bytes,6,opt,name=inferred,proto3" json:"inferred,omitempty"`
+	// Which guard the code breaks, if any. The trial then fails, and the parts
+	// without metrics are the ones at fault.
+	Broken        string `protobuf:"bytes,7,opt,name=broken,proto3" json:"broken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1232,6 +1235,13 @@ func (x *Built) GetInferred() *Metrics {
 		return x.Inferred
 	}
 	return nil
+}
+
+func (x *Built) GetBroken() string {
+	if x != nil {
+		return x.Broken
+	}
+	return ""
 }
 
 type Views struct {
@@ -3172,14 +3182,15 @@ const file_attune_proto_rawDesc = "" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12&\n" +
 	"\x05point\x18\x02 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x14\n" +
 	"\x05fresh\x18\x03 \x01(\bR\x05fresh\x12\x1a\n" +
-	"\bbaseline\x18\x04 \x01(\bR\bbaseline\"\x9b\x02\n" +
+	"\bbaseline\x18\x04 \x01(\bR\bbaseline\"\xb3\x02\n" +
 	"\x05Built\x12\x14\n" +
 	"\x05trace\x18\x01 \x01(\fR\x05trace\x12%\n" +
 	"\x05parts\x18\x02 \x03(\v2\x0f.attune.v1.PartR\x05parts\x12\x12\n" +
 	"\x04code\x18\x03 \x01(\fR\x04code\x12\x1c\n" +
 	"\tcanonical\x18\x04 \x01(\fR\tcanonical\x127\n" +
 	"\ametrics\x18\x05 \x03(\v2\x1d.attune.v1.Built.MetricsEntryR\ametrics\x12.\n" +
-	"\binferred\x18\x06 \x01(\v2\x12.attune.v1.MetricsR\binferred\x1a:\n" +
+	"\binferred\x18\x06 \x01(\v2\x12.attune.v1.MetricsR\binferred\x12\x16\n" +
+	"\x06broken\x18\a \x01(\tR\x06broken\x1a:\n" +
 	"\fMetricsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\".\n" +
