@@ -2,6 +2,7 @@ package core
 
 import (
 	"bytes"
+	"crypto/rand"
 	"debug/elf"
 	"errors"
 	"os"
@@ -10,7 +11,8 @@ import (
 )
 
 // Write puts the files in dir, and nowhere else whatever their names. It
-// returns the command that builds them.
+// returns the command that builds them. If that is make, it reads the export's
+// own makefile and no other.
 func (e *Export) Write(dir string) (command []string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -21,16 +23,54 @@ func (e *Export) Write(dir string) (command []string, err error) {
 	}
 	defer func() { err = errors.Join(err, root.Close()) }()
 	for name, content := range e.Files {
-		if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-			return nil, err
-		}
-		mode := os.FileMode(0o666)
-		if bytes.HasPrefix(content, []byte(elf.ELFMAG)) {
-			mode = 0o777
-		}
-		if err := root.WriteFile(name, content, mode); err != nil {
+		if err := writeExported(root, name, content); err != nil {
 			return nil, err
 		}
 	}
-	return append(slices.Clone(e.Command), dir), nil
+	return append(e.buildCommand(), dir), nil
+}
+
+// writeExported renames a new file into place, so that it never writes through a link.
+func writeExported(root *os.Root, name string, content []byte) error {
+	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	mode := os.FileMode(0o666)
+	if bytes.HasPrefix(content, []byte(elf.ELFMAG)) {
+		mode = 0o777
+	}
+	temporary := filepath.Join(filepath.Dir(name), ".attune-"+rand.Text())
+	err := root.WriteFile(temporary, content, mode)
+	if err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = root.Remove(temporary) // It may never have been made.
+	}
+	return err
+}
+
+// buildCommand returns the command without its folder.
+func (e *Export) buildCommand() []string {
+	command := slices.Clone(e.Command)
+	if len(command) == 0 || command[0] != "make" {
+		return command
+	}
+	// make takes the first of these that it finds, and the folder may have the user's.
+	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+		if e.Files[name] != nil && !slices.Contains(command, "-f") {
+			command = slices.Insert(command, 1, "-f", name)
+		}
+	}
+	// Through these, make would take other makefiles, variables, or a flag such as -n.
+	var unset []string
+	for _, name := range []string{"MAKEFILES", "MAKEFLAGS", "GNUMAKEFLAGS"} {
+		if os.Getenv(name) != "" {
+			unset = append(unset, "-u", name)
+		}
+	}
+	if unset == nil {
+		return command
+	}
+	return slices.Concat([]string{"env"}, unset, command)
 }

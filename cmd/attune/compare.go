@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -98,12 +97,8 @@ func (f *compareFlags) check(problems []string) error {
 			return mistake("--option %s: must begin with one of the strategies compared, as in ga.population=10", option)
 		}
 	}
-	for _, path := range []string{f.html, f.csv} {
-		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-			return mistake("%s cannot be written, because there is no folder %s; make it first", path, filepath.Dir(path))
-		} else if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Size() > 0 && !comparison.IsReport(path)) {
-			return mistake("%s is no earlier report, and would be lost; name another file", path)
-		}
+	if err := checkReports(f.html, f.csv); err != nil {
+		return err
 	}
 	return f.searchFlags.check()
 }

@@ -105,7 +105,7 @@ func TestCompareErrors(t *testing.T) {
 		"--seeds 0":                      "at least 1",
 		"--seeds 100000 --budget 100000": "passes the limit",
 		"--html absent/r.html":           "there is no folder absent",
-		"--csv t.csv":                    "name another file",
+		"--csv t.csv":                    "name another place",
 	} {
 		if got := attune(t, dir, "compare up.toml "+args).exits(2).stderr.String(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", args, got)

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
@@ -75,49 +73,56 @@ func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store,
 	return err
 }
 
-// signature is in the first line of every file that an export may replace, or among a program's names.
-const signature = " Written by attune."
-
-// checkOut refuses a folder that holds the user's own Makefile.
-func checkOut(dir string) error {
-	if dir == "" {
-		return mistake("--out must name a folder")
+// checkOut refuses, before a search, a folder that could not take its export.
+func checkOut(ctx context.Context, o *opened, dir string) error {
+	var choices []core.Choice
+	for _, target := range o.description.Targets {
+		choice := core.Choice{Target: target.Name}
+		if target.Baseline == nil && !target.RunsBaseline {
+			space, err := core.NewSpace(target.Space)
+			if err != nil {
+				return err
+			}
+			choice.Point = &space.Start
+		}
+		choices = append(choices, choice)
 	}
-	return checkReplace("--out", filepath.Join(dir, "Makefile"))
+	export, err := makeExport(ctx, o, choices, nil)
+	if err != nil {
+		// The winners may export though these points do not. They are checked again then.
+		export = &core.Export{Files: map[string][]byte{winners.Name: nil}}
+	}
+	return checkExport(export, dir)
 }
 
-func checkReplace(flag, path string) error {
-	old, err := os.ReadFile(path)
-	switch first, _, _ := bytes.Cut(old, []byte("\n")); {
-	case errors.Is(err, os.ErrNotExist):
-		return nil
-	case err != nil:
-		return mistake("%s: %v", flag, err)
-	case !bytes.Contains(first, []byte(signature)) && (!bytes.HasPrefix(old, []byte(elf.ELFMAG)) || !bytes.Contains(old, []byte("\x00"+signature+"\x00"))):
-		return mistake("%s: %s was not written by attune, and would be lost; name another place", flag, path)
+// makeExport returns the evaluator's files, if it has any, and the winners file.
+func makeExport(ctx context.Context, o *opened, choices []core.Choice, shared []core.Shared) (*core.Export, error) {
+	export, err := o.worker.Export(ctx, choices)
+	if errors.Is(err, errors.ErrUnsupported) {
+		export = &core.Export{}
+	} else if err != nil {
+		return nil, err
 	}
-	return nil
+	if export.Files == nil {
+		export.Files = map[string][]byte{}
+	}
+	export.Files[winners.Name], err = winnersText(export.Files[winners.Name], choices, shared)
+	return export, err
 }
 
 // writeExport returns no command for an evaluator that has no export of its own.
 func writeExport(ctx context.Context, o *opened, choices []core.Choice, shared []core.Shared, dir string) (command []string, err error) {
-	if err := checkOut(dir); err != nil {
+	if dir == "" {
+		return nil, mistake("--out must name a folder")
+	}
+	export, err := makeExport(ctx, o, choices, shared)
+	if err != nil {
 		return nil, err
 	}
-	export, err := o.worker.Export(ctx, choices)
-	if errors.Is(err, errors.ErrUnsupported) {
-		export = &core.Export{Files: map[string][]byte{}}
-	} else if err != nil {
+	if err := checkExport(export, dir); err != nil {
 		return nil, err
 	}
-	if export.Files[winners.Name], err = winnersText(export.Files[winners.Name], choices, shared); err != nil {
-		return nil, err
-	}
-	for _, name := range names(export.Files) {
-		if err := checkReplace("--out", filepath.Join(dir, name)); err != nil {
-			return nil, err
-		}
-	}
+	keepEarlierOutputs(export, dir)
 	if command, err = export.Write(dir); err != nil {
 		return nil, err
 	}

@@ -118,7 +118,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 	}
 	defer func() { err = errors.Join(err, o.host.Close()) }()
 	if f.out != "" {
-		if err := checkOut(f.out); err != nil {
+		if err := checkOut(interrupted, o, f.out); err != nil {
 			return err
 		}
 	}

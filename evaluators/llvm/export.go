@@ -3,9 +3,13 @@ package llvm
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -34,10 +38,38 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	if r.Objects == nil {
 		return nil, errors.New("there is nothing to export")
 	}
-	makefile, err := r.Makefile()
+	rules, err := r.Makefile()
 	if err != nil {
 		return nil, err
 	}
 	text, err := file.Text()
-	return &core.Export{Files: map[string][]byte{"Makefile": makefile, winners.Name: text}, Command: []string{"make", "-C"}}, err
+	files := map[string][]byte{makefile.Name: makefile.Finish(rules, outputsOf(r)), winners.Name: text}
+	return &core.Export{Files: files, Command: []string{"make", "-C"}}, err
+}
+
+// sideFiles has the flags that make clang write a file beside the object, by their beginnings.
+var sideFiles = []struct{ flag, extension string }{
+	{"-fstack-usage", ".su"},
+	{"-ftime-trace", ".json"},
+	{"-fsave-optimization-record", ".opt.yaml"},
+}
+
+// outputsOf names all that the Makefile writes or removes. It has the temporary files of
+// untuned objects too, so that a folder can be judged before there is a winner.
+func outputsOf(r recipe.Recipe) []string {
+	var outputs []string
+	for i, o := range r.Objects {
+		outputs = append(outputs, o.Stem+".o")
+		flags := slices.Concat(o.Flags.ForBaseline(), o.Flags.ForFrontEnd(), o.Flags.ForBackEnd())
+		for _, side := range sideFiles {
+			asks := func(flag string) bool { return strings.HasPrefix(flag, side.flag) }
+			if slices.ContainsFunc(flags, asks) {
+				outputs = append(outputs, o.Stem+side.extension)
+			}
+		}
+		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".*"} {
+			outputs = append(outputs, fmt.Sprintf("phases-%d.ir%s", i, extension))
+		}
+	}
+	return outputs
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
+	"github.com/attune/attune/internal/makefile"
 )
 
 func describe(p core.Point) string {
@@ -36,11 +37,12 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	}
 	about := fmt.Sprintf("/* Written by attune.\n   The arrays are %s, row by row. They may have any alignment, and must not overlap.\n", strings.Join(arrays, ", "))
 	guard := strings.ToUpper(n.Name) + "_H"
+	compiler := strings.ReplaceAll(shellescape.QuoteCommand(append([]string{e.CC}, e.CFlags...)), "$", "$$")
+	rules := fmt.Appendf(nil, "# Written by attune.\n%s.o: %[1]s.c\n\t%s -c %[1]s.c\n", n.Name, compiler)
 	return &core.Export{Command: []string{"make", "-C"}, Files: map[string][]byte{
 		n.Name + ".c": fmt.Appendf(nil, "%s   %s */\n%s", about, how, e.source(point)),
 		n.Name + ".h": fmt.Appendf(nil, "%s*/\n#ifndef %s\n#define %[2]s\n\n#ifdef __cplusplus\nextern \"C\"\n#endif\n%s;\n\n#endif\n", about, guard, emit.Signature(n, n.Name, "")),
-		"Makefile": fmt.Appendf(nil, "# Written by attune.\n%s.o: %[1]s.c\n\t%s -c %[1]s.c\n", n.Name,
-			strings.ReplaceAll(shellescape.QuoteCommand(append([]string{e.CC}, e.CFlags...)), "$", "$$")),
+		makefile.Name: makefile.Finish(rules, []string{n.Name + ".o"}),
 	}}, nil
 }
 

@@ -1,0 +1,72 @@
+// Package makefile records in an exported Makefile which files its build writes, and
+// reads that record back. It is how attune tells its own objects from the user's.
+package makefile
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Name is the Makefile's name in an export.
+const Name = "Makefile"
+
+const outputPrefix = "# Writes "
+
+const noBuiltinRules = `
+# A built-in rule could remake this file, or a source, from a stray file beside it.
+MAKEFLAGS += --no-builtin-rules
+.SUFFIXES:
+
+`
+
+// Finish turns off make's built-in rules, and lists the files that the build writes or
+// removes. Their paths are relative to the Makefile. One that ends in ".*" stands for
+// every file whose name begins that way.
+func Finish(text []byte, outputs []string) []byte {
+	return AddOutputs(slices.Concat(text, []byte(noBuiltinRules)), outputs)
+}
+
+// AddOutputs adds files to the list.
+func AddOutputs(text []byte, outputs []string) []byte {
+	text = slices.Clone(text)
+	for _, name := range outputs {
+		text = fmt.Appendf(text, "%s%q\n", outputPrefix, name)
+	}
+	return text
+}
+
+// Outputs returns the files that a Makefile lists.
+func Outputs(text []byte) []string {
+	var outputs []string
+	for line := range strings.Lines(string(text)) {
+		quoted, found := strings.CutPrefix(line, outputPrefix)
+		if !found {
+			continue
+		}
+		if name, err := strconv.Unquote(strings.TrimSpace(quoted)); err == nil {
+			outputs = append(outputs, name)
+		}
+	}
+	return outputs
+}
+
+// Writes reports whether a Makefile's build writes a file. If the Makefile has no list,
+// its rules tell: the rule for an object also writes the files that the compiler puts
+// beside that object.
+func Writes(text []byte, name string) bool {
+	if outputs := Outputs(text); outputs != nil {
+		return slices.Contains(outputs, name)
+	}
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	// A name that make could misread is spelt in hexadecimal.
+	return hasRule(text, stem+".o") || hasRule(text, "object-"+hex.EncodeToString([]byte(stem)))
+}
+
+func hasRule(text []byte, target string) bool {
+	return bytes.Contains(text, []byte("\n"+target+":"))
+}
