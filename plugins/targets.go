@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/makefile"
+	"github.com/attune/attune/internal/paths"
 )
 
 // EachTarget lets an evaluator of one target serve a problem with [[target]] tables.
@@ -36,7 +37,7 @@ func EachTarget(open OpenFunc) OpenFunc {
 			if err != nil {
 				return nil, t.Blame(err)
 			}
-			all.members = append(all.members, member{t, evaluator})
+			all.members = append(all.members, member{t, evaluator, own.Scratch})
 		}
 		return all, nil
 	}
@@ -45,38 +46,50 @@ func EachTarget(open OpenFunc) OpenFunc {
 type member struct {
 	core.TargetSetup
 	core.Evaluator
+	scratch string
 }
+
+// Only one of a run's processes is asked to describe the problem, which can be slow. These
+// empty files in a member's scratch folder tell the others which calls not to pass on.
+const neverRuns, neverChecks = "attune-never-runs", "attune-never-checks"
+
+func (m member) remember(d *core.Description) error {
+	for marker, applies := range map[string]bool{neverRuns: !d.Runs, neverChecks: !d.Checks} {
+		if !applies {
+			continue
+		}
+		if err := os.WriteFile(filepath.Join(m.scratch, marker), nil, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m member) has(marker string) bool { return paths.IsFile(filepath.Join(m.scratch, marker)) }
 
 type several struct{ members []member }
 
-func (s *several) member(name string) core.Evaluator {
-	return s.members[slices.IndexFunc(s.members, func(m member) bool { return m.Name == name })].Evaluator
+func (s *several) member(name string) member {
+	return s.members[slices.IndexFunc(s.members, func(m member) bool { return m.Name == name })]
 }
 
-func (s *several) Describe(ctx context.Context) (all *core.Description, err error) {
+func (s *several) Describe(ctx context.Context) (*core.Description, error) {
+	var descriptions []*core.Description
 	for _, m := range s.members {
 		d, err := m.Describe(ctx)
 		if err != nil {
 			return nil, m.Blame(err)
-		} else if len(d.Targets) != 1 {
+		}
+		if len(d.Targets) != 1 {
 			return nil, fmt.Errorf("%s: must be one target, and is %d", m.Name, len(d.Targets))
 		}
-		if d.Targets[0].Name = m.Name; d.Explanation != "" {
-			d.Explanation = "== " + m.Name + "\n" + d.Explanation
+		if err := m.remember(d); err != nil {
+			return nil, err
 		}
-		if all == nil {
-			all = d
-			continue
-		}
-		all.Targets, all.Explanation = append(all.Targets, d.Targets[0]), all.Explanation+d.Explanation
-		all.Metrics = slices.DeleteFunc(all.Metrics, func(name string) bool { return !slices.Contains(d.Metrics, name) })
-		all.Timed = slices.Compact(slices.Sorted(slices.Values(append(all.Timed, d.Timed...))))
-		if all.Files = append(all.Files, d.Files...); all.Versions != nil {
-			maps.Copy(all.Versions, d.Versions)
-		}
-		all.OnlyRuns, all.Estimates, all.Serial = all.OnlyRuns && d.OnlyRuns, all.Estimates && d.Estimates, all.Serial || d.Serial
+		d.Targets[0].Name = m.Name
+		descriptions = append(descriptions, d)
 	}
-	return all, nil
+	return mergeDescriptions(descriptions), nil
 }
 
 func (s *several) Build(ctx context.Context, request core.Request) (*core.Build, error) {
@@ -84,47 +97,102 @@ func (s *several) Build(ctx context.Context, request core.Request) (*core.Build,
 }
 
 func (s *several) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
-	return s.member(request.Target).Measure(ctx, request)
+	m := s.member(request.Target)
+	if m.has(neverRuns) {
+		return core.Metrics{}, nil
+	}
+	return m.Measure(ctx, request)
 }
 
 func (s *several) Estimate(ctx context.Context, node core.Request) (core.Metrics, error) {
-	if estimator, ok := s.member(node.Target).(core.Estimator); ok {
+	if estimator, ok := s.member(node.Target).Evaluator.(core.Estimator); ok {
 		return estimator.Estimate(ctx, node)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// Check has each target that checks test its own choice. With no choices, they test their baselines.
+func (s *several) Check(ctx context.Context, choices []core.Choice) error {
+	for _, m := range s.members {
+		var own []core.Choice
+		for _, choice := range choices {
+			if choice.Target == m.Name {
+				own = append(own, choice)
+			}
+		}
+		if m.has(neverChecks) || own == nil && len(choices) > 0 {
+			continue
+		}
+		checker, ok := m.Evaluator.(core.Checker)
+		if !ok {
+			return errors.ErrUnsupported
+		}
+		if err := checker.Check(ctx, own); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *several) Show(ctx context.Context, request core.Request) ([]core.View, error) {
+	if shower, ok := s.member(request.Target).Evaluator.(core.Shower); ok {
+		return shower.Show(ctx, request)
 	}
 	return nil, errors.ErrUnsupported
 }
 
 var unsafeInFolder = regexp.MustCompile(`\W`)
 
-// Export gives each target a folder, named after it.
+// Export gives each target that has an export a folder, named after it.
 func (s *several) Export(ctx context.Context, choices []core.Choice) (*core.Export, error) {
 	all := &core.Export{Files: map[string][]byte{}, Command: []string{"make", "-C"}}
-	var folders []string
+	var (
+		folders []string
+		rules   []byte
+	)
 	for _, choice := range choices {
-		exporter, ok := s.member(choice.Target).(core.Exporter)
-		if !ok {
-			return nil, errors.ErrUnsupported
-		}
-		export, err := exporter.Export(ctx, []core.Choice{choice})
-		if err != nil {
+		export, err := s.member(choice.Target).export(ctx, choice)
+		if errors.Is(err, errors.ErrUnsupported) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		folder := unsafeInFolder.ReplaceAllString(choice.Target, "_")
-		for slices.Contains(folders, folder) {
+		for slices.Contains(folders, folder) || folder == makefile.Name {
 			folder += "_"
 		}
 		folders = append(folders, folder)
 		for name, content := range export.Files {
 			all.Files[folder+"/"+name] = content
 		}
+		rules = fmt.Appendf(rules, "%s:\n", folder)
+		// make takes the first of these that it finds, and the folder may have the user's.
+		for _, name := range []string{"GNUmakefile", "makefile", makefile.Name} {
+			if export.Files[name] != nil {
+				rules = fmt.Appendf(rules, "\t$(MAKE) -f %s -C $@\n", name)
+				break
+			}
+		}
 	}
-	all.Files["Makefile"] = fmt.Appendf(nil, "# Written by attune.\n.PHONY: all-targets %s\nall-targets: %[1]s\n%[1]s:\n\t$(MAKE) -C $@\n", strings.Join(folders, " "))
+	if folders == nil {
+		return nil, errors.ErrUnsupported
+	}
+	// The empty rule keeps a built-in one from remaking this file. A plugin's own Makefile may need the others.
+	const layout = "# Written by attune.\n.PHONY: all-targets %s\nall-targets: %[1]s\n%sMakefile: ;\n"
+	all.Files[makefile.Name] = fmt.Appendf(nil, layout, strings.Join(folders, " "), rules)
 	return all, nil
+}
+
+func (m member) export(ctx context.Context, choice core.Choice) (*core.Export, error) {
+	if exporter, ok := m.Evaluator.(core.Exporter); ok {
+		return exporter.Export(ctx, []core.Choice{choice})
+	}
+	return nil, errors.ErrUnsupported
 }
 
 func (s *several) Rebuild(ctx context.Context, choices []core.Choice) (all []core.Metrics, err error) {
 	for _, choice := range choices {
-		exporter, ok := s.member(choice.Target).(core.Exporter)
+		exporter, ok := s.member(choice.Target).Evaluator.(core.Exporter)
 		if !ok {
 			return nil, errors.ErrUnsupported
 		}
