@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/plugins/internal/wire"
@@ -32,8 +35,24 @@ type strategyServer struct {
 	spaces   sync.Map
 }
 
-// errOver is what a strategy gets in place of the host's own error.
-var errOver = errors.New("the run is over")
+// An overError is what a strategy gets in place of the host's own error, whose text it has.
+type overError string
+
+func (e overError) Error() string { return string(e) }
+
+// Unwrap returns the reason, with which the text ends, if the run came to a regular stop.
+func (e overError) Unwrap() error {
+	reasons := []core.Stop{core.StopBudget, core.StopExhausted, core.StopConverged, core.StopTime, core.StopInterrupted}
+	for _, reason := range reasons {
+		if strings.HasSuffix(string(e), "the run is over: "+string(reason)) {
+			return reason
+		}
+	}
+	return nil
+}
+
+// codeExhausted ends the stream of a strategy that has returned [core.StopExhausted].
+const codeExhausted = codes.OutOfRange
 
 func (s *strategyServer) Open(_ context.Context, in *wire.Options) (*wire.Manifest, error) {
 	var options core.Settings
@@ -66,10 +85,14 @@ func (s *strategyServer) Search(stream wire.Strategy_SearchServer) error {
 		_, err := (&line{stream: stream, targets: targets}).ask(&wire.Question{About: &wire.Question_Share{Share: &wire.Share{Group: group, Point: pointToWire(p)}}})
 		return err
 	}
-	if err := core.SearchRemotes(stream.Context(), s.strategy, targets, share); !errors.Is(err, errOver) {
-		return errorToWire(err)
+	err = core.SearchRemotes(stream.Context(), s.strategy, targets, share)
+	if _, over := errors.AsType[overError](err); over {
+		return nil
 	}
-	return nil
+	if errors.Is(err, core.StopExhausted) {
+		return status.Error(codeExhausted, string(core.StopExhausted))
+	}
+	return errorToWire(err)
 }
 
 func (s *strategyServer) space(l *line, id uint64) (*core.Space, error) {
@@ -104,8 +127,9 @@ func (l *line) ask(q *wire.Question) (*wire.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.remaining = int(answer.GetRemaining()); answer.GetOver() != "" {
-		return nil, errOver
+	l.remaining = int(answer.GetRemaining())
+	if answer.GetOver() != "" {
+		return nil, overError(answer.GetOver())
 	}
 	return answer, nil
 }

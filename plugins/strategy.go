@@ -117,6 +117,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		return nil
 	case faulty || ctx.Err() != nil:
 		return cmp.Or(context.Cause(ctx), err)
+	case status.Code(err) == codeExhausted:
+		return core.StopExhausted
 	case s.Err() != nil || status.Code(err) == codes.Unavailable:
 		return s.end(func() string { return "died: " + s.process.state().String() })
 	}
