@@ -182,6 +182,7 @@ func (p *process) connect() error {
 	rpc, err := p.plugin.Client()
 	if p.cmd.Process != nil {
 		p.pid = p.cmd.Process.Pid
+		markDescendants(p.pid)
 	}
 	if err != nil {
 		return err

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package plugins
+
+// Memory is watched through /proc, so only Linux has a use for marks.
+
+func markDescendants(int) {}
+
+func markedBy(int) int { return 0 }
