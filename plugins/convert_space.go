@@ -33,9 +33,23 @@ func spaceToWire(s core.SpaceDef) *wire.Space {
 		Independent: each(s.Independent, pairToWire), Enables: each(s.Enables, pairToWire), Impossible: s.Impossible,
 		Params:    each(s.Params, paramToWire),
 		Dependent: each(s.Dependent, func(names []string) *wire.Names { return &wire.Names{Names: names} }),
-		Rows:      each(slices.Concat(s.Rows...), func(i int) int64 { return int64(i) }),
+		Rows:      rowsToWire(s.Rows),
 		Starts:    each(s.Starts, pointToWire),
 	}
+}
+
+// rowsToWire makes one copy and no garbage, since a table may take much of the memory cap.
+func rowsToWire(rows [][]int) []int64 {
+	if len(rows) == 0 {
+		return nil
+	}
+	cells := make([]int64, 0, len(rows)*len(rows[0]))
+	for _, row := range rows {
+		for _, index := range row {
+			cells = append(cells, int64(index))
+		}
+	}
+	return cells
 }
 
 func spaceFromWire(s *wire.Space) core.SpaceDef {

@@ -39,6 +39,9 @@ func newNumberReader(mark string, s sheet) numberReader {
 			break
 		}
 		for _, cell := range cells {
+			if !strings.ContainsAny(cell, ".,") {
+				continue
+			}
 			_, point := parseNumber(cell, ".")
 			if _, comma := parseNumber(cell, ","); point && !comma {
 				mark = "."
@@ -52,7 +55,8 @@ func newNumberReader(mark string, s sheet) numberReader {
 
 func parseNumber(cell, mark string) (float64, bool) {
 	// Nearly every cell is this simple.
-	if strings.Trim(cell, "0123456789") == mark || strings.Trim(cell, "0123456789") == "" {
+	rest := strings.TrimFunc(cell, func(r rune) bool { return '0' <= r && r <= '9' })
+	if rest == mark || rest == "" {
 		x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 		return x, err == nil
 	}
@@ -66,6 +70,9 @@ func (n *numberReader) read(cell string, line int) (float64, bool) {
 		return parseNumber(cell, n.mark)
 	}
 	x, ok := parseNumber(cell, ".")
+	if !strings.ContainsAny(cell, ".,") {
+		return x, ok
+	}
 	if other, _ := parseNumber(cell, ","); ok && other != x && n.doubt == "" && (!n.usual || strings.Contains(cell, ",")) {
 		n.doubt = fmt.Sprintf("line %d: %s may be %v or %v", line, cell, x, other)
 	}

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,44 +15,21 @@ import (
 // measurements are the content of a table.
 type measurements struct {
 	columns []*column
-	rows    []row
-	// byKey finds a row by its indices.
-	byKey       map[string]int
+	rows
 	fingerprint core.Hash
 }
 
-// A column is a parameter, with its values as they first appear.
-type column struct {
-	core.Param
-	cell    int
-	indices map[core.Value]int
-}
-
-type row struct {
-	line int
-	at   []int
-	// metrics is nil if one was empty.
-	metrics []float64
-}
-
-func key(at []int) string {
-	var key []byte
-	for _, i := range at {
-		key = binary.AppendUvarint(key, uint64(i))
-	}
-	return string(key)
-}
-
-func (m *measurements) find(p core.Point) (row, bool) {
-	at := make([]int, len(m.columns))
+// find returns the number of a point's row.
+func (m *measurements) find(p core.Point) (int, bool) {
+	at := make([]int32, len(m.columns))
 	for k, c := range m.columns {
-		var ok bool
-		if at[k], ok = c.indices[p.Params[c.Name]]; !ok {
-			return row{}, false
+		index, ok := c.find(p.Params[c.Name])
+		if !ok {
+			return 0, false
 		}
+		at[k] = index
 	}
-	r, ok := m.byKey[key(at)]
-	return m.rows[r], ok
+	return m.rows.find(at)
 }
 
 type parser struct {
@@ -68,10 +44,11 @@ func (s settings) parse(text string) (*measurements, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{sheet: sheet, measurements: &measurements{byKey: map[string]int{}}, numbers: newNumberReader(s.Decimal, sheet)}
+	p := &parser{sheet: sheet, measurements: &measurements{}, numbers: newNumberReader(s.Decimal, sheet)}
 	if err := p.readHeader(s); err != nil {
 		return nil, err
 	}
+	p.rows = rows{params: len(p.columns), metrics: len(p.metricCells)}
 	for {
 		cells, line, err := p.next()
 		if errors.Is(err, io.EOF) {
@@ -83,7 +60,7 @@ func (s settings) parse(text string) (*measurements, error) {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 	}
-	if len(p.rows) == 0 {
+	if p.rows.len() == 0 {
 		return nil, errors.New("has no rows below its header")
 	}
 	p.fingerprint = core.HashOf(text, fmt.Sprintf("%q %q %q", s.Metrics, s.Ignore, s.Decimal))
@@ -107,7 +84,7 @@ func (p *parser) readHeader(s settings) error {
 		case slices.Index(p.header, name) < cell:
 			return fmt.Errorf("has two columns named %q; rename one", name)
 		case !taken[cell]:
-			p.columns = append(p.columns, &column{core.Param{Name: name}, cell, map[core.Value]int{}})
+			p.columns = append(p.columns, &column{Param: core.Param{Name: name}, cell: cell})
 		}
 	}
 	if len(p.columns) == 0 {
@@ -124,30 +101,27 @@ func (p *parser) readRow(cells []string, line int) error {
 	}
 	// Some programs leave out the empty cells at the end of a row.
 	cells = append(cells, make([]string, max(0, len(p.header)-len(cells)))...)
-	r := row{line: line, at: make([]int, len(p.columns)), metrics: make([]float64, len(p.metricCells))}
+	at, metrics := make([]int32, len(p.columns)), make([]float64, len(p.metricCells))
 	for k, c := range p.columns {
 		if cells[c.cell] == "" {
 			return fmt.Errorf("the parameter %s is empty; fill it in, remove the line, or list the column in ignore", c.Name)
 		}
-		value := p.value(cells[c.cell], line)
-		if _, known := c.indices[value]; !known {
-			c.indices[value], c.Values = len(c.Values), append(c.Values, value)
-		}
-		r.at[k] = c.indices[value]
+		at[k] = c.add(p.value(cells[c.cell], line))
 	}
 	for i, cell := range p.metricCells {
-		var ok bool
-		if r.metrics[i], ok = p.numbers.read(cells[cell], line); !ok && cells[cell] != "" {
-			return fmt.Errorf("%s is %.40q, which is not a finite number; leave the cell empty for a failed trial", p.header[cell], cells[cell])
+		number, ok := p.numbers.read(cells[cell], line)
+		if cells[cell] == "" {
+			number = math.NaN()
+		} else if !ok {
+			const advice = "leave the cell empty for a failed trial"
+			return fmt.Errorf("%s is %.40q, which is not a finite number; %s", p.header[cell], cells[cell], advice)
 		}
+		metrics[i] = number
 	}
-	if slices.ContainsFunc(p.metricCells, func(cell int) bool { return cells[cell] == "" }) {
-		r.metrics = nil
+	if first, repeated := p.rows.find(at); repeated {
+		return fmt.Errorf("repeats the parameters of line %d; keep one row for each point", p.lines[first])
 	}
-	if first, repeated := p.byKey[key(r.at)]; repeated {
-		return fmt.Errorf("repeats the parameters of line %d; keep one row for each point", p.rows[first].line)
-	}
-	p.byKey[key(r.at)], p.rows = len(p.rows), append(p.rows, r)
+	p.rows.add(line, at, metrics)
 	return nil
 }
 

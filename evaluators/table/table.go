@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -45,6 +47,10 @@ func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, 
 	case !slices.Contains([]string{"", ".", ","}, e.Decimal):
 		return nil, wrong("decimal", `must be "." or ","`)
 	}
+	if setup.Memory > 0 {
+		// Left alone, Go lets garbage grow as large as the table before it collects any.
+		debug.SetMemoryLimit(setup.Memory / 2)
+	}
 	text, err := readText(paths.Within(setup.Dir, e.File))
 	if err == nil {
 		e.measurements, err = e.parse(text)
@@ -75,29 +81,50 @@ func (e *evaluator) space() (core.SpaceDef, error) {
 			space.Params = append(space.Params, core.Param{Name: c.Name})
 		}
 	}
-	space.Rows = make([][]int, len(e.rows))
+	width := len(space.Params)
+	cells := make([]int, e.rows.len()*width)
 	for k := range space.Params {
 		param := &space.Params[k]
 		c := slices.Index(names, param.Name)
 		if c < 0 {
 			return space, &core.SettingError{Key: "param." + param.Name, Message: "is not a column of " + e.File + core.Suggest(param.Name, names)}
 		}
-		kept := core.Param{Name: param.Name, Level: param.Level}
-		indices := make([]int, len(e.columns[c].Values))
-		for i, value := range e.columns[c].Values {
-			if indices[i] = -1; param.Values == nil && param.Range == nil || param.Index(value) >= 0 {
-				indices[i], kept.Values = len(kept.Values), append(kept.Values, value)
-			}
+		values, indices := narrow(e.columns[c].Values, param)
+		for r := range e.rows.len() {
+			cells[r*width+k] = indices[e.rows.at(r)[c]]
 		}
-		for r, row := range e.rows {
-			space.Rows[r] = append(space.Rows[r], indices[row.at[c]])
-		}
-		*param = kept
+		*param = core.Param{Name: param.Name, Level: param.Level, Values: values}
 	}
-	if space.Rows = slices.DeleteFunc(space.Rows, func(row []int) bool { return slices.Contains(row, -1) }); len(space.Rows) == 0 {
+	space.Rows = make([][]int, 0, e.rows.len())
+	for row := range slices.Chunk(cells, width) {
+		if !slices.Contains(row, -1) {
+			space.Rows = append(space.Rows, row)
+		}
+	}
+	if len(space.Rows) == 0 {
 		return space, &core.SettingError{Key: "param", Message: "no row of " + e.File + " has only the values given here; widen them"}
 	}
 	return space, nil
+}
+
+// narrow returns the values of a column that the problem's parameter allows, and the new
+// place of each of the column's, or -1.
+func narrow(all []core.Value, allowed *core.Param) (kept []core.Value, places []int) {
+	places = make([]int, len(all))
+	if allowed.Values == nil && allowed.Range == nil {
+		for i := range places {
+			places[i] = i
+		}
+		return all, places
+	}
+	for i, value := range all {
+		places[i] = -1
+		if allowed.Index(value) >= 0 {
+			places[i] = len(kept)
+			kept = append(kept, value)
+		}
+	}
+	return kept, places
 }
 
 func (e *evaluator) Build(_ context.Context, request core.Request) (*core.Build, error) {
@@ -105,12 +132,13 @@ func (e *evaluator) Build(_ context.Context, request core.Request) (*core.Build,
 	if !ok {
 		return nil, fmt.Errorf("%s has no row for %v; has it changed since the run began?", e.File, request.Point.Params)
 	}
-	if row.metrics == nil {
-		return nil, &core.Failure{Cause: core.CauseRun, Message: fmt.Sprintf("line %d of %s has an empty metric", row.line, e.File)}
+	numbers := e.rows.metricsOf(row)
+	if slices.ContainsFunc(numbers, math.IsNaN) {
+		return nil, &core.Failure{Cause: core.CauseRun, Message: fmt.Sprintf("line %d of %s has an empty metric", e.lines[row], e.File)}
 	}
 	metrics := core.Metrics{}
 	for i, name := range e.Metrics {
-		metrics[name] = row.metrics[i]
+		metrics[name] = numbers[i]
 	}
 	return &core.Build{Metrics: metrics}, nil
 }
