@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/internal/viewer"
-	"github.com/attune/attune/internal/winners"
 )
 
 var errNoSteps = mistake("this problem's evaluator has no steps to show; those of rtl and llvm have. For a page of any run, use 'attune report' after it")
@@ -64,7 +64,14 @@ func (f *viewFlags) view(ctx context.Context, o *opened, problem *core.Problem, 
 		return err
 	}
 	if strings.EqualFold(problem.Use, "rtl") && problem.Setup.Settings["steps"] == nil {
-		subject.Strategies, subject.Save = names(strategies), f.saveSteps
+		if err := checkReplace("--save", f.save); err != nil {
+			return err
+		}
+		file := &stepsFile{path: f.save, known: subject.Steps(), chosen: f.start != ""}
+		if f.start == "" && paths.IsFile(f.save) {
+			say("%s has steps from before, which a save keeps. To go on from them, give --start %[1]s.", f.save)
+		}
+		subject.Strategies, subject.Save = names(strategies), file.save
 		subject.Search = func(ctx context.Context, q viewer.Query, stop <-chan struct{}, observe func(core.Event)) ([]string, error) {
 			return f.searchFrom(ctx, *problem, q, stop, observe)
 		}
@@ -150,18 +157,6 @@ func writePage(ctx context.Context, subject viewer.Subject, path string) error {
 	}
 	say("The page of each phase's work is %s.", path)
 	return nil
-}
-
-func (f *viewFlags) saveSteps(steps map[string][]string) (string, error) {
-	var file winners.File
-	for _, name := range names(steps) {
-		file.Winners = append(file.Winners, winners.Winner{Target: name, Point: winners.Point{Sequence: steps[name]}})
-	}
-	text, err := file.Text()
-	if err := cmp.Or(err, checkReplace("--save", f.save)); err != nil {
-		return "", err
-	}
-	return f.save, os.WriteFile(f.save, text, 0o666)
 }
 
 // searchFrom tunes a problem of one function, which begins after some steps.

@@ -125,3 +125,47 @@ func TestLLVMWinnerInChromium(t *testing.T) {
 		t.Errorf("from\n%s\nto\n%s", first, last)
 	}
 }
+
+func serveViewer(t *testing.T, dir, args string) (url string) {
+	return member(t, dir, args).awaitSaying(`(http://\S+)\n`)[1]
+}
+
+func TestNoSaveLosesWork(t *testing.T) {
+	ctx, dir := openBrowser(t), rtlProblem(t, "")
+	refusedEarly(t, dir, "view p.toml --save p.toml", "p.toml was not written by attune")
+	refusedEarly(t, dir, "view p.toml --save /proc/steps.toml", "cannot write in /proc")
+	saved := func() string { return contentOf(t, dir, "attune-steps.toml") }
+	const save = `byId("save").click()`
+
+	url := serveViewer(t, dir, "view p.toml")
+	page := tab{t, ctx}.open(url)
+	page.edit("r0 = 7")
+	page.act(save)
+	page.open(url).act(save)
+	mentionsAll(t, saved(), "r0 = 7")
+
+	// An edit that is not saved outlives a reload too, and a stale tab cannot undo it.
+	otherCtx, closeOther := chromedp.NewContext(ctx)
+	defer closeOther()
+	other := tab{t, otherCtx}.open(url)
+	page.act(`byId("phase-u").click()`)
+	steps := page.do(`byId("steps").textContent`)
+	if got := page.open(url).do(`byId("steps").textContent`); got != steps {
+		t.Errorf("after a reload the steps are %s, not %s", got, steps)
+	}
+	mentionsAll(t, other.act(`byId("phase-s").click()`), "another tab")
+	other.act(save)
+	first := saved()
+	mentionsAll(t, first, "r0 = 7', 'u']")
+
+	// A later viewer keeps the steps of a target that it leaves alone, and a copy of those that it replaces.
+	page.open(serveViewer(t, dir, "view p.toml")).act(save)
+	if saved() != first {
+		t.Errorf("a save with no edit wrote:\n%s", saved())
+	}
+	page.act(`byId("phase-s").click()`)
+	mentionsAll(t, page.act(save), "attune-steps.toml.1")
+	if got := contentOf(t, dir, "attune-steps.toml.1"); got != first {
+		t.Errorf("the copy has:\n%s", got)
+	}
+}

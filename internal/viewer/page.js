@@ -6,7 +6,11 @@ const names = {
   i: "block reordering", j: "loop jumps", k: "register allocation", l: "loop transformations", m: "merge blocks",
   o: "evaluation order", q: "strength reduction", r: "reverse branches", s: "instruction selection", u: "useless jumps",
 };
-let target, at, found;
+// A served tab remembers its target, and a search's best that is not yet accepted. The server keeps the steps.
+const remember = (key, value) => editable && sessionStorage.setItem(location.pathname + key, JSON.stringify(value));
+const recall = (key) => (editable ? JSON.parse(sessionStorage.getItem(location.pathname + key)) : null);
+const targetNamed = (name) => targets.find((t) => t.name === name);
+let target, at;
 const steps = () => target.views[byId("function").selectedIndex]?.steps ?? [];
 const sequenceUpTo = (n) => (target.point.sequence ?? []).slice(0, n);
 
@@ -40,10 +44,13 @@ const act = (action) => async (...args) => {
 // The steps change only once the server has accepted them.
 async function load(chosen, sequence) {
   if (sequence || !chosen.views) {
-    chosen.views = (await ask("show", { target: chosen.name, steps: sequence ?? chosen.point.sequence })) ?? [];
+    const before = chosen.point.sequence ?? [];
+    const question = { target: chosen.name, steps: sequence ?? before, replaces: sequence && before };
+    chosen.views = (await ask("show", question)) ?? [];
     chosen.point.sequence = sequence ?? chosen.point.sequence;
   }
   target = chosen;
+  remember("target", target.name);
   byId("target").value = target.name;
   byId("function").replaceChildren(...target.views.map((view) => new Option(view.name)));
   byId("function").parentNode.hidden = target.views.length === 1 && target.views[0].name === target.name;
@@ -101,7 +108,7 @@ async function search() {
       byId("news").textContent = `${number(news.trials)} trials. The objective is ${number(news.best)}, and the batch compiler's from here ${number(news.baseline)}. ` +
         `The best trial: ${(news.sequence ?? []).join(" ")}${news.stop ? ". Ended: " + news.stop : ""}.`;
     });
-    found = { target: from.target, steps: [...from.steps, ...(best ?? [])] };
+    remember("found", { target: from.target.name, steps: [...from.steps, ...(best ?? [])] });
     byId("accept").disabled = false;
   } finally {
     running(false);
@@ -117,9 +124,10 @@ byId("back").onclick = () => show(at - 1);
 byId("forward").onclick = () => show(at + 1);
 byId("search").onclick = act(search);
 byId("stop").onclick = () => ask("stop", {});
-byId("accept").onclick = act(() => load(found.target, found.steps));
-byId("save").onclick = act(async () => "The steps are in " + (await ask("save", Object.fromEntries(targets.map((t) => [t.name, t.point.sequence ?? []])))) + ".");
+byId("accept").disabled = !recall("found");
+byId("accept").onclick = act(() => load(targetNamed(recall("found").target), recall("found").steps));
+byId("save").onclick = act(() => ask("save", {}));
 document.onkeydown = (event) => {
   if (!event.target.matches("input, select") && /^Arrow(Left|Right)$/.test(event.key)) show(at + (event.key === "ArrowLeft" ? -1 : 1));
 };
-act(() => load(targets[0]))();
+act(() => load(targetNamed(recall("target")) ?? targets[0]))();

@@ -28,6 +28,8 @@ type server struct {
 	// showing is held during a call of the evaluator, and searching during a search.
 	showing, searching sync.Mutex
 	stops              chan struct{}
+	// editing guards the steps of Targets. They are kept here, so that a page that is loaded again has them.
+	editing sync.Mutex
 }
 
 // Serve serves on loopback until the context ends. It tells announce the page's address,
@@ -39,7 +41,8 @@ func (s Subject) Serve(ctx context.Context, port int, announce func(url string))
 	}
 	v, mux, root := &server{Subject: s, stops: make(chan struct{})}, http.NewServeMux(), "/"+rand.Text()+"/"
 	mux.HandleFunc("GET "+root+"{$}", func(w http.ResponseWriter, _ *http.Request) {
-		_ = s.render(w, true) // It fails only if the browser has gone.
+		w.Header().Set("Cache-Control", "no-store")
+		_ = v.snapshot().render(w, true) // It fails only if the browser has gone.
 	})
 	mux.Handle("POST "+root+"show", answer(v.show))
 	if s.Search != nil {
@@ -85,18 +88,38 @@ func answer[In any](do func(ctx context.Context, in In, say func(any)) (any, err
 	})
 }
 
+// snapshot returns the subject with the steps as they are now.
+func (v *server) snapshot() Subject {
+	v.editing.Lock()
+	defer v.editing.Unlock()
+	s := v.Subject
+	s.Targets = slices.Clone(s.Targets)
+	return s
+}
+
 func (v *server) show(ctx context.Context, q Query, _ func(any)) (any, error) {
-	i := slices.IndexFunc(v.Targets, func(t Target) bool { return t.Name == q.Target })
+	v.showing.Lock()
+	defer v.showing.Unlock()
+	targets := v.snapshot().Targets
+	i := slices.IndexFunc(targets, func(t Target) bool { return t.Name == q.Target })
 	if i < 0 || len(q.Steps) > maxSteps {
 		return nil, fmt.Errorf("there is no target %q, or it has more than the limit of %d steps", q.Target, maxSteps)
 	}
-	p := v.Targets[i].Point
-	if v.Search != nil {
-		p.Sequence = q.Steps
+	p := targets[i].Point
+	if v.Search == nil {
+		return v.Show(ctx, q.Target, p)
 	}
-	v.showing.Lock()
-	defer v.showing.Unlock()
-	return v.Show(ctx, q.Target, p)
+	if q.Replaces != nil && !slices.Equal(*q.Replaces, p.Sequence) {
+		return nil, fmt.Errorf("another tab has changed the steps of %s; reload this one", q.Target)
+	}
+	p.Sequence = q.Steps
+	views, err := v.Show(ctx, q.Target, p)
+	if err == nil && q.Replaces != nil {
+		v.editing.Lock()
+		defer v.editing.Unlock()
+		v.Targets[i].Point = p
+	}
+	return views, err
 }
 
 func (v *server) search(ctx context.Context, q Query, say func(any)) (any, error) {
@@ -135,6 +158,9 @@ func (v *server) stop(context.Context, struct{}, func(any)) (any, error) {
 	return nil, nil
 }
 
-func (v *server) save(_ context.Context, steps map[string][]string, _ func(any)) (any, error) {
-	return v.Save(steps)
+// save writes the server's steps, which have the changes of every tab.
+func (v *server) save(context.Context, struct{}, func(any)) (any, error) {
+	v.editing.Lock()
+	defer v.editing.Unlock()
+	return v.Save(v.Steps())
 }

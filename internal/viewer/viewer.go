@@ -30,8 +30,8 @@ type Subject struct {
 	// Search, if set, lets the user change the steps. It returns the best phases to follow
 	// some steps, once its budget is spent or stop yields.
 	Search func(ctx context.Context, q Query, stop <-chan struct{}, observe func(core.Event)) ([]string, error)
-	// Save keeps the steps of the targets, and returns where.
-	Save       func(steps map[string][]string) (path string, err error)
+	// Save keeps the steps of the targets, and returns what to tell the user.
+	Save       func(steps map[string][]string) (message string, err error)
 	Strategies []string
 }
 
@@ -46,10 +46,21 @@ type Target struct {
 
 // A Query is what the page asks about.
 type Query struct {
-	Target   string
-	Steps    []string
+	Target string
+	Steps  []string
+	// Replaces is set if Steps are a change, to the steps that the page had before it.
+	Replaces *[]string
 	Strategy string
 	Budget   int
+}
+
+// Steps returns those of each target.
+func (s Subject) Steps() map[string][]string {
+	steps := map[string][]string{}
+	for _, t := range s.Targets {
+		steps[t.Name] = t.Point.Sequence
+	}
+	return steps
 }
 
 // Write saves the page, with every view in it.

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/attune/attune/internal/winners"
+)
+
+// A stepsFile is where the viewer saves. It may hold the work of an earlier viewer, or of
+// another that is running, and no save loses that.
+type stepsFile struct {
+	path string
+	// known has the steps that this viewer began with, or last saved, by target.
+	known map[string][]string
+	// chosen says that the user named the steps to begin with, so they are saved even if unchanged.
+	chosen bool
+}
+
+// save merges steps into the file. If that replaces any which this viewer has never had,
+// it first keeps a copy of the file.
+func (s *stepsFile) save(steps map[string][]string) (message string, err error) {
+	if err := checkReplace("--save", s.path); err != nil {
+		return "", err
+	}
+	earlier, err := os.ReadFile(s.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	file, err := winners.Parse(s.path, earlier)
+	needsCopy := err != nil && len(earlier) > 0
+	if err != nil {
+		file = &winners.File{}
+	}
+	for _, name := range names(steps) {
+		winner := winners.Winner{Target: name, Point: winners.Point{Sequence: steps[name]}}
+		i := slices.IndexFunc(file.Winners, func(w winners.Winner) bool { return w.Target == name })
+		if i < 0 {
+			file.Winners = append(file.Winners, winner)
+			continue
+		}
+		if !s.chosen && slices.Equal(steps[name], s.known[name]) {
+			continue
+		}
+		replaced := file.Winners[i].Sequence
+		if !slices.Equal(replaced, s.known[name]) && !slices.Equal(replaced, steps[name]) {
+			needsCopy = true
+		}
+		file.Winners[i] = winner
+	}
+
+	message = fmt.Sprintf("The steps are in %s.", s.path)
+	if needsCopy {
+		copyPath, err := writeNumberedCopy(s.path, earlier)
+		if err != nil {
+			return "", err
+		}
+		message += fmt.Sprintf(" Those that it had before are in %s.", copyPath)
+	}
+	text, err := file.Text()
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(s.path), 0o777), os.WriteFile(s.path, text, 0o666)); err != nil {
+		return "", err
+	}
+	s.known = steps
+	return message, nil
+}
+
+// writeNumberedCopy writes to the first of PATH.1, PATH.2 and so on that does not exist.
+func writeNumberedCopy(path string, content []byte) (string, error) {
+	for n := 1; ; n++ {
+		name := fmt.Sprint(path, ".", n)
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		_, err = file.Write(content)
+		return name, errors.Join(err, file.Close())
+	}
+}
