@@ -22,6 +22,8 @@ import (
 func actAsPlugin(name string) {
 	if builtin, ok := strings.CutPrefix(name, "served-"); ok {
 		plugins.ServeStrategy(strategies[builtin].create())
+	} else if name == "prover" {
+		plugins.ServeStrategy(prover{})
 	} else if name == "joint" {
 		plugins.ServeStrategy(together{})
 	} else if fault, ok := strings.CutPrefix(name, "evaluator-"); ok {

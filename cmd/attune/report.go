@@ -53,6 +53,8 @@ type jsonTarget struct {
 	Group    string              `json:"group,omitempty"`
 	HeldOut  bool                `json:"held_out,omitempty"`
 	Stop     core.Stop           `json:"stop"`
+	Searched bool                `json:"searched"`
+	Needed   float64             `json:"seconds_needed,omitempty"`
 	Optimal  bool                `json:"optimal"`
 	Trials   int                 `json:"trials"`
 	Counts   core.Counts         `json:"counts"`
@@ -81,6 +83,10 @@ func (r report) writeJSON(out io.Writer) error {
 	run := jsonRun{Format: jsonFormat, Strategy: r.strategy, Seed: r.seed, Seconds: r.took.Round(time.Millisecond).Seconds(), Tools: r.tools, Checked: r.Checked, Counts: r.Counts}
 	for _, t := range r.Targets {
 		target := jsonTarget{Name: t.Name, Group: t.Group, HeldOut: t.HeldOut, Front: t.Front, Stop: t.Stop, Optimal: optimal(t), Counts: t.Counts, Trials: t.Trials, Race: t.Race, Failures: t.Failures}
+		target.Searched = t.Trials > 0
+		if unsearched(t) {
+			target.Needed = r.timeForFirstTurn().Seconds()
+		}
 		if t.Baseline != nil {
 			target.Baseline = &jsonScore{t.Baseline.Objective, t.Baseline.Metrics, t.Baseline.Interval}
 		}

@@ -26,6 +26,7 @@ func (r report) writeSummary(out io.Writer) error {
 		return err
 	}
 	text.WriteString(r.shared())
+	text.WriteString(r.adviseOnUnsearched())
 	c := r.Counts
 	fmt.Fprintf(&text, "\n%s, seed %d, %v. The cache answered %d%% of %d proposals.\n", strings.TrimPrefix(r.tools+"; "+r.strategy, "; "), r.seed, r.took.Round(time.Second/10), saved(c), c.Proposed)
 	switch {
@@ -42,6 +43,8 @@ func (r report) writeSummary(out io.Writer) error {
 func (r report) winner(t core.TargetResult) string {
 	lines := []string{t.Name}
 	switch {
+	case unsearched(t):
+		lines = append(lines, "  "+r.explainUnsearched(t))
 	case t.Best == nil:
 		lines = append(lines, "  there is no winner"+map[bool]string{true: "; the baseline, which an export would hold, does not meet the requirement"}[t.Baseline != nil])
 	case t.Best.Point == nil && t.HeldOut && r.Shared == nil:
@@ -57,14 +60,10 @@ func (r report) winner(t core.TargetResult) string {
 	if optimal(t) {
 		lines = append(lines, "  that is optimal: the search has seen all that the space holds")
 	}
-	if t.Race != nil && len(t.Best.Metrics) > 1 {
-		var metrics []string
-		for _, name := range names(t.Best.Metrics) {
-			metrics = append(metrics, fmt.Sprintf("%s %s (baseline %s)", name, cell.Number(t.Best.Metrics[name]), cell.Number(t.Baseline.Metrics[name])))
-		}
-		lines = append(lines, wrap("metrics", metrics))
+	if t.Best != nil && t.Baseline != nil && len(t.Best.Metrics) > 1 && !unsearched(t) {
+		lines = append(lines, describeMetrics(t))
 	}
-	if race := t.Race; race != nil {
+	if race := t.Race; race != nil && t.Baseline != nil {
 		share := func(gain float64) string { return cell.Change(t.Baseline.Objective, t.Baseline.Objective+gain) }
 		lines = append(lines, fmt.Sprintf("  the best finalist's gain in a fresh race of %d rounds with the baseline: %s (95%% interval: %s to %s)", race.Rounds, share(race.Gain), share(race.Interval[0]), share(race.Interval[1])))
 	} else if t.Best != nil && t.Best.Interval != nil {
@@ -81,6 +80,19 @@ func (r report) winner(t core.TargetResult) string {
 		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count), "  "+strings.ReplaceAll(describeFailure(group.Examples[0].Failure, shownOutput), "\n", "\n  "))
 	}
 	return strings.Join(lines, "\n") + "\n\n"
+}
+
+// describeMetrics puts each metric of a winner beside the baseline's.
+func describeMetrics(t core.TargetResult) string {
+	var metrics []string
+	for _, name := range names(t.Best.Metrics) {
+		text := name + " " + cell.Number(t.Best.Metrics[name])
+		if baseline, ok := t.Baseline.Metrics[name]; ok && t.Best.Point != nil {
+			text += " (baseline " + cell.Number(baseline) + ")"
+		}
+		metrics = append(metrics, text)
+	}
+	return wrap("metrics", metrics)
 }
 
 // describePoint leaves out, beside a sequence, the parameters that are as at the start.
