@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
@@ -31,7 +29,10 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 				return nil, err
 			}
 			r.Objects, file.Level = append(r.Objects, o), s.Flags.Search
-			winner.Sources = append(winner.Sources, winners.Source{Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search, OptNone: s.Frozen})
+			winner.Sources = append(winner.Sources, winners.Source{
+				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
+				OptNone: s.Frozen, AfterBaseline: o.FromShipped,
+			})
 		}
 		file.Winners = append(file.Winners, winner)
 	}
@@ -47,27 +48,13 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	return &core.Export{Files: files, Command: []string{"make", "-C"}}, err
 }
 
-// sideFiles has the flags that make clang write a file beside the object, by their beginnings.
-var sideFiles = []struct{ flag, extension string }{
-	{"-fstack-usage", ".su"},
-	{"-ftime-trace", ".json"},
-	{"-fsave-optimization-record", ".opt.yaml"},
-}
-
 // outputsOf names all that the Makefile writes or removes. It has the temporary files of
 // untuned objects too, so that a folder can be judged before there is a winner.
 func outputsOf(r recipe.Recipe) []string {
 	var outputs []string
 	for i, o := range r.Objects {
 		outputs = append(outputs, o.Stem+".o")
-		flags := slices.Concat(o.Flags.ForBaseline(), o.Flags.ForFrontEnd(), o.Flags.ForBackEnd())
-		for _, side := range sideFiles {
-			asks := func(flag string) bool { return strings.HasPrefix(flag, side.flag) }
-			if slices.ContainsFunc(flags, asks) {
-				outputs = append(outputs, o.Stem+side.extension)
-			}
-		}
-		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".*"} {
+		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".small", ".*"} {
 			outputs = append(outputs, fmt.Sprintf("phases-%d.ir%s", i, extension))
 		}
 	}

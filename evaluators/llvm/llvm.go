@@ -55,7 +55,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 }
 
 func (e *evaluator) loadLibrary() (err error) {
-	e.library, err = capi.Load(e.Tools.Library, e.Tools.BackEnds)
+	e.library, err = capi.Load(e.Tools.Library)
 	return err
 }
 
@@ -88,7 +88,7 @@ func (e *evaluator) engine(s *source, fresh bool) (*engine.Engine, error) {
 }
 
 func metricNames() []string {
-	return append([]string{"size", "text", "data", "bss", seconds}, arm.Metrics...)
+	return append([]string{"size", "text", "data", "bss", stack, seconds}, arm.Metrics...)
 }
 
 func metrics(size object.Size) core.Metrics {

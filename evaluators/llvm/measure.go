@@ -21,23 +21,20 @@ func keyOf(target string, p core.Point, baseline bool) core.Hash {
 func (e *evaluator) shipped(key core.Hash) string { return e.scratch("shipped-" + key.String()) }
 
 // buildProgram makes whole objects, and links them now, while nothing is timed.
-func (e *evaluator) buildProgram(ctx context.Context, t *target, request core.Request, sources []applied) (*core.Build, error) {
-	var whole tally
+func (e *evaluator) buildProgram(ctx context.Context, t *target, request core.Request, sources []*applied) (*core.Build, error) {
+	var whole targetTally
 	objects := map[*source]string{}
 	for i, a := range sources {
-		data, err := a.engine.Object(a.module, a.options)
+		made, err := a.engine.Object(a.module, a.options)
 		if err != nil {
 			return nil, generationFailed(err)
 		}
-		file, err := parseObject(data)
-		if err != nil {
-			return nil, err
-		}
 		objects[a.source] = e.scratch(fmt.Sprintf("candidate-%d-%d.o", os.Getpid(), i))
-		if err := errors.Join(a.checkImports(file.imports), os.WriteFile(objects[a.source], data, 0o666)); err != nil {
+		if err := os.WriteFile(objects[a.source], made.Data, 0o666); err != nil {
 			return nil, err
 		}
-		whole.add(a.trace, file.size, file.hash)
+		whole.add(a.trace, made.Size, core.HashOf(made.Data))
+		whole.checkFunctions(a.source, made.Functions)
 	}
 	program, err := e.link(ctx, t.program, objects)
 	if len(e.linked) >= maxLinked {
@@ -59,7 +56,7 @@ func (e *evaluator) programOf(ctx context.Context, t *target, request core.Reque
 		return e.linked[key], nil
 	}
 	var (
-		sources []applied
+		sources []*applied
 		err     error
 	)
 	if !request.Baseline {

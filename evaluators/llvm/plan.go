@@ -24,7 +24,7 @@ import (
 
 // revision is part of every fingerprint. Raise it with any change that gives a
 // point other states, code or metrics.
-const revision = 1
+const revision = 2
 
 const planName = "plan.json"
 
@@ -92,6 +92,7 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 	}
 	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
+		texts = append(texts, fmt.Sprint(s.ShippedHash, s.Guards.Reentries, s.Guards.Unlinkable))
 	}
 	return core.HashOf(texts...)
 }
@@ -143,7 +144,11 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) (err error) 
 		}
 		all = append(all, p.Sources...)
 	}
-	if err := e.findTools(ctx, e.Programs[0].Settings.LLVM); err != nil {
+	if !slices.ContainsFunc(all, func(s *source) bool { return s.fault == nil }) {
+		// A project that gcc builds should hear that, and not be told to install LLVM.
+		return setups[0].Blame(e.Programs[0].admit(log))
+	}
+	if err := e.findTools(ctx, e.Programs[0].Settings.LLVM, all); err != nil {
 		return err
 	}
 	log.Debug("found LLVM", "clang", e.Tools.Clang, "library", e.Tools.Library)
@@ -160,7 +165,7 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) (err error) 
 		if err == nil && p.Settings.links() {
 			p.Check, err = e.expect(ctx, p, log)
 			for _, s := range p.Sources {
-				s.Unlinkable = nil // The linker will tell.
+				s.Guards.Unlinkable = nil // The linker will tell.
 			}
 		}
 		if err != nil {
@@ -184,14 +189,19 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) (err error) 
 	return nil
 }
 
-func (e *evaluator) findTools(ctx context.Context, setting *core.Value) (err error) {
-	want := os.Getenv("ATTUNE_LLVM")
-	if setting != nil {
-		if want = setting.String(); strings.Contains(want, "/") {
-			want = paths.Within(e.setup.Dir, want)
-		}
+// findTools takes the LLVM that the problem names, or else that of the project's compiler.
+func (e *evaluator) findTools(ctx context.Context, setting *core.Value, sources []*source) (err error) {
+	own := slices.IndexFunc(sources, func(s *source) bool { return s.clang.Path != "" })
+	switch {
+	case setting != nil && strings.Contains(setting.String(), "/"):
+		e.Tools, err = toolchain.Find(ctx, paths.Within(e.setup.Dir, setting.String()))
+	case setting != nil:
+		e.Tools, err = toolchain.Find(ctx, setting.String())
+	case own >= 0:
+		e.Tools, err = sources[own].clang.Tools(ctx)
+	default:
+		e.Tools, err = toolchain.Find(ctx, os.Getenv("ATTUNE_LLVM"))
 	}
-	e.Tools, err = toolchain.Find(ctx, want)
 	if _, missing := exec.LookPath("make"); missing != nil {
 		err = cmp.Or(err, errors.New("found no make, which builds the winners. On Debian or Ubuntu, install it with:\n  sudo apt-get install make"))
 	}

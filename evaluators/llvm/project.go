@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/evaluators/llvm/internal/compdb"
+	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -24,9 +26,7 @@ func (e *evaluator) listSources(ctx context.Context, p *program) (sources []*sou
 			return nil, err
 		}
 		for _, name := range settings.Sources {
-			s := &source{Name: name, Dir: dir, Argument: argument(name)}
-			s.Flags, s.fault = settings.flags(headers, e.setup.Needs)
-			sources = append(sources, s)
+			sources = append(sources, &source{Name: name, Dir: dir, Argument: argument(name), settings: settings, given: headers})
 		}
 		return sources, nil
 	}
@@ -48,22 +48,44 @@ func (e *evaluator) listSources(ctx context.Context, p *program) (sources []*sou
 			return nil, wrong("sources", "%q matches no file of %s; name files, folders or patterns from the problem's folder", pattern, settings.Database)
 		}
 	}
+	compilers := compilers{}
 	for i, entry := range entries {
 		if settings.Sources != nil && !chosen[i] {
 			p.leave(entry.Object)
 			continue
 		}
-		s := &source{Dir: entry.Dir, Argument: argument(entry.Argument), Outputs: []string{entry.Object}, fault: entry.Fault}
+		s := &source{Dir: entry.Dir, Argument: argument(entry.Argument), Outputs: []string{entry.Object}, settings: settings, fault: entry.Fault}
+		// Warnings are the business of the project's own build, and other levels give others.
+		s.Flags.Compiler, s.given = entry.Command.Compiler, append(entry.Command.Flags, "-w")
 		if s.Name, err = filepath.Rel(dir, entry.Path); err != nil {
 			return nil, err
 		} else if strings.ContainsAny(entry.Dir+entry.Path, "\r\n") {
 			s.fault = errors.New("its path holds a line break")
-		} else if s.fault == nil {
-			s.Flags, s.fault = settings.flags(entry.Command.ForClang(ctx), e.setup.Needs)
+		} else if s.fault == nil && s.Flags.Compiler != nil {
+			s.clang, s.fault = compilers.identify(ctx, s.Dir, s.Flags.Compiler)
 		}
 		sources = append(sources, s)
 	}
 	return sources, nil
+}
+
+// compilers remembers what each of a project's compilers said of itself.
+type compilers map[string]identity
+
+type identity struct {
+	clang toolchain.Compiler
+	err   error
+}
+
+func (c compilers) identify(ctx context.Context, dir string, words []string) (toolchain.Compiler, error) {
+	// A relative path names another program in each folder.
+	key := fmt.Sprintf("%q %q", dir, words)
+	known, asked := c[key]
+	if !asked {
+		known.clang, known.err = toolchain.Identify(ctx, dir, words)
+		c[key] = known
+	}
+	return known.clang, known.err
 }
 
 // leave links an object of the project's own build as it is, if there is one.
@@ -95,9 +117,15 @@ func (p *program) admit(log hclog.Logger) error {
 			kept = append(kept, s)
 		}
 	}
-	if p.Sources = kept; kept == nil {
+	if kept == nil {
 		return wrong("compile_commands", "%s has no file that can be tuned", p.Settings.Database)
 	}
+	p.Sources = kept
+	var baselines []*guard.Baseline
+	for _, s := range kept {
+		baselines = append(baselines, s.Guards)
+	}
+	guard.Connect(baselines)
 	return nil
 }
 

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/survey"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
@@ -23,18 +22,28 @@ func (e *evaluator) makeAll(ctx context.Context, choices []core.Choice) (objects
 		if err != nil {
 			return nil, nil, err
 		}
-		var size object.Size
+		var whole targetTally
 		for _, s := range t.sources {
-			if objects[s], err = e.make(ctx, t, s, choice.Point); err != nil {
+			if choice.Point == nil {
+				objects[s] = s.Object
+				continue
+			}
+			code, err := e.make(ctx, t, s, choice.Point)
+			if err != nil {
 				return nil, nil, err
 			}
-			file, err := readObject(objects[s])
-			if err := errors.Join(err, s.checkImports(file.imports)); err != nil {
-				return nil, nil, err
-			}
-			size = size.Plus(file.size)
+			objects[s] = code.Object
+			whole.add(nil, code.Size, code.Hash)
+			whole.checkFunctions(s, code.Functions)
 		}
-		all = append(all, metrics(size))
+		build := t.baseline()
+		if choice.Point != nil {
+			build = whole.build()
+		}
+		if build.Broken != "" {
+			return nil, nil, &core.Failure{Cause: core.CauseGuard, Message: build.Broken}
+		}
+		all = append(all, build.Metrics)
 	}
 	return objects, all, nil
 }
@@ -65,27 +74,22 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) ([]core.
 	return all, nil
 }
 
-// make builds one source from its export, once in a run, and returns the object.
-func (e *evaluator) make(ctx context.Context, t *target, s *source, p *core.Point) (string, error) {
+// make builds one source from its export, once in a run.
+func (e *evaluator) make(ctx context.Context, t *target, s *source, p *core.Point) (*survey.Code, error) {
 	o, err := e.object(t, s, p)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	r := recipe.Recipe{Tools: e.Tools, Objects: []recipe.Object{o}}
-	text, err := r.Makefile()
+	text, err := recipe.Recipe{Tools: e.Tools, Objects: []recipe.Object{o}}.Makefile()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	dir := e.scratch("make-" + core.HashOf(text).String())
-	path := filepath.Join(dir, s.Stem+".o")
-	if _, err := os.Stat(path); err == nil {
-		return path, nil
-	}
-	err = r.Make(ctx, dir)
+	code, err := survey.Tuned(ctx, e.Tools, o, e.scratch("make-"+core.HashOf(text).String()))
 	if failed, ok := errors.AsType[*toolchain.Error](err); ok {
-		return "", &core.Failure{Cause: core.CauseBuild, Message: fmt.Sprintf("the export does not build (%v)", failed.Err), Output: ending(failed.Stderr)}
+		message := fmt.Sprintf("the export does not build (%v)", failed.Err)
+		return nil, &core.Failure{Cause: core.CauseBuild, Message: message, Output: ending(failed.Stderr)}
 	}
-	return path, err
+	return code, err
 }
 
 // ending keeps a program's last words.

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,8 +35,8 @@ const (
 	maxMaxLength     = 10_000
 	// programWord stands for the linked program in a check.
 	programWord = "{program}"
-	// seconds is the metric of time.
-	seconds = "seconds"
+	// seconds is the metric of time, and stack that of the deepest use of the stack.
+	seconds, stack = "seconds", "stack"
 )
 
 func isDynamic(metric string) bool { return metric == seconds || slices.Contains(arm.Metrics, metric) }
@@ -77,6 +76,9 @@ func readSettings(setup core.Setup) (*settings, error) {
 		return nil, wrong("sources", "are in a folder with a line break in its name, which a Makefile cannot hold")
 	}
 	var err error
+	if s.CFlags, err = cflags.Expand(setup.Dir, s.CFlags); err != nil {
+		return nil, wrong("cflags", "%v", err)
+	}
 	if s.CFlags, _, err = cflags.Clean(s.CFlags); err != nil {
 		return nil, wrong("cflags", "%v", err)
 	}
@@ -86,20 +88,6 @@ func readSettings(setup core.Setup) (*settings, error) {
 // links reports whether the check runs a program that attune links. Any other is
 // the project's own test.
 func (s *settings) links() bool { return strings.Contains(strings.Join(s.Check, " "), programWord) }
-
-// flags settles a source's levels. Candidates start from -O3 if the objective uses
-// speed, unless it also uses a size and the baseline is a level for size.
-func (s *settings) flags(given, needs []string) (f cflags.Flags, err error) {
-	if f.Own, f.Baseline, err = cflags.Clean(slices.Concat(given, s.CFlags)); err != nil {
-		return f, err
-	}
-	f.Search, f.Baseline = "-Oz", cmp.Or(s.Baseline, f.Baseline)
-	if small := f.Baseline == "-Oz" || f.Baseline == "-Os"; slices.ContainsFunc(needs, isDynamic) && (!slices.ContainsFunc(needs, isStatic) || !small) {
-		f.Search = "-O3"
-	}
-	f.Baseline = cmp.Or(f.Baseline, f.Search)
-	return f, nil
-}
 
 func (s *settings) checkFiles(dir string) error {
 	sources := s.Sources

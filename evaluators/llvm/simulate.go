@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/arm"
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
 )
 
 // bareGCC has the C library for ARM without an operating system, which clang lacks.
@@ -29,7 +29,16 @@ func (s *settings) libraryHeaders(ctx context.Context) ([]string, error) {
 	} else if _, err := exec.LookPath(bareGCC); err != nil {
 		return nil, errors.New("found no " + bareGCC + ", which links the program. Name another linker, or on Debian or Ubuntu install it with:\n  sudo apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi")
 	}
-	return cflags.LibraryHeaders(ctx, bareGCC), nil
+	// gcc lists its folders of headers, one to a line. Its own are of no use to clang.
+	said, err := exec.CommandContext(ctx, bareGCC, "-E", "-Wp,-v", "-x", "c", "-").CombinedOutput()
+	var flags []string
+	for line := range strings.Lines(string(said)) {
+		dir := filepath.Clean(strings.TrimSpace(line))
+		if strings.HasPrefix(line, " /") && !strings.Contains(dir, "/gcc/") {
+			flags = append(flags, "-idirafter", dir)
+		}
+	}
+	return flags, err
 }
 
 // simulated reports whether the check runs the program on the simulator.

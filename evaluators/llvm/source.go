@@ -1,11 +1,9 @@
 package llvm
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -15,9 +13,11 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/survey"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
@@ -32,20 +32,26 @@ type source struct {
 	// out functions.
 	OptFlags []string
 	Parts    bool
-	// IR and Object are files: the front end's output, and the baseline.
-	IR, Object         string
-	IRHash, ObjectHash core.Hash
-	Baseline           object.Size
+	Includes []recipe.Include
+	// IR, ShippedIR and Object are files: the front end's output, that after the passes of
+	// the user's own build, and the baseline.
+	IR, ShippedIR, Object           string
+	IRHash, ShippedHash, ObjectHash core.Hash
+	Baseline                        object.Size
+	BaselineFunctions               []*guard.Function
+	Guards                          *guard.Baseline
 	// Outputs are the objects that the project's own build makes of it.
 	Outputs []string
 	// Path and Stamp tell it apart in a winners file.
 	Path, Stamp string
 	// Inlinable names the functions that get phases of their own.
 	Inlinable, Frozen []string
-	// Unlinkable names the functions that have only an inline definition here,
-	// and that the baseline never calls: nothing shows that any object has them.
-	Unlinkable []string
 
+	// settings and given, the flags from the project or the library, decide Flags.
+	settings *settings
+	given    []string
+	// clang is what the project's compiler says of itself. It is empty outside a project.
+	clang toolchain.Compiler
 	fault error
 }
 
@@ -57,13 +63,12 @@ func argument(name string) string {
 	return name
 }
 
-func (s *source) checkImports(imports []string) error {
-	for _, name := range imports {
-		if slices.Contains(s.Unlinkable, name) {
-			return &core.Failure{Cause: core.CauseBuild, Message: fmt.Sprintf("the code calls %s, which has only an inline definition, and might not link", name)}
-		}
+// untuned returns the way to build the source's baseline.
+func (s *source) untuned() recipe.Object {
+	return recipe.Object{
+		Dir: s.Dir, Flags: s.Flags, Opt: s.OptFlags, Source: s.Argument, Stem: s.Stem, Frozen: s.Frozen,
+		Includes: s.Includes, FromShipped: s.Guards != nil && s.Guards.SizesObjects,
 	}
-	return nil
 }
 
 // prepare compiles the sources, and leaves each one's fault with it.
@@ -74,96 +79,71 @@ func (e *evaluator) prepare(ctx context.Context, sources []*source, registry *ph
 	)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range sources {
-		s.IR, s.Object = e.scratch(fmt.Sprintf("%d.bc", i)), e.scratch(fmt.Sprintf("%d.o", i))
 		group.Go(func() error {
 			if s.fault == nil {
-				s.fault = e.compile(ctx, s, root)
+				s.fault = e.settleFlags(ctx, s)
+			}
+			if s.fault == nil {
+				s.fault = e.compile(ctx, s, root, e.scratch(fmt.Sprint(i)))
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // The faults are reported in the sources' order.
 	for _, s := range sources {
-		if s.OptFlags, s.Parts = recipe.OptFlags(s.Machine, registry); s.fault == nil {
+		s.OptFlags, s.Parts = recipe.OptFlags(s.Machine, registry)
+		if s.fault == nil {
 			s.fault = e.inspect(s)
 		}
 	}
 }
 
-func (e *evaluator) clang(ctx context.Context, dir string, flags []string, more ...string) error {
-	_, err := toolchain.Output(ctx, dir, slices.Concat([]string{e.Tools.Clang}, flags, more)...)
+// compile writes the source's files, whose names begin with a prefix.
+func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string) error {
+	found, err := survey.Take(ctx, e.Tools, s.untuned(), prefix)
+	if _, ofFlags := errors.AsType[*survey.FlagError](err); ofFlags && s.Outputs == nil {
+		return wrong("cflags", "%v", err)
+	} else if err != nil {
+		return err
+	}
+	baseline := found.Shipped
+	if s.Flags.Baseline != s.Flags.Shipped {
+		if baseline, err = survey.Plain(ctx, e.Tools, s.untuned(), s.Flags.Baseline, prefix); err != nil {
+			return err
+		}
+	}
+	s.Machine, s.Includes, s.Guards = found.Machine, found.Includes, found.Guards
+	s.IR, s.ShippedIR, s.Object = found.FrontIR, found.Shipped.IR, baseline.Object
+	s.Baseline, s.BaselineFunctions, s.ObjectHash = baseline.Size, baseline.Functions, baseline.Hash
+	s.Stamp, err = toolchain.Stamp(ctx, s.Dir, s.Flags, s.Argument, root)
 	return err
 }
 
-func (e *evaluator) compile(ctx context.Context, s *source, root string) (err error) {
-	if s.Machine, err = e.Tools.Machine(ctx, s.Dir, s.Flags.ForSearch(), s.Argument); err != nil {
-		return wrong("cflags", "%v", err)
-	}
-	if err := e.clang(ctx, s.Dir, s.Flags.ForBaseline(), "-c", s.Argument, "-o", s.Object); err != nil {
-		return err
-	}
-	if s.Stamp, err = e.Tools.Stamp(ctx, s.Dir, s.Flags, s.Argument, root); err != nil {
-		return err
-	}
-	// Debug information changes no size. The export keeps it; the search is
-	// several times faster without.
-	return e.clang(ctx, s.Dir, s.Flags.ForFrontEnd(), "-g0", s.Argument, "-o", s.IR)
-}
-
-// An objectFile is what is needed of one.
-type objectFile struct {
-	size    object.Size
-	imports []string
-	hash    core.Hash
-}
-
-func parseObject(data []byte) (o objectFile, err error) {
-	file, err := object.Parse(data)
-	if err != nil {
-		return o, fmt.Errorf("%w; attune tunes C files for targets that use ELF", err)
-	}
-	imports, err := file.Imports()
-	return objectFile{file.Size(), slices.Sorted(maps.Keys(imports)), core.HashOf(data)}, err
-}
-
-func readObject(path string) (objectFile, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return objectFile{}, err
-	}
-	return parseObject(data)
-}
-
+// inspect hashes the source's IR, and finds the functions that phases may single out.
 func (e *evaluator) inspect(s *source) error {
-	baseline, err := readObject(s.Object)
+	front, err := os.ReadFile(s.IR)
 	if err != nil {
 		return err
 	}
-	s.Baseline, s.ObjectHash = baseline.size, baseline.hash
-	ir, err := os.ReadFile(s.IR)
+	shipped, err := os.ReadFile(s.ShippedIR)
 	if err != nil {
-		return fmt.Errorf("clang made no IR of it, so it is not C: %w", err)
+		return err
 	}
-	s.IRHash = core.HashOf(ir)
-	if bytes.Contains(ir, []byte("llvm.coro.id")) {
-		return errors.New("it has coroutines, which need passes that attune leaves out")
-	}
+	s.IRHash, s.ShippedHash = core.HashOf(front), core.HashOf(shipped)
 	engine, err := e.engine(s, true)
 	if err != nil {
 		return err
 	}
-	start, err := engine.Start(s.IRHash, func() ([]byte, error) { return ir, nil })
+	start, err := engine.Start(s.IRHash, func() ([]byte, error) { return front, nil })
 	if err != nil {
 		return err
 	}
 	for _, f := range start.Functions() {
 		switch {
-		case f.Borrowed && !slices.Contains(baseline.imports, f.Name):
-			s.Unlinkable = append(s.Unlinkable, f.Name)
 		case !recipe.Nameable(f.Name):
 		case f.Frozen:
 			s.Frozen = append(s.Frozen, f.Name)
-		case f.Inlinable:
+		case f.Inlinable && !slices.Contains(s.Guards.Unlinkable, f.Name):
 			s.Inlinable = append(s.Inlinable, f.Name)
 		}
 	}

@@ -26,7 +26,7 @@ func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases
 	if p.Menu = fmt.Sprintf("%q %q %s", names, s.Flags.OfCode(), s.Flags.Search); e.Menus[p.Menu] != nil {
 		return nil
 	}
-	baseline, err := registry.Baseline(ctx, s.Dir, s.Flags.OfCode(), s.Flags.Search)
+	baseline, err := registry.Baseline(ctx, s.Dir, s.Flags.Compiler, s.Flags.OfCode(), s.Flags.Search)
 	if err != nil {
 		return wrong("cflags", "%v", err)
 	}
@@ -37,7 +37,7 @@ func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases
 			m.Starts[0], m.Starts[1] = m.Starts[1], m.Starts[0]
 		}
 	}
-	if !isX86(s.Machine) {
+	if !s.Machine.IsX86() {
 		m.Options = slices.DeleteFunc(m.Options, func(o phases.Option) bool { return strings.HasPrefix(o.Flag, "x86-") })
 	}
 	known := map[string]bool{}
@@ -46,7 +46,7 @@ func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases
 			continue
 		}
 		phase, err := registry.Phase(name)
-		if err == nil {
+		if err == nil && phase != phases.Shipped {
 			err = e.tryOnNothing(ctx, s, phase, chosen)
 		}
 		if err == nil {
@@ -84,6 +84,14 @@ func (e *evaluator) tryOnNothing(ctx context.Context, s *source, phase *phases.P
 // phasesOf returns the menu's, then those about the target's own functions.
 func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	all := slices.Clone(e.Menus[t.program.Menu].Phases)
+	if t.offersShipped() {
+		all = append(all, phases.Shipped)
+	}
+	if t.program.Settings.Phases == nil {
+		all = slices.DeleteFunc(all, func(phase *phases.Phase) bool {
+			return slices.ContainsFunc(t.sources, func(s *source) bool { return s.Guards.CheckPhase(phase) != nil })
+		})
+	}
 	// In another source, a function of the same name might not bear inlining.
 	if len(t.sources) == 1 && t.program.Settings.Phases == nil {
 		for _, name := range t.sources[0].Inlinable {
@@ -93,13 +101,30 @@ func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	return all
 }
 
+// offersShipped reports whether [phases.Shipped] is among the target's phases. At -O0 its IR
+// forbids every pass.
+func (t *target) offersShipped() bool {
+	unoptimised := func(s *source) bool { return s.Flags.Shipped == "-O0" }
+	return t.program.Settings.Phases == nil && !slices.ContainsFunc(t.sources, unoptimised)
+}
+
+// startsOf returns the menu's, then the code of the user's own build.
+func (e *evaluator) startsOf(t *target) []phases.Start {
+	starts := slices.Clone(e.Menus[t.program.Menu].Starts)
+	if t.offersShipped() {
+		starts = append(starts, phases.Start{Sequence: []string{phases.Shipped.Name}})
+	}
+	return starts
+}
+
 func (e *evaluator) space(t *target) core.SpaceDef {
 	m := e.Menus[t.program.Menu]
 	space := core.SpaceDef{MaxLength: t.program.Settings.MaxLength, HasParts: e.hasParts(t)}
 	for _, phase := range e.phasesOf(t) {
 		space.Phases = append(space.Phases, core.Phase{Name: phase.Name, WholeOnly: phase.WholeOnly, Part: phase.Part})
 	}
-	for _, start := range m.Starts {
+	starts := e.startsOf(t)
+	for _, start := range starts {
 		space.Starts = append(space.Starts, core.Point{Sequence: start.Sequence[:min(len(start.Sequence), space.MaxLength)], Params: map[string]core.Value{}})
 	}
 	for _, option := range m.Options {
@@ -107,7 +132,7 @@ func (e *evaluator) space(t *target) core.SpaceDef {
 		for _, value := range option.Values {
 			param.Values = append(param.Values, core.Value{Name: value})
 		}
-		for i, start := range m.Starts {
+		for i, start := range starts {
 			space.Starts[i].Params[option.Flag] = param.Values[1+slices.Index(option.Values, start.Options[option.Flag])]
 		}
 		space.Params = append(space.Params, param)
@@ -129,7 +154,7 @@ func (e *evaluator) object(t *target, s *source, p *core.Point) (o recipe.Object
 			t.phases[phase.Name] = phase
 		}
 	}
-	o = recipe.Object{Dir: s.Dir, Flags: s.Flags, Opt: s.OptFlags, Source: s.Argument, Stem: s.Stem, Frozen: s.Frozen}
+	o = s.untuned()
 	if p != nil {
 		err = o.Tune(*p, func(name string) (*phases.Phase, error) {
 			if t.phases[name] == nil {

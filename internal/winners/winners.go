@@ -19,6 +19,9 @@ const (
 	// Name is the file's name in an export, and Variable names one in the environment.
 	Name, Variable = "attune-winners.toml", "ATTUNE_WINNERS"
 
+	// CheckVariable names, while a project's check runs, the folder that holds the objects under test.
+	CheckVariable = "ATTUNE_CHECK"
+
 	format  = 1
 	maxSize = 64 << 20
 	heading = "# Written by attune. 'attune cc' or 'attune rtl --winners' builds with these winners, and 'attune run --start' goes on from them.\n"
@@ -54,6 +57,8 @@ type Source struct {
 	Level    string   `toml:"level"`
 	Baseline string   `toml:"baseline"`
 	OptNone  []string `toml:"optnone,omitempty"`
+	// AfterBaseline says that the phases run after all of the compiler's own, and not in their place.
+	AfterBaseline bool `toml:"after_baseline,omitempty"`
 }
 
 // A Shared is the point of a group or, without one, of all targets.

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/attune/attune/evaluators/llvm/internal/cflags"
-	"github.com/attune/attune/evaluators/llvm/internal/compdb"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/winners"
 )
@@ -22,22 +21,29 @@ import (
 // runs the compiler's command just as it is, so that diagnostics, dependency files
 // and the status are the compiler's own. Then it replaces each object that has a winner.
 func Run(ctx context.Context, args []string) (status int, err error) {
-	path, shared, words := compdb.SplitOwn(args)
-	command := cflags.Parse(words)
-	if name := filepath.Base(words[0]); (strings.HasSuffix(name, "ccache") || name == "distcc") && len(words) > 1 {
-		command = cflags.Parse(words[1:])
+	path, shared, words := cflags.SplitOwn(args)
+	dir, err := os.Getwd()
+	if err != nil {
+		return 1, err
 	}
+	named := cflags.NamesCompiler(words)
+	if !named {
+		words = slices.Insert(words, 0, "clang")
+	}
+	// A command that cannot be read is left to the compiler, which says what is wrong with it.
+	command, _ := cflags.Parse(dir, words)
 	sources := slices.DeleteFunc(slices.Clone(command.Inputs), func(input string) bool { return !cflags.IsSource(input) })
 	file, err := findWinners(cmp.Or(os.Getenv(winners.Variable), path), sources)
 	if err != nil {
 		return 2, err
 	}
-	b := &builder{file: file, shared: shared, command: command}
-	if words[0] == "" {
-		if words[0], err = b.usualCompiler(ctx); err != nil {
+	if !named {
+		if words[0], err = usualCompiler(ctx, file); err != nil {
 			return 1, err
 		}
+		command.Compiler = []string{words[0]}
 	}
+	b := &builder{file: file, shared: shared, dir: dir, command: command}
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -63,6 +69,9 @@ func makesNoObject(flag string) bool {
 // findWinners reads the file that is named, or else the nearest one in or above the
 // folder of the first source, or of the command. It returns nil if there is none.
 func findWinners(named string, sources []string) (*winners.File, error) {
+	if named == os.DevNull {
+		return nil, nil
+	}
 	if named != "" {
 		return winners.Read(named)
 	}
@@ -82,9 +91,12 @@ func findWinners(named string, sources []string) (*winners.File, error) {
 }
 
 // usualCompiler is the clang that the winners are for, or else any.
-func (b *builder) usualCompiler(ctx context.Context) (string, error) {
-	if b.file != nil && b.findTools(ctx) == nil {
-		return b.tools.Clang, nil
+func usualCompiler(ctx context.Context, file *winners.File) (string, error) {
+	if file != nil {
+		major, _, _ := strings.Cut(file.LLVM, ".")
+		if tools, err := toolchain.Find(ctx, cmp.Or(os.Getenv("ATTUNE_LLVM"), major)); err == nil {
+			return tools.Clang, nil
+		}
 	}
 	tools, err := toolchain.Find(ctx, os.Getenv("ATTUNE_LLVM"))
 	if err != nil {

@@ -1,19 +1,18 @@
 package cc
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/attune/attune/evaluators/llvm/internal/cflags"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/survey"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -21,127 +20,103 @@ import (
 type builder struct {
 	file *winners.File
 	// shared gives the global point to a source that has no winner, or has changed.
-	shared  bool
+	shared bool
+	// dir is where the command runs.
+	dir     string
 	command cflags.Command
 	tools   *toolchain.Toolchain
 }
 
-// A match is a winner for a source of some path.
-type match struct {
-	winners.Source
-	// point is nil for the baseline.
-	point *winners.Point
-}
-
-func (b *builder) findTools(ctx context.Context) error {
-	if b.tools != nil {
-		return nil
-	}
-	major, _, _ := strings.Cut(b.file.LLVM, ".")
-	tools, err := toolchain.Find(ctx, cmp.Or(os.Getenv("ATTUNE_LLVM"), major))
-	if err != nil {
-		return fmt.Errorf("that is for LLVM %s, and attune %w", b.file.LLVM, err)
-	} else if tools.Release != b.file.LLVM {
-		return fmt.Errorf("that is for LLVM %s, and this is %s; tune again", b.file.LLVM, tools.Release)
-	}
-	b.tools = tools
-	return nil
-}
-
-// replace returns an error where a source has a winner that it cannot be built with.
+// replace puts the winner of a source in place of the compiler's object. It returns an error
+// where the source has a winner that it cannot be built with, and the object is then untouched.
 func (b *builder) replace(ctx context.Context, source string) error {
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	full, err := filepath.Abs(source)
-	if err != nil {
-		return err
-	}
-	var matches []match
-	for _, winner := range b.file.Winners {
-		for _, s := range winner.Sources {
-			if m := (match{s, &winner.Point}); strings.HasSuffix(full, "/"+s.Path) {
-				if winner.Baseline {
-					m.point = nil
-				}
-				matches = append(matches, m)
-			}
-		}
-	}
-	global := b.file.Global()
-	if !b.shared || !slices.Contains(b.command.Flags, "-c") {
-		global = nil
-	}
-	if matches == nil && global == nil {
+	matches, compiles := b.matchesOf(source), slices.Contains(b.command.Flags, "-c")
+	path := b.command.Object(b.dir, source)
+	switch {
+	case matches == nil && (!b.shared || !compiles || b.file.Global() == nil):
 		return nil
-	} else if !slices.Contains(b.command.Flags, "-c") {
+	case !compiles:
 		return errors.New("this command links too; compile it with -c")
+	case !paths.IsFile(path):
+		// A build that only tries a flag sends the object to /dev/null.
+		return nil
 	}
-	o := recipe.Object{Dir: dir, Source: source, Stem: "tuned"}
-	var level string
-	if o.Flags.Own, level, err = cflags.Clean(b.command.ForClang(ctx)); err != nil {
+	if err := b.findTools(ctx); err != nil {
 		return err
-	} else if err := b.findTools(ctx); err != nil {
+	}
+	job, o, err := b.readCommand(ctx, source)
+	if err != nil {
 		return err
 	}
-	// A file that was tuned with no level among its flags has a winner for any that optimises.
-	variants, optimises := [][]string{o.Flags.Own}, level != "" && level != "-O0" && level != "-Og"
-	if optimises {
-		variants = append(variants, slices.DeleteFunc(slices.Clone(o.Flags.Own), cflags.IsLevel))
-	}
-	for _, o.Flags.Own = range variants {
-		for _, m := range matches {
-			o.Flags.Baseline, o.Flags.Search, o.Frozen = m.Baseline, m.Level, m.OptNone
-			if stamp, err := b.tools.Stamp(ctx, dir, o.Flags, source, strings.TrimSuffix(full, "/"+m.Path)); err == nil && stamp == m.Stamp {
-				return b.build(ctx, o, m.point)
-			}
-		}
-	}
-	if global == nil || !optimises {
-		return errors.New("it, a header or a flag has changed; tune again")
-	}
-	o.Flags.Baseline, o.Flags.Search, o.Frozen = b.file.Level, b.file.Level, nil
-	return b.build(ctx, o, global)
-}
-
-// build makes an object as the export's Makefile does, and only then overwrites the compiler's.
-func (b *builder) build(ctx context.Context, o recipe.Object, p *winners.Point) (err error) {
-	if !cflags.IsLevel(o.Flags.Baseline) || !cflags.IsLevel(o.Flags.Search) {
-		return errors.New("the winners file gives it no level such as -Oz; export it again")
-	}
-	if p != nil {
-		if err := b.tune(ctx, &o, p); err != nil {
-			return err
-		}
+	m, err := b.choose(ctx, &o, matches)
+	if err != nil {
+		return err
 	}
 	scratch, err := os.MkdirTemp("", "attune-cc-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := (recipe.Recipe{Tools: b.tools, Objects: []recipe.Object{o}}).Make(ctx, scratch); err != nil {
+	defer os.RemoveAll(scratch)
+	code, err := b.build(ctx, o, m, job.Level(), scratch)
+	if err != nil || code == nil {
+		return errors.Join(err, markAsChecked(path))
+	}
+	if err := install(path, code); err != nil {
 		return err
 	}
-	content, err := os.ReadFile(filepath.Join(scratch, o.Stem+".o"))
-	if err != nil {
-		return err
+	if usage := job.Value("-stack-usage-file"); usage != "" {
+		return rewriteStackUsage(paths.Within(b.dir, usage), source, code)
 	}
-	return os.WriteFile(b.command.Object(o.Dir, o.Source), content, 0o666)
+	return nil
 }
 
-func (b *builder) tune(ctx context.Context, o *recipe.Object, p *winners.Point) error {
-	registry, err := phases.Read(ctx, b.tools)
+// readCommand returns what the command comes to for one of its sources.
+func (b *builder) readCommand(ctx context.Context, source string) (job toolchain.Job, o recipe.Object, err error) {
+	c := b.command
+	if flag := c.SideFile(); flag != "" {
+		return nil, o, fmt.Errorf("%s writes a file about the compiler's own object", flag)
+	}
+	o = recipe.Object{Dir: b.dir, Source: source, Flags: cflags.Flags{Compiler: c.Compiler}}
+	if o.Flags.Own, _, err = cflags.Clean(append(slices.Clone(c.Flags), "-w")); err != nil {
+		return nil, o, err
+	}
+	if o.Flags.Own, err = toolchain.WithoutPrecompiled(ctx, b.dir, c.Compiler, o.Flags.Own); err != nil {
+		return nil, o, err
+	}
+	job, err = toolchain.AskDriver(ctx, b.dir, slices.Concat(c.Compiler, c.Flags, []string{source, "-o", c.Object(b.dir, source)}))
+	o.Flags.Shipped = job.Level()
+	return job, o, err
+}
+
+// install writes the winner. While a project's check runs, it must not outlive the run that
+// is testing it, so the build folder gets only a link to it.
+func install(path string, code *survey.Code) error {
+	content, err := os.ReadFile(code.Object)
 	if err != nil {
 		return err
 	}
-	machine, err := b.tools.Machine(ctx, o.Dir, o.Flags.ForSearch(), o.Source)
-	if err != nil {
+	if folder := os.Getenv(winners.CheckVariable); folder != "" {
+		return object.Link(path, content, folder)
+	}
+	return object.Replace(path, content)
+}
+
+// markAsChecked shows a run whose check is under way that the compiler's own object has
+// come through attune cc.
+func markAsChecked(path string) error {
+	if os.Getenv(winners.CheckVariable) == "" {
+		return nil
+	}
+	return install(path, &survey.Code{Object: path})
+}
+
+func rewriteStackUsage(path, source string, code *survey.Code) error {
+	old, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		// The source has no functions.
+		return nil
+	} else if err != nil {
 		return err
 	}
-	parts := false
-	if o.Opt, parts = recipe.OptFlags(machine, registry); !parts && len(p.Parts) > 0 {
-		return fmt.Errorf("LLVM %d cannot build it with -g", b.tools.Major)
-	}
-	return o.Tune(p.Core(), registry.Phase)
+	return object.Replace(path, []byte(code.Usage.Text(survey.ParseStackUsage(string(old)), source)))
 }

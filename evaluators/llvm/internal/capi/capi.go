@@ -21,6 +21,9 @@ type Library struct {
 	handle  uintptr
 	options uintptr
 	flags   []string
+	// handler is called by LLVM with each diagnostic, and adds it to diagnostics.
+	handler     uintptr
+	diagnostics []diagnostic
 }
 
 // functions are bound by name: field X is the symbol LLVMX.
@@ -48,6 +51,15 @@ type functions struct {
 	CreateTargetMachine             func(target uintptr, triple, cpu, features string, level, relocation, codeModel int32) uintptr
 	TargetMachineEmitToMemoryBuffer func(machine, module uintptr, fileType int32, message **byte, buffer *uintptr) int32
 
+	DisposeTargetMachine func(machine uintptr)
+
+	ContextSetDiagnosticHandler func(context, handler, argument uintptr)
+	GetDiagInfoDescription      func(info uintptr) *byte
+	GetDiagInfoSeverity         func(info uintptr) int32
+	CreateStringAttribute       func(context uintptr, key string, keyLength uint32, value string, valueLength uint32) uintptr
+	AddAttributeAtIndex         func(function uintptr, index uint32, attribute uintptr)
+
+	GetNamedGlobal      func(module uintptr, name string) uintptr
 	GetFirstGlobal      func(module uintptr) uintptr
 	GetNextGlobal       func(global uintptr) uintptr
 	GetFirstFunction    func(module uintptr) uintptr
@@ -65,8 +77,14 @@ type functions struct {
 	ResetOptions func() `symbol:"_ZN4llvm2cl25ResetAllOptionOccurrencesEv"`
 }
 
-// Load opens the library at path, and starts the named back ends.
-func Load(path string, backEnds []string) (*Library, error) {
+// backEnds are the code generators that a libLLVM may have.
+var backEnds = []string{
+	"AArch64", "AMDGPU", "ARC", "ARM", "AVR", "BPF", "CSKY", "Hexagon", "Lanai", "LoongArch", "M68k", "Mips",
+	"MSP430", "PowerPC", "RISCV", "Sparc", "SystemZ", "VE", "X86", "XCore", "Xtensa",
+}
+
+// Load opens the library at path, and starts its back ends.
+func Load(path string) (*Library, error) {
 	handle, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
 		return nil, err
@@ -77,12 +95,12 @@ func Load(path string, backEnds []string) (*Library, error) {
 	}
 	for _, backEnd := range backEnds {
 		for _, piece := range []string{"TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"} {
-			// Some back ends have no assembly parser.
 			if start, err := purego.Dlsym(handle, "LLVMInitialize"+backEnd+piece); err == nil {
 				purego.SyscallN(start)
 			}
 		}
 	}
+	l.handler = purego.NewCallback(l.noteDiagnostic)
 	l.options = l.CreatePassBuilderOptions()
 	return l, nil
 }
@@ -132,6 +150,13 @@ func (l *Library) takeBuffer(buffer uintptr) []byte {
 type Machine struct {
 	library *Library
 	handle  uintptr
+	create  func() uintptr
+}
+
+// renew puts a new machine in the place of the old.
+func (t *Machine) renew() {
+	t.library.DisposeTargetMachine(t.handle)
+	t.handle = t.create()
 }
 
 // NewMachine takes its arguments as clang's -cc1 options spell them. It generates
@@ -148,5 +173,8 @@ func (l *Library) NewMachine(triple, cpu, features, relocation string, aggressiv
 	}
 	// The order is that of LLVMRelocMode, after its default.
 	model := 1 + slices.Index([]string{"static", "pic", "dynamic-no-pic", "ropi", "rwpi", "ropi-rwpi"}, relocation)
-	return &Machine{l, l.CreateTargetMachine(target, triple, cpu, features, level, int32(model), codeModelDefault)}, nil
+	create := func() uintptr {
+		return l.CreateTargetMachine(target, triple, cpu, features, level, int32(model), codeModelDefault)
+	}
+	return &Machine{l, create(), create}, nil
 }

@@ -76,21 +76,6 @@ func (m *Module) Text() string {
 	return m.library.take(m.library.PrintModuleToString(m.handle))
 }
 
-// Object generates code with these flags. It changes the module.
-func (m *Module) Object(flags []string) ([]byte, error) {
-	const objectFile = 1
-	var (
-		l       = m.library
-		message *byte
-		buffer  uintptr
-	)
-	l.setFlags(flags)
-	if l.TargetMachineEmitToMemoryBuffer(m.machine.handle, m.handle, objectFile, &message, &buffer) != 0 {
-		return nil, errors.New(l.take(message))
-	}
-	return l.takeBuffer(buffer), nil
-}
-
 // An Import is a function or variable that a module leaves others to emit.
 type Import struct {
 	Name string

@@ -14,9 +14,14 @@ var (
 	IsLevel = regexp.MustCompile(`^-O([0-3sgz]|fast)?$`).MatchString
 	// Passes that attune replaces do the work of these flags, so candidates would
 	// lose it and seem to have gained.
-	instrumenting = regexp.MustCompile(`^(-fsanitize(-coverage)?=|-fprofile-(instr-|cs-)?(generate|use|arcs|sample-use)|-?-coverage$|-finstrument-function|-pg?$|-flto|-gsplit-dwarf|-fembed-bitcode|-emit-llvm$|-[SEM]$|-MM$|-fsyntax-only$)`)
+	instrumenting = regexp.MustCompile(`^(` + strings.Join([]string{
+		`-fsanitize(=|-coverage)`, `-fexperimental-sanitize-metadata`, `-fmemory-profile`, `-fpass-plugin=`,
+		`-fprofile-(instr-|cs-)?(generate|use|arcs|sample-use|instrument)`, `-?-coverage($|-notes-file)`, `-ftest-coverage`,
+		`-finstrument-function`, `-pg?$`, `-flto`, `-gsplit-dwarf`, `-split-dwarf-`, `-fembed-bitcode`,
+		`-emit-llvm$`, `-[SEM]$`, `-MM$`, `-fsyntax-only$`,
+	}, "|") + `)`)
 	// These say where the output goes, which is attune's to say.
-	outputFlag         = regexp.MustCompile(`^-(c|-output=.*|MM?D|MP|M[FTQJ].+|Wp,-MM?D,.*|-?save-temps.*|ftime-trace.*|fstack-usage)$`)
+	outputFlag         = regexp.MustCompile(`^-(c|-output=.*|MM?D|MP|M[FTQJ].+|Wp,-MM?D,.*|-?save-temps.*|ftime-trace.*|fstack-usage|-?save-stats.*|f(save-)?optimization-record.*)$`)
 	outputFlagWithWord = regexp.MustCompile(`^-(o|-output|M[FTQJ]|-serialize-diagnostics)$`)
 	codeFlag           = regexp.MustCompile(`^(-[fm]|-std=|--target=|-Ofast$)[^/]*$`)
 	cosmetic           = regexp.MustCompile(`diagnostic|color|message|-prefix-map|-compilation-dir|^-mllvm$`)
@@ -29,7 +34,7 @@ func Clean(flags []string) (kept []string, level string, err error) {
 		case strings.ContainsAny(flag, "\r\n\x00"):
 			return nil, "", fmt.Errorf("%q holds a line break or a NUL", flag)
 		case instrumenting.MatchString(flag):
-			return nil, "", fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; leave it out", flag)
+			return nil, "", CheckInstrumenting(flags[i:])
 		case strings.HasPrefix(flag, "-O") && strings.Contains(flag, " "):
 			return nil, "", fmt.Errorf("%q is several flags; give each as an item of its own", flag)
 		case outputFlagWithWord.MatchString(flag):
@@ -44,22 +49,43 @@ func Clean(flags []string) (kept []string, level string, err error) {
 	return kept, level, nil
 }
 
+// CheckInstrumenting refuses flags whose work a candidate would lose.
+func CheckInstrumenting(flags []string) error {
+	if i := slices.IndexFunc(flags, instrumenting.MatchString); i >= 0 {
+		return fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; leave it out", flags[i])
+	}
+	return nil
+}
+
 // Flags are those of one source.
 type Flags struct {
+	// Compiler is the words that start the clang that builds it.
+	Compiler []string
 	// Own are the user's, cleaned.
 	Own []string
 	// Baseline is the level to beat. Search is the one that candidates start from,
 	// whatever that is: a level is written into the IR, where -O0 forbids every pass
 	// and -Oz steers each towards size.
 	Baseline, Search string
+	// Shipped is the level of the user's own build, to which the guards hold the candidates.
+	// It is Baseline, unless the problem names another level to beat.
+	Shipped string
+}
+
+// At returns the user's flags with a level.
+func (f Flags) At(level string) []string { return append(slices.Clone(f.Own), level) }
+
+// ForShippedIR returns flags that make IR, as text, after all the passes of the user's own build.
+func (f Flags) ForShippedIR() []string {
+	return append(f.At(f.Shipped), "-fdiscard-value-names", "-emit-llvm", "-S")
 }
 
 // ForBaseline returns the flags of the untuned object.
-func (f Flags) ForBaseline() []string { return append(slices.Clone(f.Own), f.Baseline) }
+func (f Flags) ForBaseline() []string { return f.At(f.Baseline) }
 
 // ForSearch returns what the front and the back end have in common.
 func (f Flags) ForSearch() []string {
-	flags := append(slices.Clone(f.Own), f.Search)
+	flags := f.At(f.Search)
 	if f.Baseline == "-Ofast" {
 		flags = append(flags, "-ffast-math")
 	}

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,69 +71,28 @@ func Parse(path string, text []byte) (entries []Entry, err error) {
 		e := Entry{Dir: paths.Within(filepath.Dir(path), r.Directory)}
 		e.Path = filepath.Clean(paths.Within(e.Dir, r.File))
 		e.Fault = e.read(r)
-		entries = append(entries, e)
+		if !e.makesHeader() {
+			entries = append(entries, e)
+		}
 	}
 	return entries, nil
 }
 
-var launcher = regexp.MustCompile(`^(s?ccache|distcc|icecc)$`)
-
-// withoutLaunchers returns the words from the compiler on.
-func withoutLaunchers(words []string) []string {
-	for len(words) > 1 {
-		switch name := filepath.Base(words[0]); {
-		case launcher.MatchString(name):
-			words = words[1:]
-		case name == "attune" && words[1] == "cc":
-			_, _, words = SplitOwn(words[2:])
-		default:
-			return words
-		}
-	}
-	return words
-}
-
-// SplitOwn divides the arguments of attune cc into its own, and a compiler with
-// its arguments. The compiler is "" if none is named.
-func SplitOwn(words []string) (winners string, shared bool, command []string) {
-	for ; len(words) > 0; words = words[1:] {
-		if value, ok := strings.CutPrefix(words[0], "--winners="); ok {
-			winners = value
-		} else if words[0] == "--winners" && len(words) > 1 {
-			winners, words = words[1], words[1:]
-		} else if words[0] == "--use-shared" {
-			shared = true
-		} else {
-			break
-		}
-	}
-	if len(words) == 0 || !isCompiler(words[0]) {
-		words = slices.Insert(slices.Clone(words), 0, "")
-	}
-	return winners, shared, words
-}
-
-// isCompiler reports whether a word is named as one, or is any program that is no input.
-func isCompiler(word string) bool {
-	_, missing := exec.LookPath(word)
-	return !strings.HasPrefix(word, "-") && (compilerName.MatchString(filepath.Base(word)) || missing == nil && !inputName.MatchString(word))
-}
-
-var inputName = regexp.MustCompile(`\.(c|C|cc|cpp|cxx|[sSoa]|so[.\d]*)$`)
-
-var compilerName = regexp.MustCompile(`^([\w.+]+-)*(g?cc|[gc]\+\+|clang(\+\+)?|s?ccache|distcc)(-[\d.]+)?$`)
-
 func (e *Entry) read(r record) (err error) {
 	words := r.Arguments
 	if words == nil {
-		if words, err = shellquote.Split(r.Command); err != nil {
+		// CMake leaves a dollar sign doubled, as it is for make.
+		command := strings.ReplaceAll(r.Command, `\$$`, `\$`)
+		if words, err = shellquote.Split(command); err != nil {
 			return fmt.Errorf("its command cannot be read: %w", err)
 		}
 	}
 	if len(words) < 2 {
 		return errors.New("it has no command")
 	}
-	e.Command = cflags.Parse(withoutLaunchers(words))
+	if e.Command, err = cflags.Parse(e.Dir, words); err != nil {
+		return err
+	}
 	e.Object = e.Command.Object(e.Dir, e.Path)
 	file, err := os.Stat(e.Path)
 	switch {
@@ -143,6 +100,8 @@ func (e *Entry) read(r record) (err error) {
 		return errors.New("the file is missing; if the build generates it, build first")
 	case !cflags.IsSource(e.Path):
 		return errors.New("it is neither C nor C++")
+	case e.Command.SideFile() != "":
+		return fmt.Errorf("%s writes a file about the compiler's own object, which would not be true of a winner", e.Command.SideFile())
 	}
 	e.Argument = e.Path
 	for _, input := range e.Command.Inputs {
@@ -151,4 +110,9 @@ func (e *Entry) read(r record) (err error) {
 		}
 	}
 	return nil
+}
+
+// makesHeader reports whether the entry precompiles a header, and so makes no object.
+func (e *Entry) makesHeader() bool {
+	return slices.Contains([]string{".pch", ".gch"}, filepath.Ext(e.Command.Output))
 }

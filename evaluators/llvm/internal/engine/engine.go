@@ -30,7 +30,7 @@ type Engine struct {
 	pieces   *memo[core.Hash, core.Hash]      // a function's state by the hash of its text
 	modules  *memo[step, *Module]             // nil where the phase is dormant
 	compiled *memo[step, *code]
-	objects  *memo[step, []byte] // of modules
+	objects  *memo[step, *Object] // of modules
 }
 
 // A step is a state, and the hash of what is done to it.
@@ -49,7 +49,7 @@ func New(machine *capi.Machine, flags []string, memory int64) *Engine {
 		pieces:   newMemo[core.Hash](memory/32, none),
 		modules:  newMemo[step](memory/4, (*Module).weight),
 		compiled: newMemo[step](memory/12, (*code).weight),
-		objects:  newMemo[step](memory/32, func(b []byte) int { return len(b) }),
+		objects:  newMemo[step](memory/32, (*Object).weight),
 	}
 }
 

@@ -24,8 +24,8 @@ func must[T any](value T, err error) T {
 func TestForgettingChangesNothing(t *testing.T) {
 	ir := need.Output(t, "", "clang-"+need.LLVM, "-Oz", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "../../../../examples/firmware/frame.c", "-o", "-")
 	tools := must(toolchain.Find(t.Context(), need.LLVM))
-	target := must(tools.Machine(t.Context(), "", nil, "../../testdata/awkward.c"))
-	machine := must(must(capi.Load(tools.Library, tools.BackEnds)).NewMachine(target.Triple, target.CPU, target.Features, target.Relocation, false))
+	target := must(toolchain.AskDriver(t.Context(), "", []string{tools.Clang, "-c", "../../testdata/awkward.c"})).Machine()
+	machine := must(must(capi.Load(tools.Library)).NewMachine(target.Triple, target.CPU, target.Features, target.Relocation, false))
 	registry := must(phases.Read(t.Context(), tools))
 	var sequence []*phases.Phase
 	for _, name := range []string{"sroa", "simplifycfg", "inline -inline-threshold=80", "inline", "instcombine", "gvn", "licm", "jump-threading"} {
@@ -35,9 +35,11 @@ func TestForgettingChangesNothing(t *testing.T) {
 	const smallMemory = 100_000
 	small, large := New(machine, nil, smallMemory), New(machine, nil, 1e9)
 	build := func(e *Engine) []any {
-		m, trace, err := e.Apply(must(e.Start(core.Hash{}, func() ([]byte, error) { return []byte(ir), nil })), sequence)
-		if err != nil {
-			t.Fatal(err)
+		m := must(e.Start(core.Hash{}, func() ([]byte, error) { return []byte(ir), nil }))
+		var trace core.Trace
+		for _, phase := range sequence {
+			m = must(e.Step(m, phase))
+			trace = append(trace, m.Hash())
 		}
 		return []any{trace, must(e.SizeByFunction(m, nil))}
 	}

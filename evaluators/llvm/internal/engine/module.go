@@ -63,21 +63,12 @@ func (e *Engine) Start(source core.Hash, read func() ([]byte, error)) (*Module, 
 	})
 }
 
-// Apply runs a sequence on the whole of m.
-func (e *Engine) Apply(m *Module, sequence []*phases.Phase) (*Module, core.Trace, error) {
-	trace := core.Trace{m.hash}
-	for _, phase := range sequence {
-		apply := e.stepEachFunction
-		if phase.WholeOnly {
-			apply = e.stepModule
-		}
-		var err error
-		if m, err = apply(m, phase); err != nil {
-			return nil, nil, err
-		}
-		trace = append(trace, m.hash)
+// Step runs a phase on the whole of m.
+func (e *Engine) Step(m *Module, phase *phases.Phase) (*Module, error) {
+	if phase.WholeOnly {
+		return e.stepModule(m, phase)
 	}
-	return m, trace, nil
+	return e.stepEachFunction(m, phase)
 }
 
 // ApplyParts runs a sequence, which may be empty, on each function of m.

@@ -3,6 +3,8 @@ package engine
 import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
@@ -13,9 +15,17 @@ type code struct {
 	size    object.Size
 	common  int64
 	imports []capi.Import
+	// functions is what the guards read.
+	functions []*guard.Function
 }
 
-func (c *code) weight() int { return entryWeight + 48*len(c.imports) }
+func (c *code) weight() int {
+	weight := entryWeight + 48*len(c.imports)
+	for _, f := range c.functions {
+		weight += 4*entryWeight + 48*(len(f.Calls)+len(f.Addresses)+len(f.References))
+	}
+	return weight
+}
 
 // Sizes is what a module compiles to.
 type Sizes struct {
@@ -23,9 +33,9 @@ type Sizes struct {
 	// Functions holds each function's share: its code, its unwind entry, and the
 	// constants that only it uses. A function that nothing uses has none.
 	Functions []object.Size
-	// Borrowed names the borrowed functions that are still called.
-	Borrowed []string
-	Code     core.Hash
+	// Emitted describes the functions that the object holds.
+	Emitted []*guard.Function
+	Code    core.Hash
 }
 
 // SizeByFunction generates code only for functions whose state is new. The total
@@ -36,7 +46,6 @@ func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 	live, err := m.rest.Live(func(i int) (uses []string, err error) {
 		f := m.functions[i]
 		if m.rest.Functions[i].Borrowed {
-			sizes.Borrowed = append(sizes.Borrowed, f.name)
 			return nil, nil
 		}
 		if codes[i], err = e.compiled.do(step{f.hash, key}, func() (*code, error) { return e.compileFunction(f, flags) }); err != nil {
@@ -65,6 +74,7 @@ func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 		hashes, common = append(hashes, c.hash[:]), max(common, c.common)
 		sizes.Total = sizes.Total.Plus(c.size)
 		sizes.Functions[i] = c.size
+		sizes.Emitted = append(sizes.Emitted, c.functions...)
 		for _, imported := range c.imports {
 			if live[imported.Name] == 1 {
 				sizes.Functions[i].Text += imported.Size
@@ -84,30 +94,65 @@ func (e *Engine) SizeTogether(m *Module, flags []string) (*Sizes, error) {
 		return nil, err
 	}
 	whole, err := e.compiled.do(step{m.hash, core.HashOf(flags...)}, func() (*code, error) {
-		data, err := e.Object(m, flags)
+		o, err := e.Object(m, flags)
 		if err != nil {
 			return nil, err
 		}
-		return measure(data)
+		return &code{hash: core.HashOf(o.Data), size: o.Size, functions: o.Functions}, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	sizes.Total, sizes.Code = whole.size, whole.hash
+	sizes.Total, sizes.Code, sizes.Emitted = whole.size, whole.hash, whole.functions
 	return sizes, nil
 }
 
+// An Object is the code of a whole module.
+type Object struct {
+	Data      []byte
+	Size      object.Size
+	Functions []*guard.Function
+}
+
+func (o *Object) weight() int { return len(o.Data) + (&code{functions: o.Functions}).weight() }
+
 // Object returns the object of the whole module.
-func (e *Engine) Object(m *Module, flags []string) ([]byte, error) {
-	return e.objects.do(step{m.hash, core.HashOf(flags...)}, func() (data []byte, err error) {
-		err = e.openJoined(m, func(joined *capi.Module) error {
+func (e *Engine) Object(m *Module, flags []string) (*Object, error) {
+	return e.objects.do(step{m.hash, core.HashOf(flags...)}, func() (*Object, error) {
+		var made *capi.Object
+		err := e.openJoined(m, func(joined *capi.Module) (err error) {
 			if err = joined.Run(phases.Epilogue, e.flags); err == nil {
-				data, err = joined.Object(e.withFlags(flags))
+				made, err = joined.Object(e.withFlags(flags))
 			}
 			return err
 		})
-		return data, err
+		if err != nil {
+			return nil, err
+		}
+		file, functions, err := e.describe(made, m.functions...)
+		if err != nil {
+			return nil, err
+		}
+		return &Object{made.Data, file.Size(), functions}, nil
 	})
+}
+
+// describe reads the object of some functions.
+func (e *Engine) describe(made *capi.Object, functions ...*function) (*object.File, []*guard.Function, error) {
+	file, err := object.Parse(made.Data)
+	if err != nil {
+		return nil, nil, err
+	}
+	symbols := make([]irtext.Symbol, len(functions))
+	for i, f := range functions {
+		piece, err := e.text(f)
+		if err != nil {
+			return nil, nil, err
+		}
+		symbols[i] = piece.OwnFunction()
+	}
+	described, err := guard.Functions(symbols, file, made.Frames)
+	return file, described, err
 }
 
 func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
@@ -118,16 +163,22 @@ func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
 	c := &code{}
 	err = e.open(bitcode, func(m *capi.Module) error {
 		c.imports = m.Imports()
-		data, err := m.Object(e.withFlags(flags))
+		// The code generator changes the IR, so its text is taken first.
+		_, err := e.texts.do(f.hash, func() (*irtext.Module, error) { return irtext.Parse(m.Text()) })
 		if err != nil {
 			return err
 		}
-		file, err := object.Parse(data)
-		if err == nil {
-			c.hash = core.HashOf(data)
-			c.size, c.common = file.Share()
+		made, err := m.Object(e.withFlags(flags))
+		if err != nil {
+			return err
 		}
-		return err
+		file, functions, err := e.describe(made, f)
+		if err != nil {
+			return err
+		}
+		c.hash, c.functions = core.HashOf(made.Data), functions
+		c.size, c.common = file.Share()
+		return nil
 	})
 	return c, err
 }
@@ -137,9 +188,9 @@ func (e *Engine) compileData(text string) (c *code, err error) {
 		if err := m.Run(phases.Epilogue, e.flags); err != nil {
 			return err
 		}
-		data, err := m.Object(e.flags)
+		made, err := m.Object(e.flags)
 		if err == nil {
-			c, err = measure(data)
+			c, err = measure(made.Data)
 		}
 		return err
 	})

@@ -1,10 +1,9 @@
-// Package object measures ELF objects as the size program does.
+// Package object reads ELF objects, measures them as the size program does, and puts them in place.
 package object
 
 import (
 	"bytes"
 	"debug/elf"
-	"errors"
 	"fmt"
 )
 
@@ -64,19 +63,4 @@ func (f *File) Share() (own Size, common int64) {
 		}
 	}
 	return own, common
-}
-
-// Imports returns the symbols that the object leaves to the linker.
-func (f *File) Imports() (map[string]bool, error) {
-	symbols, err := f.elf.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return nil, err
-	}
-	imports := map[string]bool{}
-	for _, symbol := range symbols {
-		if symbol.Section == elf.SHN_UNDEF {
-			imports[symbol.Name] = true
-		}
-	}
-	return imports, nil
 }

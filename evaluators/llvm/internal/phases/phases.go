@@ -20,6 +20,19 @@ const (
 	Epilogue = "globaldce,constmerge"
 )
 
+// Shipped is the phase that puts the IR of the user's own build, after all its passes, in
+// place of whatever came before. It gives every search a start that keeps the guards.
+var Shipped = newPhase("baseline", "", nil, true)
+
+// ForSize returns the phase that marks functions to be made small, as -Oz does.
+func ForSize(functions []string) *Phase {
+	var flags []string
+	for _, name := range functions {
+		flags = append(flags, "-force-attribute="+name+":optsize", "-force-attribute="+name+":minsize")
+	}
+	return newPhase("forceattrs", "forceattrs", flags, true)
+}
+
 // A Phase is one run of opt.
 type Phase struct {
 	// Name is a pass as opt spells it, then any flags, after spaces.
@@ -111,6 +124,9 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 	words := strings.Fields(name)
 	if len(words) == 0 {
 		return nil, fmt.Errorf("%q names no pass", name)
+	}
+	if name == Shipped.Name {
+		return Shipped, nil
 	}
 	if kind, function, ok := strings.Cut(name, ":"); ok && (kind == "inline" || kind == "noinline") {
 		return Inlining(function)[strings.Count(kind, "no")], nil

@@ -47,6 +47,32 @@ type Object struct {
 	Frozen []string
 	// Options are flags for the code generator.
 	Options []string
+	// FromShipped starts from the IR of [phases.Shipped], and not from the front end's.
+	FromShipped bool
+	// Includes are the files that its inline assembly reads.
+	Includes []Include
+	// Inspect keeps the last IR as Stem.ir, and the sizes of the frames as Stem.su.
+	Inspect bool
+}
+
+// MarksForSize reports whether the IR of [phases.Shipped] needs [phases.ForSize].
+func (o Object) MarksForSize() bool { return o.Flags.Search == "-Oz" && o.Flags.Shipped != "-Oz" }
+
+// Steps returns the phases of the sequence that have an effect, and whether they start from
+// the IR of [phases.Shipped].
+func (o Object) Steps() Steps {
+	for i, phase := range slices.Backward(o.Sequence) {
+		if phase.Name == phases.Shipped.Name {
+			return Steps{true, o.Sequence[i+1:]}
+		}
+	}
+	return Steps{o.FromShipped, o.Sequence}
+}
+
+// Steps are the result of [Object.Steps].
+type Steps struct {
+	FromShipped bool
+	Phases      []*phases.Phase
 }
 
 // Unset is the value of an option that is left to LLVM.
@@ -101,7 +127,15 @@ type Variable struct {
 
 // Variables returns the object's own, leaving out those that are as in others.
 func (o Object) Variables(others ...Variable) []Variable {
-	all := []Variable{{"SOURCES", []string{o.Dir}}, {"BASELINE", o.Flags.ForBaseline()}, {"FRONT", o.Flags.ForFrontEnd()}, {"BACK", o.Flags.ForBackEnd()}, {"OPTFLAGS", o.Opt}}
+	all := []Variable{
+		{"CLANG", o.Flags.Compiler},
+		{"SOURCES", []string{o.Dir}},
+		{"BASELINE", o.Flags.ForBaseline()},
+		{"FRONT", o.Flags.ForFrontEnd()},
+		{"SHIPPED", o.Flags.ForShippedIR()},
+		{"BACK", o.Flags.ForBackEnd()},
+		{"OPTFLAGS", o.Opt},
+	}
 	return slices.DeleteFunc(all, func(v Variable) bool {
 		return slices.ContainsFunc(others, func(other Variable) bool { return other.Name == v.Name && slices.Equal(other.Words, v.Words) })
 	})
@@ -185,7 +219,7 @@ func (r Recipe) Make(ctx context.Context, dir string) error {
 	}
 	if err == nil {
 		// A make that runs attune must not pass its variables on to this one.
-		_, err = toolchain.Output(ctx, dir, "env", "MAKEFLAGS=", "MAKEFILES=", "make")
+		_, err = toolchain.Output(ctx, dir, "env", "MAKEFLAGS=", "MAKEFILES=", "GNUMAKEFLAGS=", "make", "-f", "Makefile")
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,8 +31,6 @@ type Toolchain struct {
 	Version, Identity string
 	// Release is the version's number, such as 19.1.7.
 	Release string
-	// BackEnds are the code generators in the library.
-	BackEnds []string
 }
 
 // Find returns the LLVM that want names: a major version, or a clang. With
@@ -62,8 +61,76 @@ func Find(ctx context.Context, want string) (*Toolchain, error) {
 			faults = append(faults, fmt.Sprintf("\n  %s: %v", name, err))
 		}
 	}
-	return nil, fmt.Errorf("found no usable LLVM (%d to %d). On Debian or Ubuntu, install one with:\n  sudo apt-get install clang-%d llvm-%[3]d make%s",
+	return nil, fmt.Errorf("found no usable LLVM (%d to %d). On Debian or Ubuntu, install one with:\n"+
+		"  sudo apt-get install clang-%d llvm-%[3]d make\nor install clang, llvm-tools and make from conda-forge%s",
 		Oldest, Newest, advised, strings.Join(faults, ""))
+}
+
+func inspect(ctx context.Context, name string) (*Toolchain, error) {
+	clang, err := exec.LookPath(name)
+	if err != nil {
+		return nil, err
+	}
+	if clang, err = filepath.Abs(clang); err != nil {
+		return nil, err
+	}
+	compiler, err := Identify(ctx, "", []string{clang})
+	if err != nil {
+		return nil, err
+	}
+	compiler.Path = clang
+	return compiler.Tools(ctx)
+}
+
+// Tools returns the LLVM that a clang belongs to.
+func (c Compiler) Tools(ctx context.Context) (t *Toolchain, err error) {
+	t = &Toolchain{Clang: c.Path, Version: c.Version, Release: c.Release}
+	major, _, _ := strings.Cut(c.Release, ".")
+	t.Major, _ = strconv.Atoi(major)
+	if t.Major < Oldest || t.Major > Newest {
+		return nil, fmt.Errorf("clang %s is not one of the versions that attune works with, %d to %d", c.Release, Oldest, Newest)
+	}
+	if t.Opt, err = t.findOpt(ctx, c.folders); err != nil {
+		return nil, err
+	}
+	t.Nm = filepath.Join(filepath.Dir(t.Opt), strings.Replace(filepath.Base(t.Opt), "opt", "llvm-nm", 1))
+	if t.Library, err = findLibrary(ctx, t.Opt); err != nil {
+		return nil, err
+	}
+	for _, path := range []string{t.Clang, t.Opt, t.Nm, t.Library} {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s is missing; %s", path, t.packages())
+		}
+		t.Identity += fmt.Sprintln(info.Size(), info.ModTime().Unix())
+	}
+	t.Identity += t.Version
+	return t, nil
+}
+
+func (t *Toolchain) packages() string {
+	return fmt.Sprintf("install llvm-%d on Debian or Ubuntu, or llvm-tools=%s from conda-forge", t.Major, t.Release)
+}
+
+// findOpt looks in clang's own folders, then on the PATH. Only an opt of the same release will
+// do: another has other passes, and may not read the IR.
+func (t *Toolchain) findOpt(ctx context.Context, folders []string) (string, error) {
+	var others []string
+	for _, folder := range slices.Concat(folders, filepath.SplitList(os.Getenv("PATH"))) {
+		for _, name := range []string{"opt", fmt.Sprint("opt-", t.Major)} {
+			path := filepath.Join(folder, name)
+			version, err := Output(ctx, "", path, "--version")
+			if err != nil || !filepath.IsAbs(path) {
+				continue
+			}
+			found := release.FindString(version)
+			if found == t.Release {
+				return path, nil
+			}
+			others = append(others, fmt.Sprintf(" (%s is %s)", path, found))
+		}
+	}
+	return "", fmt.Errorf("there is no opt of release %s%s; %s", t.Release, strings.Join(others[:min(1, len(others))], ""), t.packages())
 }
 
 var (
@@ -71,61 +138,17 @@ var (
 	release = regexp.MustCompile(`\d+\.\d+\.\d+`)
 )
 
-func inspect(ctx context.Context, name string) (*Toolchain, error) {
-	clang, err := exec.LookPath(name)
-	if err != nil {
-		return nil, err
-	}
-	t := &Toolchain{}
-	if t.Clang, err = filepath.Abs(clang); err != nil {
-		return nil, err
-	}
-	// Unlike clang's own path, this one leads through links and wrappers to the
-	// installation: ROOT/lib/clang/MAJOR.
-	resources, err := Output(ctx, "", t.Clang, "-print-resource-dir")
-	if err != nil {
-		return nil, err
-	}
-	resources = strings.TrimSpace(resources)
-	major, _, _ := strings.Cut(filepath.Base(resources), ".")
-	if t.Major, _ = strconv.Atoi(major); t.Major < Oldest || t.Major > Newest {
-		return nil, fmt.Errorf("is version %s", major)
-	}
-	root := filepath.Join(resources, "..", "..", "..")
-	t.Opt, t.Nm = filepath.Join(root, "bin", "opt"), filepath.Join(root, "bin", "llvm-nm")
-	if _, err := os.Stat(t.Opt); err != nil {
-		return nil, fmt.Errorf("lacks %s", t.Opt)
-	}
-	// The library is the one that opt loads. On Debian it has a name under the
-	// root only if the -dev package is installed.
+// findLibrary returns the one that opt loads. On Debian it has a name beside opt only if the
+// -dev package is installed.
+func findLibrary(ctx context.Context, opt string) (string, error) {
 	// What Bear preloads would hide it.
-	libraries, err := Output(ctx, "", "env", "-u", "LD_PRELOAD", "ldd", t.Opt)
+	libraries, err := Output(ctx, "", "env", "-u", "LD_PRELOAD", "ldd", opt)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	library := libLLVM.FindStringSubmatch(libraries)
 	if library == nil {
-		return nil, fmt.Errorf("%s uses no shared libLLVM", t.Opt)
+		return "", fmt.Errorf("%s uses no shared libLLVM", opt)
 	}
-	t.Library = library[1]
-	return t, t.identify(ctx, filepath.Join(root, "bin", "llvm-config"))
-}
-
-func (t *Toolchain) identify(ctx context.Context, config string) error {
-	for _, path := range []string{t.Clang, t.Opt, t.Nm, t.Library, config} {
-		info, err := os.Stat(path)
-		if err != nil {
-			return fmt.Errorf("lacks %s", path)
-		}
-		t.Identity += fmt.Sprintln(info.Size(), info.ModTime().Unix())
-	}
-	version, err := Output(ctx, "", t.Clang, "--version")
-	if err != nil {
-		return err
-	}
-	t.Version, _, _ = strings.Cut(version, "\n")
-	t.Identity, t.Release = t.Identity+t.Version, release.FindString(t.Version)
-	backEnds, err := Output(ctx, "", config, "--targets-built")
-	t.BackEnds = strings.Fields(backEnds)
-	return err
+	return library[1], nil
 }

@@ -1,0 +1,98 @@
+package llvm
+
+import (
+	"os"
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/engine"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+)
+
+// applied is one source after a point's phases.
+type applied struct {
+	*source
+	engine  *engine.Engine
+	module  *engine.Module
+	options []string
+	trace   core.Trace
+	parts   []core.Trace
+}
+
+func (e *evaluator) apply(t *target, request core.Request) (all []*applied, err error) {
+	for _, s := range t.sources {
+		o, err := e.object(t, s, &request.Point)
+		if err != nil {
+			return nil, err
+		}
+		a := &applied{source: s, options: o.Options}
+		if a.engine, err = e.engine(s, request.Fresh); err != nil {
+			return nil, err
+		}
+		if err := a.applySequence(o); err != nil {
+			return nil, err
+		}
+		if err := a.applyParts(o); err != nil {
+			return nil, err
+		}
+		all = append(all, a)
+	}
+	return all, nil
+}
+
+func (a *applied) applySequence(o recipe.Object) (err error) {
+	if o.FromShipped {
+		a.module, err = a.shippedModule(o)
+	} else {
+		a.module, err = a.engine.Start(a.IRHash, func() ([]byte, error) { return os.ReadFile(a.IR) })
+	}
+	if err != nil {
+		return err
+	}
+	a.trace = core.Trace{a.module.Hash()}
+	for _, phase := range o.Sequence {
+		if err := a.Guards.CheckPhase(phase); err != nil {
+			return &core.Failure{Cause: core.CauseGuard, Message: err.Error()}
+		}
+		if phase.Name == phases.Shipped.Name {
+			a.module, err = a.shippedModule(o)
+		} else {
+			a.module, err = a.engine.Step(a.module, phase)
+		}
+		if err != nil {
+			return err
+		}
+		a.trace = append(a.trace, a.module.Hash())
+	}
+	return nil
+}
+
+// shippedModule returns the state that [phases.Shipped] leads to.
+func (a *applied) shippedModule(o recipe.Object) (*engine.Module, error) {
+	m, err := a.engine.Start(a.ShippedHash, func() ([]byte, error) { return os.ReadFile(a.ShippedIR) })
+	if err != nil || !o.MarksForSize() {
+		return m, err
+	}
+	var names []string
+	for _, f := range m.Functions() {
+		if !slices.Contains(a.Frozen, f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	return a.engine.Step(m, phases.ForSize(names))
+}
+
+func (a *applied) applyParts(o recipe.Object) (err error) {
+	sequences := make([][]*phases.Phase, len(a.module.Functions()))
+	for i, f := range a.module.Functions() {
+		if isPart(f) {
+			sequences[i] = o.Parts[f.Name]
+		}
+	}
+	a.module, a.parts, err = a.engine.ApplyParts(a.module, sequences)
+	return err
+}
+
+func isPart(f irtext.Function) bool { return !f.Borrowed && !f.Frozen && recipe.Nameable(f.Name) }

@@ -1,0 +1,73 @@
+package cc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/survey"
+)
+
+// build makes a winner as the export's Makefile does, and holds it to the guards of the object
+// that the command has made at its level. It returns nil if that object is the winner.
+func (b *builder) build(ctx context.Context, o recipe.Object, m match, level, scratch string) (*survey.Code, error) {
+	if !cflags.IsLevel(o.Flags.Baseline) || !cflags.IsLevel(o.Flags.Search) {
+		return nil, errors.New("the winners file gives it no level such as -Oz; export it again")
+	}
+	if m.point == nil && m.Baseline == level {
+		return nil, nil
+	}
+	commanded := o
+	commanded.Flags.Shipped = level
+	own, err := survey.Take(ctx, b.tools, commanded, filepath.Join(scratch, "own"))
+	if err != nil {
+		return nil, err
+	}
+	o.FromShipped = m.AfterBaseline || m.shared && own.Guards.SizesObjects
+	o.Frozen, o.Includes = m.OptNone, own.Includes
+	var code *survey.Code
+	if m.point == nil {
+		code, err = survey.Plain(ctx, b.tools, o, m.Baseline, filepath.Join(scratch, "baseline"))
+	} else if err = b.tune(ctx, &o, m, own); err == nil {
+		code, err = survey.Tuned(ctx, b.tools, o, scratch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if violations := own.Guards.Check(code.Functions); violations != nil {
+		return nil, fmt.Errorf("%s; tune again", violations[0].Message)
+	}
+	if own.Guards.SizesObjects && (!o.Steps().FromShipped || o.Flags.Shipped != level) {
+		return nil, fmt.Errorf("it could weaken the checks of object sizes that the compiler makes at %s; tune again", level)
+	}
+	if m.shared && o.Flags.Search == "-Oz" && code.Size.Text+code.Size.Data >= own.Shipped.Size.Text+own.Shipped.Size.Data {
+		return nil, errors.New("the shared sequence makes it no smaller")
+	}
+	return code, nil
+}
+
+// tune gives the object its winner's phases.
+func (b *builder) tune(ctx context.Context, o *recipe.Object, m match, own *survey.Survey) error {
+	registry, err := phases.Read(ctx, b.tools)
+	if err != nil {
+		return err
+	}
+	var parts bool
+	o.Opt, parts = recipe.OptFlags(own.Machine, registry)
+	if !parts && len(m.point.Parts) > 0 {
+		return fmt.Errorf("LLVM %d cannot build it with -g", b.tools.Major)
+	}
+	if err := o.Tune(m.point.Core(), registry.Phase); err != nil {
+		return err
+	}
+	for _, phase := range o.Steps().Phases {
+		if err := own.Guards.CheckPhase(phase); err != nil {
+			return fmt.Errorf("%w; tune again", err)
+		}
+	}
+	return nil
+}

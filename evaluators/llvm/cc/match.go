@@ -1,0 +1,92 @@
+package cc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/winners"
+)
+
+// A match is a winner for a source of some path.
+type match struct {
+	winners.Source
+	// point is nil for the baseline.
+	point *winners.Point
+	// root is the folder that Path leads from.
+	root string
+	// shared marks the global point, which was not tuned for this source.
+	shared bool
+}
+
+// matchesOf returns the winners whose paths are the end of a source's.
+func (b *builder) matchesOf(source string) (matches []match) {
+	full := filepath.Clean(paths.Within(b.dir, source))
+	for _, winner := range b.file.Winners {
+		for _, s := range winner.Sources {
+			root, matched := strings.CutSuffix(full, "/"+s.Path)
+			if matched && winner.Baseline {
+				matches = append(matches, match{Source: s, root: root})
+			} else if matched {
+				matches = append(matches, match{Source: s, point: &winner.Point, root: root})
+			}
+		}
+	}
+	return matches
+}
+
+// findTools asks the command's compiler what it is. Only the clang that the winners are for
+// can build them.
+func (b *builder) findTools(ctx context.Context) error {
+	if b.tools != nil {
+		return nil
+	}
+	if b.command.Compiler == nil {
+		return errors.New("the command names no compiler")
+	}
+	clang, err := toolchain.Identify(ctx, b.dir, b.command.Compiler)
+	if err != nil {
+		return err
+	}
+	if clang.Release != b.file.LLVM {
+		return fmt.Errorf("that is for LLVM %s, and this is %s; tune again", b.file.LLVM, clang.Release)
+	}
+	b.tools, err = clang.Tools(ctx)
+	return err
+}
+
+// choose returns the winner that was tuned for just this code, and gives the object its levels.
+// The object comes with the command's flags, and with its level as Shipped.
+func (b *builder) choose(ctx context.Context, o *recipe.Object, matches []match) (match, error) {
+	own, level := o.Flags.Own, o.Flags.Shipped
+	optimises := level != "-O0" && level != "-Og"
+	for _, m := range matches {
+		o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, m.Baseline, m.Level
+		if isAsTuned(ctx, o, m) {
+			return m, nil
+		}
+		// A file that was tuned with no level among its flags has a winner for any that optimises.
+		o.Flags.Own = slices.DeleteFunc(slices.Clone(own), cflags.IsLevel)
+		if optimises && isAsTuned(ctx, o, m) {
+			o.Flags.Shipped = m.Baseline
+			return m, nil
+		}
+	}
+	if !b.shared || b.file.Global() == nil || !optimises {
+		return match{}, errors.New("it, a header or a flag has changed; tune again")
+	}
+	o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, b.file.Level, b.file.Level
+	return match{point: b.file.Global(), shared: true}, nil
+}
+
+func isAsTuned(ctx context.Context, o *recipe.Object, m match) bool {
+	stamp, err := toolchain.Stamp(ctx, o.Dir, o.Flags, o.Source, m.root)
+	return err == nil && stamp == m.Stamp
+}

@@ -1,0 +1,50 @@
+package llvm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
+
+// settleFlags gives a source its compiler, its flags and its levels.
+func (e *evaluator) settleFlags(ctx context.Context, s *source) (err error) {
+	f := &s.Flags
+	if f.Compiler == nil {
+		f.Compiler = []string{e.Tools.Clang}
+	} else if s.clang.Version != e.Tools.Version {
+		return fmt.Errorf("it is built by %s, and this run tunes for %s", s.clang.Version, e.Tools.Version)
+	}
+	if f.Own, f.Shipped, err = cflags.Clean(slices.Concat(s.given, s.settings.CFlags)); err != nil {
+		return err
+	}
+	if f.Own, err = toolchain.WithoutPrecompiled(ctx, s.Dir, f.Compiler, f.Own); err != nil {
+		return err
+	}
+	if s.Outputs != nil {
+		// A project that names no level builds at -O0, unless its compiler is a wrapper that adds one.
+		job, err := toolchain.AskDriver(ctx, s.Dir, slices.Concat(f.Compiler, f.Own, []string{"-c", s.Argument}))
+		if err != nil {
+			return err
+		}
+		f.Shipped = job.Level()
+	}
+	f.Baseline = cmp.Or(s.settings.Baseline, f.Shipped)
+	f.Search = searchLevel(f.Baseline, e.setup.Needs)
+	f.Baseline = cmp.Or(f.Baseline, f.Search)
+	f.Shipped = cmp.Or(f.Shipped, f.Baseline)
+	return nil
+}
+
+// searchLevel is -O3 if the objective uses speed, unless it also uses a size and the
+// baseline is a level for size.
+func searchLevel(baseline string, needs []string) string {
+	forSize := slices.ContainsFunc(needs, isStatic) && (baseline == "-Oz" || baseline == "-Os")
+	if slices.ContainsFunc(needs, isDynamic) && !forSize {
+		return "-O3"
+	}
+	return "-Oz"
+}

@@ -1,0 +1,75 @@
+package capi
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+)
+
+// An Object is what the code generator makes of a module.
+type Object struct {
+	Data []byte
+	// Frames holds the bytes of stack of each function that has any.
+	Frames map[string]int64
+}
+
+type diagnostic struct {
+	text    string
+	isError bool
+}
+
+func (l *Library) noteDiagnostic(info, _ uintptr) {
+	const severityError = 0
+	text := l.take(l.GetDiagInfoDescription(info))
+	l.diagnostics = append(l.diagnostics, diagnostic{text, l.GetDiagInfoSeverity(info) == severityError})
+}
+
+var frameWarning = regexp.MustCompile(`stack frame size \((\d+)\) exceeds limit \(0\) in function '(.*)'`)
+
+// Object generates code with these flags. It changes the module.
+func (m *Module) Object(flags []string) (*Object, error) {
+	const objectFile = 1
+	var (
+		l       = m.library
+		message *byte
+		buffer  uintptr
+	)
+	// A machine never forgets the addresses in a module's llvm.used, and would retain the
+	// sections of whatever a later module has at those addresses.
+	if l.GetNamedGlobal(m.handle, "llvm.used") != 0 {
+		defer m.machine.renew()
+	}
+	m.warnOfEveryFrame()
+	l.setFlags(flags)
+	if l.TargetMachineEmitToMemoryBuffer(m.machine.handle, m.handle, objectFile, &message, &buffer) != 0 {
+		return nil, errors.New(l.take(message))
+	}
+	o := &Object{Data: l.takeBuffer(buffer), Frames: map[string]int64{}}
+	for _, d := range l.diagnostics {
+		if d.isError {
+			return nil, errors.New(d.text)
+		}
+		if found := frameWarning.FindStringSubmatch(d.text); found != nil {
+			o.Frames[found[2]], _ = strconv.ParseInt(found[1], 10, 64) // The pattern admits only digits.
+		}
+	}
+	return o, nil
+}
+
+// warnOfEveryFrame is the one way in which the C API can learn the sizes of frames.
+func (m *Module) warnOfEveryFrame() {
+	const (
+		key, limit    = "warn-stack-size", "0"
+		functionIndex = math.MaxUint32
+	)
+	l := m.library
+	l.diagnostics = nil
+	l.ContextSetDiagnosticHandler(m.context, l.handler, 0)
+	attribute := l.CreateStringAttribute(m.context, key, uint32(len(key)), limit, uint32(len(limit)))
+	for f := l.GetFirstFunction(m.handle); f != 0; f = l.GetNextFunction(f) {
+		if l.IsDeclaration(f) == 0 {
+			l.AddAttributeAtIndex(f, functionIndex, attribute)
+		}
+	}
+}

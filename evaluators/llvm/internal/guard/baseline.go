@@ -1,0 +1,106 @@
+package guard
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+)
+
+// A Baseline is what the candidates of one source are held to.
+type Baseline struct {
+	Functions []*Function
+	// Exported names the functions that other objects can call, and Pointers the symbols
+	// whose addresses the object takes.
+	Exported, Pointers []string
+	// Aliases gives the function that each alias stands for.
+	Aliases map[string]string
+	// Reentries gives, for a callee outside the object, the object's own functions that it
+	// may call in turn.
+	Reentries map[string][]string
+	// ReturnAddress is the bytes of stack that a call takes beside the frames.
+	ReturnAddress int64
+	// Unlinkable names what the source mentions and the baseline never uses.
+	Unlinkable []string
+	// SizesObjects says that the source asks for the sizes of objects, as _FORTIFY_SOURCE does.
+	SizesObjects bool
+	// TakesAddresses says that the source takes the address of one of its own functions.
+	TakesAddresses bool
+
+	graph *graph
+}
+
+// NewBaseline takes the symbols of a source's IR before and after the baseline's passes,
+// and the functions of its object.
+func NewBaseline(before, after []irtext.Symbol, functions []*Function, returnAddress int64) *Baseline {
+	b := &Baseline{Functions: functions, Aliases: map[string]string{}, ReturnAddress: returnAddress}
+	for _, symbol := range after {
+		if symbol.IsAlias && len(symbol.Addresses) == 1 {
+			b.Aliases[symbol.Name] = symbol.Addresses[0]
+		} else if symbol.Defined && !strings.HasPrefix(symbol.Name, "llvm.") {
+			b.Pointers = append(b.Pointers, symbol.Addresses...)
+		}
+	}
+	for _, symbol := range after {
+		switch {
+		case symbol.Exported && (symbol.IsFunction || symbol.IsAlias):
+			b.Exported = append(b.Exported, b.resolve(symbol.Name))
+		case strings.HasPrefix(symbol.Name, "llvm."):
+			// These lists hold the constructors, and what the source marks as used.
+			b.Exported = append(b.Exported, symbol.Addresses...)
+		}
+	}
+	slices.Sort(b.Pointers)
+	b.Pointers = slices.Compact(b.Pointers)
+	b.readSource(before)
+	Connect([]*Baseline{b})
+	return b
+}
+
+func (b *Baseline) readSource(symbols []irtext.Symbol) {
+	used, taken := map[string]bool{}, map[string]bool{}
+	for _, f := range b.Functions {
+		for name := range f.References {
+			used[name] = true
+		}
+	}
+	for _, name := range b.Pointers {
+		used[name] = true
+	}
+	for _, symbol := range symbols {
+		for _, name := range symbol.Addresses {
+			taken[name] = true
+		}
+	}
+	for _, symbol := range symbols {
+		isIntrinsic := strings.HasPrefix(symbol.Name, "llvm.")
+		if !symbol.Defined && !symbol.IsLibrary && !isIntrinsic && !used[symbol.Name] {
+			b.Unlinkable = append(b.Unlinkable, symbol.Name)
+		}
+		if strings.HasPrefix(symbol.Name, "llvm.objectsize.") {
+			b.SizesObjects = true
+		}
+		if symbol.IsFunction && symbol.Defined && !symbol.Mergeable && taken[symbol.Name] {
+			b.TakesAddresses = true
+		}
+	}
+}
+
+func (b *Baseline) resolve(name string) string {
+	if function, ok := b.Aliases[name]; ok {
+		return function
+	}
+	return name
+}
+
+// CheckPhase refuses a phase that is not safe for the source.
+func (b *Baseline) CheckPhase(phase *phases.Phase) error {
+	// This pass takes two functions for equal when each uses its own address. Inlining and
+	// constant propagation can bring that about wherever an address is taken.
+	if b.TakesAddresses && strings.Contains(phase.Pipeline, "mergefunc") {
+		return errors.New("mergefunc may confuse the functions whose addresses the source takes")
+	}
+	return nil
+}

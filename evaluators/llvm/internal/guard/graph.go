@@ -1,0 +1,99 @@
+package guard
+
+import (
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/graph/simple"
+	"gonum.org/v1/gonum/graph/topo"
+
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+)
+
+// A graph is the calls of a baseline or a candidate.
+type graph struct {
+	functions []*Function
+	byName    map[string]*Function
+	// calls holds each function's distinct calls, with aliases resolved.
+	calls map[string][]irtext.Call
+	// cycles numbers the recursive functions from 1. Those that can call each other,
+	// also through code outside the object, have one number.
+	cycles map[string]int
+	// depths remembers the answers of [graph.depthsFrom].
+	depths map[depthKey]map[string]depth
+}
+
+func (b *Baseline) newGraph(functions []*Function) *graph {
+	g := &graph{
+		functions: functions,
+		byName:    map[string]*Function{},
+		calls:     map[string][]irtext.Call{},
+		cycles:    map[string]int{},
+		depths:    map[depthKey]map[string]depth{},
+	}
+	callees := map[string][]string{}
+	maps.Copy(callees, b.Reentries)
+	for _, f := range functions {
+		g.byName[f.Name] = f
+		for _, call := range f.Calls {
+			call.Callee = b.resolve(call.Callee)
+			if !slices.Contains(g.calls[f.Name], call) {
+				g.calls[f.Name] = append(g.calls[f.Name], call)
+				callees[f.Name] = append(slices.Clip(callees[f.Name]), call.Callee)
+			}
+		}
+	}
+	for i, component := range components(callees) {
+		if len(component) == 1 && !slices.Contains(callees[component[0]], component[0]) {
+			continue
+		}
+		for _, name := range component {
+			g.cycles[name] = i + 1
+		}
+	}
+	return g
+}
+
+// recurs reports whether a call is one on a cycle.
+func (g *graph) recurs(caller, callee string) bool {
+	return g.cycles[caller] != 0 && g.cycles[caller] == g.cycles[callee]
+}
+
+// components returns the strongly connected components among the callers, each after
+// those that it calls.
+func components[Node comparable](callees map[Node][]Node) (all [][]Node) {
+	nodes := slices.Collect(maps.Keys(callees))
+	numbers := map[Node]simple.Node{}
+	g := simple.NewDirectedGraph()
+	for i, node := range nodes {
+		numbers[node] = simple.Node(i)
+		g.AddNode(simple.Node(i))
+	}
+	for _, caller := range nodes {
+		for _, callee := range callees[caller] {
+			if to, isCaller := numbers[callee]; isCaller && callee != caller {
+				g.SetEdge(simple.Edge{F: numbers[caller], T: to})
+			}
+		}
+	}
+	for _, found := range topo.TarjanSCC(g) {
+		var component []Node
+		for _, node := range found {
+			component = append(component, nodes[node.ID()])
+		}
+		all = append(all, component)
+	}
+	return all
+}
+
+// reachable returns the nodes that some lead to, and those themselves.
+func reachable[Node comparable](from []Node, next func(Node) []Node) map[Node]bool {
+	seen := map[Node]bool{}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		if !seen[queue[0]] {
+			seen[queue[0]] = true
+			queue = append(queue, next(queue[0])...)
+		}
+	}
+	return seen
+}

@@ -1,0 +1,129 @@
+// Package guard holds a candidate to what its baseline has beside its results: its checks,
+// its use of the stack, and the placement and identity of its functions. A search finds
+// whatever its objective forgets, and each of these costs bytes.
+//
+// The rules read what the compiler made: the calls from the last IR, the frames from the
+// code generator, and the references from the object's relocations.
+package guard
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/object"
+)
+
+// A Function is what the rules need to know of one that an object holds.
+type Function struct {
+	Name string
+	// Frame is its bytes of stack, as -fstack-usage reports them.
+	Frame int64
+	// Calls holds those of the IR, then those that the code generator adds, such as to memcpy.
+	Calls []irtext.Call
+	// Addresses names what it uses without calling it.
+	Addresses []string
+	// References counts its relocations by symbol.
+	References map[string]int
+	// Section is the one that the source places it in, or "".
+	Section string
+}
+
+// Functions describes the functions that an object holds, given the symbols of its IR.
+func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int64) ([]*Function, error) {
+	references, err := file.References()
+	if err != nil {
+		return nil, err
+	}
+	var functions []*Function
+	for _, symbol := range symbols {
+		if !symbol.IsFunction || references[symbol.Name] == nil {
+			continue
+		}
+		f := &Function{
+			Name:       symbol.Name,
+			Frame:      frames[symbol.Name],
+			Calls:      slices.Clone(symbol.Calls),
+			Addresses:  symbol.Addresses,
+			References: references[symbol.Name],
+			Section:    symbol.Section,
+		}
+		for _, name := range slices.Sorted(maps.Keys(f.References)) {
+			if name != object.ReadOnlyData && !f.uses(name) {
+				f.Calls = append(f.Calls, irtext.Call{Callee: name})
+			}
+		}
+		functions = append(functions, f)
+	}
+	return functions, nil
+}
+
+func (f *Function) uses(name string) bool {
+	return f.callsOf(name) > 0 || slices.Contains(f.Addresses, name)
+}
+
+// callsOf counts the sites that call a function.
+func (f *Function) callsOf(callee string) (count int) {
+	for _, call := range f.Calls {
+		if call.Callee == callee {
+			count++
+		}
+	}
+	return count
+}
+
+// A Violation is one way in which a candidate breaks a rule.
+type Violation struct {
+	Message string
+	// Functions names those of the candidate that are at fault.
+	Functions []string
+}
+
+func violation(function, format string, args ...any) Violation {
+	return Violation{fmt.Sprintf(format, args...), []string{function}}
+}
+
+// Check returns the rules that a candidate breaks, the gravest first.
+func (b *Baseline) Check(functions []*Function) []Violation {
+	if b.graph == nil {
+		b.graph = b.newGraph(b.Functions)
+	}
+	candidate := b.newGraph(functions)
+	return slices.Concat(
+		b.checkHardening(candidate),
+		b.checkPlacement(candidate),
+		b.checkImports(candidate),
+		b.checkRecursion(candidate),
+		b.checkDepth(candidate),
+	)
+}
+
+// checkImports finds uses of what the baseline optimised away. A source may rely on that,
+// as with a call under "if (FEATURE)" of a function that does not exist.
+func (b *Baseline) checkImports(candidate *graph) (found []Violation) {
+	for _, f := range candidate.functions {
+		for _, name := range b.Unlinkable {
+			if f.References[name] > 0 && candidate.byName[name] == nil {
+				found = append(found, violation(f.Name, "%s uses %s, which the baseline does not, and might not link", f.Name, name))
+			}
+		}
+	}
+	return found
+}
+
+// checkCallsKept finds callers that no longer call a function as often, because it was
+// inlined into them. Its code then runs in their frames and their sections.
+func (b *Baseline) checkCallsKept(candidate *graph, callee *Function, what string) (found []Violation) {
+	if candidate.byName[callee.Name] == nil {
+		return []Violation{{Message: fmt.Sprintf("%s, which %s, is no longer a function", callee.Name, what)}}
+	}
+	for _, caller := range b.Functions {
+		before := caller.callsOf(callee.Name)
+		after := candidate.byName[caller.Name]
+		if before > 0 && (after == nil || after.callsOf(callee.Name) < before) {
+			found = append(found, violation(caller.Name, "%s has lost a call of %s, which %s", caller.Name, callee.Name, what))
+		}
+	}
+	return found
+}

@@ -1,0 +1,90 @@
+package survey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/object"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
+
+// Code is one build of a source.
+type Code struct {
+	// Object and IR are files: the object, and what the code generator made it from.
+	Object, IR string
+	Hash       core.Hash
+	Size       object.Size
+	Symbols    []irtext.Symbol
+	Functions  []*guard.Function
+	Usage      StackUsage
+}
+
+// Plain builds a source as the compiler does at a level. The files that it writes begin with a prefix.
+func Plain(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, level, prefix string) (*Code, error) {
+	if err := compile(ctx, o, append(o.Flags.At(level), "-fstack-usage", "-c"), prefix+".o"); err != nil {
+		return nil, err
+	}
+	o.Flags.Shipped = level
+	if err := compile(ctx, o, append(o.Flags.ForShippedIR(), "-g0"), prefix+".ir"); err != nil {
+		return nil, err
+	}
+	return Read(ctx, tools, prefix)
+}
+
+// Tuned builds a source by its phases in a folder, as the export's Makefile does. If that
+// has been done there before, it only reads the result.
+func Tuned(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, dir string) (*Code, error) {
+	o.Inspect, o.Stem = true, "tuned"
+	prefix := filepath.Join(dir, o.Stem)
+	if _, err := os.Stat(prefix + ".ir"); err != nil {
+		if err := (recipe.Recipe{Tools: tools, Objects: []recipe.Object{o}}).Make(ctx, dir); err != nil {
+			return nil, err
+		}
+	}
+	return Read(ctx, tools, prefix)
+}
+
+// Read reads the files of a build, which begin with a prefix.
+func Read(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*Code, error) {
+	c := &Code{Object: prefix + ".o", IR: prefix + ".ir"}
+	data, err := os.ReadFile(c.Object)
+	if err != nil {
+		return nil, err
+	}
+	file, err := object.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w; attune tunes C files for targets that use ELF", err)
+	}
+	c.Hash, c.Size = core.HashOf(data), file.Size()
+	if c.Symbols, err = readSymbols(ctx, tools, c.IR); err != nil {
+		return nil, err
+	}
+	// A source without functions gives no such file.
+	usage, err := os.ReadFile(prefix + ".su")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	c.Usage = ParseStackUsage(string(usage))
+	c.Functions, err = guard.Functions(c.Symbols, file, c.Usage.frames())
+	return c, err
+}
+
+func readSymbols(ctx context.Context, tools *toolchain.Toolchain, ir string) ([]irtext.Symbol, error) {
+	text, err := toolchain.Output(ctx, "", tools.Opt, "-S", "-strip-debug", "-disable-verify", "-passes=name-anon-globals,inferattrs", ir)
+	if err != nil {
+		return nil, fmt.Errorf("clang made no IR of it, so it is not C: %w", err)
+	}
+	module, err := irtext.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return module.Symbols(), nil
+}

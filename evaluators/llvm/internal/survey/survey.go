@@ -1,0 +1,98 @@
+// Package survey compiles a source with stock tools, and reads what the guards need from the
+// results. The evaluator and attune cc both use it, so that they judge a winner alike.
+package survey
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
+
+// A Survey is what is known of a source before any candidate is built.
+type Survey struct {
+	Machine toolchain.Machine
+	// Shipped is the code of the user's own build, and Guards holds candidates to it.
+	Shipped *Code
+	Guards  *guard.Baseline
+	// FrontIR is the file with the front end's output.
+	FrontIR  string
+	Includes []recipe.Include
+}
+
+// Take surveys an object's source. The files that it writes begin with a prefix.
+func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Survey, error) {
+	job, err := toolchain.AskDriver(ctx, o.Dir, slices.Concat(o.Flags.Compiler, o.Flags.ForSearch(), []string{"-c", o.Source}))
+	if err != nil {
+		return nil, &FlagError{err}
+	}
+	// A wrapper or a configuration file may add what the command does not show.
+	if err := cflags.CheckInstrumenting(job); err != nil {
+		return nil, &FlagError{err}
+	}
+	s := &Survey{Machine: job.Machine(), FrontIR: prefix + "-front.ir"}
+	if s.Shipped, err = Plain(ctx, tools, o, o.Flags.Shipped, prefix+"-shipped"); err != nil {
+		return nil, err
+	}
+	ir, err := os.ReadFile(s.Shipped.IR)
+	if err != nil {
+		return nil, err
+	}
+	s.Includes = recipe.FindIncludes(string(ir), o.Dir, job.Values("-I", "-iquote", "-isystem", "-idirafter"))
+	if err := s.runFrontEnd(ctx, o); err != nil {
+		return nil, err
+	}
+	before, err := readSymbols(ctx, tools, s.FrontIR)
+	if err != nil {
+		return nil, err
+	}
+	for _, symbol := range before {
+		if symbol.Name == "llvm.coro.id" {
+			return nil, errors.New("it has coroutines, which need passes that attune leaves out")
+		}
+	}
+	s.Guards = guard.NewBaseline(before, s.Shipped.Symbols, s.Shipped.Functions, s.Machine.ReturnAddress())
+	if o.Flags.Shipped == "-O0" {
+		// Nothing sizes objects at that level, so there is no such check to lose.
+		s.Guards.SizesObjects = false
+	}
+	return s, nil
+}
+
+// A FlagError is the fault of a source's flags, and not of its code.
+type FlagError struct{ error }
+
+// runFrontEnd leaves out debug information, which changes no size. The export keeps it; the
+// search is several times faster without.
+func (s *Survey) runFrontEnd(ctx context.Context, o recipe.Object) error {
+	flags := append(o.Flags.ForFrontEnd(), "-g0")
+	if s.Includes == nil {
+		return compile(ctx, o, flags, s.FrontIR)
+	}
+	if err := compile(ctx, o, append(flags, "-S"), s.FrontIR); err != nil {
+		return err
+	}
+	return errors.Join(s.findIncludesAnywhere(o.Dir, s.FrontIR), s.findIncludesAnywhere(o.Dir, s.Shipped.IR))
+}
+
+func (s *Survey) findIncludesAnywhere(dir, path string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	ir := string(content)
+	for _, include := range s.Includes {
+		ir = include.Absolute(ir, dir)
+	}
+	return os.WriteFile(path, []byte(ir), 0o666)
+}
+
+func compile(ctx context.Context, o recipe.Object, flags []string, output string) error {
+	_, err := toolchain.Output(ctx, o.Dir, slices.Concat(o.Flags.Compiler, flags, []string{o.Source, "-o", output})...)
+	return err
+}
