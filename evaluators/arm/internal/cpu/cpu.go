@@ -19,6 +19,7 @@ type Registers struct {
 	Next  uint32
 	FPSCR uint32
 	F     [64]uint32
+	special
 }
 
 // A Core is a processor with its memory.
@@ -74,8 +75,8 @@ func (c *Core) Execute(in *isa.Inst) {
 		c.arithmetic(in)
 	case op < isa.MRS:
 		c.R[in.D] = c.rearrange(in)
-	case op <= isa.MSR:
-		c.status(in)
+	case op <= isa.CPS:
+		c.system(in)
 	case op <= isa.UDIV:
 		c.multiply(in)
 	case op <= isa.SWP:

@@ -201,3 +201,8 @@ func (d *decoding) branch(offset uint32, width int) {
 }
 
 func status(d *decoding) { d.X, d.Y = d.field('k')&2 != 0, d.field('k')&1 != 0 }
+
+// special allows the numbers of the special registers that a Cortex-M4 has.
+func special(d *decoding) {
+	d.require(d.Imm <= PSP && d.Imm != 4 || d.Imm >= PRIMASK && d.Imm <= CONTROL)
+}

@@ -50,7 +50,7 @@ var narrow = table([]rule{
 	{"1011 010r iiii iiii", STM, func(d *decoding) { d.N, d.Imm, d.Down, d.Back = SP, d.Imm|d.field('r')<<LR, true, true; list(d) }},
 	{"1011 110r iiii iiii", LDM, func(d *decoding) { d.N, d.Imm, d.Before, d.Back = SP, d.Imm|d.field('r')<<PC, false, true; list(d) }},
 	// No interrupt ever comes, so to mask them does nothing.
-	{"1011 0110 011. 0...", NOP, nil},
+	{"1011 0110 011i 00yx", CPS, halves},
 	{"1011 1010 oomm mddd", REV, func(d *decoding) { numbered(d); d.require(d.Op != RBIT) }},
 	{"1011 1110 iiii iiii", BKPT, nil},
 	{"1011 1111 .... 0000", NOP, nil},

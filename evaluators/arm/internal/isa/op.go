@@ -48,8 +48,9 @@ const (
 	QDSUB
 	Parallel // Imm is the encoding's operation; X saturates and Y halves
 	USADA8
-	MRS
+	MRS // In Thumb, Imm numbers a special register, as it does for MSR.
 	MSR // X writes the flags and Y the GE bits
+	CPS // Imm is the new value; X writes FAULTMASK and Y PRIMASK
 
 	// D = A ± N × M. X and Y pick top halves; in the dual ones Y swaps those of M,
 	// and in SMMLA and SMMLS it rounds.
@@ -138,6 +139,17 @@ const (
 	SVC
 	BKPT
 	Undefined
+)
+
+// The special registers of a Cortex-M. The numbers below MSP are views of the program status.
+const (
+	MSP        = 8
+	PSP        = 9
+	PRIMASK    = 16
+	BASEPRI    = 17
+	BASEPRIMax = 18
+	FAULTMASK  = 19
+	CONTROL    = 20
 )
 
 // Compares reports whether it sets only the flags.

@@ -76,7 +76,7 @@ func comparable(in *isa.Inst) bool {
 	}
 	readsPC := in.Reads()&(1<<isa.PC) != 0
 	switch {
-	case in.Jumps(), in.Op >= isa.VMSR, in.Op == isa.STREX, in.Op == isa.MRS, in.Op == isa.MSR, in.Encoding>>16 == 0xf3ef:
+	case in.Jumps(), in.Op >= isa.VMSR, in.Op == isa.STREX, in.Op >= isa.MRS && in.Op <= isa.CPS:
 	case in.Op == isa.VMRS && !in.S:
 	case readsPC && (in.Op > isa.MVN || in.Form == isa.ByRegister || in.Thumb && in.Size == 4):
 	case accesses && (in.N == in.M || in.N == isa.Zero && !in.Op.Loads() || in.Back && both&(1<<in.N) != 0 && in.Size == 4):
@@ -169,7 +169,7 @@ func TestRandomInstructionsAgreeWithQEMU(t *testing.T) {
 		}
 	}
 	for op := range isa.VMSR {
-		if untested := op == isa.MRS || op == isa.MSR || op == isa.STREX || op >= isa.B && op <= isa.TBH || op == isa.VDIV+1; !seen[op] && !untested {
+		if untested := op >= isa.MRS && op <= isa.CPS || op == isa.STREX || op >= isa.B && op <= isa.TBH || op == isa.VDIV+1; !seen[op] && !untested {
 			t.Errorf("no case has op %d, %v", op, op)
 		}
 	}

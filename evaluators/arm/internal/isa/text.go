@@ -8,7 +8,7 @@ import (
 var (
 	mnemonics = strings.Fields(`and eor sub rsb add adc sbc rsc tst teq cmp cmn orr mov bic mvn orn
 		movt clz rev rev16 rbit revsh sxth uxth sxtb16 uxtb16 sxtb uxtb bfx bfi sat sat16 pkh sel
-		qadd qsub qdadd qdsub simd usada8 mrs msr mla mls smlaxy smlaw smlad smlsd smmla smmls
+		qadd qsub qdadd qdsub simd usada8 mrs msr cps mla mls smlaxy smlaw smlad smlsd smmla smmls
 		umull umlal smull smlal umaal smlalxy smlald smlsld sdiv udiv
 		ldr ldrb ldrh ldrsb ldrsh ldrd ldm vldr vldm str strb strh strd stm vstr vstm strex swp b bx tbb tbh
 		vmla vmls vnmls vnmla vmul vnmul vadd vsub vdiv - vfnms vfnma vfma vfms

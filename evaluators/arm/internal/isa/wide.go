@@ -33,11 +33,9 @@ var wide = table([]rule{
 		d.N, d.Amount, d.Imm = optional(d.N), d.small('s'), d.Imm+1-d.field('s')
 	}},
 
-	{"1111 0011 1000 mmmm 1000 kk00 0000 00..", MSR, status},
-	{"1111 0011 1110 1111 1000 dddd 0000 00..", MRS, nil},
-	// The masks of interrupts, and CONTROL, stay 0.
-	{"1111 0011 1000 .... 1000 1000 0001 0...", NOP, nil},
-	{"1111 0011 1110 1111 1000 dddd 0001 0...", MOV, func(d *decoding) { d.require(d.D != PC) }},
+	{"1111 0011 1000 mmmm 1000 kk00 0000 0...", MSR, status},
+	{"1111 0011 1000 mmmm 1000 1000 000i iiii", MSR, special},
+	{"1111 0011 1110 1111 1000 dddd 000i iiii", MRS, special},
 	{"1111 0011 1010 1111 1000 0000 .... ....", NOP, nil},
 	{"1111 0011 1011 1111 1000 1111 0... ....", NOP, nil},
 	{"1111 0.11 1... .... 10.0 .... .... ....", Undefined, nil},

@@ -4,6 +4,7 @@ package semihost
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"strings"
 	"syscall"
@@ -19,11 +20,14 @@ const (
 	sysRemove, sysRename, sysClock, sysTime, sysSystem         = 0x0e, 0x0f, 0x10, 0x11, 0x12
 	sysErrno, sysCommandLine, sysHeapInfo                      = 0x13, 0x15, 0x16
 	sysExit, sysExitExtended                                   = 0x18, 0x20
+	sysTemporaryName, sysElapsed, sysTickFrequency             = 0x0d, 0x30, 0x31
 
 	applicationExit = 0x20026
 	failed          = ^uint32(0)
 	// epoch is 2000-01-01.
 	epoch = 946684800
+	// tickFrequency is that of sysElapsed, which counts nanoseconds as qemu does.
+	tickFrequency = 1_000_000_000
 )
 
 // A Host serves one run.
@@ -129,6 +133,18 @@ func (h *Host) call(number uint32) uint32 {
 	case sysTime:
 		h.ticks += 100
 		return epoch + h.ticks/100
+	case sysElapsed:
+		h.ticks++
+		elapsed := uint64(h.ticks) * (tickFrequency / 100)
+		h.put(h.Core.R[1], uint32(elapsed), uint32(elapsed>>32))
+	case sysTickFrequency:
+		return tickFrequency
+	case sysTemporaryName:
+		name := fmt.Sprintf("/tmp/attune-%02x\x00", h.argument(1)&0xff)
+		if len(name) > int(h.argument(2)) {
+			return failed
+		}
+		copy(memory.Write(h.argument(0), uint32(len(name))), name)
 	case sysSystem:
 		return h.fail(syscall.EPERM)
 	case sysErrno:
