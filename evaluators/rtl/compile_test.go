@@ -64,6 +64,8 @@ func TestFaultsHaveTheirPlace(t *testing.T) {
 		"int n = 2; struct { int a[n], b; } s;":             "varies",
 		"struct { int a : 40; } s;":                         "wider",
 		"struct a { int i; } x; struct b { int i; } y = x;": "",
+		"struct { int i __attribute__((mode(QI))); } s;":    "mode is not supported",
+		"enum __attribute__((packed)) e { A };\nreturn y;":  "undefined: y",
 		"int *p = 1.5;":                                     "pointer",
 		"void f(int *); int x __attribute__((cleanup(f)));": "cleanup",
 		"static int a[] = {[0 ... 60000000] = 1};":          "limit",

@@ -250,6 +250,12 @@ func (g *generator) unary(n *cc.UnaryExpression) value {
 		if t := n.UnaryExpression.Type().Undecay(); varies(t) {
 			return g.sizeOf(g.lvalue(n.UnaryExpression).declared)
 		}
+		// The parser gives the constants of a packed enum that enum's type.
+		if x, ok := unwrap(n.UnaryExpression).(*cc.PrimaryExpression); ok {
+			if _, isConstant := x.ResolvedTo().(*cc.Enumerator); isConstant {
+				return constant(uintType, max(4, x.Type().Size()))
+			}
+		}
 		return g.known(n, uintType)
 	case cc.UnaryExpressionAlignofExpr, cc.UnaryExpressionAlignofType:
 		return g.known(n, uintType)

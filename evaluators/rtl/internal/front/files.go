@@ -57,19 +57,22 @@ func pragmas() func([]cc.Token) error {
 	}
 }
 
+// markEntry makes a file begin with the pragma entered.
+func markEntry(_ string, text []byte) []byte { return append([]byte("#pragma "+entered+"\n"), text...) }
+
 // A fileSystem gives the parser clean text that is within the limits.
 type fileSystem struct {
 	Options
 	// fault is why a file that exists was refused.
 	fault error
-	// marked says that each file begins with the pragma entered.
-	marked bool
+	// edit, if set, changes the text of each file that is included.
+	edit func(name string, text []byte) []byte
 }
 
 func (f *fileSystem) Open(name string) (fs.File, error) {
 	text, err := f.read(name)
-	if f.marked && err == nil {
-		text = append([]byte("#pragma "+entered+"\n"), text...)
+	if f.edit != nil && err == nil {
+		text = f.edit(name, text)
 	}
 	if _, refused := err.(*Error); refused { //nolint:errorlint // It is not wrapped.
 		f.fault = err

@@ -3,9 +3,13 @@
 package front
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -129,23 +133,67 @@ func parse(file string, o Options, cache *cc.SourceCache) (*cc.AST, error) {
 		return nil, err
 	}
 	sources := []cc.Source{{Name: "<predefined>", Value: predefined}, {Name: "<flags>", Value: flags + "\n"}, {Name: file, Value: text}, {Name: theEnd, Value: "_Static_assert(1, \"\");\n"}}
-	if !strings.HasPrefix(file, LibraryRoot) {
-		// Macros can nest deeper than their source does.
-		expanded, first := &nesting{}, *config
-		marked := &fileSystem{Options: o, marked: true}
-		first.FS, first.SourceCache, first.PragmaHandler = marked, nil, pragmas()
-		// The next pass reports its other errors, with their right lines.
-		if _ = cc.Preprocess(&first, []cc.Source{sources[0], sources[1], {Name: file, Value: append([]byte("#pragma "+entered+"\n"), text...)}}, expanded); expanded.fault != "" {
-			return nil, &Error{file, "once its macros are expanded, " + expanded.fault}
+	translate := func(sources ...cc.Source) (*cc.AST, error) {
+		config.PragmaHandler = pragmas()
+		ast, err := cc.Translate(config, sources)
+		config.PragmaHandler = pragmas()
+		if files.fault != nil {
+			return nil, files.fault
+		} else if err != nil {
+			return nil, explain(file, err, config, sources)
 		}
+		return ast, nil
 	}
-	config.PragmaHandler = pragmas()
-	ast, err := cc.Translate(config, sources)
-	config.PragmaHandler = pragmas()
-	if files.fault != nil {
-		return nil, files.fault
-	} else if err != nil {
-		return nil, explain(file, err, config, sources)
+	if strings.HasPrefix(file, LibraryRoot) {
+		return translate(sources...)
 	}
-	return ast, nil
+	hasAttributes, err := survey(*config, o, slices.Clone(sources[:3]), text)
+	if err != nil {
+		return nil, err
+	}
+	ast, err := translate(sources...)
+	if !hasAttributes {
+		return ast, err
+	}
+	tokens, failure := expand(*config, o, slices.Clone(sources[:3]), text)
+	if failure != nil {
+		return nil, cmp.Or(err, failure)
+	}
+	rewritten := rewrite(tokens)
+	if err == nil && !rewritten.needed {
+		return ast, nil
+	}
+	ast, failure = rewritten.translate(func(text string) (*cc.AST, error) {
+		return translate(cc.Source{Name: file, Value: text}, sources[3])
+	})
+	if sameMessage(err, failure) {
+		return nil, err // It has the more exact place.
+	}
+	return ast, failure
+}
+
+func sameMessage(a, b error) bool {
+	first, _ := errors.AsType[*Error](a)
+	second, _ := errors.AsType[*Error](b)
+	return first != nil && second != nil && first.Message == second.Message
+}
+
+// survey checks the limits on a file, which is the last of the sources, once its macros are
+// expanded. They can nest deeper than their source does.
+func survey(config cc.Config, o Options, sources []cc.Source, text []byte) (hasAttributes bool, err error) {
+	config.FS = &fileSystem{Options: o, edit: markEntry}
+	config.SourceCache = nil
+	config.PragmaHandler = pragmas()
+	last := &sources[len(sources)-1]
+	last.Value = markEntry(last.Name, text)
+	var (
+		limits   nesting
+		expanded strings.Builder
+	)
+	// The next pass reports its other errors, with their right lines.
+	_ = cc.Preprocess(&config, sources, io.MultiWriter(&limits, &expanded))
+	if limits.fault != "" {
+		return false, &Error{last.Name, "once its macros are expanded, " + limits.fault}
+	}
+	return strings.Contains(expanded.String(), "__attribute"), nil
 }
