@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -22,8 +23,12 @@ import (
 // TokenVariable names the environment variable that holds the token.
 const TokenVariable = "ATTUNE_TOKEN"
 
-// reconnectWait is the pause between tries to reach a server.
-const reconnectWait = 250 * time.Millisecond
+const (
+	// reconnectWait is the pause between tries to reach a server, and connectTimeout the limit on one.
+	reconnectWait, connectTimeout = 250 * time.Millisecond, 10 * time.Second
+	// A connection counts as lost when two pings in a row have no answer.
+	pingInterval = 10 * time.Second
+)
 
 // Access is how to reach a run. Its errors name the flags that set it.
 type Access struct {
@@ -109,31 +114,38 @@ func (a Access) clientOptions(urls string) (options []nats.Option, shown string,
 
 // connect adds the options that every connection has, before its own.
 func (a Access) connect(urls string, options ...nats.Option) (*link, error) {
+	denied, deny := context.WithCancelCause(context.Background())
 	conn, err := nats.Connect(urls, append([]nats.Option{
-		nats.Name("attune"), nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait), nats.Timeout(10 * time.Second), nats.PingInterval(10 * time.Second),
+		nats.Name("attune"), nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait),
+		nats.Timeout(connectTimeout), nats.PingInterval(pingInterval),
 		// What was to be sent to a server that is gone is stale once it is back.
 		nats.ReconnectBufSize(-1),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if isDenial(err) {
+				deny(err)
+			}
+		}),
 	}, options...)...)
 	if err != nil {
 		return nil, err
 	}
 	js, err := jetstream.New(conn)
-	return &link{name(a.Name), conn, js}, err
+	return &link{name: name(a.Name), conn: conn, js: js, access: a, denied: denied}, err
 }
-
-// errOpen is for a server on which a stranger could give workers commands to run.
-var errOpen = errors.New("it lets in anyone, who could then run commands on the workers; start it with --auth TOKEN, or with users")
 
 // explain gives the mend for a refusal.
 func explain(shown string, err error) error {
-	mend := ""
+	mend := limitAdvice(err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case errors.Is(err, nats.ErrAuthorization) || strings.Contains(strings.ToLower(err.Error()), nats.AUTHORIZATION_ERR):
+	case isUnauthorized(err):
 		mend = "; it does not take this " + TokenVariable + ", or these credentials"
 	case errors.Is(err, nats.ErrSecureConnWanted):
 		mend = "; beyond loopback TLS is needed, unless both sides have --no-tls"
+	case errors.Is(err, nats.ErrPermissionViolation):
+		mend = "; this user must be allowed to publish and subscribe to attune.>, _INBOX.>, $JS.> and $O.>"
+	case errors.Is(err, nats.ErrMaxSubscriptionsExceeded):
+		mend = "; raise the account's max_subscriptions"
 	case untrusted:
 		mend = "; use a name that is in its certificate, and give --tls-ca if that is your own"
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, nats.ErrNoResponders):

@@ -30,7 +30,7 @@ func (l *link) fetchParcel(ctx context.Context, hash string) (p *parcel, err err
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := get(ctx, objects, hash)
+	manifest, err := l.get(ctx, objects, hash)
 	if err == nil {
 		p = &parcel{}
 		err = decoder.Unmarshal(manifest, p)
@@ -44,18 +44,22 @@ func (l *link) fetchFiles(ctx context.Context, p *parcel) (map[string][]byte, er
 	if err != nil {
 		return nil, err
 	}
-	var mu sync.Mutex
-	contents, wanted := map[string][]byte{}, map[string]bool{}
+	contents := map[string][]byte{}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(4)
+	group.SetLimit(piecesAtOnce)
 	for _, f := range p.Files {
-		if !wanted[f.Hash] {
-			wanted[f.Hash] = true
+		if contents[f.Hash] != nil {
+			continue
+		}
+		if f.Size < 0 || f.Size > maxParcel || len(p.Pieces[f.Hash]) != (f.Size+pieceSize-1)/pieceSize {
+			return nil, errors.Join(errors.New("the run's list of files is damaged"), group.Wait())
+		}
+		content := make([]byte, f.Size)
+		contents[f.Hash] = content
+		for i, hash := range p.Pieces[f.Hash] {
 			group.Go(func() error {
-				content, err := get(ctx, objects, f.Hash)
-				mu.Lock()
-				defer mu.Unlock()
-				contents[f.Hash] = content
+				piece, err := l.get(ctx, objects, hash)
+				copy(content[i*pieceSize:], piece)
 				return err
 			})
 		}

@@ -6,16 +6,15 @@
 // dies or freezes, JetStream delivers the ticket to another, which is given the same call.
 //
 // A ticket names no trial until it is first pulled, so that its worker can be given the one that
-// suits it. Files travel through the object store, under their SHA-256.
+// suits it. Files travel through the object store in pieces, each under its SHA-256.
 package cluster
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -78,14 +77,15 @@ var decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements:
 // A link is a connection, under a run's name.
 type link struct {
 	name
-	conn *nats.Conn
-	js   jetstream.JetStream
-}
+	conn   *nats.Conn
+	js     jetstream.JetStream
+	access Access
+	// denied ends when the server refuses a subject. It says so apart from any request, which just gets no answer.
+	denied context.Context
 
-func hashOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
-
-func (l *link) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return l.js.ObjectStore(ctx, l.stream())
+	vetting sync.Mutex
+	// vetted is the number of the connection, from 1, on which the server was last found closed to strangers.
+	vetted uint64
 }
 
 // consumer returns the one that all workers pull from. It has a new name for each new queue,
@@ -105,14 +105,6 @@ func (l *link) consumer(ctx context.Context) (jetstream.Consumer, error) {
 	return stream.Consumer(ctx, name)
 }
 
-func get(ctx context.Context, objects jetstream.ObjectStore, hash string) ([]byte, error) {
-	content, err := objects.GetBytes(ctx, hash)
-	if err == nil && hashOf(content) != hash {
-		return nil, fmt.Errorf("the object %.12s does not have the content that it is named for", hash)
-	}
-	return content, err
-}
-
 // An envelope holds a message or, if that is more than the server takes at once, its hash.
 type envelope struct {
 	Content cbor.RawMessage `cbor:"1,keyasint,omitempty"`
@@ -123,12 +115,12 @@ func (l *link) seal(ctx context.Context, message any) ([]byte, error) {
 	content, err := cbor.Marshal(message)
 	if err != nil {
 		return nil, err
-	} else if limit := l.conn.MaxPayload(); int64(len(content)) < limit-1024 {
+	} else if limit := l.conn.MaxPayload(); int64(len(content)) < limit-headerRoom {
 		return cbor.Marshal(envelope{Content: content})
 	}
 	objects, err := l.objects(ctx)
 	if err == nil {
-		_, err = objects.PutBytes(ctx, hashOf(content), content)
+		err = l.put(ctx, objects, hashOf(content), content)
 	}
 	sealed, failure := cbor.Marshal(envelope{Object: hashOf(content)})
 	return sealed, errors.Join(err, failure)
@@ -142,7 +134,7 @@ func (l *link) unseal(ctx context.Context, data []byte, message any) error {
 		objects, err := l.objects(ctx)
 		if err != nil {
 			return err
-		} else if e.Content, err = get(ctx, objects, e.Object); err != nil {
+		} else if e.Content, err = l.get(ctx, objects, e.Object); err != nil {
 			return err
 		}
 		_ = objects.Delete(ctx, e.Object) // At worst it stays until the run ends.

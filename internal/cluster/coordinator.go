@@ -1,8 +1,8 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/fxamacker/cbor/v2"
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
@@ -32,6 +33,7 @@ type Coordinator struct {
 	options []nats.Option
 	urls    string
 	access  Access
+	limits  limits
 
 	redeclaring atomic.Bool
 	declaring   sync.Mutex
@@ -59,8 +61,9 @@ func (c *Coordinator) open(ctx context.Context, log hclog.Logger) (err error) {
 	}
 	if err != nil {
 		c.conn.Close()
-		return explain(c.Address, err)
+		return c.explain(err)
 	}
+	context.AfterFunc(c.denied, func() { c.fail(c.explain(nil)) })
 	c.conn.SetDisconnectErrHandler(func(conn *nats.Conn, _ error) {
 		if !conn.IsClosed() {
 			log.Warn("lost the server; the run goes on when it is back")
@@ -73,15 +76,24 @@ func (c *Coordinator) open(ctx context.Context, log hclog.Logger) (err error) {
 	return nil
 }
 
+// explain prefers a denial to the timeout that it causes.
+func (c *Coordinator) explain(err error) error {
+	return explain(c.Address, cmp.Or(context.Cause(c.denied), err))
+}
+
 // claim takes the name, and clears what a run that was killed left under it.
 func (c *Coordinator) claim(ctx context.Context) error {
-	if !c.conn.AuthRequired() {
-		return errOpen
-	} else if _, err := c.conn.Request(c.taken(), nil, 2*time.Second); err == nil {
-		return fmt.Errorf("another run there has the name %q; give this one and its workers another --name", c.name)
-	} else if _, err := c.js.AccountInfo(ctx); err != nil {
+	if err := c.vet(); err != nil {
 		return err
 	}
+	if _, err := c.conn.Request(c.taken(), nil, 2*time.Second); err == nil {
+		return fmt.Errorf("another run there has the name %q; give this one and its workers another --name", c.name)
+	}
+	account, err := c.js.AccountInfo(ctx)
+	if err != nil {
+		return err
+	}
+	c.limits = limitsOf(account)
 	c.clear(ctx)
 	if _, err := c.conn.Subscribe(c.taken(), func(m *nats.Msg) { _ = m.Respond(nil) }); err != nil {
 		return err
@@ -107,28 +119,43 @@ func (c *Coordinator) declare(ctx context.Context) error {
 	if c.stopServer != nil {
 		storage = jetstream.MemoryStorage
 	}
-	stream, err := c.js.CreateStream(ctx, jetstream.StreamConfig{Name: c.stream(), Subjects: []string{c.tickets()}, Retention: jetstream.WorkQueuePolicy, Storage: storage})
+	stream, err := c.js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: c.stream(), Subjects: []string{c.tickets()}, Retention: jetstream.WorkQueuePolicy, Storage: storage,
+		// A full queue must refuse a ticket, and not drop an older one in silence.
+		MaxBytes: c.limits.maxBytes(nil), Discard: jetstream.DiscardNew,
+	})
 	if err != nil {
 		return err
 	}
-	const most = 1 << 16
 	if _, err = c.consumer(ctx); errors.Is(err, jetstream.ErrConsumerNotFound) {
-		_, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: rand.Text(), AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxWaiting: most, MaxAckPending: most})
+		err = c.limits.addConsumer(ctx, stream)
 	}
 	if err != nil {
 		return err
 	}
-	objects, err := c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.stream(), Storage: storage})
+	config := jetstream.ObjectStoreConfig{Bucket: c.stream(), Storage: storage, MaxBytes: c.limits.maxBytes(c.contents)}
+	objects, err := c.js.CreateObjectStore(ctx, config)
+	if errors.Is(err, jetstream.ErrBucketExists) {
+		objects, err = c.js.UpdateObjectStore(ctx, config) // Its size was that of other contents.
+	}
 	if err != nil {
 		return err
 	}
+	return c.upload(ctx, objects)
+}
+
+// upload puts the objects that the store lacks.
+func (c *Coordinator) upload(ctx context.Context, objects jetstream.ObjectStore) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(4)
+	group.SetLimit(piecesAtOnce)
 	for hash, content := range c.contents {
 		group.Go(func() error {
+			// The question waits behind the other uploads.
+			ctx, cancel := c.transferring(ctx)
+			defer cancel()
 			_, err := objects.GetInfo(ctx, hash)
 			if errors.Is(err, jetstream.ErrObjectNotFound) {
-				_, err = objects.PutBytes(ctx, hash, content)
+				err = c.put(ctx, objects, hash, content)
 			}
 			return err
 		})
@@ -156,8 +183,8 @@ func (c *Coordinator) Connected() bool { return c.conn.IsConnected() }
 // restore follows a restart of the server, which may have lost all that it held.
 func (c *Coordinator) restore() {
 	visit := c.conn.Stats().Reconnects
-	err := errOpen
-	if c.conn.AuthRequired() {
+	err := c.vet()
+	if err == nil {
 		// A queue that has lost only its end would use those numbers again.
 		_ = c.js.DeleteStream(context.Background(), c.stream())
 		err = c.declare(context.Background())
@@ -178,6 +205,11 @@ func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, h
 	for content := range maps.Values(contents) {
 		size += uint64(len(content))
 	}
+	if links := p.unfollowed; links != nil {
+		c.log.Warn(fmt.Sprintf("workers do not get what is behind %s, such as %s; if trials need one, name it in inputs",
+			english.Plural(len(links), "link", ""), links[0]))
+	}
+	contents, p.Pieces = cut(contents)
 	manifest, err := cbor.Marshal(p)
 	if err != nil {
 		return 0, 0, err
@@ -196,7 +228,7 @@ func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, h
 	c.turnTo(hashOf(manifest), newJudge(home, setup.Needs, d.Timed))
 	// If the server is away, restore will do it.
 	if err := c.declare(ctx); err != nil && c.conn.IsConnected() {
-		return 0, 0, explain(c.Address, err)
+		return 0, 0, c.explain(err)
 	}
 	return len(p.Files), size, nil
 }

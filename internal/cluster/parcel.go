@@ -34,6 +34,8 @@ type parcel struct {
 	Setup core.Setup
 	// Files is by path within the worker's folder.
 	Files map[string]file
+	// Pieces has, by the hash of a file, the hashes of the objects that make it up.
+	Pieces map[string][]string
 	// Folders are there too, for those that are empty.
 	Folders []string
 	// Named are the paths that the settings may hold in full.
@@ -41,10 +43,14 @@ type parcel struct {
 	// Versions is what a worker must have.
 	Versions      map[string]string
 	Timed, Serial bool
+
+	// unfollowed are the links that were left out. They do not travel.
+	unfollowed []string
 }
 
 type file struct {
 	Hash       string
+	Size       int
 	Executable bool
 	// Modified is kept for the sake of make.
 	Modified int64
@@ -77,12 +83,14 @@ type packer struct {
 	// private files never travel, nor do those that hold the token.
 	private []fs.FileInfo
 	token   []byte
+	roots   roots
 }
 
 func pack(use string, setup core.Setup, d *core.Description, access Access) (*parcel, map[string][]byte, error) {
 	timed := slices.ContainsFunc(d.Timed, func(metric string) bool { return slices.Contains(setup.Needs, metric) })
 	p := &packer{parcel: &parcel{Use: use, Setup: setup, Files: map[string]file{}, Versions: ownVersions(timed), Timed: timed, Serial: d.Serial}, contents: map[string][]byte{}}
 	maps.Copy(p.Versions, d.Versions)
+	p.roots = rootsOf(use, setup)
 	// A shorter one may be in any file by chance.
 	if len(access.Token) >= 16 {
 		p.token = []byte(access.Token)
@@ -94,10 +102,14 @@ func pack(use string, setup core.Setup, d *core.Description, access Access) (*pa
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(d.Files))) {
 		path := filepath.Clean(paths.Within(setup.Dir, name))
+		if !p.follows(path) {
+			continue
+		}
 		var err error
 		if paths.IsFile(path) {
 			p.Named, err = append(p.Named, path), p.add(path, true)
 		} else {
+			p.roots[path] = true
 			err = p.addFolder(path, nil)
 		}
 		if err != nil {
@@ -107,7 +119,18 @@ func pack(use string, setup core.Setup, d *core.Description, access Access) (*pa
 	return p.parcel, p.contents, nil
 }
 
-// addFolder leaves out what is hidden. It follows links, but not to a folder that it is in.
+// follows notes a path that must not be followed.
+func (p *packer) follows(path string) bool {
+	if isWithin(p.Setup.Scratch, path) || p.roots.allow(path) {
+		return true
+	}
+	if !slices.Contains(p.unfollowed, path) {
+		p.unfollowed = append(p.unfollowed, path)
+	}
+	return false
+}
+
+// addFolder leaves out what is hidden. It follows no link out of its root, or to a folder that it is in.
 func (p *packer) addFolder(dir string, within []fs.FileInfo) error {
 	info, err := os.Stat(dir)
 	if err != nil || !info.IsDir() || slices.ContainsFunc(within, func(outer fs.FileInfo) bool { return os.SameFile(info, outer) }) {
@@ -120,7 +143,7 @@ func (p *packer) addFolder(dir string, within []fs.FileInfo) error {
 	entries, _ := os.ReadDir(dir) // What the run cannot read, no trial needs.
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), "."):
+		case strings.HasPrefix(entry.Name(), "."), !p.follows(path):
 		case paths.IsFile(path):
 			err = p.add(path, false)
 		default:
@@ -144,14 +167,14 @@ func (p *packer) add(path string, named bool) error {
 	}
 	if p.size += info.Size(); p.size > maxParcel || len(p.Files) == maxFiles {
 		return &core.SettingError{Key: "evaluator.inputs", Message: fmt.Sprintf(
-			"at %s, the files for the workers pass the limit of %s in %d files. Without this key all of the problem's folder is sent; list only what trials read", path, humanize.IBytes(maxParcel), maxFiles)}
+			"at %s, the files for the workers pass the limit of %s in %d files. List only what trials read", path, humanize.IBytes(maxParcel), maxFiles)}
 	}
 	content, err := os.ReadFile(path)
 	if !named && (err != nil || isPrivate(content)) || p.token != nil && bytes.Contains(content, p.token) {
 		return nil
 	}
 	hash := hashOf(content)
-	p.Files[place], p.contents[hash] = file{hash, info.Mode()&0o100 != 0, info.ModTime().UnixNano()}, content
+	p.Files[place], p.contents[hash] = file{hash, len(content), info.Mode()&0o100 != 0, info.ModTime().UnixNano()}, content
 	return err
 }
 

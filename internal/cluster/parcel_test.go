@@ -123,3 +123,37 @@ func TestOnlyLoopbackGoesWithoutTLS(t *testing.T) {
 		}
 	}
 }
+
+func TestNoLinkIsFollowedOutOfTheFolder(t *testing.T) {
+	dir := need.Files(t, map[string]string{
+		"p/a": "1", "p/.env": "2", "p/data/b": "3", "secret": "4", "far/c": "5", "chosen/d": "6", "wanted": "7",
+	})
+	for link, target := range map[string]string{
+		"p/inner": "data/b", "p/out": "../secret", "p/hidden": ".env", "p/folder": "../far", "p/data/up": "../..",
+		"p/named": "../wanted", "p/listed": "../chosen", "chosen/onward": "../secret",
+	} {
+		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	setup := core.Setup{Dir: dir + "/p", Scratch: t.TempDir(), Settings: core.Settings{
+		"run": []byte(`["sh", "-c", "echo $(cat named); cd ..", ".."]`), "inputs": []byte(`["listed", "o*"]`),
+	}}
+	// An evaluator may name a folder, or each file that it has found there.
+	for _, files := range [][]string{
+		{"."},
+		{"a", "data/b", "inner", "out", "hidden", "folder/c", "data/up/secret", "named", "listed/d", "listed/onward"},
+	} {
+		p, _, err := pack("command", setup, &core.Description{Files: files}, Access{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, place := range slices.Sorted(maps.Keys(p.Files)) {
+			got = append(got, strings.TrimPrefix(place, mirror+dir+"/p/"))
+		}
+		if !slices.Equal(got, []string{"a", "data/b", "inner", "listed/d", "named"}) || len(p.unfollowed) != 5 {
+			t.Errorf("of %q it sends %q, and not %q", files, got, p.unfollowed)
+		}
+	}
+}

@@ -24,6 +24,8 @@ type shift struct {
 	// waiting says that the user has been told that there is no run.
 	waiting atomic.Bool
 	calls   atomic.Int64
+	// limited warns once of what the server does not allow.
+	limited sync.Once
 
 	preparing sync.Mutex
 	// refusal is why the worker was turned away.
@@ -65,6 +67,9 @@ func (s *shift) work(ctx context.Context, slot int) error {
 		if _, unfit := errors.AsType[unfitError](err); unfit && ctx.Err() == nil {
 			return err
 		} else if err != nil && ctx.Err() == nil {
+			if advice := limitAdvice(err); advice != "" || errors.Is(err, errUnvetted) {
+				s.limited.Do(func() { s.Log.Warn(fmt.Sprintf("the server holds this worker up: %v%s", err, advice)) })
+			}
 			if message != nil {
 				s.Log.Debug("handed a ticket back", "after", err)
 			}
@@ -76,10 +81,15 @@ func (s *shift) work(ctx context.Context, slot int) error {
 }
 
 func (s *shift) pull(ctx context.Context, consumer *jetstream.Consumer) (_ jetstream.Msg, err error) {
+	if err := s.vet(); errors.Is(err, errOpen) {
+		return nil, unfitError{explain(s.conn.ConnectedAddr(), err)}
+	} else if err != nil {
+		return nil, err
+	}
 	// A pull that a restart of the server has lost ends only with its time.
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if !s.conn.IsConnected() || !s.conn.AuthRequired() {
+	if !s.conn.IsConnected() {
 		return nil, nats.ErrDisconnected
 	} else if *consumer == nil {
 		if *consumer, err = s.consumer(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -42,14 +43,21 @@ func (w Worker) Join(ctx context.Context, urls string, access Access) error {
 	}
 	joined, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
-	var away atomic.Bool
-	arrive := func(conn *nats.Conn) {
-		if away.Store(false); conn.IsConnected() && !conn.AuthRequired() {
-			leave(explain(shown, errOpen))
-		}
+	giveUp := func(why error) {
+		const advice = "start the run first, with the same --name, or give a longer --wait"
+		leave(explain(shown, fmt.Errorf("%w; %s", why, advice)))
 	}
-	l, err := access.connect(urls, append(options,
-		nats.RetryOnFailedConnect(true), nats.MaxReconnects(int(max(1, w.Patience/reconnectWait))), nats.ReconnectJitter(0, 0),
+	watchdog := newWatchdog(w.Patience)
+	defer watchdog.abandon()
+	go watchdog.watch(joined, func() { giveUp(fmt.Errorf("it has not answered for %v", w.Patience)) })
+
+	var away atomic.Bool
+	arrive := func(*nats.Conn) {
+		away.Store(false)
+		watchdog.connected.Store(true)
+	}
+	l, err := access.connect(urls, append(slices.Concat(options, watchdog.options()),
+		nats.RetryOnFailedConnect(true), nats.ReconnectJitter(0, 0),
 		nats.ConnectHandler(arrive), nats.ReconnectHandler(arrive),
 		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
 			if isRefusal(err) {
@@ -58,13 +66,12 @@ func (w Worker) Join(ctx context.Context, urls string, access Access) error {
 				w.Say("Waiting for the server at %s.", shown)
 			}
 		}),
-		nats.ClosedHandler(func(conn *nats.Conn) {
-			leave(explain(shown, fmt.Errorf("%w; start the run first, with the same --name, or give a longer --wait", cmp.Or(conn.LastError(), nats.ErrNoServers))))
-		}))...)
+		nats.ClosedHandler(func(conn *nats.Conn) { giveUp(cmp.Or(conn.LastError(), nats.ErrNoServers)) }))...)
 	if err != nil {
 		return explain(shown, err)
 	}
 	defer l.conn.Close()
+	context.AfterFunc(l.denied, func() { leave(explain(shown, context.Cause(l.denied))) })
 	if _, err := l.conn.Subscribe(l.over(), func(*nats.Msg) {
 		if !w.Stay {
 			leave(errOver)
