@@ -74,6 +74,9 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	} else if s.stats == "" && s.profile == "" {
 		s.model = arm.NoCycles
 	}
+	if err := s.checkOutputs(); err != nil {
+		return 0, err
+	}
 	elf, err := arm.ReadFile(args[0])
 	if err != nil {
 		return 0, mistake("%v", err)
@@ -97,6 +100,17 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	return result.Status, cmp.Or(s.report(m, result, args[0]), err)
 }
 
+// checkOutputs refuses, before the program runs, a place that cannot be written.
+func (s *simulation) checkOutputs() error {
+	// Like a compiler's -o, these flags replace the file that they name.
+	replaceable := func(string) bool { return true }
+	err := cmp.Or(checkOutput("--stats", s.stats, replaceable), checkOutput("--profile", s.profile, replaceable))
+	if err != nil || s.save == "" {
+		return err
+	}
+	return checkFolder("--save", s.save)
+}
+
 func (s *simulation) report(m *arm.Machine, result *arm.Result, program string) (err error) {
 	if s.stats != "" {
 		text, _ := json.Marshal(struct { // These types always marshal.
@@ -113,10 +127,11 @@ func (s *simulation) report(m *arm.Machine, result *arm.Result, program string) 
 	if s.save == "" {
 		return err
 	}
+	saved := core.Export{Files: map[string][]byte{}}
 	for name, content := range result.Files {
 		// Whatever the name, the file lands below the folder.
-		path := filepath.Join(s.save, filepath.Join("/", name))
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666))
+		saved.Files[filepath.Join(".", filepath.Join("/", name))] = content
 	}
-	return err
+	_, failure := saved.Write(s.save)
+	return errors.Join(err, failure)
 }

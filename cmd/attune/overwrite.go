@@ -99,10 +99,11 @@ func checkReports(html, csv string) error {
 	if html != "" && filepath.Clean(html) == filepath.Clean(csv) {
 		return mistake("--html and --csv both name %s; give each its own file", html)
 	}
-	return cmp.Or(checkReport("--html", html), checkReport("--csv", csv))
+	return cmp.Or(checkOutput("--html", html, comparison.IsReport), checkOutput("--csv", csv, comparison.IsReport))
 }
 
-func checkReport(flag, path string) error {
+// checkOutput is checkFile for a file whose folder is not made for it. An empty path names none.
+func checkOutput(flag, path string, isOurs func(path string) bool) error {
 	if path == "" {
 		return nil
 	}
@@ -110,7 +111,7 @@ func checkReport(flag, path string) error {
 	if _, err := os.Stat(dir); err != nil {
 		return mistake("%s cannot be written, because there is no folder %s; make it first", path, dir)
 	}
-	return checkFile(flag, path, comparison.IsReport)
+	return checkFile(flag, path, isOurs)
 }
 
 // checkExport refuses a folder in which the export, or its build, would fail to write a

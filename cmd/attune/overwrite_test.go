@@ -110,4 +110,6 @@ func TestBadReportFilesAreRefusedBeforeTheSearch(t *testing.T) {
 	refusedEarly(t, dir, "run p.toml --html /proc/page.html", "cannot write in /proc")
 	refusedEarly(t, dir, "run p.toml --html t.csv/page.html", "not a directory")
 	refusedEarly(t, dir, "run p.toml --out t.csv", "not a directory")
+	attune(t, dir, "arm --save /proc/saved program").exits(2).mustSay("cannot write in /proc/saved")
+	attune(t, dir, "arm --stats /proc/counts.json program").exits(2).mustSay("cannot write in /proc")
 }
