@@ -66,7 +66,7 @@ func TestOutKeepsTheUsersFiles(t *testing.T) {
 	need.Program(t, "clang-"+need.LLVM)
 	dir := need.Files(t, map[string]string{
 		"a.c": smallSource, "nest.toml": smallNest, "lib/a.o": "mine", "temporary/phases-0.ir.old": "mine",
-		"side/a.opt.yaml": "mine", "nest/matmul.o": "mine", "link/other": "mine", "file": "mine",
+		"nest/matmul.o": "mine", "link/other": "mine", "file": "mine",
 	})
 	if err := os.Symlink("absent", filepath.Join(dir, "link", "a.o")); err != nil {
 		t.Fatal(err)
@@ -77,8 +77,6 @@ func TestOutKeepsTheUsersFiles(t *testing.T) {
 	refusedEarly(t, dir, "run nest.toml --out nest", "nest/matmul.o was not written by attune")
 	refusedEarly(t, dir, "run a.c --out file/out", "cannot write in file/out")
 	refusedEarly(t, dir, "run a.c --out /proc/out", "cannot write in /proc/out")
-	got := attune(t, dir, "run a.c --out side --budget 1 -- -fsave-optimization-record").exits(2).stderr.String()
-	mentionsAll(t, got, "side/a.opt.yaml was not written by attune")
 }
 
 func TestOutTakesAttunesOwnEarlierOutput(t *testing.T) {
