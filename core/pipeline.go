@@ -175,6 +175,9 @@ func (pl *pipeline) score(p Point, o *outcome) Trial {
 			part.Cost, _ = pl.scorer.lenient().cost(t.Metrics, built.Metrics)
 		} else if t.Failure.Cause == CauseGuard && len(built.Metrics) > 0 {
 			part.Cost, _ = pl.scorer.lenient().cost(o.build.Metrics, built.Metrics)
+		} else if t.Failure.Cause == CauseGuard && t.Unguarded == nil {
+			cost, _ := pl.scorer.cost(o.build.Metrics)
+			t.Unguarded = &cost
 		}
 		t.Parts = append(t.Parts, part)
 	}

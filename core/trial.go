@@ -17,6 +17,9 @@ type Trial struct {
 	Cost    float64
 	Metrics Metrics
 	Failure *Failure
+	// Unguarded is the cost that the trial would have if it had not broken a guard. It is set
+	// only where some parts are at fault, so that other sequences for those may mend it.
+	Unguarded *float64
 	// Trace follows Point.Sequence. It is empty if the build failed.
 	Trace Trace
 	// Parts are the parts that Point.Sequence left, in the evaluator's order.

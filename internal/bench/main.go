@@ -1,6 +1,7 @@
 // Bench measures the figures in docs/benchmarks.md:
 //
 //	go run ./internal/bench size   [-trials N] FILE.c...
+//	go run ./internal/bench guards [-keep DIR] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
 //	go run ./internal/bench quality  [-python PATH] [-keep DIR] TABLE.toml...
@@ -46,7 +47,7 @@ var (
 	slots    = flags.Int("slots", 1, "evaluators of each worker")
 	tuning   = flags.String("time", "90s", "the time to search each shape")
 	python   = flags.String("python", "python3", "a Python that has optuna and python-constraint")
-	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, or guidance's store, in this folder")
+	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, guidance's store, or the builds of guards, in this folder")
 )
 
 const llvmVersion = "19"
@@ -59,7 +60,7 @@ func main() {
 	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{
 		"size": size, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale, "blas": blas, "guidance": guidance, "placebo": placebo,
 		"arm": simulator, "rtl": compiler, "tiers": tiers, "generations": generations, "optima": optima,
-		"workers": workers, "ceiling": ceiling, "resume": resume,
+		"workers": workers, "ceiling": ceiling, "resume": resume, "guards": guards,
 	}
 	if len(os.Args) < 3 || benchmarks[os.Args[1]] == nil {
 		log.Fatalf("usage: bench %s [FLAG...] FILE...", strings.Join(slices.Sorted(maps.Keys(benchmarks)), "|"))

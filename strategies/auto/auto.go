@@ -18,6 +18,8 @@ const (
 	growth       = 3
 	longestRound = 1000
 	partsFactor  = 3
+	// While the parts' bests break a guard, rounds have only this many trials on each level.
+	repairRound = 24
 )
 
 // Strategy holds the options.
@@ -39,6 +41,9 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	edits := newEditor(run)
 	// While the parts have their own search, that of the whole minds the head.
 	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: 0.2}
+	if s.Parts && run.Space().HasParts {
+		whole.penalties = penalties{}
+	}
 	given, err := whole.begin(ctx)
 	if err != nil {
 		return err
@@ -52,7 +57,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		for name, sequence := range given {
 			parts.climbers[name] = &climber{best: candidate{sequence: sequence}}
 		}
-		err = parts.search(ctx, whole.plan, partsFactor*firstRound)
+		_, err = parts.search(ctx, whole.plan, partsFactor*firstRound)
 	default:
 		if err = whole.cut(ctx); err == nil {
 			err = whole.prune(ctx)
@@ -67,13 +72,31 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	if err != nil {
 		return err
 	}
-	for trials := firstRound; ; trials = min(growth*trials, longestRound) {
+	return s.alternate(ctx, whole, parts)
+}
+
+// alternate takes turns between the whole and the parts. The whole may move to a plan under
+// which some parts break a guard, in the hope that their own sequences mend them. Those
+// that stay broken weigh more on the next choice of a plan.
+func (s *Strategy) alternate(ctx context.Context, whole *wholeSearch, parts *partSearch) error {
+	for round, broken := firstRound, whole.plan.broken; ; {
+		trials := round
+		if broken {
+			trials = repairRound
+		}
 		for range max(1, trials/s.Batch) {
 			if err := whole.step(ctx); err != nil {
 				return err
 			}
 		}
-		if err := parts.search(ctx, whole.plan, partsFactor*trials); err != nil {
+		faulty, err := parts.search(ctx, whole.plan, partsFactor*round)
+		if err != nil {
+			return err
+		}
+		broken = faulty != nil
+		if !broken {
+			round = min(growth*round, longestRound)
+		} else if err := whole.penalise(ctx, faulty); err != nil {
 			return err
 		}
 	}

@@ -30,6 +30,8 @@ type step struct {
 type climber struct {
 	start         core.Hash
 	current, best candidate
+	// passed is the best as it was when it last kept the guards beside the other parts' bests.
+	passed candidate
 	// next and costs are what the run has shown of the part: where a phase leads,
 	// and what a last state costs.
 	next  map[step]core.Hash
@@ -59,7 +61,15 @@ func (c *climber) restart(from candidate) {
 	c.best.sequence = from.sequence
 	c.current = c.best
 	c.consider(from)
+	c.passed = c.best
 }
+
+// canRetreat reports whether the climber has an earlier best that kept the guards.
+func (c *climber) canRetreat() bool {
+	return !math.IsInf(c.passed.cost, 1) && !slices.Equal(c.passed.sequence, c.best.sequence)
+}
+
+func (c *climber) gain() float64 { return c.passed.cost - c.best.cost }
 
 // note remembers a result, and returns it without its dormant phases.
 func (c *climber) note(result candidate) candidate {

@@ -21,29 +21,63 @@ type partSearch struct {
 	names []string
 }
 
-// search climbs for about so many trials, from the end of a plan's head.
-func (s *partSearch) search(ctx context.Context, p plan, trials int) error {
+// search climbs for about so many trials, from the end of a plan's head. It ends early if some
+// parts cannot be kept from breaking a guard, and returns their names.
+func (s *partSearch) search(ctx context.Context, p plan, trials int) (faulty []string, err error) {
 	if err := s.rebase(ctx, p); err != nil {
-		return err
+		return nil, err
 	}
 	for spent, shown := 0, 0; spent < trials; spent += s.batch {
 		busy, err := s.step(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		// The bests of the parts are a trial only once they are tried together.
 		last := !busy || spent+s.batch >= trials || s.run.Remaining() <= s.batch
 		if last || spent-shown >= 8+spent/10 {
-			if _, err := s.run.Evaluate(ctx, s.point(func(c *climber) []string { return c.best.sequence })); err != nil {
-				return err
+			if faulty, err = s.combine(ctx); err != nil {
+				return nil, err
 			}
 			shown = spent
 		}
-		if !busy {
+		if !busy || faulty != nil && shown >= repairRound {
 			break
 		}
 	}
-	return nil
+	return faulty, nil
+}
+
+// combine tries the bests of all parts together, and returns the parts that break a guard.
+// Two bests may do so together though neither does alone, so it first takes back what
+// the faulty parts have gained since they last passed, the smallest gain first.
+func (s *partSearch) combine(ctx context.Context) (faulty []string, err error) {
+	var together core.Trial
+	for {
+		trials, err := s.run.Evaluate(ctx, s.point(func(c *climber) []string { return c.best.sequence }))
+		if err != nil {
+			return nil, err
+		}
+		together, faulty = trials[0], faultyParts(trials[0])
+		var least *climber
+		for _, name := range faulty {
+			if c := s.climbers[name]; c.canRetreat() && (least == nil || c.gain() < least.gain()) {
+				least = c
+			}
+		}
+		if least == nil {
+			break
+		}
+		least.best, least.current = least.passed, least.passed
+	}
+	for _, name := range s.names {
+		c := s.climbers[name]
+		if slices.Contains(faulty, name) || math.IsInf(c.best.cost, 1) {
+			c.best.cost = outcome(together, name).cost
+			c.current = c.best
+		}
+		c.passed = c.best
+	}
+	return faulty, nil
 }
 
 func (s *partSearch) point(sequence func(*climber) []string) core.Point {
@@ -82,6 +116,36 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 			c.restart(kept)
 		}
 		c.consider(plain)
+	}
+	if len(faultyParts(trials[1])) == 0 {
+		return nil
+	}
+	return s.tryStarts(ctx)
+}
+
+// tryStarts gives each part that has no working sequence those of the starts. The first is the
+// baseline's, whose code is the likeliest to keep the guards.
+func (s *partSearch) tryStarts(ctx context.Context) error {
+	for _, start := range s.run.Space().Starts {
+		sequence := slices.DeleteFunc(slices.Clone(start.Sequence), func(phase string) bool { return s.edits.wholeOnly[phase] })
+		needed := false
+		point := s.point(func(c *climber) []string {
+			if !math.IsInf(c.best.cost, 1) {
+				return c.best.sequence
+			}
+			needed = true
+			return sequence
+		})
+		if !needed {
+			break
+		}
+		trials, err := s.run.Evaluate(ctx, point)
+		if err != nil {
+			return err
+		}
+		for _, name := range s.names {
+			s.climbers[name].consider(outcome(trials[0], name))
+		}
 	}
 	return nil
 }

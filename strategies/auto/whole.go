@@ -23,7 +23,9 @@ const (
 type plan struct {
 	head, tail []string
 	params     map[string]core.Value
-	cost       float64
+	// cost includes the penalties of a plan that is broken: one that breaks a guard.
+	cost   float64
+	broken bool
 }
 
 func (p plan) point() core.Point {
@@ -44,9 +46,9 @@ func (p plan) without(i int) plan {
 }
 
 // scored returns p with the cost of its trial, and without its dormant phases.
-func (p plan) scored(t core.Trial) plan {
-	p.cost = t.Cost
-	if t.Failure == nil && len(t.Trace) > 0 {
+func (p plan) scored(t core.Trial, penalties penalties) plan {
+	p.cost, p.broken = penalties.cost(t), t.Failure != nil
+	if !math.IsInf(p.cost, 1) && len(t.Trace) > 0 {
 		cut := len(p.head)
 		p.head, p.tail = t.Trace[:cut+1].ActiveOnly(t.Point.Sequence[:cut]), t.Trace[cut:].ActiveOnly(t.Point.Sequence[cut:])
 	}
@@ -87,6 +89,8 @@ type wholeSearch struct {
 	// parameter, and over every phase that is about one part.
 	sweep []move
 	tried map[core.Hash]bool
+	// penalties let the search go through plans that break a guard.
+	penalties penalties
 }
 
 func (w *wholeSearch) evaluate(ctx context.Context, plans []plan) ([]plan, error) {
@@ -96,26 +100,72 @@ func (w *wholeSearch) evaluate(ctx context.Context, plans []plan) ([]plan, error
 	}
 	trials, err := w.run.Evaluate(ctx, points...)
 	for i, t := range trials {
-		plans[i] = plans[i].scored(t)
+		plans[i] = plans[i].scored(t, w.penalties)
 	}
 	return plans, err
 }
 
-// begin goes on from the best of the starts, and returns what that gave its parts.
-func (w *wholeSearch) begin(ctx context.Context) (parts map[string][]string, err error) {
+// bestStart returns the trial of the start that costs least.
+func (w *wholeSearch) bestStart(ctx context.Context) (core.Trial, error) {
 	starts := w.run.Space().Starts
 	if len(starts) == 0 {
 		starts = []core.Point{w.run.Space().Start}
 	}
 	trials, err := w.run.Evaluate(ctx, starts...)
 	if err != nil {
+		return core.Trial{}, err
+	}
+	byCost := func(a, b core.Trial) int { return cmp.Compare(w.penalties.cost(a), w.penalties.cost(b)) }
+	return slices.MinFunc(trials, byCost), nil
+}
+
+// begin goes on from the best of the starts, and returns what that gave its parts.
+func (w *wholeSearch) begin(ctx context.Context) (parts map[string][]string, err error) {
+	best, err := w.bestStart(ctx)
+	if err != nil {
 		return nil, err
 	}
-	best := slices.MinFunc(trials, core.ByCost).Point
-	plans, err := w.evaluate(ctx, []plan{{head: best.Sequence, params: best.Params}})
+	plans, err := w.evaluate(ctx, []plan{{head: best.Point.Sequence, params: best.Point.Params}})
 	w.plan, w.tried = plans[0], map[core.Hash]bool{}
 	w.fillSweep()
-	return best.Parts, err
+	return best.Point.Parts, err
+}
+
+// penalise makes some parts' faults dearer. If a start is then better than the plan, the
+// search begins again from that.
+func (w *wholeSearch) penalise(ctx context.Context, faulty []string) error {
+	for _, name := range faulty {
+		w.penalties[name]++
+	}
+	plans, err := w.evaluate(ctx, []plan{w.plan})
+	if err != nil {
+		return err
+	}
+	w.plan = plans[0]
+	best, err := w.bestStart(ctx)
+	if err != nil {
+		return err
+	}
+	if w.penalties.cost(best) >= w.plan.cost {
+		w.sweepFirst(faulty)
+		return nil
+	}
+	if _, err := w.begin(ctx); err != nil {
+		return err
+	}
+	if err := w.cut(ctx); err != nil {
+		return err
+	}
+	return w.prune(ctx)
+}
+
+// sweepFirst has the next moves try the phases that are about some parts.
+func (w *wholeSearch) sweepFirst(parts []string) {
+	for _, phase := range w.run.Space().Phases {
+		if slices.Contains(parts, phase.Part) {
+			w.again = append(w.again, move{edit: edit{at: w.run.Rand().Float64() / 2, insert: []string{phase.Name}}})
+		}
+	}
 }
 
 // cut makes the tail as long as it can be at little cost, by moving the late
