@@ -14,7 +14,8 @@ const (
 	smallSource = "int f(int x) { return x * 3 + 1; }\n"
 	// usersRules leave a file behind as soon as make reads them.
 	usersRules = "$(shell touch ran)\nall:\n"
-	smallNest  = "objective.minimize = 'seconds'\n[evaluator]\nuse = 'loopnest'\nnest = 'matmul'\nsizes = {M = 8, N = 8, K = 8}\n"
+	smallNest  = "objective.minimize = 'seconds'\n[evaluator]\nuse = 'loopnest'\nnest = 'matmul'\n" +
+		"sizes = {M = 8, N = 8, K = 8}\n"
 	smallTable = "objective.minimize = 'cost'\n[evaluator]\nuse = 'table'\nfile = 't.csv'\nmetrics = ['cost']\n"
 )
 

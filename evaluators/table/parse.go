@@ -14,8 +14,8 @@ import (
 
 // measurements are the content of a table.
 type measurements struct {
-	columns []*column
-	rows
+	columns     []*column
+	rows        rows
 	fingerprint core.Hash
 }
 
@@ -119,7 +119,7 @@ func (p *parser) readRow(cells []string, line int) error {
 		metrics[i] = number
 	}
 	if first, repeated := p.rows.find(at); repeated {
-		return fmt.Errorf("repeats the parameters of line %d; keep one row for each point", p.lines[first])
+		return fmt.Errorf("repeats the parameters of line %d; keep one row for each point", p.rows.lines[first])
 	}
 	p.rows.add(line, at, metrics)
 	return nil

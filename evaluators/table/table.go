@@ -134,7 +134,8 @@ func (e *evaluator) Build(_ context.Context, request core.Request) (*core.Build,
 	}
 	numbers := e.rows.metricsOf(row)
 	if slices.ContainsFunc(numbers, math.IsNaN) {
-		return nil, &core.Failure{Cause: core.CauseRun, Message: fmt.Sprintf("line %d of %s has an empty metric", e.lines[row], e.File)}
+		message := fmt.Sprintf("line %d of %s has an empty metric", e.rows.lines[row], e.File)
+		return nil, &core.Failure{Cause: core.CauseRun, Message: message}
 	}
 	metrics := core.Metrics{}
 	for i, name := range e.Metrics {

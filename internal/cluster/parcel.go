@@ -167,14 +167,16 @@ func (p *packer) add(path string, named bool) error {
 	}
 	if p.size += info.Size(); p.size > maxParcel || len(p.Files) == maxFiles {
 		return &core.SettingError{Key: "evaluator.inputs", Message: fmt.Sprintf(
-			"at %s, the files for the workers pass the limit of %s in %d files. List only what trials read", path, humanize.IBytes(maxParcel), maxFiles)}
+			"at %s, the files for the workers pass the limit of %s in %d files. List only what trials read",
+			path, humanize.IBytes(maxParcel), maxFiles)}
 	}
 	content, err := os.ReadFile(path)
 	if !named && (err != nil || isPrivate(content)) || p.token != nil && bytes.Contains(content, p.token) {
 		return nil
 	}
 	hash := hashOf(content)
-	p.Files[place], p.contents[hash] = file{hash, len(content), info.Mode()&0o100 != 0, info.ModTime().UnixNano()}, content
+	p.Files[place] = file{hash, len(content), info.Mode()&0o100 != 0, info.ModTime().UnixNano()}
+	p.contents[hash] = content
 	return err
 }
 

@@ -49,7 +49,8 @@ func (l *link) tryAsStranger() error {
 	address.User = nil
 	options := []nats.Option{
 		nats.Name("attune, to see that strangers are refused"), nats.NoReconnect(), nats.Timeout(connectTimeout),
-		nats.SetCustomDialer(l.conn.Opts.CustomDialer), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+		nats.SetCustomDialer(l.conn.Opts.CustomDialer),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
 	}
 	if l.conn.Opts.Secure {
 		options = append(options, nats.Secure())
@@ -73,7 +74,8 @@ func isUnauthorized(err error) bool {
 	if err == nil {
 		return false
 	}
-	return errors.Is(err, nats.ErrAuthorization) || strings.Contains(strings.ToLower(err.Error()), nats.AUTHORIZATION_ERR)
+	text := strings.ToLower(err.Error())
+	return errors.Is(err, nats.ErrAuthorization) || strings.Contains(text, nats.AUTHORIZATION_ERR)
 }
 
 // isDenial knows the errors after which a request would only wait in vain. To be denied

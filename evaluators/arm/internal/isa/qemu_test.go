@@ -169,7 +169,8 @@ func TestRandomInstructionsAgreeWithQEMU(t *testing.T) {
 		}
 	}
 	for op := range isa.VMSR {
-		if untested := op >= isa.MRS && op <= isa.CPS || op == isa.STREX || op >= isa.B && op <= isa.TBH || op == isa.VDIV+1; !seen[op] && !untested {
+		special, jumps := op >= isa.MRS && op <= isa.CPS, op >= isa.B && op <= isa.TBH
+		if untested := special || jumps || op == isa.STREX || op == isa.VDIV+1; !seen[op] && !untested {
 			t.Errorf("no case has op %d, %v", op, op)
 		}
 	}
