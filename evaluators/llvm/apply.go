@@ -53,9 +53,6 @@ func (a *applied) applySequence(o recipe.Object) (err error) {
 	}
 	a.trace = core.Trace{a.module.Hash()}
 	for _, phase := range o.Sequence {
-		if err := a.Guards.CheckPhase(phase); err != nil {
-			return &core.Failure{Cause: core.CauseGuard, Message: err.Error()}
-		}
 		if phase.Name == phases.Shipped.Name {
 			a.module, err = a.shippedModule(o)
 		} else {

@@ -87,11 +87,6 @@ func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	if t.offersShipped() {
 		all = append(all, phases.Shipped)
 	}
-	if t.program.Settings.Phases == nil {
-		all = slices.DeleteFunc(all, func(phase *phases.Phase) bool {
-			return slices.ContainsFunc(t.sources, func(s *source) bool { return s.Guards.CheckPhase(phase) != nil })
-		})
-	}
 	// In another source, a function of the same name might not bear inlining.
 	if len(t.sources) == 1 && t.program.Settings.Phases == nil {
 		for _, name := range t.sources[0].Inlinable {

@@ -62,12 +62,7 @@ func (b *builder) tune(ctx context.Context, o *recipe.Object, m match, own *surv
 		return fmt.Errorf("LLVM %d cannot build it with -g", b.tools.Major)
 	}
 	if err := o.Tune(m.point.Core(), registry.Phase); err != nil {
-		return err
-	}
-	for _, phase := range o.Steps().Phases {
-		if err := own.Guards.CheckPhase(phase); err != nil {
-			return fmt.Errorf("%w; tune again", err)
-		}
+		return fmt.Errorf("%w; tune again", err)
 	}
 	return nil
 }

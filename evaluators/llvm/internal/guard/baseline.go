@@ -1,12 +1,10 @@
 package guard
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
 
 // A Baseline is what the candidates of one source are held to.
@@ -26,8 +24,6 @@ type Baseline struct {
 	Unlinkable []string
 	// SizesObjects says that the source asks for the sizes of objects, as _FORTIFY_SOURCE does.
 	SizesObjects bool
-	// TakesAddresses says that the source takes the address of one of its own functions.
-	TakesAddresses bool
 
 	graph *graph
 }
@@ -60,7 +56,7 @@ func NewBaseline(before, after []irtext.Symbol, functions []*Function, returnAdd
 }
 
 func (b *Baseline) readSource(symbols []irtext.Symbol) {
-	used, taken := map[string]bool{}, map[string]bool{}
+	used := map[string]bool{}
 	for _, f := range b.Functions {
 		for name := range f.References {
 			used[name] = true
@@ -70,20 +66,12 @@ func (b *Baseline) readSource(symbols []irtext.Symbol) {
 		used[name] = true
 	}
 	for _, symbol := range symbols {
-		for _, name := range symbol.Addresses {
-			taken[name] = true
-		}
-	}
-	for _, symbol := range symbols {
 		isIntrinsic := strings.HasPrefix(symbol.Name, "llvm.")
 		if !symbol.Defined && !symbol.IsLibrary && !isIntrinsic && !used[symbol.Name] {
 			b.Unlinkable = append(b.Unlinkable, symbol.Name)
 		}
 		if strings.HasPrefix(symbol.Name, "llvm.objectsize.") {
 			b.SizesObjects = true
-		}
-		if symbol.IsFunction && symbol.Defined && !symbol.Mergeable && taken[symbol.Name] {
-			b.TakesAddresses = true
 		}
 	}
 }
@@ -93,14 +81,4 @@ func (b *Baseline) resolve(name string) string {
 		return function
 	}
 	return name
-}
-
-// CheckPhase refuses a phase that is not safe for the source.
-func (b *Baseline) CheckPhase(phase *phases.Phase) error {
-	// This pass takes two functions for equal when each uses its own address. Inlining and
-	// constant propagation can bring that about wherever an address is taken.
-	if b.TakesAddresses && strings.Contains(phase.Pipeline, "mergefunc") {
-		return errors.New("mergefunc may confuse the functions whose addresses the source takes")
-	}
-	return nil
 }

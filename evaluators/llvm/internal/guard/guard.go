@@ -1,5 +1,5 @@
 // Package guard holds a candidate to what its baseline has beside its results: its checks,
-// its use of the stack, and the placement and identity of its functions. A search finds
+// its use of the stack, and the placement of its functions. A search finds
 // whatever its objective forgets, and each of these costs bytes.
 //
 // The rules read what the compiler made: the calls from the last IR, the frames from the

@@ -14,8 +14,6 @@ type Symbol struct {
 	IsFunction, IsAlias, Defined bool
 	// Exported says that the symbol is kept for other objects, even if this one never uses it.
 	Exported bool
-	// Mergeable says that no program may depend on its address.
-	Mergeable bool
 	// IsLibrary says that LLVM knows it as a function of the C library. Only a module
 	// that has been through the pass inferattrs can tell.
 	IsLibrary bool
@@ -29,6 +27,9 @@ type Symbol struct {
 
 // "#pragma clang section" gives an attribute in older LLVMs, and a section in newer ones.
 var sectionName = regexp.MustCompile(`(?: section |"implicit-section-name"=)"([^"]*)"`)
+
+// clang itself puts the initialisers of C++ here, only to keep them together.
+const startupSection = ".text.startup"
 
 var isCompilersOwn = regexp.MustCompile(`^@"?(\.?str\b|switch\.table\.|reltable\.|__const\.|anon\.|attune\.unnamed)`).MatchString
 
@@ -54,7 +55,6 @@ func (m *Module) symbol(e *entity) Symbol {
 		IsAlias:    e.kind == kindAlias,
 		Defined:    !e.isImport() && linkage != "available_externally",
 		Exported:   !e.isImport() && !e.isDiscardable(),
-		Mergeable:  strings.Contains(e.qualifiers(), " unnamed_addr"),
 		Addresses:  e.addresses(),
 	}
 	if e.kind == kindDeclaration {
@@ -64,7 +64,7 @@ func (m *Module) symbol(e *entity) Symbol {
 	if e.kind == kindFunction {
 		s.Calls = e.calls()
 		heading, _, _ := strings.Cut(e.text, "\n")
-		if found := sectionName.FindStringSubmatch(heading + m.attributes(e)); found != nil {
+		if found := sectionName.FindStringSubmatch(heading + m.attributes(e)); found != nil && found[1] != startupSection {
 			s.Section = found[1]
 		}
 	}

@@ -10,7 +10,7 @@ import "slices"
 // the IR's form. It leaves out the experimental ones, such as newgvn, gvn-hoist,
 // gvn-sink, iroutliner and attributor.
 var extras = []string{
-	"argpromotion", "mergefunc",
+	"argpromotion",
 	"inline -inline-threshold=20", "inline -inline-threshold=40", "inline -inline-threshold=80",
 
 	"gvn<no-pre>", "gvn<no-load-pre>", "gvn<no-pre;no-load-pre>", "gvn<split-backedge-load-pre>",

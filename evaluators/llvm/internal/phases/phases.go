@@ -3,6 +3,7 @@ package phases
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -132,6 +133,10 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 		return Inlining(function)[strings.Count(kind, "no")], nil
 	}
 	base, params := splitParams(words[0])
+	if strings.Contains(name, "mergefunc") {
+		// LLVM's issues 213206, 123462 and 219664.
+		return nil, errors.New("mergefunc is not safe: it merges functions that differ in the use of their own addresses, or in what they promise about aliasing and bounds")
+	}
 	p, ok := r.passes[base]
 	if !ok {
 		return nil, fmt.Errorf("LLVM %d has no pass %q%s", r.tools.Major, base, core.Suggest(base, slices.Collect(maps.Keys(r.passes))))
