@@ -102,6 +102,9 @@ type Request struct {
 	Baseline bool
 	// Fresh forbids the use of anything remembered from other requests.
 	Fresh bool
+	// Timing says that the times of this measurement count, so nothing may slow it down.
+	// The point has been measured without it before.
+	Timing bool
 }
 
 // A Build is what applying a point gave. Every field is optional, and each

@@ -90,7 +90,10 @@ func (pl *pipeline) evaluate(ctx context.Context, worker hand, p Point) (*outcom
 
 // fresh builds and measures p with no memory of any kind.
 func (pl *pipeline) fresh(ctx context.Context, worker hand, p Point) (*outcome, error) {
-	request := Request{Target: pl.target, Point: p, Baseline: pl.baseline, Fresh: true}
+	return pl.uncached(ctx, worker, Request{Target: pl.target, Point: p, Baseline: pl.baseline, Fresh: true})
+}
+
+func (pl *pipeline) uncached(ctx context.Context, worker hand, request Request) (*outcome, error) {
 	o, err := pl.build(ctx, worker, request)
 	if err == nil && o.Failure == nil {
 		o.measurement, err = pl.measure(ctx, worker, request, &o.build)

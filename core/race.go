@@ -62,6 +62,12 @@ func (s *search) race(ctx, hurry context.Context) error {
 		if _, err := s.heat(ctx, hurry, final); err != nil {
 			return err
 		}
+		if len(final) > 1 && s.judgeOf(final).unmet(final[1]) != nil {
+			// The baseline met the requirement by luck, if at all, and cannot be the answer.
+			s.result.Baseline = s.scoreOf(final[1])
+			s.result.Best = nil
+			s.site.fallback = nil
+		}
 		if pick.failure == nil {
 			s.award(final)
 			break
@@ -70,13 +76,36 @@ func (s *search) race(ctx, hurry context.Context) error {
 	return nil
 }
 
+// judgeOf returns the scorer for a heat. If the baseline ran in it, the objective and its
+// requirement use the baseline's metrics of this heat.
+func (s *search) judgeOf(racers []*racer) *scorer {
+	judge := *s.scorer
+	for _, r := range racers {
+		if r.Baseline {
+			judge.baseline = r.metrics()
+		}
+	}
+	return &judge
+}
+
+// unmet returns the failure of a racer whose medians break what the objective requires.
+func (s *scorer) unmet(r *racer) *Failure {
+	_, failure := s.cost(r.metrics())
+	return failure
+}
+
+// metrics returns those that would be reported for the racer.
+func (r *racer) metrics() Metrics {
+	metrics := maps.Clone(r.static)
+	maps.Copy(metrics, medians(r.runs))
+	return metrics
+}
+
 // award gives the target to the first of a final, unless the second is the
 // baseline and was not clearly beaten.
 func (s *search) award(final []*racer) {
 	if len(final) > 1 {
-		// An objective that divides by the baseline is to use that of this heat.
-		rescaled := s.scorer.lenient()
-		rescaled.baseline = s.scoreOf(final[1]).Metrics
+		rescaled := s.judgeOf(final).lenient()
 		for _, r := range final {
 			for round, run := range r.runs {
 				r.costs[round], _ = rescaled.cost(r.static, run)
@@ -102,13 +131,13 @@ func (s *search) award(final []*racer) {
 }
 
 func (s *search) scoreOf(r *racer) *Score {
-	metrics := maps.Clone(r.static)
-	maps.Copy(metrics, medians(r.runs))
-	return &Score{Objective: s.scorer.Value(stats.Median(r.costs)), Metrics: metrics, Interval: new(s.scorer.interval(stats.MedianInterval(r.costs)))}
+	interval := s.scorer.interval(stats.MedianInterval(r.costs))
+	return &Score{Objective: s.scorer.Value(stats.Median(r.costs)), Metrics: r.metrics(), Interval: &interval}
 }
 
 // heat runs the racers once a round, in a new order each time, so that drift
-// falls on all alike. It returns those that never failed, the best first.
+// falls on all alike. It returns those that never failed and that meet the
+// objective's requirement, the best first.
 func (s *search) heat(ctx, hurry context.Context, racers []*racer) ([]*racer, error) {
 	racers = slices.Clone(racers)
 	if err := s.runRounds(ctx, hurry, racers); err != nil {
@@ -117,7 +146,14 @@ func (s *search) heat(ctx, hurry context.Context, racers []*racer) ([]*racer, er
 	for _, r := range racers {
 		if r.failure != nil && r.Baseline {
 			return nil, errors.New("the baseline failed in the final race: " + r.failure.Error())
-		} else if r.failure != nil {
+		}
+	}
+	judge := s.judgeOf(racers)
+	for _, r := range racers {
+		if r.failure == nil && !r.Baseline {
+			r.failure = judge.unmet(r)
+		}
+		if r.failure != nil {
 			if err := s.reject(ctx, r.Point, r.failure); err != nil {
 				return nil, err
 			}
@@ -141,6 +177,14 @@ func (s *search) runRounds(ctx, hurry context.Context, racers []*racer) error {
 	defer unlock()
 	for _, r := range racers {
 		r.runs, r.costs = nil, nil
+		r.Timing = true
+		// One cold run would widen the interval so much that no gain could be shown.
+		if _, err := worker.Measure(ctx, r.Request); err != nil {
+			r.failure, err = blame(ctx, err)
+			if err != nil {
+				return err
+			}
+		}
 	}
 	for round, start := 0, time.Now(); round < minRounds || round < maxRounds && time.Since(start) < heatTime && hurry.Err() == nil; round++ {
 		for _, i := range s.rng.Perm(len(racers)) {

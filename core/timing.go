@@ -2,18 +2,10 @@ package core
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
-	"github.com/klauspost/cpuid/v2"
 
 	"github.com/attune/attune/core/stats"
 )
@@ -24,65 +16,14 @@ const (
 	steadyRuns, steadyWithin = 3, 0.02
 	maxRuns                  = 10
 	// A point has lost if its best run is this far behind the leader: the first
-	// share after one run, and the second after more.
+	// share after one run, and the second after more. The warm-up is not counted.
 	hopeless, behind = 1.0, 0.1
 )
-
-// machine keeps timings apart from each other, and from the builds of timed
-// runs. The mutex queues this process's workers, and a file lock the processes.
-var machine sync.RWMutex
-
-// A holder touches the lock's file, and one that has not for frozenAfter is taken to be stopped.
-const frozenAfter = 10 * time.Second
-
-// LockMachine waits for the machine: to have it alone for a timing, or to share it for a build.
-func LockMachine(ctx context.Context, alone bool) (unlock func(), err error) {
-	path := filepath.Join(os.TempDir(), fmt.Sprintf("attune-timing-%d.lock", os.Getuid()))
-	file := flock.New(path)
-	mutex, lock := machine.RLocker(), file.TryRLockContext
-	if alone {
-		mutex, lock = &machine, file.TryLockContext
-	}
-	mutex.Lock()
-	for held := false; !held; {
-		try, cancel := context.WithTimeout(ctx, time.Second)
-		held, err = lock(try, 20*time.Millisecond)
-		if cancel(); !held && (ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded)) {
-			mutex.Unlock()
-			return nil, err
-		} else if info, err := os.Stat(path); !held && err == nil && time.Since(info.ModTime()) > frozenAfter {
-			_ = os.Remove(path) // The next try makes another.
-		}
-	}
-	touch := func() { _ = os.Chtimes(path, time.Time{}, time.Now()) } // At worst, timings overlap.
-	touch()
-	released := make(chan struct{})
-	go func() {
-		for tick := time.Tick(frozenAfter / 5); ; touch() {
-			select {
-			case <-tick:
-			case <-released:
-				return
-			}
-		}
-	}()
-	return func() {
-		close(released)
-		_ = file.Unlock() // Closing the file frees the lock, whatever it reports.
-		mutex.Unlock()
-	}, nil
-}
-
-// MachineKind is what times depend on, beside the code. Only those of one kind are compared.
-func MachineKind() string {
-	c := cpuid.CPU.Cache
-	return fmt.Sprintf("%s %s, %d processors, caches of %d, %d and %d KiB", runtime.GOARCH, cpuid.CPU.BrandName, runtime.NumCPU(), c.L1D>>10, c.L2>>10, c.L3>>10)
-}
 
 // A timer measures for an objective that uses time. It is nil for any other.
 type timer struct {
 	scorer *scorer
-	// once gives each point a single run.
+	// once gives each point a single run after its warm-up.
 	once   bool
 	mu     sync.Mutex
 	leader float64
@@ -117,22 +58,33 @@ func (t *timer) measure(ctx context.Context, worker hand, request Request, stati
 		return m, err
 	}
 	defer unlock()
+	start := time.Now()
+	// The first run may meet cold caches, and is the one in which the evaluator may learn
+	// what the point reads. Its time says nothing.
+	request.Timing = false
+	if _, err := worker.Measure(ctx, request); err != nil {
+		return m, err
+	}
+	request.Timing = true
 	var (
 		runs  []Metrics
 		costs []float64
 	)
-	for start := time.Now(); !t.enough(costs); m.Took = time.Since(start) {
+	for !t.enough(costs) {
 		metrics, err := worker.Measure(ctx, request)
 		if err != nil {
 			return m, err
 		}
-		cost, failure := t.scorer.cost(static, metrics)
+		// What the objective requires is asked of the medians, and not of each run.
+		cost, failure := t.scorer.lenient().cost(static, metrics)
 		if failure != nil {
 			return measurement{Metrics: metrics}, nil
 		}
 		place, _ := slices.BinarySearch(costs, cost)
-		runs, costs = slices.Insert(runs, place, metrics), slices.Insert(costs, place, cost)
+		runs = slices.Insert(runs, place, metrics)
+		costs = slices.Insert(costs, place, cost)
 	}
+	m.Took = time.Since(start)
 	m.Metrics = medians(runs[:min(len(runs), steadyRuns)])
 	return m, nil
 }

@@ -92,7 +92,7 @@ func TestClearLosersAreGivenUp(t *testing.T) {
 			runs[event.Trial.Point.Params["x"].Int] = s.runs[event.Trial.Point.Params["x"].Int]
 		}
 	}
-	if _, err := core.Tune(t.Context(), config); err != nil || runs[1] != 3 || runs[18] != 2 || runs[19] != 1 {
+	if _, err := core.Tune(t.Context(), config); err != nil || runs[1] != 1+3 || runs[18] != 1+2 || runs[19] != 1+1 {
 		t.Errorf("the leader, a loser and a hopeless point ran %d, %d and %d times (%v)", runs[1], runs[18], runs[19], err)
 	}
 }

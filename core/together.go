@@ -43,7 +43,9 @@ func (s *session) checkTogether(ctx context.Context, searches []*search) error {
 			return err
 		case half == 0:
 			run, p := winners[0], *winners[0].result.Best.Point
-			run.lane, run.result.Best = laneOf(s.Workers[0]), run.site.fallback
+			run.lane = laneOf(s.Workers[0])
+			run.result.Best = run.site.fallback
+			run.result.Race = nil // It was the race of the winner that is now rejected.
 			return run.reject(ctx, p, failure)
 		default:
 			if err := admit(winners[:half]); err != nil {

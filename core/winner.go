@@ -56,7 +56,8 @@ func (s *search) confirm(ctx context.Context, p Point, code Hash) (Metrics, erro
 		return nil, err
 	}
 	defer s.lane.give(worker)
-	o, err := s.fresh(ctx, worker, p)
+	// A winner's times are reported even if the objective does not use them.
+	o, err := s.uncached(ctx, worker, Request{Target: s.target, Point: p, Fresh: true, Timing: len(s.noisy) > 0})
 	if err != nil {
 		return nil, err
 	}
