@@ -94,20 +94,26 @@ func newCache(save func([]byte) error) *cache {
 	}
 }
 
-// load takes in a record from the store.
-func (c *cache) load(data []byte) error {
+// load takes in a record from the store. Of a failure that may not last, it keeps only the
+// states that were passed, so that the point is tried again.
+func (c *cache) load(data []byte, isLasting func(*Failure) bool) error {
 	var r record
 	if err := lenient.Unmarshal(data, &r); err != nil {
 		return err
 	}
-	c.apply(r)
 	if r.Ending == nil {
+		c.apply(r)
 		return nil
 	}
 	var end ending
 	if err := lenient.Unmarshal(r.Ending, &end); err != nil {
 		return err
 	}
+	if failure := end.Measurement.Failure; failure != nil && !isLasting(failure) {
+		c.graph.grow(r.Growth)
+		return nil
+	}
+	c.apply(r)
 	c.index(end.Code, end.Canonical, &flight{done: landed, measurement: end.Measurement})
 	return nil
 }

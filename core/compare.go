@@ -48,6 +48,7 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = s.generation.close(false) }() // It is still open only after another error.
 	// Its trials are in its curves. The record keeps what it cached from being trimmed.
 	if _, err := s.openJournal(true); err != nil {
 		return nil, err
@@ -73,6 +74,9 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 		}
 	}
 	if err := s.inLanes(lanes, len(c.Curves), abort, func(i int, l *lane) error { return c.hold(hurry, i, l) }); err != nil {
+		return nil, err
+	}
+	if err := s.generation.close(!s.isInterrupted()); err != nil {
 		return nil, err
 	}
 	if first := slices.Index(c.cutShort, true); first >= 0 {

@@ -1,6 +1,10 @@
 package core
 
-import "context"
+import (
+	"context"
+
+	"github.com/attune/attune/core/inputs"
+)
 
 // An Evaluator builds and measures points. It gets one call at a time. A call
 // that fails because of its point returns a [*Failure].
@@ -90,8 +94,35 @@ type Target struct {
 	// StandIns has, for a metric that means nothing on this target, the one that the
 	// objective reads in its place: size for the time of a function that never runs.
 	StandIns map[string]string
-	// Fingerprint covers all that can change a result, apart from the point.
+	// Fingerprint covers all that is known to change a result, apart from the point.
 	Fingerprint Hash
+	// Recipe is set if results also depend on whatever files, tools and variables the evaluator's
+	// programs use. It is Fingerprint, but may leave out the contents of the description's Files.
+	// A host sets it for every plugin.
+	Recipe Hash
+	// Inputs is the log in which a host notes what those programs use. Without one, the trials of
+	// a target with a Recipe serve only to resume a run that did not finish.
+	Inputs *inputs.Log
+}
+
+// identity is the hash that the target's trials and winners are stored under.
+func (t *Target) identity() Hash {
+	if t.Inputs != nil {
+		return t.Recipe
+	}
+	return t.Fingerprint
+}
+
+// isLasting reports whether a stored failure would surely happen again. Most can come of a busy
+// machine, a full disk or a server that was down.
+func (t *Target) isLasting(failure *Failure) bool {
+	switch failure.Cause {
+	case CauseLimit, CauseGuard:
+		return true
+	case CauseOutput, CauseUnstable:
+		return t.Recipe.IsZero()
+	}
+	return false
 }
 
 // A Request names a point of a target.

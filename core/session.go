@@ -21,6 +21,8 @@ type session struct {
 	shared []*sharing
 	// journal is nil without a store.
 	journal *journal
+	// generation is nil without a store, or if every fingerprint covers all.
+	generation *generation
 }
 
 // A site is a target that is ready to be searched.
@@ -36,6 +38,7 @@ type site struct {
 	goal float64
 }
 
+// newSession returns one whose generation the caller must close.
 func newSession(ctx context.Context, config Config) (*session, error) {
 	if len(config.Workers) == 0 {
 		return nil, errors.New("a run needs at least one worker")
@@ -48,9 +51,14 @@ func newSession(ctx context.Context, config Config) (*session, error) {
 	if s.Description.Serial {
 		s.Workers = s.Workers[:1]
 	}
+	s.generation, err = openGeneration(config)
+	if err != nil {
+		return nil, errors.Join(err, s.generation.close(false))
+	}
 	for i := range s.Description.Targets {
 		site, err := s.newSite(ctx, &s.Description.Targets[i])
 		if err != nil {
+			_ = s.generation.close(false) // The first error says more.
 			return nil, fmt.Errorf("%s: %w", s.Description.Targets[i].Name, err)
 		}
 		s.sites = append(s.sites, site)
@@ -117,7 +125,7 @@ func (s *session) openCache(t *site, ofBaseline bool) (*cache, error) {
 	if s.NoCache {
 		return nil, nil
 	}
-	return s.Store.openCache(s.scopeOf(t, ofBaseline))
+	return s.Store.openCache(s.scopeOf(t, ofBaseline), t.Target, s.generation)
 }
 
 // scopeOf keeps times apart by objective, which decided how often each point ran, and by the
@@ -133,6 +141,9 @@ func (s *session) scopeOf(t *site, ofBaseline bool) []byte {
 	if s.off.has(tierInferred) {
 		// Stored trials may have been inferred, and so never run.
 		conditions = append(conditions, "not inferred")
+	}
+	if id := s.generation.of(t.Target); id != "" {
+		conditions = append(conditions, id)
 	}
 	return scope(t.Target, conditions...)
 }
@@ -170,6 +181,16 @@ func (s *session) contexts(parent context.Context) (ctx, hurry context.Context, 
 		interrupt(stopped{StopInterrupted})
 	}()
 	return ctx, hurry, abort
+}
+
+// isInterrupted reports whether the user has cut the run short.
+func (s *session) isInterrupted() bool {
+	select {
+	case <-s.Interrupt:
+		return true
+	default:
+		return false
+	}
 }
 
 // observe counts a proposal, if there is one, and passes the event on.

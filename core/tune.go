@@ -41,6 +41,8 @@ type Config struct {
 	Interrupt <-chan struct{}
 	// Observe, if set, is told of progress, one call at a time.
 	Observe func(Event)
+	// Notify, if set, is given sentences for the user, such as why stored trials are not used.
+	Notify func(string)
 }
 
 // Tune searches every target and returns the winners.
@@ -49,6 +51,7 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = s.generation.close(false) }() // It is still open only after another error.
 	if s.Description.Checks {
 		if err := s.check(ctx, nil); err != nil {
 			return nil, &SettingError{"evaluator.check", "fails on the baseline: " + err.Error()}
@@ -80,14 +83,28 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 	for _, offer := range s.shared {
 		result.Shared = append(result.Shared, Shared{offer.group, offer.point, offer.summary(searches, false), offer.summary(searches, true)})
 	}
-	if targets := s.Description.Targets; err == nil && s.Store != nil {
-		err = cmp.Or(s.Store.saveWinners(targets, s.Objective, result.Targets), s.Store.saveShared(targets, s.Objective, result.Shared))
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := s.saveResult(result); err != nil {
 		return nil, err
 	}
 	result.Counts = s.counts
 	return result, s.journal.close(result)
+}
+
+func (s *session) saveResult(result *Result) error {
+	if s.Store == nil {
+		return nil
+	}
+	if err := s.generation.close(!s.isInterrupted()); err != nil {
+		return err
+	}
+	targets := s.Description.Targets
+	if err := s.Store.saveWinners(targets, s.generation, s.Objective, result.Targets); err != nil {
+		return err
+	}
+	return s.Store.saveShared(targets, s.generation, s.Objective, result.Shared)
 }
 
 // reducing limits the time that the winners of a run with a time limit take to reduce.

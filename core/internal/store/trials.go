@@ -27,6 +27,9 @@ func (db *DB) AddTrial(scope, record []byte) error {
 	return db.explain(db.writer.add(trial{scope: scope, data: record}))
 }
 
+// Flush writes the trials that are queued.
+func (db *DB) Flush() error { return db.explain(db.writer.flush()) }
+
 func (db *DB) insert(trials []trial) error {
 	return db.transact(func(tx *sql.Tx) error {
 		insert, err := tx.Prepare("INSERT INTO trials (scope, record) VALUES (?, ?)")

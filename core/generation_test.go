@@ -1,0 +1,72 @@
+package core_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/toy"
+)
+
+func TestWhatNothingWatchesServesOnlyToResume(t *testing.T) {
+	store := filepath.Join(t.TempDir(), "store.db")
+	measured := func(interrupted bool) int {
+		config := script(new(toy.Compiler), "halve")
+		config.Description.Targets[0].Recipe = core.HashOf("a recipe")
+		interrupt := make(chan struct{})
+		config.Interrupt = interrupt
+		config.Workers = []core.Evaluator{&tampered{after: func(request core.Request, _ *core.Build) error {
+			if interrupted && request.Fresh {
+				close(interrupt)
+				interrupted = false
+			}
+			return nil
+		}}}
+		result, _ := withStore(t, store, config)
+		return result.Counts.Measured
+	}
+	first := measured(true)
+	resumed := measured(false)
+	again := measured(false)
+	if first != 1 || resumed != 0 || again != 1 {
+		t.Errorf("the runs measured %d, %d and %d points", first, resumed, again)
+	}
+}
+
+func TestOnlyLastingFailuresAreReplayed(t *testing.T) {
+	for cause, lasts := range map[core.Cause]bool{
+		core.CauseTimeout: false, core.CauseMemory: false, core.CauseCrash: false, core.CauseBuild: false,
+		core.CauseRun: false, "the board is busy": false, core.CauseOutput: true, core.CauseLimit: true,
+		core.CauseGuard: true,
+	} {
+		store := filepath.Join(t.TempDir(), "store.db")
+		failing := &tampered{after: func(core.Request, *core.Build) error { return &core.Failure{Cause: cause} }}
+		withStore(t, store, failing.script("halve"))
+		second, _ := withStore(t, store, script(new(toy.Compiler), "halve"))
+		third, _ := withStore(t, store, script(new(toy.Compiler), "halve"))
+		if (second.Counts.Failed == 1) != lasts || third.Counts.Attempted != 1 {
+			t.Errorf("after a failure by %s: %+v, and then %+v", cause, second.Counts, third.Counts)
+		}
+	}
+}
+
+func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "store.db")
+	data, err := os.ReadFile("testdata/format-2.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	config := storedRun()
+	if read(t, path, config).Winners[1] == nil {
+		t.Fatal("the winner is lost")
+	}
+	config.Description.Targets[1].Space.Params = []core.Param{{Name: "pad", Values: []core.Value{{Int: 8}}}}
+	config.Description.Targets[1].Space.Starts = nil
+	if winner := read(t, path, config).Winners[1]; winner != nil {
+		t.Errorf("got %+v", winner.Point)
+	}
+}

@@ -1,0 +1,78 @@
+package inputs
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+)
+
+// A Checker compares records with the files. It reads each file once, however many records have it.
+type Checker struct {
+	place
+	states map[string]string
+}
+
+// NewChecker takes the problem's folder, and the path of the store.
+func NewChecker(dir, store string) *Checker {
+	return &Checker{place{dir: realPath(dir), store: realPath(store)}, map[string]string{}}
+}
+
+// Changed returns a path that is not as the record has it, or "" if there is none.
+func (c *Checker) Changed(r Record) string {
+	return c.find(r, true)
+}
+
+// SurelyChanged is like Changed, but passes over changes that come of using a winner: those to
+// files that the run wrote itself, and new files in the problem's own folder.
+func (c *Checker) SurelyChanged(r Record) string {
+	return c.find(r, false)
+}
+
+func (c *Checker) find(r Record, strict bool) string {
+	for _, key := range slices.Sorted(maps.Keys(r.Paths)) {
+		in := r.Paths[key]
+		path := c.path(key)
+		if c.isOwn(path) {
+			continue
+		}
+		if in.Role == roleRead && c.state(path) != in.State {
+			return key
+		}
+		// What a run made and the user has cleaned away is made again.
+		if strict && in.Role == roleEdited && c.state(path) != in.State && c.state(path) != absent {
+			return key
+		}
+		if in.Listed && (strict || key != ".") {
+			if entry := c.changedEntry(r, path, in.Names); entry != "" {
+				return entry
+			}
+		}
+	}
+	return ""
+}
+
+func (c *Checker) state(path string) string {
+	state, known := c.states[path]
+	if !known {
+		state = stateOf(path, stampOf(path))
+		c.states[path] = state
+	}
+	return state
+}
+
+// changedEntry returns one that has come into a folder or left it, unless the run is the cause.
+func (c *Checker) changedEntry(r Record, dir string, before []string) string {
+	now := namesIn(dir)
+	for _, name := range slices.Concat(before, now) {
+		_, wasThere := slices.BinarySearch(before, name)
+		_, isThere := slices.BinarySearch(now, name)
+		if wasThere && isThere {
+			continue
+		}
+		path := filepath.Join(dir, name)
+		if r.Paths[c.key(path)].Role == roleRead && !c.isOwn(path) && !isExport(path) {
+			return c.key(path)
+		}
+	}
+	return ""
+}
