@@ -75,11 +75,16 @@ func pointFromWire(p *wire.Point) core.Point {
 }
 
 func requestToWire(r core.Request) *wire.Request {
-	return &wire.Request{Target: r.Target, Point: pointToWire(r.Point), Fresh: r.Fresh, Baseline: r.Baseline}
+	return &wire.Request{
+		Target: r.Target, Point: pointToWire(r.Point), Fresh: r.Fresh, Baseline: r.Baseline, Timing: r.Timing,
+	}
 }
 
 func requestFromWire(r *wire.Request) core.Request {
-	return core.Request{Target: r.GetTarget(), Point: pointFromWire(r.GetPoint()), Fresh: r.GetFresh(), Baseline: r.GetBaseline()}
+	return core.Request{
+		Target: r.GetTarget(), Point: pointFromWire(r.GetPoint()),
+		Fresh: r.GetFresh(), Baseline: r.GetBaseline(), Timing: r.GetTiming(),
+	}
 }
 
 func choiceToWire(c core.Choice) *wire.Choice {
@@ -124,7 +129,11 @@ func descriptionToWire(d *core.Description) *wire.Description {
 		MoreMetrics: d.MoreMetrics, Timed: d.Timed, Estimates: d.Estimates, Checks: d.Checks, Serial: d.Serial, Free: d.Free, Explanation: d.Explanation,
 		OnlyRuns: d.OnlyRuns, Files: each(d.Files, text), Versions: eachValue(d.Versions, text),
 		Targets: each(d.Targets, func(t core.Target) *wire.Target {
-			return &wire.Target{Name: t.Name, Space: spaceToWire(t.Space), Baseline: metricsToWire(t.Baseline), RunsBaseline: t.RunsBaseline, Goal: metricsToWire(t.Goal), StandIns: t.StandIns, Fingerprint: t.Fingerprint[:]}
+			return &wire.Target{
+				Name: t.Name, Space: spaceToWire(t.Space), Goal: metricsToWire(t.Goal), StandIns: t.StandIns,
+				Baseline: metricsToWire(t.Baseline), RunsBaseline: t.RunsBaseline,
+				Fingerprint: t.Fingerprint[:], Recipe: t.Recipe[:],
+			}
 		}),
 	}
 }
@@ -135,7 +144,12 @@ func descriptionFromWire(d *wire.Description) *core.Description {
 		MoreMetrics: d.GetMoreMetrics(), Timed: d.GetTimed(), Estimates: d.GetEstimates(), Checks: d.GetChecks(), Serial: d.GetSerial(), Free: d.GetFree(), Explanation: d.GetExplanation(),
 		OnlyRuns: d.GetOnlyRuns(), Files: d.GetFiles(), Versions: d.GetVersions(),
 		Targets: each(d.GetTargets(), func(t *wire.Target) core.Target {
-			return core.Target{Name: t.GetName(), Space: spaceFromWire(t.GetSpace()), Baseline: metricsFromWire(t.GetBaseline()), RunsBaseline: t.GetRunsBaseline(), Goal: metricsFromWire(t.GetGoal()), StandIns: t.GetStandIns(), Fingerprint: hashFromWire(t.GetFingerprint())}
+			return core.Target{
+				Name: t.GetName(), Space: spaceFromWire(t.GetSpace()),
+				Goal: metricsFromWire(t.GetGoal()), StandIns: t.GetStandIns(),
+				Baseline: metricsFromWire(t.GetBaseline()), RunsBaseline: t.GetRunsBaseline(),
+				Fingerprint: hashFromWire(t.GetFingerprint()), Recipe: hashFromWire(t.GetRecipe()),
+			}
 		}),
 	}
 }

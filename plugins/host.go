@@ -6,12 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/inputs"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/trace"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
@@ -30,6 +34,15 @@ type Host struct {
 	identity   string
 	// files are those that a worker on another machine needs, beside what the evaluator names.
 	files []string
+	// withheld is set on such a worker. It is that of the problem's outline.
+	withheld map[string]bool
+
+	// inputs is told by tracer what the evaluators' programs use.
+	inputs *inputs.Log
+	tracer *trace.Tracer
+	// slowed says that a plugin's measurements make calls that tracing delays. The other two are
+	// what the evaluator has said of itself.
+	slowed, serial, builds atomic.Bool
 }
 
 // NewHost prepares to run command, a program that calls [ServeEvaluator], for a
@@ -41,11 +54,21 @@ func NewHost(command []string, setup core.Setup, log hclog.Logger) (h *Host, err
 			return nil, err
 		}
 	}
-	return &Host{launch: launch{command: command, title: "the evaluator", scratch: setup.Scratch, log: log, patience: time.Minute}, setup: setup}, nil
+	h = &Host{
+		launch: launch{command: command, title: "the evaluator", scratch: setup.Scratch, log: log, patience: time.Minute},
+		setup:  setup,
+		inputs: inputs.NewLog(setup.Dir, setup.Scratch),
+	}
+	if err := h.adoptOutline(); err != nil {
+		return nil, err
+	}
+	h.tracer = trace.New(h.inputs)
+	return h, nil
 }
 
 // NewPluginHost is [NewHost] for a user's program. It runs in the problem's
-// folder, and a change to it, its settings or the files in its setting inputs drops its stored trials.
+// folder, and a change to it, its settings, its environment or a file that it reads drops its
+// stored trials.
 func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, error) {
 	title, files := "the evaluator "+path, []string{path}
 	path, err := findProgram(title, setup.Dir, path)
@@ -56,24 +79,25 @@ func NewPluginHost(path string, setup core.Setup, log hclog.Logger) (*Host, erro
 	if err != nil {
 		return nil, err
 	}
-	var inputs []string
+	var listed []string
 	for _, t := range append([]core.TargetSetup{{Settings: setup.Settings}}, setup.Targets...) {
 		more, err := inputsOf(setup.For(t))
 		if err != nil {
 			return nil, t.Blame(err)
 		}
-		inputs = append(inputs, more...)
+		listed = append(listed, more...)
 	}
-	hash, err := paths.Hash(append(inputs, path))
+	hash, err := paths.Hash(append(listed, path))
 	if err != nil {
 		return nil, err
-	} else if setup.Settings["inputs"] == nil {
-		files = append(files, ".")
 	}
 	h, err := NewHost([]string{path}, setup, log)
 	if err == nil {
 		h.title, h.dir, h.patience = title, setup.Dir, min(max(setup.Timeout, leastPatience), Patience)
-		h.outside, h.setUpLimit, h.identity, h.files = true, setUpTimeouts*setup.Timeout, core.HashOf(hash, settings).String(), append(files, inputs...)
+		h.outside = true
+		h.setUpLimit = setUpTimeouts * setup.Timeout
+		h.identity = core.HashOf(hash, settings).String()
+		h.files = append(files, listed...)
 	}
 	return h, err
 }
@@ -94,7 +118,7 @@ func (h *Host) Setup() core.Setup { return h.setup }
 
 // NewWorker adds a worker. Its process starts with its first call.
 func (h *Host) NewWorker() *Worker {
-	w := &Worker{host: h}
+	w := &Worker{host: h, twin: &Worker{host: h}}
 	h.workers = append(h.workers, w)
 	return w
 }
@@ -104,11 +128,13 @@ func (h *Host) NewWorker() *Worker {
 func (h *Host) Close() error {
 	for _, w := range h.workers {
 		w.stop()
+		w.twin.stop()
 	}
+	h.tracer.Close()
 	return os.RemoveAll(h.setup.Scratch)
 }
 
-func (h *Host) start(ctx context.Context) (*process, error) {
+func (h *Host) start(ctx context.Context, traced bool) (*process, error) {
 	settings, err := json.Marshal(h.setup.Settings)
 	if err != nil {
 		return nil, err
@@ -121,7 +147,11 @@ func (h *Host) start(ctx context.Context) (*process, error) {
 		}
 		targets = append(targets, &wire.TargetSetup{Name: t.Name, Settings: string(settings)})
 	}
-	return h.open(ctx, h.setUpLimit, func(ctx context.Context, p *process) error {
+	how := h.launch
+	if traced {
+		how.trace = h.traceCommand
+	}
+	return how.open(ctx, h.setUpLimit, func(ctx context.Context, p *process) error {
 		_, err := wire.NewEvaluatorClient(p.conn).Open(ctx, &wire.Setup{
 			Dir: h.setup.Dir, Settings: string(settings), Scratch: h.setup.Scratch, Space: spaceToWire(h.setup.Space), Needs: h.setup.Needs, Targets: targets,
 			TimeoutNanoseconds: int64(h.setup.Timeout), MemoryBytes: h.setup.Memory,
@@ -131,4 +161,12 @@ func (h *Host) start(ctx context.Context) (*process, error) {
 		}
 		return err
 	})
+}
+
+// traceCommand has all of a plugin traced, and leaves it to a built-in evaluator what it traces.
+func (h *Host) traceCommand(cmd *exec.Cmd) bool {
+	if h.outside {
+		return h.tracer.Wrap(cmd)
+	}
+	return h.tracer.Offer(cmd)
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/trace"
 )
 
 const (
@@ -48,6 +49,8 @@ type launch struct {
 	outside bool
 	// patience limits the wait for its handshake.
 	patience time.Duration
+	// trace, if set, arranges for a command to be traced, and reports whether it could.
+	trace func(*exec.Cmd) bool
 }
 
 // A process is a running plugin, and the leader of a process group that holds
@@ -61,6 +64,7 @@ type process struct {
 	lifeline *os.File
 	output   *output
 	killing  sync.Once
+	traced   bool
 }
 
 // findProgram returns the absolute path of a plugin that can be run.
@@ -131,6 +135,9 @@ func (l *launch) start(ctx context.Context) (*process, error) {
 	p.cmd.Dir, p.cmd.ExtraFiles = l.dir, []*os.File{theirs}
 	// In a group of its own it also misses the terminal's Ctrl-C.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if l.trace != nil {
+		p.traced = l.trace(p.cmd)
+	}
 	p.plugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		Plugins:          plugin.PluginSet{pluginName: service{}},
@@ -146,9 +153,25 @@ func (l *launch) start(ctx context.Context) (*process, error) {
 	})
 	if err := errors.Join(p.connect(), theirs.Close()); err != nil {
 		p.kill()
+		if state := p.state(); p.traced && state != nil && state.ExitCode() == trace.CannotStart {
+			err = cmp.Or(l.whyNoStart(), err)
+		}
 		return nil, cmp.Or(context.Cause(ctx), p.fault("%s", l.explain(err, p.state())))
 	}
 	return p, nil
+}
+
+// whyNoStart returns the error that starting the program gives, which a wrapper cannot pass on.
+func (l *launch) whyNoStart() error {
+	cmd := exec.Command(l.command[0], l.command[1:]...)
+	cmd.Dir = l.dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	_ = cmd.Wait() // It reports the kill.
+	return nil
 }
 
 // explain puts a failed start in the user's terms. go-plugin's errors have no

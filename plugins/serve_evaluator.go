@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/trace"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
@@ -91,6 +92,9 @@ func (s *server) Build(ctx context.Context, in *wire.Request) (*wire.Built, erro
 }
 
 func (s *server) Measure(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
+	if in.GetTiming() {
+		ctx = trace.Without(ctx)
+	}
 	metrics, err := s.evaluator.Measure(ctx, requestFromWire(in))
 	return &wire.Metrics{Values: metrics}, errorToWire(err)
 }

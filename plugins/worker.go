@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,19 +36,34 @@ type Worker struct {
 	// held is its memory when that was last read, at the time weighed.
 	held    int64
 	weighed time.Time
+
+	// twin makes the timings that tracing would slow down. It has no twin itself.
+	twin *Worker
+	// measuring makes measurements take turns, and guards twinIsCold.
+	measuring  sync.Mutex
+	twinIsCold bool
 }
 
 // Start starts the process now, unless it runs. Any call would do so too.
 func (w *Worker) Start(ctx context.Context) (err error) {
-	if w.process == nil {
-		w.process, err = w.host.start(ctx)
-		w.usage.Processes++
+	if w.process != nil {
+		return nil
 	}
-	return err
+	isTwin := w.twin == nil
+	if !isTwin && w.host.serial.Load() {
+		w.twin.stopWhenIdle()
+	}
+	traced := !isTwin && !w.host.tracer.Hindered()
+	w.process, err = w.host.start(ctx, traced)
+	w.usage.Processes++
+	if traced && w.host.tracer.Hindered() {
+		w.stop()
+		return w.Start(ctx)
+	}
+	return cmp.Or(w.host.missedFile(), err)
 }
 
-// Describe implements [core.Evaluator]. The limits become part of the
-// fingerprints, since they decide which points fail.
+// Describe implements [core.Evaluator].
 func (w *Worker) Describe(ctx context.Context) (*core.Description, error) {
 	out, err := call(ctx, w, w.host.setUpLimit, wire.EvaluatorClient.Describe, &wire.Empty{})
 	if failure, ok := errors.AsType[*core.Failure](err); ok {
@@ -64,10 +80,9 @@ func (w *Worker) Describe(ctx context.Context) (*core.Description, error) {
 		}
 		description.Versions = map[string]string{"the evaluator's tools": description.Tools, "the evaluator's fingerprint": core.HashOf(all...).String()}
 	}
-	for i := range description.Targets {
-		target := &description.Targets[i]
-		target.Fingerprint = core.HashOf(fmt.Sprint(target.Fingerprint, w.host.setup.Timeout, w.host.setup.Memory) + w.host.identity)
-	}
+	w.host.identify(description)
+	w.host.serial.Store(description.Serial)
+	w.host.builds.Store(!description.OnlyRuns)
 	for i, t := range w.host.setup.Targets {
 		if len(description.Targets) != len(w.host.setup.Targets) || description.Targets[i].Name != t.Name {
 			return nil, &core.SettingError{Key: "target", Message: w.host.title + " does not describe these targets in their order; it must read them from its setup"}
@@ -84,12 +99,6 @@ func (w *Worker) Build(ctx context.Context, request core.Request) (*core.Build, 
 		return nil, err
 	}
 	return buildFromWire(out), nil
-}
-
-// Measure implements [core.Evaluator].
-func (w *Worker) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
-	out, err := call(ctx, w, w.host.setup.Timeout, wire.EvaluatorClient.Measure, requestToWire(request))
-	return metricsFromWire(out), err
 }
 
 // Estimate implements [core.Estimator], or returns [errors.ErrUnsupported].
@@ -149,10 +158,19 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 		if err := w.Start(ctx); err != nil {
 			return out, err
 		}
+		traced := w.process.traced
 		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
 			out, err = m(wire.NewEvaluatorClient(w.process.conn), ctx, in)
 			return err
 		})
+		if traced && w.host.tracer.Hindered() {
+			// The result may be the fault of tracing. The next process is not traced.
+			w.stop()
+			continue
+		}
+		if missed := w.host.missedFile(); missed != nil {
+			return out, missed
+		}
 		// What a process did earlier must not decide a trial: a crash or a full
 		// memory counts only if a new process meets it too.
 		failure, failed := errors.AsType[*core.Failure](err)

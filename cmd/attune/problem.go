@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/plugins"
 )
 
@@ -72,10 +74,10 @@ func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
 		delete(evaluator, "sources")
 	case len(files) > 1:
 		return nil, mistake("%s is not a C file; name either one problem file or only C files", files[other])
-	case len(cflags) > 0:
+	case len(cflags) > 0 && isProblemFile(files[0]):
 		return nil, mistake("flags after -- go with C files; with a problem file, put them in its cflags")
 	default:
-		return core.ReadProblem(files[0])
+		return readProblemFile(files[0])
 	}
 	for i, file := range files {
 		files[i] = filepath.Clean(file)
@@ -88,6 +90,32 @@ func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
 		return nil, err
 	}
 	return core.ParseProblem("", text)
+}
+
+// isProblemFile reports whether a file is named as a problem file, or at least reads as TOML.
+// A file that cannot be read, or only once, is left to the reader of problem files.
+func isProblemFile(path string) bool {
+	if strings.EqualFold(filepath.Ext(path), ".toml") {
+		return true
+	}
+	if !paths.IsFile(path) {
+		return filepath.Ext(path) == ""
+	}
+	text, err := os.ReadFile(path)
+	if err != nil || bytes.Contains(text, []byte("[evaluator]")) {
+		return true
+	}
+	var tables map[string]any
+	return toml.Unmarshal(text, &tables) == nil && len(tables) > 0
+}
+
+func readProblemFile(path string) (*core.Problem, error) {
+	if !isProblemFile(path) {
+		return nil, mistake("%s is no input that attune takes. Name C or C++ files (.c, .cc, .cpp, .cxx), "+
+			"a compile_commands.json, or a problem file (.toml). To tune a program in another language, "+
+			"begin with 'attune init command'", path)
+	}
+	return core.ReadProblem(path)
 }
 
 func (f *problemFlags) log() hclog.Logger {

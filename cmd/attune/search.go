@@ -69,7 +69,7 @@ func (f *searchFlags) config(o *opened, problem *core.Problem, store *core.Store
 	config := core.Config{
 		Workers: []core.Evaluator{o.worker}, Description: o.description, Objective: problem.Objective,
 		Seed: uint64(f.seed), Budget: f.budget, Store: store, NoCache: f.noCache, VerifyCache: f.verifyCache, Without: f.without,
-		Interrupt: interrupted.Done(),
+		Interrupt: interrupted.Done(), Notify: func(sentence string) { say("%s", sentence) },
 	}
 	for len(config.Workers) < f.jobs && !o.description.Serial {
 		config.Workers = append(config.Workers, o.host.NewWorker())

@@ -97,6 +97,9 @@ func (s *spread) offer(ctx context.Context, problem *core.Problem, o *opened) (c
 	if s == nil {
 		return nil, nil
 	}
+	if err := o.worker.AddNeededFiles(ctx, o.description); err != nil {
+		return nil, err
+	}
 	files, size, err := s.Offer(ctx, problem.Use, o.host.Setup(), o.worker, o.description)
 	if err == nil {
 		say("Workers get %s, of %s.", english.Plural(files, "file", ""), humanize.Bytes(size))

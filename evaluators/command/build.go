@@ -10,9 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/attune/attune/core"
 )
@@ -33,17 +30,6 @@ func (e *evaluator) inPlace() bool {
 	return e.settings.Build != nil && (!mentions(e.settings.Build, programName) || e.Outputs != nil)
 }
 
-// holdFolder keeps other runs from building here until this process ends.
-func (e *evaluator) holdFolder(ctx context.Context) error {
-	e.folder = flock.New(e.setup.Dir, flock.SetFlag(os.O_RDONLY))
-	held, err := e.folder.TryLock()
-	if !held && err == nil {
-		e.log.Warn("waiting for another run that builds in " + e.setup.Dir)
-		_, err = e.folder.TryLockContext(ctx, 100*time.Millisecond)
-	}
-	return err
-}
-
 // outputs returns the files that a build in place writes, as far as is known.
 func (e *evaluator) outputs() []string {
 	if i := slices.Index(e.settings.Build, "-o"); e.Outputs == nil && e.inPlace() && i >= 0 && i+1 < len(e.settings.Build) {
@@ -58,7 +44,7 @@ func (e *evaluator) program(ctx context.Context, values map[string]core.Value) (
 		return "", nil
 	}
 	for _, b := range slices.Backward(e.builds) {
-		if maps.Equal(b.values, values) {
+		if maps.Equal(b.values, values) && (e.folder == nil || e.folder.lastBuilder == e) {
 			return b.program, nil
 		}
 	}
@@ -67,6 +53,16 @@ func (e *evaluator) program(ctx context.Context, values map[string]core.Value) (
 }
 
 func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (built, error) {
+	if e.inPlace() && !e.rebuilds {
+		return e.buildWithProof(ctx, values)
+	}
+	return e.runBuild(ctx, e.settings.Build, values)
+}
+
+func (e *evaluator) runBuild(ctx context.Context, command []string, values map[string]core.Value) (built, error) {
+	if e.folder != nil {
+		e.folder.lastBuilder = e
+	}
 	for len(e.builds) == keptBuilds || len(e.builds) > 0 && e.inPlace() {
 		if err := os.RemoveAll(filepath.Dir(e.builds[0].program)); err != nil {
 			return built{}, err
@@ -80,7 +76,7 @@ func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (bu
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return b, err
 	}
-	ended, err := e.execute(ctx, e.expand(e.settings.Build, values, b.program))
+	ended, err := e.execute(ctx, e.expand(command, values, b.program))
 	if err != nil {
 		return b, err
 	}

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
@@ -40,8 +39,12 @@ type evaluator struct {
 	// builds holds the latest, the newest last; made counts them all.
 	builds []built
 	made   int
-	// folder is held while builds write to the problem's own folder.
-	folder *flock.Flock
+	// folder is set if builds write to the problem's own folder.
+	folder *folder
+	// rebuilds says that the build has been seen to follow its parameters.
+	rebuilds bool
+	// fullBuilds counts the points that were built with make -B too, for want of that proof.
+	fullBuilds int
 	// simulator is set if the settings name a model.
 	simulator *arm.Check
 }
@@ -146,11 +149,15 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 		Runs: true, OnlyRuns: e.settings.Build == nil, Estimates: e.settings.Estimate != nil, Serial: e.inPlace(),
 		Targets: []core.Target{{Name: e.name(), Space: e.setup.Space, RunsBaseline: e.Baseline != nil, Fingerprint: fingerprint}},
 	}
+	d.Files, d.Versions, err = e.divide(files)
+	if err != nil {
+		return nil, err
+	}
+	d.Targets[0].Recipe, err = e.recipe(d.Versions)
 	if e.simulator != nil {
 		d.Metrics, d.MoreMetrics, d.Timed = append([]string{"size"}, arm.Metrics...), false, nil
 		d.Targets[0].Fingerprint = core.HashOf(fingerprint.String(), e.simulator.Fingerprint().String())
 	}
-	d.Files, d.Versions, err = e.divide(files)
 	return d, err
 }
 

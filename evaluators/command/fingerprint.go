@@ -27,6 +27,21 @@ func (e *evaluator) fingerprint(files []string) (core.Hash, error) {
 	return core.HashOf(settings, contents), err
 }
 
+// recipe is the fingerprint without the contents of the files that travel, which the host
+// watches. A file that a command names may turn out to be one that it writes, such as a log.
+func (e *evaluator) recipe(versions map[string]string) (core.Hash, error) {
+	listed, _ := paths.Expand(e.setup.Dir, e.Inputs) // A mistake in them has been reported.
+	for i, path := range listed {
+		listed[i] = strings.TrimPrefix(path, e.setup.Dir)
+	}
+	var simulation core.Hash
+	if e.simulator != nil {
+		simulation = e.simulator.Fingerprint()
+	}
+	all, err := json.Marshal([]any{e.settings, e.setup.Space.Constants, e.setup.Needs, versions, listed, simulation})
+	return core.HashOf(all), err
+}
+
 // divide tells the files that travel to a worker from the programs that it must have itself:
 // those outside the problem's folder.
 func (e *evaluator) divide(files []string) (travel []string, versions map[string]string, err error) {
@@ -42,10 +57,6 @@ func (e *evaluator) divide(files []string) (travel []string, versions map[string
 			return nil, nil, err
 		}
 		versions["the program "+filepath.Base(path)] = fmt.Sprintf("a file with the hash %.6x", hash)
-	}
-	if e.Inputs == nil {
-		// Nothing tells what else the commands read.
-		travel = append(travel, ".")
 	}
 	listed, _ := paths.Expand(e.setup.Dir, e.Inputs) // The files include these, but for empty ones.
 	if travel = append(travel, slices.DeleteFunc(listed, func(path string) bool { return slices.Contains(files, path) })...); e.simulator != nil {

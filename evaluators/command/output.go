@@ -17,6 +17,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/tail"
+	"github.com/attune/attune/internal/trace"
 )
 
 const (
@@ -34,6 +35,7 @@ type ending struct {
 	took   time.Duration
 }
 
+// execute runs a command, and lets the host learn what it reads.
 func (e *evaluator) execute(ctx context.Context, command []string) (ending, error) {
 	stdout, stderr := &tail.Buffer{Size: maxLine}, &tail.Buffer{Size: shown}
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -49,7 +51,7 @@ func (e *evaluator) execute(ctx context.Context, command []string) (ending, erro
 	}
 	cmd.Stdout, cmd.Stderr = out, diagnostics
 	start := time.Now()
-	err = cmd.Run()
+	err = trace.Run(ctx, cmd)
 	ended := ending{took: time.Since(start)}
 	endOut()
 	endDiagnostics()

@@ -19,6 +19,7 @@ import (
 	"github.com/attune/attune/evaluators/arm"
 	"github.com/attune/attune/internal/difference"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/trace"
 )
 
 const (
@@ -166,7 +167,7 @@ func (e *evaluator) run(ctx context.Context, p *program, content []byte, timeout
 		cmd.Stdin = stdin
 	}
 	start := time.Now()
-	err := cmd.Run()
+	err := trace.Run(ctx, cmd)
 	took := time.Since(start)
 	switch {
 	case errors.Is(timed.Err(), context.DeadlineExceeded):

@@ -39,10 +39,6 @@ func (e *evaluator) files() []string {
 				files = append(files, paths.Glob(e.Dir, filepath.Join(folder, "lib*"))...)
 			}
 		}
-		if s.Inputs == nil && !p.simulated() {
-			// Nothing tells what else the check reads.
-			files = append(files, ".")
-		}
 	}
 	return files
 }

@@ -160,6 +160,7 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 	if e.Nest != "matmul" {
 		files = []string{e.Nest}
 	}
+	fingerprint := core.HashOf(revision, e.text, compiler, fmt.Sprint(e.Sizes, e.model.Real, e.CFlags, e.model.Machine))
 	return &core.Description{
 		Files: files, Versions: map[string]string{"the compiler": compiler, "the core": fmt.Sprintf("%+v", e.model.Machine)},
 		Metrics: []string{"seconds", "gflops"}, Timed: []string{"seconds", "gflops"}, Runs: true, Estimates: true,
@@ -167,7 +168,7 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 		Explanation: e.explain(bound),
 		Targets: []core.Target{{
 			Name: e.model.Name, Space: space, RunsBaseline: true, Goal: goal,
-			Fingerprint: core.HashOf(revision, e.text, compiler, fmt.Sprint(e.Sizes, e.model.Real, e.CFlags, e.model.Machine)),
+			Fingerprint: fingerprint, Recipe: core.HashOf(fingerprint.String(), e.CC),
 		}},
 	}, nil
 }

@@ -1,6 +1,7 @@
 package loopnest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
+	"github.com/attune/attune/internal/trace"
 )
 
 //go:embed harness.c.txt
@@ -32,15 +34,20 @@ func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.S
 func (e *evaluator) run(ctx context.Context, cause core.Cause, input string, command ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Dir, cmd.Stdin = e.setup.Dir, strings.NewReader(input)
-	out, err := cmd.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		name := filepath.Base(command[0])
-		if cause != core.CauseBuild {
-			name = "the harness"
-		}
-		return "", &core.Failure{Cause: cause, Message: fmt.Sprintf("%s ended with %v", name, failed.ProcessState), Output: string(failed.Stderr[:min(len(failed.Stderr), 2000)])}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// The compiler can read anything. The harness reads only what is made here, and is timed.
+	name := filepath.Base(command[0])
+	if cause != core.CauseBuild {
+		name = "the harness"
+		ctx = trace.Without(ctx)
 	}
-	return strings.TrimSpace(string(out)), err
+	err := trace.Run(ctx, cmd)
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		message := fmt.Sprintf("%s ended with %v", name, failed.ProcessState)
+		return "", &core.Failure{Cause: cause, Message: message, Output: string(stderr.Next(2000))}
+	}
+	return strings.TrimSpace(stdout.String()), err
 }
 
 func (e *evaluator) compile(ctx context.Context, source string, more ...string) error {

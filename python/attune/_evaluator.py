@@ -41,7 +41,7 @@ class Target:
     space: Space
     baseline: Metrics | None = None
     fingerprint: bytes | str = ""
-    """All that can change a result, other than the point, the settings and the plugin's own file."""
+    """All that can change a result, other than the point, the settings, the environment and files that are read."""
     runs_baseline: bool = False
     """The baseline's metrics come from build and measure, as a timed objective needs."""
     goal: Metrics | None = None

@@ -355,16 +355,18 @@ class Rebuilt(_message.Message):
     def __init__(self, metrics: _Optional[_Iterable[_Union[Metrics, _Mapping]]] = ...) -> None: ...
 
 class Request(_message.Message):
-    __slots__ = ["baseline", "fresh", "point", "target"]
+    __slots__ = ["baseline", "fresh", "point", "target", "timing"]
     BASELINE_FIELD_NUMBER: _ClassVar[int]
     FRESH_FIELD_NUMBER: _ClassVar[int]
     POINT_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
+    TIMING_FIELD_NUMBER: _ClassVar[int]
     baseline: bool
     fresh: bool
     point: Point
     target: str
-    def __init__(self, target: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ..., fresh: bool = ..., baseline: bool = ...) -> None: ...
+    timing: bool
+    def __init__(self, target: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ..., fresh: bool = ..., baseline: bool = ..., timing: bool = ...) -> None: ...
 
 class RpcStatus(_message.Message):
     __slots__ = ["code", "details", "message"]
@@ -507,7 +509,7 @@ class Step(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ["baseline", "fingerprint", "goal", "name", "runs_baseline", "space", "stand_ins"]
+    __slots__ = ["baseline", "fingerprint", "goal", "name", "recipe", "runs_baseline", "space", "stand_ins"]
     class StandInsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -519,6 +521,7 @@ class Target(_message.Message):
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     GOAL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    RECIPE_FIELD_NUMBER: _ClassVar[int]
     RUNS_BASELINE_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
     STAND_INS_FIELD_NUMBER: _ClassVar[int]
@@ -526,10 +529,11 @@ class Target(_message.Message):
     fingerprint: bytes
     goal: Metrics
     name: str
+    recipe: bytes
     runs_baseline: bool
     space: Space
     stand_ins: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ...) -> None: ...
 
 class TargetSetup(_message.Message):
     __slots__ = ["name", "settings"]

@@ -374,8 +374,11 @@ type Target struct {
 	Fingerprint  []byte   `protobuf:"bytes,4,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
 	RunsBaseline bool     `protobuf:"varint,5,opt,name=runs_baseline,json=runsBaseline,proto3" json:"runs_baseline,omitempty"`
 	// Absent if there is no goal.
-	Goal          *Metrics          `protobuf:"bytes,6,opt,name=goal,proto3" json:"goal,omitempty"`
-	StandIns      map[string]string `protobuf:"bytes,7,rep,name=stand_ins,json=standIns,proto3" json:"stand_ins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Goal     *Metrics          `protobuf:"bytes,6,opt,name=goal,proto3" json:"goal,omitempty"`
+	StandIns map[string]string `protobuf:"bytes,7,rep,name=stand_ins,json=standIns,proto3" json:"stand_ins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The fingerprint without the contents of the description's files, which the
+	// host watches. A plugin may leave it out.
+	Recipe        []byte `protobuf:"bytes,8,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -455,6 +458,13 @@ func (x *Target) GetGoal() *Metrics {
 func (x *Target) GetStandIns() map[string]string {
 	if x != nil {
 		return x.StandIns
+	}
+	return nil
+}
+
+func (x *Target) GetRecipe() []byte {
+	if x != nil {
+		return x.Recipe
 	}
 	return nil
 }
@@ -1080,11 +1090,14 @@ func (x *Metrics) GetValues() map[string]float64 {
 }
 
 type Request struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        string                 `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Point         *Point                 `protobuf:"bytes,2,opt,name=point,proto3" json:"point,omitempty"`
-	Fresh         bool                   `protobuf:"varint,3,opt,name=fresh,proto3" json:"fresh,omitempty"`
-	Baseline      bool                   `protobuf:"varint,4,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Target   string                 `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Point    *Point                 `protobuf:"bytes,2,opt,name=point,proto3" json:"point,omitempty"`
+	Fresh    bool                   `protobuf:"varint,3,opt,name=fresh,proto3" json:"fresh,omitempty"`
+	Baseline bool                   `protobuf:"varint,4,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	// The times of this measurement count. The point has been measured without
+	// this before, to warm up.
+	Timing        bool `protobuf:"varint,5,opt,name=timing,proto3" json:"timing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1143,6 +1156,13 @@ func (x *Request) GetFresh() bool {
 func (x *Request) GetBaseline() bool {
 	if x != nil {
 		return x.Baseline
+	}
+	return false
+}
+
+func (x *Request) GetTiming() bool {
+	if x != nil {
+		return x.Timing
 	}
 	return false
 }
@@ -3106,7 +3126,7 @@ const file_attune_proto_rawDesc = "" +
 	"\tonly_runs\x18\x0e \x01(\bR\bonlyRuns\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xde\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf6\x02\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -3114,7 +3134,8 @@ const file_attune_proto_rawDesc = "" +
 	"\vfingerprint\x18\x04 \x01(\fR\vfingerprint\x12#\n" +
 	"\rruns_baseline\x18\x05 \x01(\bR\frunsBaseline\x12&\n" +
 	"\x04goal\x18\x06 \x01(\v2\x12.attune.v1.MetricsR\x04goal\x12<\n" +
-	"\tstand_ins\x18\a \x03(\v2\x1f.attune.v1.Target.StandInsEntryR\bstandIns\x1a;\n" +
+	"\tstand_ins\x18\a \x03(\v2\x1f.attune.v1.Target.StandInsEntryR\bstandIns\x12\x16\n" +
+	"\x06recipe\x18\b \x01(\fR\x06recipe\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x04\n" +
@@ -3177,12 +3198,13 @@ const file_attune_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\v2\x1e.attune.v1.Metrics.ValuesEntryR\x06values\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"{\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x93\x01\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12&\n" +
 	"\x05point\x18\x02 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x14\n" +
 	"\x05fresh\x18\x03 \x01(\bR\x05fresh\x12\x1a\n" +
-	"\bbaseline\x18\x04 \x01(\bR\bbaseline\"\xb3\x02\n" +
+	"\bbaseline\x18\x04 \x01(\bR\bbaseline\x12\x16\n" +
+	"\x06timing\x18\x05 \x01(\bR\x06timing\"\xb3\x02\n" +
 	"\x05Built\x12\x14\n" +
 	"\x05trace\x18\x01 \x01(\fR\x05trace\x12%\n" +
 	"\x05parts\x18\x02 \x03(\v2\x0f.attune.v1.PartR\x05parts\x12\x12\n" +

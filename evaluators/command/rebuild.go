@@ -1,0 +1,211 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/paths"
+)
+
+// A build tool goes by the times of files, and not by its arguments, so `make N={n}` builds the
+// first point and finds all others up to date. This file tells such a build from one whose points
+// only happen to give equal programs.
+
+const (
+	// maxProbes is how many random points may be built in search of one that changes the program.
+	maxProbes = 64
+	// maxFullBuilds is how many points must give the same program with make -B as without.
+	maxFullBuilds = 8
+)
+
+var buildTool = regexp.MustCompile(`\b(g?make|ninja|cmake)\b`)
+
+// A snapshot describes the files that a build is to write. It is empty if they are not known.
+type snapshot struct {
+	// written changes whenever one is written, and contents only if it then differs.
+	written, contents string
+}
+
+// buildWithProof builds in place, and looks out for a build that ignores its parameters.
+func (e *evaluator) buildWithProof(ctx context.Context, values map[string]core.Value) (built, error) {
+	command := e.expand(e.settings.Build, values, "")
+	if len(e.builds) == 0 || e.folder.lastBuilder != e {
+		return e.runBuild(ctx, e.settings.Build, values)
+	}
+	if slices.Equal(command, e.expand(e.settings.Build, e.builds[0].values, "")) {
+		return e.runBuild(ctx, e.settings.Build, values)
+	}
+	before := e.snapshot(e.builds[0].values)
+	b, err := e.runBuild(ctx, e.settings.Build, values)
+	if err != nil {
+		return b, err
+	}
+	after := e.snapshot(values)
+	switch {
+	case after.written == "" || after.contents != before.contents:
+		e.rebuilds = true
+		return b, nil
+	case after.written == before.written:
+		err = e.findPointThatRebuilds(ctx, values, after)
+		e.rebuilds = err == nil
+	case after.contents != "" && e.isPlainMake():
+		err = e.compareWithFullBuild(ctx, values, after)
+		e.fullBuilds++
+		e.rebuilds = e.fullBuilds == maxFullBuilds
+	default:
+		e.rebuilds = true
+		return b, nil
+	}
+	if err != nil {
+		return b, err
+	}
+	return e.runBuild(ctx, e.settings.Build, values)
+}
+
+// findPointThatRebuilds returns an error if no point makes the build write anything.
+func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string]core.Value, idle snapshot) error {
+	space, err := core.NewSpace(e.setup.Space)
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	tried := map[string]bool{}
+	start := time.Now()
+	for range maxProbes {
+		other := space.Sample(random).Params
+		command := shellescape.QuoteCommand(e.expand(e.settings.Build, other, ""))
+		if tried[command] {
+			continue
+		}
+		tried[command] = true
+		_, err := e.runBuild(ctx, e.settings.Build, other)
+		if _, failed := errors.AsType[*core.Failure](err); err != nil && !failed {
+			return err
+		}
+		if e.snapshot(values).written != idle.written {
+			return nil
+		}
+		if time.Since(start) > e.setup.Timeout/4 {
+			break
+		}
+	}
+	return e.neverRebuilds(values, "writes nothing, and neither does the build of any other point that was tried")
+}
+
+// compareWithFullBuild is for a make that writes the same program again, as when it links stale
+// objects. It returns an error if make -B gives another program, and the same one twice.
+func (e *evaluator) compareWithFullBuild(ctx context.Context, values map[string]core.Value, partial snapshot) error {
+	var contents []string
+	for range 2 {
+		_, err := e.runBuild(ctx, slices.Insert(slices.Clone(e.settings.Build), 1, "-B"), values)
+		if _, failed := errors.AsType[*core.Failure](err); failed {
+			return nil // Some Makefiles cannot make everything again.
+		}
+		if err != nil {
+			return err
+		}
+		contents = append(contents, e.snapshot(values).contents)
+		if contents[0] == partial.contents {
+			return nil
+		}
+	}
+	if contents[0] != contents[1] {
+		return nil
+	}
+	return e.neverRebuilds(values, "gives the last point's program again, though make -B gives another")
+}
+
+func (e *evaluator) isPlainMake() bool {
+	program := filepath.Base(e.settings.Build[0])
+	isForced := slices.Contains(e.settings.Build, "-B") || slices.Contains(e.settings.Build, "--always-make")
+	return (program == "make" || program == "gmake") && !isForced
+}
+
+func (e *evaluator) neverRebuilds(values map[string]core.Value, evidence string) error {
+	return wrong("build", "does not rebuild when a parameter changes, so every point would be the same program: "+
+		"%s %s. A tool such as make finds its files up to date whatever its arguments are; "+
+		"force it to rebuild, as with make -B, or clean first",
+		shellescape.QuoteCommand(e.expand(e.settings.Build, values, "")), evidence)
+}
+
+// snapshot looks at the build's outputs, or else at the program that is run. If neither is known
+// and the build uses a build tool, it looks at the times of all files that the tool may write.
+func (e *evaluator) snapshot(values map[string]core.Value) snapshot {
+	outputs := e.expand(e.outputs(), values, "")
+	if program := e.expand(e.Run, values, "")[0]; outputs == nil && e.isBuilt(e.path(program)) {
+		outputs = []string{program}
+	}
+	if outputs != nil {
+		files, _ := paths.Expand(e.setup.Dir, outputs)
+		contents, _ := paths.Hash(files)
+		return snapshot{written: e.times(outputs), contents: string(contents)}
+	}
+	// A run that is given the build's parameters may pick among programs that are all up to date.
+	picks := slices.ContainsFunc(e.paramNames(), func(name string) bool {
+		return mentions(e.settings.Build, name) && mentions(e.Run, name)
+	})
+	if picks || !e.usesBuildTool() {
+		return snapshot{}
+	}
+	places := []string{e.setup.Dir}
+	for _, word := range slices.Concat(e.settings.Build, e.Run) {
+		for _, name := range strings.Fields(word) {
+			if strings.Trim(name, "/") != "" {
+				places = append(places, strings.TrimPrefix(name, "-C"))
+			}
+		}
+	}
+	return snapshot{written: e.times(places)}
+}
+
+// usesBuildTool reports whether the build, or a script that it names, has the name of one.
+func (e *evaluator) usesBuildTool() bool {
+	return slices.ContainsFunc(e.settings.Build, func(word string) bool {
+		if buildTool.MatchString(word) {
+			return true
+		}
+		info, err := os.Stat(e.path(word))
+		if err != nil || !info.Mode().IsRegular() || info.Size() > 64<<10 {
+			return false
+		}
+		script, _ := os.ReadFile(e.path(word))
+		return buildTool.Match(script)
+	})
+}
+
+// times covers when the files at or below some paths were written. It leaves out stores, which
+// change all the time.
+func (e *evaluator) times(names []string) string {
+	var lines []string
+	for _, name := range names {
+		root, err := filepath.EvalSymlinks(e.path(name))
+		if err != nil {
+			continue
+		}
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || strings.HasSuffix(strings.TrimSuffix(path, "-journal"), ".db") {
+				return nil
+			}
+			if info, err := entry.Info(); err == nil {
+				lines = append(lines, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+			}
+			return nil
+		})
+	}
+	if lines == nil {
+		return ""
+	}
+	return core.HashOf(lines...).String()
+}
