@@ -139,7 +139,8 @@ func isPrivate(dir, name string) bool {
 	return isStore || bytes.Contains(head, []byte("PRIVATE KEY-----")) || bytes.Contains(head, []byte("NKEY SEED-----"))
 }
 
-// drawOutline leaves out what is hidden: programs look for such files unasked, and mostly do without.
+// drawOutline leaves out what is hidden, and what was used and is private. Programs look for such
+// files unasked, and mostly do without.
 func (h *Host) drawOutline(files []string, used map[string]bool) outline {
 	dir := h.setup.Dir
 	sent := map[string]bool{}
@@ -166,7 +167,7 @@ func (h *Host) drawOutline(files []string, used map[string]bool) outline {
 			case strings.HasPrefix(entry.Name(), "."):
 			case !paths.IsFile(path):
 				queue = append(queue, name)
-			case !sent[path] && !h.inputs.Wrote(name):
+			case !sent[path] && !used[name] && !h.inputs.Wrote(name):
 				o.Withheld[core.HashOf(name).String()] = true
 				if !used[folder+"/"] {
 					o.Withheld[core.HashOf(folder+"/").String()] = true
