@@ -12,7 +12,7 @@ func pointsFromWire(points *wire.Points) []core.Point { return each(points.GetPo
 
 func trialToWire(t core.Trial, proposed core.Point) *wire.Trial {
 	out := &wire.Trial{
-		Cost: t.Cost, Metrics: t.Metrics, Trace: traceToWire(t.Trace),
+		Cost: t.Cost, Unguarded: t.Unguarded, Metrics: t.Metrics, Trace: traceToWire(t.Trace),
 		Parts: each(t.Parts, func(p core.Part) *wire.PartCost {
 			return &wire.PartCost{Name: p.Name, Trace: traceToWire(p.Trace), Cost: p.Cost}
 		}),
@@ -29,7 +29,7 @@ func trialToWire(t core.Trial, proposed core.Point) *wire.Trial {
 
 func trialFromWire(t *wire.Trial, proposed core.Point) core.Trial {
 	out := core.Trial{
-		Point: proposed.Clone(), Cost: t.GetCost(), Metrics: t.GetMetrics(), Trace: traceFromWire(t.GetTrace()),
+		Point: proposed.Clone(), Cost: t.GetCost(), Unguarded: t.Unguarded, Metrics: t.GetMetrics(), Trace: traceFromWire(t.GetTrace()),
 		Parts: each(t.GetParts(), func(p *wire.PartCost) core.Part {
 			return core.Part{Name: p.GetName(), Trace: traceFromWire(p.GetTrace()), Cost: p.GetCost()}
 		}),

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/attune/attune/internal/need"
+	"github.com/attune/attune/internal/paths"
 )
 
 // ledger copies the CMake example, and lets the programs that a test starts find attune.
@@ -25,6 +30,9 @@ func ledger(t *testing.T) string {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	t.Setenv("CC", clang)
+	t.Setenv("CXX", "clang++-"+need.LLVM)
+	t.Setenv("CMAKE_BUILD_TYPE", "MinSizeRel")
 	t.Setenv(actAsAttune, "1")
 	t.Setenv("ATTUNE_LLVM", need.LLVM)
 	return dir
@@ -84,7 +92,7 @@ func TestDatabasesOfMesonAndBear(t *testing.T) {
 
 	write(t, dir, "start.S", ".text\n")
 	write(t, dir, "gone.c", "int gone;")
-	write(t, dir, "build.sh", "gcc -c start.S gone.c && gcc -fconserve-stack -c entry.c && gcc -Os -Werror -Wlogical-op -c money.c")
+	write(t, dir, "build.sh", "gcc -c start.S gone.c && gcc -fconserve-stack -c entry.c && $CC -Os -Werror -Wall -c money.c")
 	need.Output(t, dir, "bear", "--", "sh", "build.sh")
 	if err := os.Remove(filepath.Join(dir, "gone.c")); err != nil {
 		t.Fatal(err)
@@ -93,7 +101,7 @@ func TestDatabasesOfMesonAndBear(t *testing.T) {
 	if d := run.result(); len(d.Targets) != 1 || d.Targets[0].Name != "money.c" {
 		t.Errorf("got %+v", d)
 	}
-	mentionsAll(t, run.stderr.String(), "start.S is not tuned", "gone.c is not tuned", "entry.c is not tuned", "-fconserve-stack")
+	mentionsAll(t, run.stderr.String(), "start.S is not tuned", "gone.c is not tuned", "entry.c is not tuned", "is gcc")
 }
 
 func TestOnlyTheBuildThatWasTunedGetsTheWinner(t *testing.T) {
@@ -108,6 +116,63 @@ func TestOnlyTheBuildThatWasTunedGetsTheWinner(t *testing.T) {
 		said := attune(t, dir, "cc ./wrapper -c money.c --output=m.o "+flags).exits(0).stderr.String()
 		if size := need.Size(t, filepath.Join(dir, "m.o")); strings.Contains(said, "note:") == wins || (size == tuned) != wins || !strings.Contains(said, "wrapped") {
 			t.Errorf("%s gives %v bytes, and the winner has %v\n%s", flags, size, tuned, said)
+		}
+	}
+}
+
+func TestPrecompiledHeadersAndDollars(t *testing.T) {
+	dir := ledger(t)
+	more := "target_precompile_headers(ledger PRIVATE ledger.h)\ntarget_compile_definitions(ledger PRIVATE [[UNIT=\"a$b\"]])\n"
+	write(t, dir, "CMakeLists.txt", read(t, dir, "CMakeLists.txt")+more)
+	write(t, dir, "money.c", read(t, dir, "money.c")+"const char unit[] = UNIT;\n")
+	write(t, dir, "ledger.h", "#pragma once\n"+read(t, dir, "ledger.h"))
+	need.Output(t, dir, "cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", launchers)
+	need.Output(t, dir, "cmake", "--build", "build", "--target", "ledger")
+	write(t, dir, "p.toml", "objective.minimize = 'size'\nevaluator = { use = 'llvm', compile_commands = 'build/compile_commands.json', sources = ['money.c'] }")
+	money := attune(t, dir, "run p.toml --budget 3 --json --out out").result().Targets[0]
+	write(t, dir, "attune-winners.toml", read(t, dir, "out/attune-winners.toml"))
+	said := need.Output(t, dir, "sh", "-c", "cmake --build build --target ledger --clean-first 2>&1")
+	const object = "build/CMakeFiles/ledger.dir/money.c.o"
+	if size := need.Size(t, filepath.Join(dir, object)); size != money.Best.Objective || size >= money.Baseline.Objective {
+		t.Errorf("got %v bytes for %+v\n%s", size, money, said)
+	}
+	mentionsAll(t, read(t, dir, "out/money.o"), "a$b\x00")
+
+	// Meson names only the precompiled file.
+	need.Output(t, dir, clang, "-O2", "-x", "c-header", "ledger.h", "-o", "ledger.pch")
+	write(t, dir, "bare.c", "int width(void) { return sizeof(struct entry); }")
+	attune(t, dir, "run bare.c --budget 1 -- -O2 -include-pch ledger.pch").exits(0)
+}
+
+// The check pauses at one of its runs: on the baseline, on spoilt objects, or on the winners.
+func TestAKilledCheckLeavesTheBuildUsable(t *testing.T) {
+	for _, c := range []struct {
+		generator string
+		run       int
+		signal    syscall.Signal
+	}{{"Unix Makefiles", 2, syscall.SIGKILL}, {"Unix Makefiles", 3, syscall.SIGHUP}, {"Ninja", 3, syscall.SIGKILL}} {
+		dir := ledger(t)
+		configure := []string{"cmake", "-B", "build", "-G", c.generator}
+		if c.generator == "Ninja" {
+			configure = append(configure, launchers)
+		}
+		need.Output(t, dir, configure...)
+		need.Output(t, dir, "cmake", "--build", "build")
+		own := read(t, dir, "build/balance")
+		writeScript(t, dir, "check", fmt.Sprintf(`cmake --build build; status=$?; echo >> runs
+if [ $(wc -l < runs) = %d ]; then echo $PPID > pid; mv pid paused; sleep 600; fi; exit $status`, c.run))
+		write(t, dir, "p.toml", "objective.minimize = 'size'\n[evaluator]\nuse = 'llvm'\ncompile_commands = 'build/compile_commands.json'\nsources = ['*.c']\ncheck = ['./check']")
+		run := attune(t, dir, "run p.toml --budget 9")
+		need.Eventually(t, "the check pauses", func() bool { return paths.IsFile(filepath.Join(dir, "paused")) })
+		evaluator, err := strconv.Atoi(strings.TrimSpace(read(t, dir, "paused")))
+		// Nothing is left alive to clean up.
+		if err := errors.Join(err, run.Process.Signal(c.signal), syscall.Kill(-evaluator, syscall.SIGKILL)); err != nil && !errors.Is(err, syscall.ESRCH) {
+			t.Fatal(err)
+		}
+		_ = run.Wait() // It was killed.
+		need.Gone(t, evaluator)
+		if need.Output(t, dir, "cmake", "--build", "build"); read(t, dir, "build/balance") != own {
+			t.Errorf("%+v: the next build does not give the user's own program", c)
 		}
 	}
 }

@@ -125,8 +125,10 @@ func writeJSON(out io.Writer, document any) error {
 func (r report) noResult() error {
 	var groups []core.FailureGroup
 	for _, t := range r.Targets {
-		// Where only the baseline meets what is required, it is the result.
-		unmet := slices.ContainsFunc(t.Failures, func(g core.FailureGroup) bool { return g.Cause == core.CauseRequirement })
+		// Where only the baseline meets what is required, or keeps the guards, it is the result.
+		unmet := slices.ContainsFunc(t.Failures, func(g core.FailureGroup) bool {
+			return g.Cause == core.CauseRequirement || g.Cause == core.CauseGuard
+		})
 		if (t.Succeeded || unmet) && t.Best != nil {
 			return nil
 		}
@@ -154,9 +156,6 @@ func describeFailure(f core.Failure, outputLines int) string {
 	}
 	if f.Cause == core.CauseUnstable {
 		lines = append(lines, "    a command whose builds hold the date or the like needs reproducible = false")
-	}
-	if f.Cause == core.CauseTimeout {
-		lines = append(lines, "    the store remembers timeouts; if the machine was only busy, raise timeout or use another --store")
 	}
 	for line := range strings.Lines(f.Output) {
 		if outputLines--; outputLines >= 0 {

@@ -43,8 +43,8 @@ func (e *evaluator) apply(t *target, request core.Request) (all []*applied, err 
 }
 
 func (a *applied) applySequence(o recipe.Object) (err error) {
-	if o.FromShipped {
-		a.module, err = a.shippedModule(o)
+	if o.AfterBaseline {
+		a.module, err = a.baselineModule(o)
 	} else {
 		a.module, err = a.engine.Start(a.IRHash, func() ([]byte, error) { return os.ReadFile(a.IR) })
 	}
@@ -53,8 +53,8 @@ func (a *applied) applySequence(o recipe.Object) (err error) {
 	}
 	a.trace = core.Trace{a.module.Hash()}
 	for _, phase := range o.Sequence {
-		if phase.Name == phases.Shipped.Name {
-			a.module, err = a.shippedModule(o)
+		if phase.Name == phases.Baseline.Name {
+			a.module, err = a.baselineModule(o)
 		} else {
 			a.module, err = a.engine.Step(a.module, phase)
 		}
@@ -66,9 +66,9 @@ func (a *applied) applySequence(o recipe.Object) (err error) {
 	return nil
 }
 
-// shippedModule returns the state that [phases.Shipped] leads to.
-func (a *applied) shippedModule(o recipe.Object) (*engine.Module, error) {
-	m, err := a.engine.Start(a.ShippedHash, func() ([]byte, error) { return os.ReadFile(a.ShippedIR) })
+// baselineModule returns the state that [phases.Baseline] leads to.
+func (a *applied) baselineModule(o recipe.Object) (*engine.Module, error) {
+	m, err := a.engine.Start(a.BaselineIRHash, func() ([]byte, error) { return os.ReadFile(a.BaselineIR) })
 	if err != nil || !o.MarksForSize() {
 		return m, err
 	}

@@ -15,7 +15,7 @@ func (t *target) baseline() *core.Build {
 	var whole targetTally
 	for _, s := range t.sources {
 		whole.add(nil, s.Baseline, s.ObjectHash)
-		whole.addFunctions(s, s.BaselineFunctions)
+		whole.addFunctions(s, s.Guards.Functions)
 	}
 	return whole.build()
 }

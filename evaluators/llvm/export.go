@@ -31,7 +31,7 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 			r.Objects, file.Level = append(r.Objects, o), s.Flags.Search
 			winner.Sources = append(winner.Sources, winners.Source{
 				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
-				OptNone: s.Frozen, AfterBaseline: o.FromShipped,
+				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline,
 			})
 		}
 		file.Winners = append(file.Winners, winner)

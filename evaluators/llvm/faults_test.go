@@ -87,9 +87,9 @@ func TestCrashingPassCostsOneTrialAndLeavesACommand(t *testing.T) {
 func TestCandidateMayNotNeedAMissingDefinition(t *testing.T) {
 	dir := need.Files(t, map[string]string{"a.c": "inline int g(int x) { return x + 1; } int f(int x) { return g(x); }"})
 	r := open(t, need.LLVM, dir, `sources = ["a.c"]`)
-	r.build(r.point("inline"))
-	if _, err := r.Build(t.Context(), core.Request{Target: "a.c", Point: r.point("sroa")}); err == nil || !strings.Contains(err.Error(), "might not link") {
-		t.Errorf("got %v", err)
+	inlined, called := r.build(r.point("inline")).Broken, r.build(r.point("sroa")).Broken
+	if inlined != "" || !strings.Contains(called, "might not link") {
+		t.Errorf("got %q and %q", inlined, called)
 	}
 }
 
@@ -128,6 +128,7 @@ func TestFingerprintCoversWhatMatters(t *testing.T) {
 
 func TestMistakesNameTheKey(t *testing.T) {
 	dir := need.Files(t, map[string]string{
+		"checked": "-O2 -fsanitize=undefined",
 		"lib.c":   "int f(void) { return 1; }",
 		"pid.c":   "#include <stdio.h>\n#include <unistd.h>\nint main(void) { return !printf(\"%d\", getpid()); }",
 		"abort.c": "#include <stdlib.h>\nint main(void) { abort(); }",
@@ -142,6 +143,9 @@ func TestMistakesNameTheKey(t *testing.T) {
 		lib + `cflags = ["-flto"]`:               "evaluator.cflags: -flto cannot be tuned",
 		lib + `cflags = ["-fno-such-flag"]`:      "unknown argument",
 		lib + `phases = ["sroaa"]`:               `evaluator.phases: LLVM 19 has no pass "sroaa"; did you mean "sroa"?`,
+		lib + `phases = ["mergefunc"]`:           "mergefunc is not safe",
+		lib + `cflags = ["@checked"]`:            "-fsanitize=undefined cannot be tuned",
+		lib + `cflags = ["--config=./checked"]`:  "cannot be tuned",
 		lib + `phases = ["gvn<odd>"]`:            "invalid GVN pass parameter",
 		lib + `phases = ["gvn -no-such-flag"]`:   `has no flag "-no-such-flag"`,
 		lib + `check = ["./run"]`:                "evaluator.check: must run the program",

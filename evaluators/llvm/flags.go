@@ -18,7 +18,8 @@ func (e *evaluator) settleFlags(ctx context.Context, s *source) (err error) {
 	} else if s.clang.Version != e.Tools.Version {
 		return fmt.Errorf("it is built by %s, and this run tunes for %s", s.clang.Version, e.Tools.Version)
 	}
-	if f.Own, f.Shipped, err = cflags.Clean(slices.Concat(s.given, s.settings.CFlags)); err != nil {
+	var level string
+	if f.Own, level, err = cflags.Clean(slices.Concat(s.given, s.settings.CFlags)); err != nil {
 		return err
 	}
 	if f.Own, err = toolchain.WithoutPrecompiled(ctx, s.Dir, f.Compiler, f.Own); err != nil {
@@ -30,12 +31,11 @@ func (e *evaluator) settleFlags(ctx context.Context, s *source) (err error) {
 		if err != nil {
 			return err
 		}
-		f.Shipped = job.Level()
+		level = job.Level()
 	}
-	f.Baseline = cmp.Or(s.settings.Baseline, f.Shipped)
+	f.Baseline = cmp.Or(s.settings.Baseline, level)
 	f.Search = searchLevel(f.Baseline, e.setup.Needs)
 	f.Baseline = cmp.Or(f.Baseline, f.Search)
-	f.Shipped = cmp.Or(f.Shipped, f.Baseline)
 	return nil
 }
 

@@ -92,7 +92,7 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 	}
 	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
-		texts = append(texts, fmt.Sprint(s.ShippedHash, s.Guards.Reentries, s.Guards.Unlinkable))
+		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable))
 	}
 	return core.HashOf(texts...)
 }

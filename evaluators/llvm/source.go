@@ -33,13 +33,12 @@ type source struct {
 	OptFlags []string
 	Parts    bool
 	Includes []recipe.Include
-	// IR, ShippedIR and Object are files: the front end's output, that after the passes of
-	// the user's own build, and the baseline.
-	IR, ShippedIR, Object           string
-	IRHash, ShippedHash, ObjectHash core.Hash
-	Baseline                        object.Size
-	BaselineFunctions               []*guard.Function
-	Guards                          *guard.Baseline
+	// IR, BaselineIR and Object are files: the front end's output, that after the baseline's
+	// passes, and the baseline itself.
+	IR, BaselineIR, Object             string
+	IRHash, BaselineIRHash, ObjectHash core.Hash
+	Baseline                           object.Size
+	Guards                             *guard.Baseline
 	// Outputs are the objects that the project's own build makes of it.
 	Outputs []string
 	// Path and Stamp tell it apart in a winners file.
@@ -67,7 +66,7 @@ func argument(name string) string {
 func (s *source) untuned() recipe.Object {
 	return recipe.Object{
 		Dir: s.Dir, Flags: s.Flags, Opt: s.OptFlags, Source: s.Argument, Stem: s.Stem, Frozen: s.Frozen,
-		Includes: s.Includes, FromShipped: s.Guards != nil && s.Guards.SizesObjects,
+		Includes: s.Includes, AfterBaseline: s.Guards != nil && s.Guards.SizesObjects,
 	}
 }
 
@@ -106,15 +105,9 @@ func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string)
 	} else if err != nil {
 		return err
 	}
-	baseline := found.Shipped
-	if s.Flags.Baseline != s.Flags.Shipped {
-		if baseline, err = survey.Plain(ctx, e.Tools, s.untuned(), s.Flags.Baseline, prefix); err != nil {
-			return err
-		}
-	}
 	s.Machine, s.Includes, s.Guards = found.Machine, found.Includes, found.Guards
-	s.IR, s.ShippedIR, s.Object = found.FrontIR, found.Shipped.IR, baseline.Object
-	s.Baseline, s.BaselineFunctions, s.ObjectHash = baseline.Size, baseline.Functions, baseline.Hash
+	s.IR, s.BaselineIR, s.Object = found.FrontIR, found.Baseline.IR, found.Baseline.Object
+	s.Baseline, s.ObjectHash = found.Baseline.Size, found.Baseline.Hash
 	s.Stamp, err = toolchain.Stamp(ctx, s.Dir, s.Flags, s.Argument, root)
 	return err
 }
@@ -125,11 +118,11 @@ func (e *evaluator) inspect(s *source) error {
 	if err != nil {
 		return err
 	}
-	shipped, err := os.ReadFile(s.ShippedIR)
+	optimised, err := os.ReadFile(s.BaselineIR)
 	if err != nil {
 		return err
 	}
-	s.IRHash, s.ShippedHash = core.HashOf(front), core.HashOf(shipped)
+	s.IRHash, s.BaselineIRHash = core.HashOf(front), core.HashOf(optimised)
 	engine, err := e.engine(s, true)
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases
 	if p.Menu = fmt.Sprintf("%q %q %s", names, s.Flags.OfCode(), s.Flags.Search); e.Menus[p.Menu] != nil {
 		return nil
 	}
-	baseline, err := registry.Baseline(ctx, s.Dir, s.Flags.Compiler, s.Flags.OfCode(), s.Flags.Search)
+	baseline, err := registry.Pipeline(ctx, s.Dir, s.Flags.Compiler, s.Flags.OfCode(), s.Flags.Search)
 	if err != nil {
 		return wrong("cflags", "%v", err)
 	}
@@ -46,7 +46,7 @@ func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases
 			continue
 		}
 		phase, err := registry.Phase(name)
-		if err == nil && phase != phases.Shipped {
+		if err == nil && phase != phases.Baseline {
 			err = e.tryOnNothing(ctx, s, phase, chosen)
 		}
 		if err == nil {
@@ -84,8 +84,8 @@ func (e *evaluator) tryOnNothing(ctx context.Context, s *source, phase *phases.P
 // phasesOf returns the menu's, then those about the target's own functions.
 func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	all := slices.Clone(e.Menus[t.program.Menu].Phases)
-	if t.offersShipped() {
-		all = append(all, phases.Shipped)
+	if t.offersBaselinePhase() {
+		all = append(all, phases.Baseline)
 	}
 	// In another source, a function of the same name might not bear inlining.
 	if len(t.sources) == 1 && t.program.Settings.Phases == nil {
@@ -96,18 +96,18 @@ func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	return all
 }
 
-// offersShipped reports whether [phases.Shipped] is among the target's phases. At -O0 its IR
+// offersBaselinePhase reports whether [phases.Baseline] is among the target's phases. At -O0 its IR
 // forbids every pass.
-func (t *target) offersShipped() bool {
-	unoptimised := func(s *source) bool { return s.Flags.Shipped == "-O0" }
+func (t *target) offersBaselinePhase() bool {
+	unoptimised := func(s *source) bool { return s.Flags.Baseline == "-O0" }
 	return t.program.Settings.Phases == nil && !slices.ContainsFunc(t.sources, unoptimised)
 }
 
-// startsOf returns the menu's, then the code of the user's own build.
+// startsOf returns the menu's, then the baseline's own code.
 func (e *evaluator) startsOf(t *target) []phases.Start {
 	starts := slices.Clone(e.Menus[t.program.Menu].Starts)
-	if t.offersShipped() {
-		starts = append(starts, phases.Start{Sequence: []string{phases.Shipped.Name}})
+	if t.offersBaselinePhase() {
+		starts = append(starts, phases.Start{Sequence: []string{phases.Baseline.Name}})
 	}
 	return starts
 }

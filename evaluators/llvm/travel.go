@@ -22,7 +22,7 @@ func (e *evaluator) files() []string {
 	files := []string{e.scratch(planName)}
 	for _, p := range e.Programs {
 		for _, s := range p.Sources {
-			files = append(files, s.IR, s.Object)
+			files = append(files, s.IR, s.BaselineIR, s.Object)
 		}
 		if p.Check == nil {
 			continue
@@ -63,7 +63,9 @@ func (e *evaluator) adoptPlan(ctx context.Context) (err error) {
 	}
 	for _, p := range e.Programs {
 		for _, s := range p.Sources {
-			s.IR, s.Object = e.scratch(filepath.Base(s.IR)), e.scratch(filepath.Base(s.Object))
+			for _, path := range []*string{&s.IR, &s.BaselineIR, &s.Object} {
+				*path = e.scratch(filepath.Base(*path))
+			}
 		}
 		p.Settings.Stdin = moved(p.Settings.Stdin)
 		for _, words := range [][]string{p.Others, p.Settings.Check, p.Settings.Linker, p.Settings.LDFlags} {

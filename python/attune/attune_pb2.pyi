@@ -544,7 +544,7 @@ class TargetSetup(_message.Message):
     def __init__(self, name: _Optional[str] = ..., settings: _Optional[str] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ["cost", "failure", "metrics", "parts", "point", "trace"]
+    __slots__ = ["cost", "failure", "metrics", "parts", "point", "trace", "unguarded"]
     class MetricsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -558,13 +558,15 @@ class Trial(_message.Message):
     PARTS_FIELD_NUMBER: _ClassVar[int]
     POINT_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
+    UNGUARDED_FIELD_NUMBER: _ClassVar[int]
     cost: float
     failure: Failure
     metrics: _containers.ScalarMap[str, float]
     parts: _containers.RepeatedCompositeFieldContainer[PartCost]
     point: Point
     trace: bytes
-    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., cost: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[PartCost, _Mapping]]] = ...) -> None: ...
+    unguarded: float
+    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., cost: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[PartCost, _Mapping]]] = ..., unguarded: _Optional[float] = ...) -> None: ...
 
 class Value(_message.Message):
     __slots__ = ["int", "name"]

@@ -12,26 +12,25 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
 )
 
-// build makes a winner as the export's Makefile does, and holds it to the guards of the object
-// that the command has made at its level. It returns nil if that object is the winner.
-func (b *builder) build(ctx context.Context, o recipe.Object, m match, level, scratch string) (*survey.Code, error) {
+// build makes a winner as the export's Makefile does, and holds it to the guards.
+func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch string) (*survey.Code, error) {
 	if !cflags.IsLevel(o.Flags.Baseline) || !cflags.IsLevel(o.Flags.Search) {
 		return nil, errors.New("the winners file gives it no level such as -Oz; export it again")
 	}
-	if m.point == nil && m.Baseline == level {
-		return nil, nil
-	}
-	commanded := o
-	commanded.Flags.Shipped = level
-	own, err := survey.Take(ctx, b.tools, commanded, filepath.Join(scratch, "own"))
+	guarded := o
+	guarded.Flags.Baseline = m.guardLevel
+	own, err := survey.Take(ctx, b.tools, guarded, filepath.Join(scratch, "own"))
 	if err != nil {
 		return nil, err
 	}
-	o.FromShipped = m.AfterBaseline || m.shared && own.Guards.SizesObjects
+	if m.point == nil && m.Baseline == m.guardLevel {
+		return own.Baseline, nil
+	}
+	o.AfterBaseline = m.AfterBaseline || m.shared && own.Guards.SizesObjects
 	o.Frozen, o.Includes = m.OptNone, own.Includes
 	var code *survey.Code
 	if m.point == nil {
-		code, err = survey.Plain(ctx, b.tools, o, m.Baseline, filepath.Join(scratch, "baseline"))
+		code, err = survey.Baseline(ctx, b.tools, o, filepath.Join(scratch, "baseline"))
 	} else if err = b.tune(ctx, &o, m, own); err == nil {
 		code, err = survey.Tuned(ctx, b.tools, o, scratch)
 	}
@@ -41,10 +40,10 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, level, sc
 	if violations := own.Guards.Check(code.Functions); violations != nil {
 		return nil, fmt.Errorf("%s; tune again", violations[0].Message)
 	}
-	if own.Guards.SizesObjects && (!o.Steps().FromShipped || o.Flags.Shipped != level) {
-		return nil, fmt.Errorf("it could weaken the checks of object sizes that the compiler makes at %s; tune again", level)
+	if own.Guards.SizesObjects && (!o.Steps().AfterBaseline || o.Flags.Baseline != m.guardLevel) {
+		return nil, fmt.Errorf("it could weaken the checks of object sizes that the compiler makes at %s; tune again", m.guardLevel)
 	}
-	if m.shared && o.Flags.Search == "-Oz" && code.Size.Text+code.Size.Data >= own.Shipped.Size.Text+own.Shipped.Size.Data {
+	if m.shared && o.Flags.Search == "-Oz" && code.Size.Text+code.Size.Data >= own.Baseline.Size.Text+own.Baseline.Size.Data {
 		return nil, errors.New("the shared sequence makes it no smaller")
 	}
 	return code, nil

@@ -24,6 +24,8 @@ type match struct {
 	root string
 	// shared marks the global point, which was not tuned for this source.
 	shared bool
+	// guardLevel is the level of the build that the winner must keep the guards of.
+	guardLevel string
 }
 
 // matchesOf returns the winners whose paths are the end of a source's.
@@ -63,27 +65,29 @@ func (b *builder) findTools(ctx context.Context) error {
 }
 
 // choose returns the winner that was tuned for just this code, and gives the object its levels.
-// The object comes with the command's flags, and with its level as Shipped.
-func (b *builder) choose(ctx context.Context, o *recipe.Object, matches []match) (match, error) {
-	own, level := o.Flags.Own, o.Flags.Shipped
+// The object comes with the flags of a command that compiles at a level.
+func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, matches []match) (match, error) {
+	own := o.Flags.Own
 	optimises := level != "-O0" && level != "-Og"
 	for _, m := range matches {
 		o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, m.Baseline, m.Level
 		if isAsTuned(ctx, o, m) {
+			m.guardLevel = m.Baseline
 			return m, nil
 		}
-		// A file that was tuned with no level among its flags has a winner for any that optimises.
+		// A file that was tuned with no level among its flags has a winner for any that
+		// optimises, if it keeps the guards there too.
 		o.Flags.Own = slices.DeleteFunc(slices.Clone(own), cflags.IsLevel)
 		if optimises && isAsTuned(ctx, o, m) {
-			o.Flags.Shipped = m.Baseline
+			m.guardLevel = level
 			return m, nil
 		}
 	}
 	if !b.shared || b.file.Global() == nil || !optimises {
 		return match{}, errors.New("it, a header or a flag has changed; tune again")
 	}
-	o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, b.file.Level, b.file.Level
-	return match{point: b.file.Global(), shared: true}, nil
+	o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, level, b.file.Level
+	return match{point: b.file.Global(), shared: true, guardLevel: level}, nil
 }
 
 func isAsTuned(ctx context.Context, o *recipe.Object, m match) bool {

@@ -48,20 +48,23 @@ func (b *builder) replace(ctx context.Context, source string) error {
 	if err != nil {
 		return err
 	}
-	m, err := b.choose(ctx, &o, matches)
+	m, err := b.choose(ctx, &o, job.Level(), matches)
 	if err != nil {
 		return err
+	}
+	if m.point == nil && m.Baseline == job.Level() {
+		return markAsChecked(path)
 	}
 	scratch, err := os.MkdirTemp("", "attune-cc-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	code, err := b.build(ctx, o, m, job.Level(), scratch)
-	if err != nil || code == nil {
-		return errors.Join(err, markAsChecked(path))
+	code, err := b.build(ctx, o, m, scratch)
+	if err != nil {
+		return err
 	}
-	if err := install(path, code); err != nil {
+	if err := install(path, code.Object); err != nil {
 		return err
 	}
 	if usage := job.Value("-stack-usage-file"); usage != "" {
@@ -84,14 +87,13 @@ func (b *builder) readCommand(ctx context.Context, source string) (job toolchain
 		return nil, o, err
 	}
 	job, err = toolchain.AskDriver(ctx, b.dir, slices.Concat(c.Compiler, c.Flags, []string{source, "-o", c.Object(b.dir, source)}))
-	o.Flags.Shipped = job.Level()
 	return job, o, err
 }
 
 // install writes the winner. While a project's check runs, it must not outlive the run that
 // is testing it, so the build folder gets only a link to it.
-func install(path string, code *survey.Code) error {
-	content, err := os.ReadFile(code.Object)
+func install(path, winner string) error {
+	content, err := os.ReadFile(winner)
 	if err != nil {
 		return err
 	}
@@ -107,7 +109,7 @@ func markAsChecked(path string) error {
 	if os.Getenv(winners.CheckVariable) == "" {
 		return nil
 	}
-	return install(path, &survey.Code{Object: path})
+	return install(path, path)
 }
 
 func rewriteStackUsage(path, source string, code *survey.Code) error {

@@ -2888,11 +2888,14 @@ type Trial struct {
 	// Absent if it is the point as it was proposed.
 	Point *Point `protobuf:"bytes,1,opt,name=point,proto3" json:"point,omitempty"`
 	// To be minimised; infinite for a failure.
-	Cost          float64            `protobuf:"fixed64,2,opt,name=cost,proto3" json:"cost,omitempty"`
-	Metrics       map[string]float64 `protobuf:"bytes,3,rep,name=metrics,proto3" json:"metrics,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
-	Failure       *Failure           `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
-	Trace         []byte             `protobuf:"bytes,5,opt,name=trace,proto3" json:"trace,omitempty"`
-	Parts         []*PartCost        `protobuf:"bytes,6,rep,name=parts,proto3" json:"parts,omitempty"`
+	Cost    float64            `protobuf:"fixed64,2,opt,name=cost,proto3" json:"cost,omitempty"`
+	Metrics map[string]float64 `protobuf:"bytes,3,rep,name=metrics,proto3" json:"metrics,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Failure *Failure           `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	Trace   []byte             `protobuf:"bytes,5,opt,name=trace,proto3" json:"trace,omitempty"`
+	Parts   []*PartCost        `protobuf:"bytes,6,rep,name=parts,proto3" json:"parts,omitempty"`
+	// The cost that it would have if some of its parts, whose own costs are
+	// infinite, had not broken a guard. Absent for any other trial.
+	Unguarded     *float64 `protobuf:"fixed64,7,opt,name=unguarded,proto3,oneof" json:"unguarded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2967,6 +2970,13 @@ func (x *Trial) GetParts() []*PartCost {
 		return x.Parts
 	}
 	return nil
+}
+
+func (x *Trial) GetUnguarded() float64 {
+	if x != nil && x.Unguarded != nil {
+		return *x.Unguarded
+	}
+	return 0
 }
 
 type PartCost struct {
@@ -3339,17 +3349,20 @@ const file_attune_proto_rawDesc = "" +
 	"\x05Level\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05first\x18\x02 \x01(\x05R\x05first\x12\x10\n" +
-	"\x03end\x18\x03 \x01(\x05R\x03end\"\xa7\x02\n" +
+	"\x03end\x18\x03 \x01(\x05R\x03end\"\xd8\x02\n" +
 	"\x05Trial\x12&\n" +
 	"\x05point\x18\x01 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x127\n" +
 	"\ametrics\x18\x03 \x03(\v2\x1d.attune.v1.Trial.MetricsEntryR\ametrics\x12,\n" +
 	"\afailure\x18\x04 \x01(\v2\x12.attune.v1.FailureR\afailure\x12\x14\n" +
 	"\x05trace\x18\x05 \x01(\fR\x05trace\x12)\n" +
-	"\x05parts\x18\x06 \x03(\v2\x13.attune.v1.PartCostR\x05parts\x1a:\n" +
+	"\x05parts\x18\x06 \x03(\v2\x13.attune.v1.PartCostR\x05parts\x12!\n" +
+	"\tunguarded\x18\a \x01(\x01H\x00R\tunguarded\x88\x01\x01\x1a:\n" +
 	"\fMetricsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"H\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\f\n" +
+	"\n" +
+	"_unguarded\"H\n" +
 	"\bPartCost\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05trace\x18\x02 \x01(\fR\x05trace\x12\x12\n" +
@@ -3555,6 +3568,7 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
+	file_attune_proto_msgTypes[40].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -67,25 +67,19 @@ type Flags struct {
 	// whatever that is: a level is written into the IR, where -O0 forbids every pass
 	// and -Oz steers each towards size.
 	Baseline, Search string
-	// Shipped is the level of the user's own build, to which the guards hold the candidates.
-	// It is Baseline, unless the problem names another level to beat.
-	Shipped string
-}
-
-// At returns the user's flags with a level.
-func (f Flags) At(level string) []string { return append(slices.Clone(f.Own), level) }
-
-// ForShippedIR returns flags that make IR, as text, after all the passes of the user's own build.
-func (f Flags) ForShippedIR() []string {
-	return append(f.At(f.Shipped), "-fdiscard-value-names", "-emit-llvm", "-S")
 }
 
 // ForBaseline returns the flags of the untuned object.
-func (f Flags) ForBaseline() []string { return f.At(f.Baseline) }
+func (f Flags) ForBaseline() []string { return append(slices.Clone(f.Own), f.Baseline) }
+
+// ForBaselineIR returns flags that make IR, as text, after all of the baseline's passes.
+func (f Flags) ForBaselineIR() []string {
+	return append(f.ForBaseline(), "-fdiscard-value-names", "-emit-llvm", "-S")
+}
 
 // ForSearch returns what the front and the back end have in common.
 func (f Flags) ForSearch() []string {
-	flags := f.At(f.Search)
+	flags := append(slices.Clone(f.Own), f.Search)
 	if f.Baseline == "-Ofast" {
 		flags = append(flags, "-ffast-math")
 	}

@@ -11,11 +11,18 @@ import (
 )
 
 func TestEntries(t *testing.T) {
-	dir := need.Files(t, map[string]string{"my src/a.c": "", "my src/b.S": ""})
+	dir := need.Files(t, map[string]string{"my src/a.c": "", "my src/b.S": "", "b/flags": "-O2 -o x.o @more", "b/more": "'../my src/a.c'"})
 	for fields, want := range map[string]string{
-		`"command": "ccache /bin/gcc -DS=\"\\\"a b\\\"\" -I inc -o o/a.o -c '../my src/a.c'"`: `../my src/a.c /b/o/a.o ["-DS=\"a b\"" "-I" "inc" "-c" "-w"] <nil>`,
-		`"arguments": ["attune", "cc", "--winners", "w", "-c", "../my src/a.c"]`:              `../my src/a.c /b/a.o ["-c" "-w"] <nil>`,
-		`"arguments": ["/x/aarch64-linux-gnu-g++-12", "-oa.obj", "../my src/a.c"]`:            `/b/a.obj ["--driver-mode=g++" "--target=aarch64-linux-gnu" "-w"]`,
+		`"command": "ccache /bin/gcc -DS=\"\\\"a b\\\"\" -I inc -o o/a.o -c '../my src/a.c'"`: `../my src/a.c /b/o/a.o ["/bin/gcc"] ["-DS=\"a b\"" "-I" "inc" "-c"] <nil>`,
+		`"arguments": ["attune", "cc", "--winners", "w", "-c", "../my src/a.c"]`:              `../my src/a.c /b/a.o [] ["-c"] <nil>`,
+		`"arguments": ["/x/aarch64-linux-gnu-g++-12", "-oa.obj", "../my src/a.c"]`:            `/b/a.obj ["/x/aarch64-linux-gnu-g++-12"] []`,
+		`"command": "env -u Y X=1 ccache nice cc -c '../my src/a.c'"`:                         `["env" "-u" "Y" "X=1" "nice" "cc"] ["-c"]`,
+		`"command": "X=1 cc -c '../my src/a.c'"`:                                              `["env" "X=1" "cc"] ["-c"]`,
+		`"command": "cc -specs nano.specs --param a=1 -T x.ld '../my src/a.c'"`:               `["-specs" "nano.specs" "--param" "a=1" "-T" "x.ld"]`,
+		`"command": "cc -DA=\\\"\\$$x\\\" -DB=\\$\\$ '../my src/a.c'"`:                        `["-DA=\"$x\"" "-DB=$$"]`,
+		`"command": "cc @flags"`:                     `../my src/a.c /b/x.o ["cc"] ["-O2"] <nil>`,
+		`"command": "cc @gone"`:                      "cannot read a response file",
+		`"command": "cc -save-temps=obj x"`:          "would not be true of a winner",
 		`"command": "cc 'open"`:                      "its command cannot be read",
 		`"command": "cc x", "file": "../my src/b.S"`: "neither C nor C++",
 		`"command": "cc x", "file": "gone.c"`:        "the file is missing",
@@ -25,7 +32,7 @@ func TestEntries(t *testing.T) {
 			t.Fatal(err)
 		}
 		e := entries[0]
-		if got := fmt.Sprintf("%s %s %q %v", e.Argument, strings.TrimPrefix(e.Object, dir), e.Command.ForClang(t.Context()), e.Fault); !strings.Contains(got, want) {
+		if got := fmt.Sprintf("%s %s %q %q %v", e.Argument, strings.TrimPrefix(e.Object, dir), e.Command.Compiler, e.Command.Flags, e.Fault); !strings.Contains(got, want) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,9 @@ func NewBaseline(before, after []irtext.Symbol, functions []*Function, returnAdd
 	return b
 }
 
+// isRuntime matches LLVM's intrinsics, and the names of C++'s standard library and run time.
+var isRuntime = regexp.MustCompile(`^(llvm\.|_ZN?K?S[tasiod]|_Z[nd][wal]|__cxa_|__gxx_|_Unwind_)`).MatchString
+
 func (b *Baseline) readSource(symbols []irtext.Symbol) {
 	used := map[string]bool{}
 	for _, f := range b.Functions {
@@ -66,8 +70,7 @@ func (b *Baseline) readSource(symbols []irtext.Symbol) {
 		used[name] = true
 	}
 	for _, symbol := range symbols {
-		isIntrinsic := strings.HasPrefix(symbol.Name, "llvm.")
-		if !symbol.Defined && !symbol.IsLibrary && !isIntrinsic && !used[symbol.Name] {
+		if !symbol.Defined && !symbol.IsLibrary && !isRuntime(symbol.Name) && !used[symbol.Name] {
 			b.Unlinkable = append(b.Unlinkable, symbol.Name)
 		}
 		if strings.HasPrefix(symbol.Name, "llvm.objectsize.") {

@@ -30,9 +30,9 @@ func flatten(pipeline string) (passes []string) {
 	return passes
 }
 
-// Baseline returns, as a list of phases' names, the pipeline that a clang runs
+// Pipeline returns, as a list of phases' names, the pipeline that a clang runs
 // at a level with these flags. It is not default<Oz>, which opt tunes in other ways.
-func (r *Registry) Baseline(ctx context.Context, dir string, clang, flags []string, level string) ([]string, error) {
+func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []string, level string) ([]string, error) {
 	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-std=") })
 	command := slices.Concat(clang, flags, []string{level, "-w", "-mllvm", "-print-pipeline-passes", "-c", "-x", "c", os.DevNull, "-o", os.DevNull})
 	pipeline, err := toolchain.Output(ctx, dir, command...)

@@ -21,9 +21,9 @@ const (
 	Epilogue = "globaldce,constmerge"
 )
 
-// Shipped is the phase that puts the IR of the user's own build, after all its passes, in
+// Baseline is the phase that puts the baseline's IR, after all of clang's own passes, in
 // place of whatever came before. It gives every search a start that keeps the guards.
-var Shipped = newPhase("baseline", "", nil, true)
+var Baseline = newPhase("baseline", "", nil, true)
 
 // ForSize returns the phase that marks functions to be made small, as -Oz does.
 func ForSize(functions []string) *Phase {
@@ -126,8 +126,8 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 	if len(words) == 0 {
 		return nil, fmt.Errorf("%q names no pass", name)
 	}
-	if name == Shipped.Name {
-		return Shipped, nil
+	if name == Baseline.Name {
+		return Baseline, nil
 	}
 	if kind, function, ok := strings.Cut(name, ":"); ok && (kind == "inline" || kind == "noinline") {
 		return Inlining(function)[strings.Count(kind, "no")], nil

@@ -47,32 +47,32 @@ type Object struct {
 	Frozen []string
 	// Options are flags for the code generator.
 	Options []string
-	// FromShipped starts from the IR of [phases.Shipped], and not from the front end's.
-	FromShipped bool
+	// AfterBaseline starts from the IR of [phases.Baseline], and not from the front end's.
+	AfterBaseline bool
 	// Includes are the files that its inline assembly reads.
 	Includes []Include
 	// Inspect keeps the last IR as Stem.ir, and the sizes of the frames as Stem.su.
 	Inspect bool
 }
 
-// MarksForSize reports whether the IR of [phases.Shipped] needs [phases.ForSize].
-func (o Object) MarksForSize() bool { return o.Flags.Search == "-Oz" && o.Flags.Shipped != "-Oz" }
+// MarksForSize reports whether the IR of [phases.Baseline] needs [phases.ForSize].
+func (o Object) MarksForSize() bool { return o.Flags.Search == "-Oz" && o.Flags.Baseline != "-Oz" }
 
 // Steps returns the phases of the sequence that have an effect, and whether they start from
-// the IR of [phases.Shipped].
+// the IR of [phases.Baseline].
 func (o Object) Steps() Steps {
 	for i, phase := range slices.Backward(o.Sequence) {
-		if phase.Name == phases.Shipped.Name {
+		if phase.Name == phases.Baseline.Name {
 			return Steps{true, o.Sequence[i+1:]}
 		}
 	}
-	return Steps{o.FromShipped, o.Sequence}
+	return Steps{o.AfterBaseline, o.Sequence}
 }
 
 // Steps are the result of [Object.Steps].
 type Steps struct {
-	FromShipped bool
-	Phases      []*phases.Phase
+	AfterBaseline bool
+	Phases        []*phases.Phase
 }
 
 // Unset is the value of an option that is left to LLVM.
@@ -132,7 +132,7 @@ func (o Object) Variables(others ...Variable) []Variable {
 		{"SOURCES", []string{o.Dir}},
 		{"BASELINE", o.Flags.ForBaseline()},
 		{"FRONT", o.Flags.ForFrontEnd()},
-		{"SHIPPED", o.Flags.ForShippedIR()},
+		{"BASE_IR", o.Flags.ForBaselineIR()},
 		{"BACK", o.Flags.ForBackEnd()},
 		{"OPTFLAGS", o.Opt},
 	}

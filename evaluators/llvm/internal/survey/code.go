@@ -27,16 +27,15 @@ type Code struct {
 	Usage      StackUsage
 }
 
-// Plain builds a source as the compiler does at a level. The files that it writes begin with a prefix.
-func Plain(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, level, prefix string) (*Code, error) {
-	if err := compile(ctx, o, append(o.Flags.At(level), "-fstack-usage", "-c"), prefix+".o"); err != nil {
+// Baseline builds a source's. The files that it writes begin with a prefix.
+func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Code, error) {
+	if err := compile(ctx, o, append(o.Flags.ForBaseline(), "-fstack-usage", "-c"), prefix+".o"); err != nil {
 		return nil, err
 	}
-	o.Flags.Shipped = level
-	if err := compile(ctx, o, append(o.Flags.ForShippedIR(), "-g0"), prefix+".ir"); err != nil {
+	if err := compile(ctx, o, append(o.Flags.ForBaselineIR(), "-g0"), prefix+".ir"); err != nil {
 		return nil, err
 	}
-	return Read(ctx, tools, prefix)
+	return readCode(ctx, tools, prefix)
 }
 
 // Tuned builds a source by its phases in a folder, as the export's Makefile does. If that
@@ -49,11 +48,11 @@ func Tuned(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, dir
 			return nil, err
 		}
 	}
-	return Read(ctx, tools, prefix)
+	return readCode(ctx, tools, prefix)
 }
 
-// Read reads the files of a build, which begin with a prefix.
-func Read(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*Code, error) {
+// readCode reads the files of a build, which begin with a prefix.
+func readCode(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*Code, error) {
 	c := &Code{Object: prefix + ".o", IR: prefix + ".ir"}
 	data, err := os.ReadFile(c.Object)
 	if err != nil {

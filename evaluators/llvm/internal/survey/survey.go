@@ -16,10 +16,9 @@ import (
 
 // A Survey is what is known of a source before any candidate is built.
 type Survey struct {
-	Machine toolchain.Machine
-	// Shipped is the code of the user's own build, and Guards holds candidates to it.
-	Shipped *Code
-	Guards  *guard.Baseline
+	Machine  toolchain.Machine
+	Baseline *Code
+	Guards   *guard.Baseline
 	// FrontIR is the file with the front end's output.
 	FrontIR  string
 	Includes []recipe.Include
@@ -36,10 +35,10 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, &FlagError{err}
 	}
 	s := &Survey{Machine: job.Machine(), FrontIR: prefix + "-front.ir"}
-	if s.Shipped, err = Plain(ctx, tools, o, o.Flags.Shipped, prefix+"-shipped"); err != nil {
+	if s.Baseline, err = Baseline(ctx, tools, o, prefix); err != nil {
 		return nil, err
 	}
-	ir, err := os.ReadFile(s.Shipped.IR)
+	ir, err := os.ReadFile(s.Baseline.IR)
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +55,8 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 			return nil, errors.New("it has coroutines, which need passes that attune leaves out")
 		}
 	}
-	s.Guards = guard.NewBaseline(before, s.Shipped.Symbols, s.Shipped.Functions, s.Machine.ReturnAddress())
-	if o.Flags.Shipped == "-O0" {
+	s.Guards = guard.NewBaseline(before, s.Baseline.Symbols, s.Baseline.Functions, s.Machine.ReturnAddress())
+	if o.Flags.Baseline == "-O0" {
 		// Nothing sizes objects at that level, so there is no such check to lose.
 		s.Guards.SizesObjects = false
 	}
@@ -77,7 +76,7 @@ func (s *Survey) runFrontEnd(ctx context.Context, o recipe.Object) error {
 	if err := compile(ctx, o, append(flags, "-S"), s.FrontIR); err != nil {
 		return err
 	}
-	return errors.Join(s.findIncludesAnywhere(o.Dir, s.FrontIR), s.findIncludesAnywhere(o.Dir, s.Shipped.IR))
+	return errors.Join(s.findIncludesAnywhere(o.Dir, s.FrontIR), s.findIncludesAnywhere(o.Dir, s.Baseline.IR))
 }
 
 func (s *Survey) findIncludesAnywhere(dir, path string) error {
