@@ -145,6 +145,11 @@ func (pl *pipeline) measure(ctx context.Context, worker hand, request Request, b
 	} else {
 		m.Metrics, err = worker.Measure(ctx, request)
 		m.Took = time.Since(start)
+		if err == nil && pl.baseline && len(pl.noisy) > 0 {
+			// The baseline's times stand beside the winner's, and so are taken in the same way.
+			request.Timing = true
+			m.Metrics, err = worker.Measure(ctx, request)
+		}
 	}
 	if err != nil {
 		m.Metrics = nil

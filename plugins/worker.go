@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/trace"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
@@ -159,10 +160,16 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 			return out, err
 		}
 		traced := w.process.traced
+		callsBefore := w.host.tracer.Calls()
 		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
 			out, err = m(wire.NewEvaluatorClient(w.process.conn), ctx, in)
 			return err
 		})
+		failure, failed := errors.AsType[*core.Failure](err)
+		delay := time.Duration(w.host.tracer.Calls()-callsBefore) * trace.Delay
+		if traced && failed && failure.Cause == core.CauseTimeout && limit > 0 && delay > limit/20 {
+			w.host.tracer.Hinder("a trial used files too often to be watched within its timeout")
+		}
 		if traced && w.host.tracer.Hindered() {
 			// The result may be the fault of tracing. The next process is not traced.
 			w.stop()
@@ -173,7 +180,6 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 		}
 		// What a process did earlier must not decide a trial: a crash or a full
 		// memory counts only if a new process meets it too.
-		failure, failed := errors.AsType[*core.Failure](err)
 		if !failed || !used || w.process != nil || failure.Cause == core.CauseTimeout {
 			return out, err
 		}

@@ -374,13 +374,13 @@ func TestWhatALoopNestsCompilerReadsIsWatched(t *testing.T) {
 	dir := need.Files(t, map[string]string{
 		"p.toml": "objective.minimize = 'seconds'\n[evaluator]\nuse = 'loopnest'\nnest = 'matmul'\n" +
 			"sizes = {M = 8, N = 8, K = 8}\ncflags = ['@flags']",
-		"flags": "-O0",
+		"flags": "-O2",
 	})
 	// A comparison has no final race to wait for.
 	const args = "compare p.toml --json --strategies random --seeds 1 --budget 1 -j 1"
 	measured := func() int { return attune(t, dir, args).result().Counts.Measured }
 	first, unchanged := measured(), measured()
-	write(t, dir, "flags", "-O1")
+	write(t, dir, "flags", "-O3")
 	if changed := measured(); first != 1 || unchanged != 0 || changed != 1 {
 		t.Errorf("the runs measured %d, %d and %d points", first, unchanged, changed)
 	}
@@ -443,5 +443,23 @@ func TestJobsInTheBackgroundBreakOffNoCall(t *testing.T) {
 	const jobs = "for i in $(seq 100); do true & [ -e bench.sh ] || exit 1; done; wait; best=3"
 	if d := attune(t, commandProblem(t, jobs+distance, "", lowest), searchAll).result(); d.Counts.Failed > 0 {
 		t.Errorf("got %+v", d.Counts)
+	}
+}
+
+func TestWatchingCausesNoTimeout(t *testing.T) {
+	// While it is watched, it looks at a file without end.
+	script := fmt.Sprintf("if [ $(%s) != %v ]; then while [ -e / ]; do :; done; fi", countFilters, ownFilters(t))
+	dir := commandProblem(t, script+"; best=3"+distance, "timeout = '3s'", lowest)
+	if d := attune(t, dir, searchAll).result(); d.Counts.Failed > 0 {
+		t.Errorf("got %+v", d.Counts)
+	}
+}
+
+func TestTheBaselineAndTheWinnerAreMeasuredAlike(t *testing.T) {
+	want := ownFilters(t)
+	script := `printf '{"value": %s, "filters": %s}' $1 $(` + countFilters + ")"
+	target := attune(t, commandProblem(t, script, "baseline = { x = 5 }", lowest), searchAll).result().Targets[0]
+	if target.Baseline.Metrics["filters"] != want || target.Best.Metrics["filters"] != want {
+		t.Errorf("got %+v and %+v", target.Baseline, target.Best)
 	}
 }

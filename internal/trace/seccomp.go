@@ -13,13 +13,13 @@ import (
 
 // A notification is the kernel's struct seccomp_notif: a system call that waits for an answer.
 type notification struct {
-	id          uint64
-	thread      uint32
-	_           uint32
-	number      uint32
-	arch        uint32
-	instruction uint64
-	args        [6]uint64
+	id     uint64
+	thread uint32
+	_      uint32
+	number uint32
+	arch   uint32
+	_      uint64
+	args   [6]uint64
 }
 
 // A response is the kernel's struct seccomp_notif_resp.

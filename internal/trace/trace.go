@@ -18,6 +18,7 @@ package trace
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/attune/attune/core/inputs"
 )
@@ -33,6 +34,15 @@ type Tracer struct {
 
 // Calls returns how many system calls have been delayed so far.
 func (t *Tracer) Calls() int64 { return t.calls.Load() }
+
+// Delay is about what tracing adds to one system call.
+const Delay = 20 * time.Microsecond
+
+// Hinder gives up tracing, for a reason that goes into the log.
+func (t *Tracer) Hinder(why string) {
+	t.log.Unknown(why)
+	t.hindered.Store(true)
+}
 
 // Hindered reports whether a program has been met that does not work as usual while it is
 // traced, such as sudo. Evaluators that start from now on are not traced, and the others
