@@ -96,6 +96,9 @@ type Target struct {
 	StandIns map[string]string
 	// Fingerprint covers all that is known to change a result, apart from the point.
 	Fingerprint Hash
+	// Rules, if set, covers how the evaluator judges a point. Trials are kept apart by it, while a
+	// winner that was stored with none is still found, as one that has to be judged again.
+	Rules Hash
 	// Recipe is set if results also depend on whatever files, tools and variables the evaluator's
 	// programs use. It is Fingerprint, but may leave out the contents of the description's Files.
 	// A host sets it for every plugin.

@@ -70,3 +70,20 @@ func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
 		t.Errorf("got %+v", winner.Point)
 	}
 }
+
+func TestAReleasedWinnerIsToBeJudgedByNewRules(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "store.db")
+	data, err := os.ReadFile("testdata/format-2.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	config := storedRun()
+	config.Description.Targets[1].Rules = core.HashOf("new")
+	winners := read(t, path, config).Winners
+	if winners[0].Unjudged || winners[1] == nil || !winners[1].Unjudged {
+		t.Errorf("got %+v and %+v", winners[0], winners[1])
+	}
+}

@@ -56,6 +56,8 @@ type Score struct {
 	Point *Point `json:"point"`
 	// Interval is set for a timed objective, which is then a median.
 	Interval *Interval `json:"interval,omitempty"`
+	// Unjudged marks a stored winner that has not been held to its target's Rules.
+	Unjudged bool `json:"-" cbor:"-"`
 }
 
 // An Interval is the low and the high end of a 95% confidence interval.

@@ -30,6 +30,9 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // scope names the trials that hold for a target, under any further conditions.
 func scope(target *Target, conditions ...string) []byte {
+	if !target.Rules.IsZero() {
+		conditions = append([]string{target.Rules.String()}, conditions...)
+	}
 	hash := HashOf(append([]string{target.Name, target.identity().String()}, conditions...)...)
 	return hash[:]
 }

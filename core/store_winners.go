@@ -92,6 +92,7 @@ func (s *Store) Winner(target *Target, objective Objective) (*Score, error) {
 	if err != nil || space.Check(*winner.Point) != nil {
 		return nil, err
 	}
+	winner.Unjudged = !target.Rules.IsZero()
 	return winner, nil
 }
 

@@ -132,7 +132,7 @@ func descriptionToWire(d *core.Description) *wire.Description {
 			return &wire.Target{
 				Name: t.Name, Space: spaceToWire(t.Space), Goal: metricsToWire(t.Goal), StandIns: t.StandIns,
 				Baseline: metricsToWire(t.Baseline), RunsBaseline: t.RunsBaseline,
-				Fingerprint: t.Fingerprint[:], Recipe: t.Recipe[:],
+				Fingerprint: t.Fingerprint[:], Recipe: t.Recipe[:], Rules: t.Rules[:],
 			}
 		}),
 	}
@@ -148,7 +148,7 @@ func descriptionFromWire(d *wire.Description) *core.Description {
 				Name: t.GetName(), Space: spaceFromWire(t.GetSpace()),
 				Goal: metricsFromWire(t.GetGoal()), StandIns: t.GetStandIns(),
 				Baseline: metricsFromWire(t.GetBaseline()), RunsBaseline: t.GetRunsBaseline(),
-				Fingerprint: hashFromWire(t.GetFingerprint()), Recipe: hashFromWire(t.GetRecipe()),
+				Fingerprint: hashFromWire(t.GetFingerprint()), Recipe: hashFromWire(t.GetRecipe()), Rules: hashFromWire(t.GetRules()),
 			}
 		}),
 	}

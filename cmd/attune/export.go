@@ -54,7 +54,13 @@ func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store,
 		if winner == nil {
 			winner, untuned = &core.Score{}, append(untuned, target.Name)
 		}
-		choices = append(choices, core.Choice{Target: target.Name, Point: winner.Point})
+		choice := core.Choice{Target: target.Name, Point: winner.Point}
+		if winner.Unjudged {
+			if choice, err = judgeAgain(ctx, o, choice, winner.Metrics); err != nil {
+				return err
+			}
+		}
+		choices = append(choices, choice)
 	}
 	if len(untuned) == len(choices) {
 		return fmt.Errorf("store %s has no winner for this problem; use 'attune run' first, and again after changing a source, a flag or a tool", f.store)
@@ -71,6 +77,26 @@ func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store,
 		say("Exported. To build: %s", shellescape.QuoteCommand(command))
 	}
 	return err
+}
+
+// judgeAgain rebuilds a stored winner. It returns the baseline in its place if the evaluator
+// now rejects it, or builds something other than what was measured.
+func judgeAgain(ctx context.Context, o *opened, choice core.Choice, stored core.Metrics) (core.Choice, error) {
+	baseline := core.Choice{Target: choice.Target}
+	rebuilt, err := o.worker.Rebuild(ctx, []core.Choice{choice})
+	if failure, ok := errors.AsType[*core.Failure](err); ok {
+		say("%s is exported as the baseline, since its stored winner is rejected: %s. Tune it again.", choice.Target, failure.Message)
+		return baseline, nil
+	} else if err != nil {
+		return choice, err
+	}
+	for name, value := range rebuilt[0] {
+		if was, known := stored[name]; known && was != value {
+			say("%s is exported as the baseline, since its stored winner now builds to other code. Tune it again.", choice.Target)
+			return baseline, nil
+		}
+	}
+	return choice, nil
 }
 
 // checkOut refuses, before a search, a folder that could not take its export.

@@ -81,7 +81,7 @@ func TestLookingAfterAStore(t *testing.T) {
 	attune(t, dir, "trim --keep 2").exits(0).mustSay("[1]")
 	attune(t, dir, "export p.toml --out out").exits(0)
 	kept, gone := attune(t, dir, "run q.toml --json --budget 9").result(), attune(t, dir, "run p.toml --json --budget 9").result()
-	if got := listRuns(t, dir); kept.Counts.Measured != 0 || gone.Counts.Measured != 9 || len(got) != 4 || got[3] != "5 finished 9" {
+	if got := listRuns(t, dir); kept.Counts.Measured != kept.Counts.Failed || gone.Counts.Measured != 9 || len(got) != 4 || got[3] != "5 finished 9" {
 		t.Error(kept.Counts, gone.Counts, got)
 	}
 }

@@ -343,11 +343,10 @@ func TestAWorkerWithOtherToolsIsTurnedAway(t *testing.T) {
 func TestAWorkerWithAnotherLLVMIsTurnedAway(t *testing.T) {
 	t.Parallel()
 	dir, clang := project(t), filepath.Join(t.TempDir(), "clang")
-	if err := os.WriteFile(clang, []byte("#!/bin/sh\n[ $1 = --version ] && echo clang version 19.0.1 || exec clang-"+need.LLVM+` "$@"`), 0o777); err != nil {
-		t.Fatal(err)
-	}
+	// It is another vendor's build of the same release.
+	writeScript(t, filepath.Dir(clang), "clang", "clang-"+need.LLVM+` "$@" 2>&1 | sed 's/^.*clang version/Other clang version/' >&2`)
 	run := member(t, dir, "run frame.toml --listen 127.0.0.1:0 -j 0")
-	joinWorkers(t, run.url(), 1, "ATTUNE_LLVM="+clang)[0].exits(1).mustSay("turned away", "LLVM: the run has", "and the worker clang version 19.0.1")
+	joinWorkers(t, run.url(), 1, "ATTUNE_LLVM="+clang)[0].exits(1).mustSay("turned away", "LLVM: the run has", "and the worker Other clang version")
 }
 
 func TestWorkersThatLackAFileSpoilNoStore(t *testing.T) {

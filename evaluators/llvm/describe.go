@@ -12,6 +12,7 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	for _, t := range e.targets {
 		d.Runs, d.Checks = d.Runs || t.program.Check != nil, d.Checks || t.program.Settings.Check != nil && t.program.Check == nil
 		described := core.Target{Name: t.name, Space: e.space(t), RunsBaseline: e.dynamic, Fingerprint: t.fingerprint(e.Tools, e.dynamic)}
+		described.Rules = t.rules()
 		if t.program.Check != nil && !t.program.simulated() {
 			// A check that runs on this machine can read anything.
 			described.Recipe = described.Fingerprint

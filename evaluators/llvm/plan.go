@@ -22,9 +22,10 @@ import (
 	"github.com/attune/attune/internal/paths"
 )
 
-// revision is part of every fingerprint. Raise it with any change that gives a
-// point other states, code or metrics.
-const revision = 2
+// revision is part of every fingerprint. Raise it with any change that gives a point other
+// states or code. Raise rulesRevision instead where only the metrics or the guards change:
+// stored winners are then judged again, and not lost.
+const revision, rulesRevision = 1, 1
 
 const planName = "plan.json"
 
@@ -92,6 +93,14 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 	}
 	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
+	}
+	return core.HashOf(texts...)
+}
+
+// rules covers what the guards and the phase "baseline" depend on, beside the fingerprint.
+func (t *target) rules() core.Hash {
+	texts := []string{fmt.Sprint(rulesRevision)}
+	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable))
 	}
 	return core.HashOf(texts...)

@@ -509,7 +509,7 @@ class Step(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ["baseline", "fingerprint", "goal", "name", "recipe", "runs_baseline", "space", "stand_ins"]
+    __slots__ = ["baseline", "fingerprint", "goal", "name", "recipe", "rules", "runs_baseline", "space", "stand_ins"]
     class StandInsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -522,6 +522,7 @@ class Target(_message.Message):
     GOAL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     RECIPE_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
     RUNS_BASELINE_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
     STAND_INS_FIELD_NUMBER: _ClassVar[int]
@@ -530,10 +531,11 @@ class Target(_message.Message):
     goal: Metrics
     name: str
     recipe: bytes
+    rules: bytes
     runs_baseline: bool
     space: Space
     stand_ins: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ...) -> None: ...
 
 class TargetSetup(_message.Message):
     __slots__ = ["name", "settings"]

@@ -378,7 +378,9 @@ type Target struct {
 	StandIns map[string]string `protobuf:"bytes,7,rep,name=stand_ins,json=standIns,proto3" json:"stand_ins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The fingerprint without the contents of the description's files, which the
 	// host watches. A plugin may leave it out.
-	Recipe        []byte `protobuf:"bytes,8,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	Recipe []byte `protobuf:"bytes,8,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	// If set, it covers how the evaluator judges a point.
+	Rules         []byte `protobuf:"bytes,9,opt,name=rules,proto3" json:"rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -465,6 +467,13 @@ func (x *Target) GetStandIns() map[string]string {
 func (x *Target) GetRecipe() []byte {
 	if x != nil {
 		return x.Recipe
+	}
+	return nil
+}
+
+func (x *Target) GetRules() []byte {
+	if x != nil {
+		return x.Rules
 	}
 	return nil
 }
@@ -3136,7 +3145,7 @@ const file_attune_proto_rawDesc = "" +
 	"\tonly_runs\x18\x0e \x01(\bR\bonlyRuns\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf6\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8c\x03\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -3145,7 +3154,8 @@ const file_attune_proto_rawDesc = "" +
 	"\rruns_baseline\x18\x05 \x01(\bR\frunsBaseline\x12&\n" +
 	"\x04goal\x18\x06 \x01(\v2\x12.attune.v1.MetricsR\x04goal\x12<\n" +
 	"\tstand_ins\x18\a \x03(\v2\x1f.attune.v1.Target.StandInsEntryR\bstandIns\x12\x16\n" +
-	"\x06recipe\x18\b \x01(\fR\x06recipe\x1a;\n" +
+	"\x06recipe\x18\b \x01(\fR\x06recipe\x12\x14\n" +
+	"\x05rules\x18\t \x01(\fR\x05rules\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x04\n" +

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/attune/attune/internal/paths"
 )
 
 // The versions that work, and the one that is tried first and advised.
@@ -97,7 +99,12 @@ func (c Compiler) Tools(ctx context.Context) (t *Toolchain, err error) {
 	if t.Library, err = findLibrary(ctx, t.Opt); err != nil {
 		return nil, err
 	}
-	for _, path := range []string{t.Clang, t.Opt, t.Nm, t.Library} {
+	files := []string{t.Clang, t.Opt, t.Nm, t.Library}
+	// Stores have this file in their fingerprints, where it is installed.
+	if config := filepath.Join(filepath.Dir(t.Opt), "llvm-config"); paths.IsFile(config) {
+		files = append(files, config)
+	}
+	for _, path := range files {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s is missing; %s", path, t.packages())
