@@ -51,7 +51,8 @@ func TestOnlyLastingFailuresAreReplayed(t *testing.T) {
 	}
 }
 
-func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
+// releasedStore returns the path of a copy of one.
+func releasedStore(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "store.db")
 	data, err := os.ReadFile("testdata/format-2.db")
 	if err != nil {
@@ -60,6 +61,11 @@ func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
 	if err := os.WriteFile(path, data, 0o666); err != nil {
 		t.Fatal(err)
 	}
+	return path
+}
+
+func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
+	path := releasedStore(t)
 	config := storedRun()
 	if read(t, path, config).Winners[1] == nil {
 		t.Fatal("the winner is lost")
@@ -72,14 +78,7 @@ func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
 }
 
 func TestAReleasedWinnerIsToBeJudgedByNewRules(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "store.db")
-	data, err := os.ReadFile("testdata/format-2.db")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, data, 0o666); err != nil {
-		t.Fatal(err)
-	}
+	path := releasedStore(t)
 	config := storedRun()
 	config.Description.Targets[1].Rules = core.HashOf("new")
 	winners := read(t, path, config).Winners

@@ -40,7 +40,9 @@ func speed(ctx context.Context, scratch string, files []string) error {
 		)
 		start := time.Now()
 		err := tune(ctx, scratch, file, chosen, func(worker *plugins.Worker, event core.Event) {
-			if count = event.Trials; event.Trial != nil && count%*every == 0 {
+			count = event.Trials
+			// The phase "baseline" is a run of clang, which one opt cannot stand for.
+			if event.Trial != nil && count%*every == 0 && !slices.Contains(event.Trial.Point.Sequence, "baseline") {
 				points = append(points, event.Trial.Point)
 			}
 			if event.Stop != "" {
