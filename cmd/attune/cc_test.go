@@ -82,6 +82,7 @@ func TestWinnersBehaveAsTheirBaselines(t *testing.T) {
 		{"canary.c", "-Oz -fstack-protector-strong -fcf-protection", "", long, "stack smashing detected"},
 		{"deep-stack.c", "-Oz", "", "", "key 2500\nexit status 0"},
 		{"tail-calls.c", "-Oz", "", "", "eexit status 0"},
+		{"tree-walk.c", "-O2", "", "", "1000000\nexit status 0"},
 		{"absent.c", "-Oz", "", "", "done\nexit status 0"},
 		{"ram-functions.c", "--target=thumbv6m-none-eabi -Os", "", "", ""},
 	} {
@@ -137,6 +138,8 @@ func TestAWinnerThatBreaksAGuardIsNotBuilt(t *testing.T) {
 		{"self-compare.c", "-Oz", "sroa mergefunc", "mergefunc is not safe"},
 		{"fortify.c", "-Oz -D_FORTIFY_SOURCE=2", "lower-constant-intrinsics sroa inline instcombine", "has lost a call of __"},
 		{"fortify-read.c", "-Oz -D_FORTIFY_SOURCE=3", "inline sroa instcombine", "tune again"},
+		{"tree-walk.c", "-O2", "sroa simplifycfg instcombine", "total recurses through a call of total"},
+		{"tree-walk.c", "-O2", "sroa simplifycfg instcombine tailcallelim", "tune again"},
 		{"deep-stack.c", "-Oz", "sroa instcombine inline:show", "the frame of walk"},
 		{"ram-functions.c", "--target=thumbv6m-none-eabi -Os", "sroa", "now uses send"},
 	} {
@@ -249,7 +252,7 @@ func TestFilesBesideTheObjectDescribeIt(t *testing.T) {
 		t.Error("the winner should have another frame than the compiler's object")
 	}
 	for _, flag := range []string{"-save-temps", "-fsave-optimization-record", "-gsplit-dwarf"} {
-		mentionsAll(t, keepsCompilersObject(t, dir, clang+" -O0 -c two-buffers.c "+flag), flag)
+		mentionsAll(t, keepsCompilersObject(t, dir, clang+" -O0 -c two-buffers.c -g "+flag), flag)
 	}
 }
 

@@ -32,7 +32,8 @@ func ledger(t *testing.T) string {
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv("CC", clang)
 	t.Setenv("CXX", "clang++-"+need.LLVM)
-	t.Setenv("CMAKE_BUILD_TYPE", "MinSizeRel")
+	t.Setenv("CFLAGS", "-Oz")
+	t.Setenv("CXXFLAGS", "-Oz")
 	t.Setenv(actAsAttune, "1")
 	t.Setenv("ATTUNE_LLVM", need.LLVM)
 	return dir
@@ -68,7 +69,7 @@ func TestACMakeProjectKeepsItsWinners(t *testing.T) {
 	mentionsAll(t, build(), "entry.c is built without its winner: it, a header or a flag has changed", "warning: #warning take care")
 	write(t, other, "ledger.h", header)
 	write(t, other, "attune-winners.toml", strings.Replace(winners, "llvm = '"+need.LLVM+".", "llvm = '"+need.LLVM+".9", 1))
-	if mentionsAll(t, build(), "that is for LLVM "+need.LLVM+".9"); size() <= entry.Baseline.Objective {
+	if mentionsAll(t, build(), "that is for LLVM "+need.LLVM+".9"); size() != entry.Baseline.Objective {
 		t.Errorf("with another LLVM, the object has %v bytes", size())
 	}
 	mentionsAll(t, attune(t, other, "cc -c -Dlong=( entry.c").exits(1).stderr.String(), "error:")
@@ -173,6 +174,32 @@ if [ $(wc -l < runs) = %d ]; then echo $PPID > pid; mv pid paused; sleep 600; fi
 		need.Gone(t, evaluator)
 		if need.Output(t, dir, "cmake", "--build", "build"); read(t, dir, "build/balance") != own {
 			t.Errorf("%+v: the next build does not give the user's own program", c)
+		}
+	}
+}
+
+// make does not rebuild a secondary file that is merely missing.
+func TestAMakefileWithSecondaryObjectsIsLeftUsable(t *testing.T) {
+	for _, killed := range []bool{false, true} {
+		dir := cases(t)
+		compile := clang + " -O2 -c self-address.c"
+		write(t, dir, "Makefile", ".SECONDARY:\nprogram: lib.a\n\t"+clang+" self-address-main.c lib.a -o $@\n"+
+			"lib.a: self-address.o\n\tar rcs $@ $^\nself-address.o: self-address.c\n\t"+compile+"\n")
+		writeDatabase(t, dir, map[string]string{"self-address.c": compile})
+		need.Output(t, dir, "make")
+		own := read(t, dir, "program")
+		writeScript(t, dir, "check", fmt.Sprintf("make && ./program && exit\nif %v; then touch paused; sleep 600; fi; exit 1", killed))
+		write(t, dir, "p.toml", "objective.minimize = 'size'\nevaluator = { use = 'llvm', compile_commands = '.', check = ['./check'] }")
+		run := attune(t, dir, "run p.toml --budget 9")
+		if killed {
+			need.Eventually(t, "the check pauses", func() bool { return paths.IsFile(filepath.Join(dir, "paused")) })
+			_, _ = run.Process.Kill(), run.Wait()
+		} else {
+			run.exits(0)
+		}
+		need.Eventually(t, "the object is back", func() bool { return !paths.IsFile(filepath.Join(dir, "self-address.o.attune-spare")) })
+		if need.Output(t, dir, "make"); read(t, dir, "program") != own {
+			t.Errorf("killed %v: the next build does not give the user's own program", killed)
 		}
 	}
 }

@@ -93,6 +93,15 @@ func TestCandidateMayNotNeedAMissingDefinition(t *testing.T) {
 	}
 }
 
+func TestFlagsThatOnlySeemToInstrument(t *testing.T) {
+	for _, flags := range []string{"-fno-integrated-as", "-fsanitize=undefined -fno-sanitize=all", "-flto -fno-lto"} {
+		r := open(t, need.LLVM, cases, tableOf("self-address.c", flags))
+		if best := r.tune(r.space().Starts...).Best; best.Point == nil {
+			t.Errorf("with %s, nothing beat the baseline", flags)
+		}
+	}
+}
+
 func TestFingerprintCoversWhatMatters(t *testing.T) {
 	const table = `sources = ["a.c", "b.c"]` + "\n" + `check = ["{program}", "arg.txt"]` + "\n" + `stdin = "in.txt"` + "\n" + `inputs = ["more.txt"]` + "\n"
 	files := map[string]string{

@@ -47,7 +47,7 @@ func TestGuardsSeeWhatOutsideToolsSee(t *testing.T) {
 			{"ram-functions.c", cortexM0, "sroa", "in section .ramfunc.erase, now uses send", "erase now refers to send"},
 			{"canary.c", "-Oz -fstack-protector-strong -fno-pic", "sroa inline:copy", "main has lost a call of copy", ""},
 			{"ram-inlined.c", "--target=thumbv6m-none-eabi -Oz", "sroa inline:erase", "update has lost a call of erase", ""},
-			{"ram-table.c", "-O0", "sroa slp-vectorizer", "uses more read-only data", "set_timing now refers to"},
+			{"ram-table.c", "-O0", "sroa slp-vectorizer", "gains a reference to read-only data", "set_timing now refers to"},
 			{"absent.c", "-Oz", "sroa", "main uses trace, which the baseline does not", ""},
 		} {
 			r := open(t, version, cases, tableOf(c.source, c.flags))
@@ -119,6 +119,18 @@ func TestNoOrderWeakensFortify(t *testing.T) {
 					t.Errorf("%s with %v: the overflow gives %v and %q", source, p.Sequence, err, said)
 				}
 			}
+		}
+	})
+}
+
+// LLVM 16 outlines from a function that a pragma has placed, and puts that code in .text.
+func TestPlacedCodeCallsNoOutlinedCode(t *testing.T) {
+	need.EachLLVM(t, func(t *testing.T, version string) {
+		r := open(t, version, cases, tableOf("ram-pragma.c", "--target=thumbv7em-none-eabi -Os"))
+		p := r.point("baseline")
+		outlined := strings.Contains(need.Output(t, r.make(&p), "readelf", "-r", "ram-pragma.o"), "OUTLINED")
+		if got := r.build(p).Broken; strings.Contains(got, "OUTLINED") != outlined || version == "16" && !outlined {
+			t.Errorf("outlined is %v, and the guards say %q", outlined, got)
 		}
 	})
 }

@@ -101,7 +101,7 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 func (t *target) rules() core.Hash {
 	texts := []string{fmt.Sprint(rulesRevision)}
 	for _, s := range t.sources {
-		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable))
+		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable, s.Guards.Settled))
 	}
 	return core.HashOf(texts...)
 }
@@ -173,9 +173,6 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) (err error) 
 		}
 		if err == nil && p.Settings.links() {
 			p.Check, err = e.expect(ctx, p, log)
-			for _, s := range p.Sources {
-				s.Guards.Unlinkable = nil // The linker will tell.
-			}
 		}
 		if err != nil {
 			return setups[i].Blame(err)

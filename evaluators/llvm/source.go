@@ -66,7 +66,7 @@ func argument(name string) string {
 func (s *source) untuned() recipe.Object {
 	return recipe.Object{
 		Dir: s.Dir, Flags: s.Flags, Opt: s.OptFlags, Source: s.Argument, Stem: s.Stem, Frozen: s.Frozen,
-		Includes: s.Includes, AfterBaseline: s.Guards != nil && s.Guards.SizesObjects,
+		Includes: s.Includes, AfterBaseline: s.Guards != nil && s.Guards.Settled != "",
 	}
 }
 

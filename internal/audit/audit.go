@@ -42,6 +42,9 @@ func Compare(baseline, winner *Object) (faults []string) {
 		if winner.isRecursive(name) && (!baseline.isRecursive(name) || after.frame > before.frame) {
 			fault("stack: the recursive %s grows from %d to %d", name, before.frame, after.frame)
 		}
+		if after.calls[name] > before.calls[name] {
+			fault("stack: %s calls itself in %d places, not %d", name, after.calls[name], before.calls[name])
+		}
 		for symbol := range after.references {
 			inside := winner.functions[symbol] != nil && winner.functions[symbol].section == after.section
 			if after.isPlaced() && !inside && before.references[symbol] == 0 {

@@ -19,7 +19,7 @@ type function struct {
 	section            string
 	global, landingPad bool
 	frame              int
-	calls, jumps       map[string]bool
+	calls, jumps       map[string]int
 	// references counts the uses of each symbol, calls and jumps among them.
 	references map[string]int
 }
@@ -74,7 +74,7 @@ func (o *Object) readListing(lines []string) {
 			names[place{found[3], offset}] = found[4]
 			o.functions[found[4]] = &function{
 				section: found[3], global: found[2] == "g",
-				calls: map[string]bool{}, jumps: map[string]bool{}, references: map[string]int{},
+				calls: map[string]int{}, jumps: map[string]int{}, references: map[string]int{},
 			}
 		} else if found := labelLine.FindStringSubmatch(line); found != nil && o.functions[found[1]] != nil {
 			current = o.functions[found[1]]
@@ -103,8 +103,8 @@ func (o *Object) readListing(lines []string) {
 
 func (f *function) branch(mnemonic, target string) {
 	if mnemonic == "call" || mnemonic == "bl" || mnemonic == "blx" {
-		f.calls[target] = true
+		f.calls[target]++
 	} else {
-		f.jumps[target] = true
+		f.jumps[target]++
 	}
 }

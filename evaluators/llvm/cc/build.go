@@ -26,7 +26,7 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch s
 	if m.point == nil && m.Baseline == m.guardLevel {
 		return own.Baseline, nil
 	}
-	o.AfterBaseline = m.AfterBaseline || m.shared && own.Guards.SizesObjects
+	o.AfterBaseline = m.AfterBaseline || m.shared && own.Guards.Settled != ""
 	o.Frozen, o.Includes = m.OptNone, own.Includes
 	var code *survey.Code
 	if m.point == nil {
@@ -40,8 +40,8 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch s
 	if violations := own.Guards.Check(code.Functions); violations != nil {
 		return nil, fmt.Errorf("%s; tune again", violations[0].Message)
 	}
-	if own.Guards.SizesObjects && (!o.Steps().AfterBaseline || o.Flags.Baseline != m.guardLevel) {
-		return nil, fmt.Errorf("it could weaken the checks of object sizes that the compiler makes at %s; tune again", m.guardLevel)
+	if own.Guards.Settled != "" && (!o.Steps().AfterBaseline || o.Flags.Baseline != m.guardLevel) {
+		return nil, fmt.Errorf("it could lose %s, which the compiler has at %s; tune again", own.Guards.Settled, m.guardLevel)
 	}
 	if m.shared && o.Flags.Search == "-Oz" && code.Size.Text+code.Size.Data >= own.Baseline.Size.Text+own.Baseline.Size.Data {
 		return nil, errors.New("the shared sequence makes it no smaller")

@@ -75,7 +75,11 @@ func findWinners(named string, sources []string) (*winners.File, error) {
 	if named != "" {
 		return winners.Read(named)
 	}
-	for _, from := range append(sources[:min(1, len(sources)):min(1, len(sources))], winners.Name) {
+	places := []string{winners.Name}
+	if len(sources) > 0 {
+		places = []string{sources[0], winners.Name}
+	}
+	for _, from := range places {
 		dir, err := filepath.Abs(from)
 		if err != nil {
 			return nil, err

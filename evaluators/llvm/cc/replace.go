@@ -87,7 +87,10 @@ func (b *builder) readCommand(ctx context.Context, source string) (job toolchain
 		return nil, o, err
 	}
 	job, err = toolchain.AskDriver(ctx, b.dir, slices.Concat(c.Compiler, c.Flags, []string{source, "-o", c.Object(b.dir, source)}))
-	return job, o, err
+	if err != nil {
+		return nil, o, err
+	}
+	return job, o, cflags.CheckInstrumenting(job, c.Flags)
 }
 
 // install writes the winner. While a project's check runs, it must not outlive the run that

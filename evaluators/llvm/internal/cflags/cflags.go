@@ -18,8 +18,8 @@ var (
 		`-fsanitize(=|-coverage)`, `-fexperimental-sanitize-metadata`, `-fmemory-profile`, `-fpass-plugin=`,
 		`-fprofile-(instr-|cs-)?(generate|use|arcs|sample-use|instrument)`, `-?-coverage($|-notes-file)`, `-ftest-coverage`,
 		`-finstrument-function`, `-pg?$`, `-flto`, `-gsplit-dwarf`, `-split-dwarf-`, `-fembed-bitcode`,
-		`-emit-llvm$`, `-[SEM]$`, `-MM$`, `-fsyntax-only$`,
 	}, "|") + `)`)
+	makesNoObject = regexp.MustCompile(`^-(emit-llvm|[SEM]|MM|fsyntax-only)$`)
 	// These say where the output goes, which is attune's to say.
 	outputFlag         = regexp.MustCompile(`^-(c|-output=.*|MM?D|MP|M[FTQJ].+|Wp,-MM?D,.*|-?save-temps.*|ftime-trace.*|fstack-usage|-?save-stats.*|f(save-)?optimization-record.*)$`)
 	outputFlagWithWord = regexp.MustCompile(`^-(o|-output|M[FTQJ]|-serialize-diagnostics)$`)
@@ -33,8 +33,8 @@ func Clean(flags []string) (kept []string, level string, err error) {
 		switch flag := flags[i]; {
 		case strings.ContainsAny(flag, "\r\n\x00"):
 			return nil, "", fmt.Errorf("%q holds a line break or a NUL", flag)
-		case instrumenting.MatchString(flag):
-			return nil, "", CheckInstrumenting(flags[i:])
+		case makesNoObject.MatchString(flag):
+			return nil, "", fmt.Errorf("%s cannot be tuned: attune measures plain objects; leave it out", flag)
 		case strings.HasPrefix(flag, "-O") && strings.Contains(flag, " "):
 			return nil, "", fmt.Errorf("%q is several flags; give each as an item of its own", flag)
 		case outputFlagWithWord.MatchString(flag):
@@ -49,12 +49,15 @@ func Clean(flags []string) (kept []string, level string, err error) {
 	return kept, level, nil
 }
 
-// CheckInstrumenting refuses flags whose work a candidate would lose.
-func CheckInstrumenting(flags []string) error {
-	if i := slices.IndexFunc(flags, instrumenting.MatchString); i >= 0 {
-		return fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; leave it out", flags[i])
+// CheckInstrumenting refuses a job of clang's driver whose work a candidate would lose. Only
+// the job shows what holds in the end, but the error names one of the user's flags if it can.
+func CheckInstrumenting(job, flags []string) error {
+	if !slices.ContainsFunc(job, instrumenting.MatchString) {
+		return nil
 	}
-	return nil
+	words := slices.Concat(flags, job)
+	flag := words[slices.IndexFunc(words, instrumenting.MatchString)]
+	return fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; leave it out", flag)
 }
 
 // Flags are those of one source.

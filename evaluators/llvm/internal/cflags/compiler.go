@@ -10,6 +10,7 @@ import (
 
 var (
 	cacheName    = regexp.MustCompile(`^(s?ccache|distcc|icecc)$`)
+	launcherName = regexp.MustCompile(`^(nice|ionice|chrt|taskset|time|timeout|stdbuf)$`)
 	compilerName = regexp.MustCompile(`^([\w.+]+-)*(g?cc|[gc]\+\+|clang(\+\+)?|s?ccache|distcc)(-[\d.]+)?$`)
 	inputName    = regexp.MustCompile(`\.(c|C|cc|cpp|CPP|cxx|c\+\+|cp|h|hh|hpp|ii?|asm|obj|sx|[sSoa]|so[.\d]*)$`)
 	assignment   = regexp.MustCompile(`^\w+=`)
@@ -30,6 +31,11 @@ func SplitCompiler(words []string) (compiler, arguments []string) {
 			_, _, words = SplitOwn(words[2:])
 		case name == "env":
 			length := 1 + envLength(words[1:])
+			compiler = append(compiler, words[:length]...)
+			words = words[length:]
+		case launcherName.MatchString(name):
+			// Its own options end where a compiler is named.
+			length := max(1, slices.IndexFunc(words, func(word string) bool { return compilerName.MatchString(filepath.Base(word)) }))
 			compiler = append(compiler, words[:length]...)
 			words = words[length:]
 		case assignment.MatchString(word):

@@ -16,7 +16,7 @@ func TestEntries(t *testing.T) {
 		`"command": "ccache /bin/gcc -DS=\"\\\"a b\\\"\" -I inc -o o/a.o -c '../my src/a.c'"`: `../my src/a.c /b/o/a.o ["/bin/gcc"] ["-DS=\"a b\"" "-I" "inc" "-c"] <nil>`,
 		`"arguments": ["attune", "cc", "--winners", "w", "-c", "../my src/a.c"]`:              `../my src/a.c /b/a.o [] ["-c"] <nil>`,
 		`"arguments": ["/x/aarch64-linux-gnu-g++-12", "-oa.obj", "../my src/a.c"]`:            `/b/a.obj ["/x/aarch64-linux-gnu-g++-12"] []`,
-		`"command": "env -u Y X=1 ccache nice cc -c '../my src/a.c'"`:                         `["env" "-u" "Y" "X=1" "nice" "cc"] ["-c"]`,
+		`"command": "env -u Y X=1 ccache nice -n 5 cc -c '../my src/a.c'"`:                    `["env" "-u" "Y" "X=1" "nice" "-n" "5" "cc"] ["-c"]`,
 		`"command": "X=1 cc -c '../my src/a.c'"`:                                              `["env" "X=1" "cc"] ["-c"]`,
 		`"command": "cc -specs nano.specs --param a=1 -T x.ld '../my src/a.c'"`:               `["-specs" "nano.specs" "--param" "a=1" "-T" "x.ld"]`,
 		`"command": "cc -DA=\\\"\\$$x\\\" -DB=\\$\\$ '../my src/a.c'"`:                        `["-DA=\"$x\"" "-DB=$$"]`,

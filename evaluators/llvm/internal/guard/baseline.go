@@ -23,8 +23,9 @@ type Baseline struct {
 	ReturnAddress int64
 	// Unlinkable names what the source mentions and the baseline never uses.
 	Unlinkable []string
-	// SizesObjects says that the source asks for the sizes of objects, as _FORTIFY_SOURCE does.
-	SizesObjects bool
+	// Settled names what the baseline's passes settle, and no rule could see in a candidate.
+	// If there is any such thing, candidates must start after those passes.
+	Settled string
 
 	graph *graph
 }
@@ -74,7 +75,18 @@ func (b *Baseline) readSource(symbols []irtext.Symbol) {
 			b.Unlinkable = append(b.Unlinkable, symbol.Name)
 		}
 		if strings.HasPrefix(symbol.Name, "llvm.objectsize.") {
-			b.SizesObjects = true
+			b.Settled = "the checks of object sizes"
+		}
+	}
+}
+
+// NoteLoops takes the functions in which the baseline made a loop of a recursive call. Where
+// such a function also calls itself, as one that walks a tree does, a count of calls cannot
+// show that a candidate has made a loop of the same one.
+func (b *Baseline) NoteLoops(functions []string) {
+	for _, f := range b.Functions {
+		if f.callsOf(f.Name) > 0 && slices.Contains(functions, f.Name) {
+			b.Settled = "the loop that stands for a recursive call in " + f.Name
 		}
 	}
 }

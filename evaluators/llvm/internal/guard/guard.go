@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/object"
@@ -50,13 +51,18 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 			Section:    symbol.Section,
 		}
 		for _, name := range slices.Sorted(maps.Keys(f.References)) {
-			if name != object.ReadOnlyData && !f.uses(name) {
+			if !isLocal(name) && !f.uses(name) {
 				f.Calls = append(f.Calls, irtext.Call{Callee: name})
 			}
 		}
 		functions = append(functions, f)
 	}
 	return functions, nil
+}
+
+// isLocal reports whether a reference stands for something of the object that it does not name.
+func isLocal(reference string) bool {
+	return reference == object.ReadOnlyData || strings.HasPrefix(reference, object.LocalCode)
 }
 
 func (f *Function) uses(name string) bool {

@@ -1,9 +1,8 @@
 package guard
 
 import (
+	"maps"
 	"slices"
-
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 )
 
 // PlacesCode reports whether any function is in a section of its own.
@@ -33,8 +32,10 @@ func (b *Baseline) checkPlacement(candidate *graph) (found []Violation) {
 				found = append(found, violation(after.Name, "%s, in section %s, now uses %s", after.Name, after.Section, name))
 			}
 		}
-		if after.References[object.ReadOnlyData] > before.References[object.ReadOnlyData] {
-			found = append(found, violation(after.Name, "%s, in section %s, uses more read-only data", after.Name, after.Section))
+		for _, name := range slices.Sorted(maps.Keys(after.References)) {
+			if isLocal(name) && after.References[name] > before.References[name] {
+				found = append(found, violation(after.Name, "%s, in section %s, gains a reference to %s", after.Name, after.Section, name))
+			}
 		}
 	}
 	return found

@@ -28,14 +28,31 @@ func (b *Baseline) checkRecursion(candidate *graph) (found []Violation) {
 			found = append(found, violation(f.Name, "the frame of %s, which is recursive, grows from %d to %d bytes", f.Name, before.Frame, f.Frame))
 		}
 		for _, call := range candidate.calls[f.Name] {
-			plainCall := irtext.Call{Callee: call.Callee}
-			known := slices.Contains(b.graph.calls[f.Name], call) || slices.Contains(b.graph.calls[f.Name], plainCall)
-			if !known && candidate.recurs(f.Name, call.Callee) {
+			if !candidate.recurs(f.Name, call.Callee) {
+				continue
+			}
+			callsBefore, jumpsBefore := b.sitesOf(before, call.Callee)
+			callsAfter, _ := b.sitesOf(f, call.Callee)
+			if callsBefore+jumpsBefore == 0 || callsAfter > callsBefore {
 				found = append(found, violation(f.Name, "%s recurses through a call of %s that the baseline does not make", f.Name, call.Callee))
 			}
 		}
 	}
 	return found
+}
+
+// sitesOf counts a function's plain calls of another, and its tail calls.
+func (b *Baseline) sitesOf(f *Function, callee string) (calls, jumps int) {
+	for _, call := range f.Calls {
+		switch {
+		case b.resolve(call.Callee) != callee:
+		case call.Tail:
+			jumps++
+		default:
+			calls++
+		}
+	}
+	return calls, jumps
 }
 
 // A counting is one way to add frames up. The rule must hold in each, because the IR does

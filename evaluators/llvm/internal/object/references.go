@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"slices"
@@ -8,11 +9,15 @@ import (
 
 // ReadOnlyData stands for any constant of the object that has no symbol for other
 // objects: a string, a jump table, a static array.
-const ReadOnlyData = "(read-only data)"
+const ReadOnlyData = "read-only data"
+
+// LocalCode begins the name that stands for code of the object, in another section, that has
+// no symbol for other objects. Some of that is the code generator's own, which no IR shows.
+const LocalCode = "the code at "
 
 // References returns, for each function, how many of its relocations name each symbol.
-// Of local symbols it counts only [ReadOnlyData]: the assembler resolves others without
-// a relocation, or names only their section.
+// Of local symbols it counts only [ReadOnlyData] and [LocalCode]: the assembler resolves
+// others without a relocation, or names only their section.
 func (f *File) References() (map[string]map[string]int, error) {
 	symbols, err := f.elf.Symbols()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
@@ -43,7 +48,7 @@ func (f *File) References() (map[string]map[string]int, error) {
 			if r.symbol == 0 || r.symbol > len(symbols) {
 				continue
 			}
-			target := f.targetName(symbols[r.symbol-1])
+			target := f.targetName(symbols[r.symbol-1], f.elf.Sections[section.Info])
 			for _, owner := range owners {
 				if target != "" && owner.Value <= r.offset && r.offset < owner.Value+owner.Size {
 					references[owner.Name][target]++
@@ -54,15 +59,18 @@ func (f *File) References() (map[string]map[string]int, error) {
 	return references, nil
 }
 
-func (f *File) targetName(symbol elf.Symbol) string {
+func (f *File) targetName(symbol elf.Symbol, from *elf.Section) string {
 	if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
 		return symbol.Name
 	}
 	if int(symbol.Section) >= len(f.elf.Sections) {
 		return ""
 	}
-	if f.elf.Sections[symbol.Section].Flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0 {
+	switch section := f.elf.Sections[symbol.Section]; {
+	case section.Flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0:
 		return ReadOnlyData
+	case section.Flags&elf.SHF_EXECINSTR != 0 && section.Name != from.Name:
+		return LocalCode + cmp.Or(symbol.Name, section.Name)
 	}
 	return ""
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
@@ -25,18 +27,32 @@ type Code struct {
 	Symbols    []irtext.Symbol
 	Functions  []*guard.Function
 	Usage      StackUsage
+	// loops names the functions in which a baseline has made a loop of a recursive call.
+	loops []string
 }
 
 // Baseline builds a source's. The files that it writes begin with a prefix.
 func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Code, error) {
-	if err := compile(ctx, o, append(o.Flags.ForBaseline(), "-fstack-usage", "-c"), prefix+".o"); err != nil {
+	// None of these flags changes the object.
+	reports := []string{"-fstack-usage", "-foptimization-record-file=" + prefix + ".yaml", "-foptimization-record-passes=tailcallelim"}
+	if err := compile(ctx, o, slices.Concat(o.Flags.ForBaseline(), reports, []string{"-c"}), prefix+".o"); err != nil {
 		return nil, err
 	}
 	if err := compile(ctx, o, append(o.Flags.ForBaselineIR(), "-g0"), prefix+".ir"); err != nil {
 		return nil, err
 	}
-	return readCode(ctx, tools, prefix)
+	code, err := readCode(ctx, tools, prefix)
+	if err != nil {
+		return nil, err
+	}
+	record, err := os.ReadFile(prefix + ".yaml")
+	for _, found := range loopRemark.FindAllSubmatch(record, -1) {
+		code.loops = append(code.loops, string(found[1]))
+	}
+	return code, err
 }
+
+var loopRemark = regexp.MustCompile(`(?ms)^Name: +tailcall-recursion$.*?^Function: +['"]?(.*?)['"]?$`)
 
 // Tuned builds a source by its phases in a folder, as the export's Makefile does. If that
 // has been done there before, it only reads the result.

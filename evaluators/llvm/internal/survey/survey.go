@@ -31,7 +31,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, &FlagError{err}
 	}
 	// A wrapper or a configuration file may add what the command does not show.
-	if err := cflags.CheckInstrumenting(job); err != nil {
+	if err := cflags.CheckInstrumenting(job, o.Flags.Own); err != nil {
 		return nil, &FlagError{err}
 	}
 	s := &Survey{Machine: job.Machine(), FrontIR: prefix + "-front.ir"}
@@ -56,9 +56,10 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		}
 	}
 	s.Guards = guard.NewBaseline(before, s.Baseline.Symbols, s.Baseline.Functions, s.Machine.ReturnAddress())
+	s.Guards.NoteLoops(s.Baseline.loops)
 	if o.Flags.Baseline == "-O0" {
 		// Nothing sizes objects at that level, so there is no such check to lose.
-		s.Guards.SizesObjects = false
+		s.Guards.Settled = ""
 	}
 	return s, nil
 }
