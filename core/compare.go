@@ -76,6 +76,7 @@ func Compare(ctx context.Context, config Config, contestants []Contestant, seeds
 	if err := s.inLanes(lanes, len(c.Curves), abort, func(i int, l *lane) error { return c.hold(hurry, i, l) }); err != nil {
 		return nil, err
 	}
+	s.generation.settle()
 	if err := s.generation.close(!s.isInterrupted()); err != nil {
 		return nil, err
 	}

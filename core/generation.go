@@ -19,6 +19,10 @@ const (
 	// A generation is saved before each trial, and also this often, so that a run which is
 	// killed within a trial has told which files are its own work.
 	saveEvery = 100 * time.Millisecond
+
+	otherSurroundings = "the environment, a resource limit, the problem's folder or the machine " +
+		"is not that of the last run"
+	provedStale = "a stored winner gave another result when it ran again"
 )
 
 // A generation is the trials of a problem that were measured with the same files, tools and
@@ -31,6 +35,8 @@ type generation struct {
 	id    string
 	store *Store
 	log   *inputs.Log
+	// joined says that an earlier run began it.
+	joined bool
 	// notify tells the user something.
 	notify func(string)
 	// saving keeps a trial from passing the update that it relies on.
@@ -41,7 +47,7 @@ type generation struct {
 
 type generationEntry struct {
 	ID string `cbor:"1,keyasint"`
-	// Surroundings covers the environment, the problem's folder and the kind of machine.
+	// Surroundings covers the environment, the limits, the problem's folder and the kind of machine.
 	Surroundings Hash `cbor:"2,keyasint"`
 }
 
@@ -49,6 +55,8 @@ type generationUpdate struct {
 	Inputs inputs.Record `cbor:"1,keyasint"`
 	// Finished is set in the last update of a run that was neither interrupted nor killed.
 	Finished bool `cbor:"2,keyasint,omitempty"`
+	// Dropped says that one of the generation's trials has proved stale, so that none is used again.
+	Dropped bool `cbor:"3,keyasint,omitempty"`
 }
 
 func generationScope(id string) []byte {
@@ -79,19 +87,20 @@ func openGeneration(config Config) (*generation, error) {
 	if config.Pool != nil {
 		g.log.Unknown("it ran on workers")
 	}
-	whyNew, err := g.join(HashOf(problem...))
+	whyNew, err := g.join(HashOf(problem...), config.newGeneration)
 	if err != nil {
 		return nil, err
 	}
 	if whyNew != "" && !config.NoCache {
 		g.notify("Measuring again: " + whyNew + ".")
 	}
+	err = g.add(generationUpdate{Inputs: g.log.Take()}) // The generation's last run is now an unfinished one.
 	g.saveInBackground()
-	return g, g.add(generationUpdate{}) // The generation's last run is now an unfinished one.
+	return g, err
 }
 
 // join picks the generation. If there were earlier ones and none will do, it says why not the latest.
-func (g *generation) join(problem Hash) (whyNew string, err error) {
+func (g *generation) join(problem Hash, mustBeNew bool) (whyNew string, err error) {
 	var entries []generationEntry
 	err = g.store.db.Records(problem[:], func(data []byte) error {
 		var entry generationEntry
@@ -102,13 +111,16 @@ func (g *generation) join(problem Hash) (whyNew string, err error) {
 	if err != nil {
 		return "", err
 	}
+	if mustBeNew {
+		entries = nil
+	}
 	environment := inputs.Environment()
-	surroundings := HashOf(string(environment[:]), g.log.Dir(), MachineKind())
+	surroundings := HashOf(string(environment[:]), inputs.Limits(), g.log.Dir(), MachineKind())
 	checker := inputs.NewChecker(g.log.Dir(), g.store.path)
 	checked := 0
 	for _, entry := range slices.Backward(entries) {
 		if entry.Surroundings != surroundings {
-			whyNew = cmp.Or(whyNew, "the environment, the problem's folder or the machine is not that of the last run")
+			whyNew = cmp.Or(whyNew, otherSurroundings)
 			continue
 		}
 		earlier, err := g.store.readGeneration(entry.ID)
@@ -118,6 +130,7 @@ func (g *generation) join(problem Hash) (whyNew string, err error) {
 		objection := earlier.objection(checker)
 		if objection == "" {
 			g.id = entry.ID
+			g.joined = true
 			g.log.Begin(earlier.Inputs, g.store.path)
 			return "", nil
 		}
@@ -143,6 +156,7 @@ func (s *Store) readGeneration(id string) (all generationUpdate, err error) {
 		err := lenient.Unmarshal(data, &update)
 		all.Inputs.Add(update.Inputs)
 		all.Finished = update.Finished
+		all.Dropped = all.Dropped || update.Dropped
 		return err
 	})
 	return all, err
@@ -150,6 +164,9 @@ func (s *Store) readGeneration(id string) (all generationUpdate, err error) {
 
 // objection says why a generation's trials cannot be used again, or returns "".
 func (u generationUpdate) objection(checker *inputs.Checker) string {
+	if u.Dropped {
+		return provedStale
+	}
 	if u.Inputs.Unsteady != "" {
 		return u.Inputs.Unsteady + " changed during the last run"
 	}
@@ -202,6 +219,30 @@ func (g *generation) add(update generationUpdate) error {
 		return err
 	}
 	return g.store.db.AddTrial(generationScope(g.id), data)
+}
+
+// beginTrial does nothing for a nil generation.
+func (g *generation) beginTrial() {
+	if g != nil {
+		g.log.BeginTrial()
+	}
+}
+
+// settle is for a run whose trials have all ended. It does nothing for a nil generation.
+func (g *generation) settle() {
+	if g != nil {
+		g.log.Settle()
+	}
+}
+
+// drop closes the generation for good.
+func (g *generation) drop() error {
+	g.stopSaving()
+	g.stopSaving = nil
+	if err := g.add(generationUpdate{Dropped: true}); err != nil {
+		return err
+	}
+	return g.store.db.Flush()
 }
 
 // close stores how the run leaves its inputs. Only the first call counts.

@@ -31,9 +31,12 @@ type pipeline struct {
 	cache  *cache
 	verify bool
 	off    tiers
+	// generation is nil if the run has none.
+	generation *generation
 }
 
 func (pl *pipeline) resolve(ctx context.Context, worker hand, p Point, key Hash) (*outcome, tier, error) {
+	pl.generation.beginTrial()
 	if pl.cache == nil {
 		o, err := pl.fresh(ctx, worker, p)
 		return o, tierMeasured, err

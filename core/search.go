@@ -42,6 +42,8 @@ type search struct {
 	pause func()
 	// confirmed holds the metrics of the points that have been built again.
 	confirmed map[Hash]Metrics
+	// replayed holds the points that may have been answered by an earlier run of the generation.
+	replayed map[Hash]bool
 	// finished says that its winner is known.
 	finished bool
 }
@@ -227,6 +229,7 @@ func (s *search) account(ctx context.Context, j *job) (err error) {
 			err = cmp.Or(err, s.noteFailure(ctx, j.Point, j.Failure))
 		} else {
 			s.rank(j.Trial)
+			s.noteReplay(j)
 		}
 		err = cmp.Or(err, s.session.journal.note(s.target, j))
 	}

@@ -150,6 +150,7 @@ func (s *session) scopeOf(t *site, ofBaseline bool) []byte {
 
 func (s *session) newPipeline(t *site) *pipeline {
 	pl := &pipeline{target: t.Name, runs: s.Description.Runs, onlyRuns: s.Description.OnlyRuns, noisy: s.Description.Timed, scorer: t.scorer, verify: s.VerifyCache, off: s.off, pool: s.Pool}
+	pl.generation = s.generation
 	if t.timed {
 		pl.timer = &timer{scorer: t.scorer, leader: math.Inf(1)}
 	}

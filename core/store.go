@@ -11,8 +11,8 @@ import (
 type Store struct {
 	db   *store.DB
 	path string
-	// unchanged holds the answers of isUnchanged, until the next run ends.
-	unchanged sync.Map
+	// outdated holds the answers of whyOutdated, until the next run ends.
+	outdated sync.Map
 }
 
 // OpenStore opens the store at path, or creates it. A file that is damaged, is

@@ -43,7 +43,7 @@ func sharedScope(targets []Target, scopeOf func(*Target) []byte) []byte {
 // saveWinners leaves out a target for which no trial succeeded, so that a run
 // which is stopped at once does not displace an earlier winner.
 func (s *Store) saveWinners(targets []Target, g *generation, objective Objective, results []TargetResult) error {
-	s.unchanged.Clear()
+	s.outdated.Clear()
 	for i, result := range results {
 		if result.Best == nil || !result.Succeeded {
 			continue
@@ -152,28 +152,47 @@ func latestValid[T any](s *Store, row []kept[T], target *Target) (none T, err er
 		if k.Generation == "" || target.Inputs == nil {
 			return k.Value, nil
 		}
-		unchanged, err := s.isUnchanged(k.Generation, target.Inputs.Dir())
+		why, err := s.whyOutdated(k.Generation, target.Inputs.Dir())
 		if err != nil {
 			return none, err
 		}
-		if unchanged {
+		if why == "" {
 			return k.Value, nil
 		}
 	}
 	return none, nil
 }
 
-// isUnchanged remembers its answer, because every target of a problem asks the same.
-func (s *Store) isUnchanged(generation, dir string) (bool, error) {
+// WhyNoWinner says why the last run's winner no longer holds for a target for which [Store.Winner]
+// has none, as in "data has changed since the last run". It returns "" if it knows of no such run.
+func (s *Store) WhyNoWinner(target *Target, objective Objective) (string, error) {
+	var row []kept[*Score]
+	if err := s.readRow(winnerScope(target), objective, &row); err != nil {
+		return "", err
+	}
+	if len(row) == 0 || row[0].Generation == "" || target.Inputs == nil {
+		return "", nil
+	}
+	return s.whyOutdated(row[0].Generation, target.Inputs.Dir())
+}
+
+// whyOutdated returns "" if a generation's winners still hold. It remembers its answer, because
+// every target of a problem asks the same.
+func (s *Store) whyOutdated(generation, dir string) (string, error) {
 	key := [2]string{generation, dir}
-	if answer, ok := s.unchanged.Load(key); ok {
-		return answer.(bool), nil
+	if answer, ok := s.outdated.Load(key); ok {
+		return answer.(string), nil
 	}
 	earlier, err := s.readGeneration(generation)
 	if err != nil {
-		return false, err
+		return "", err
 	}
-	unchanged := inputs.NewChecker(dir, s.path).SurelyChanged(earlier.Inputs) == ""
-	s.unchanged.Store(key, unchanged)
-	return unchanged, nil
+	why := ""
+	if earlier.Dropped {
+		why = provedStale
+	} else if path := inputs.NewChecker(dir, s.path).SurelyChanged(earlier.Inputs); path != "" {
+		why = path + " has changed since the last run"
+	}
+	s.outdated.Store(key, why)
+	return why, nil
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -43,15 +44,32 @@ type Config struct {
 	Observe func(Event)
 	// Notify, if set, is given sentences for the user, such as why stored trials are not used.
 	Notify func(string)
+
+	// newGeneration keeps the run from joining an earlier one.
+	newGeneration bool
 }
 
-// Tune searches every target and returns the winners.
+// Tune searches every target and returns the winners. If a winner that was replayed from the
+// store gives another result when it runs again, Tune drops those trials and searches once more.
 func Tune(ctx context.Context, config Config) (*Result, error) {
 	s, err := newSession(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = s.generation.close(false) }() // It is still open only after another error.
+	result, err := s.tune(ctx)
+	if !errors.Is(err, errStale) {
+		return result, err
+	}
+	if err := s.generation.drop(); err != nil {
+		return nil, err
+	}
+	s.generation.notify("Measuring again: " + provedStale + ".")
+	config.newGeneration = true // It replays nothing, and so cannot prove stale in turn.
+	return Tune(ctx, config)
+}
+
+func (s *session) tune(ctx context.Context) (_ *Result, err error) {
 	if s.Description.Checks {
 		if err := s.check(ctx, nil); err != nil {
 			return nil, &SettingError{"evaluator.check", "fails on the baseline: " + err.Error()}
@@ -97,6 +115,7 @@ func (s *session) saveResult(result *Result) error {
 	if s.Store == nil {
 		return nil
 	}
+	s.generation.settle()
 	if err := s.generation.close(!s.isInterrupted()); err != nil {
 		return err
 	}

@@ -22,12 +22,23 @@ func (s *search) crown(ctx, hurry context.Context) error {
 			}
 			metrics, err := s.confirm(ctx, p, form.code)
 			failure, failed := errors.AsType[*Failure](err)
+			if err != nil && !failed {
+				return err
+			}
+			isReplayed := s.replayed[finalist.Point.Hash()]
 			if !failed {
 				cost, _ := s.scorer.cost(metrics)
-				if s.result.Unsteady = err == nil && !s.result.Exported && cost != form.Cost; err == nil && cost < s.costToBeat() {
+				s.result.Unsteady = !s.result.Exported && cost != form.Cost
+				if s.result.Unsteady && isReplayed {
+					return errStale
+				}
+				if cost < s.costToBeat() {
 					s.result.Best = &Score{Objective: s.scorer.Value(cost), Metrics: metrics, Point: &p}
 				}
-				return err
+				return nil
+			}
+			if isReplayed && contradictsTrial(failure) {
+				return errStale
 			}
 			rejected[p.Hash()] = true
 			if err := s.reject(ctx, p, failure); err != nil {

@@ -45,6 +45,8 @@ func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store,
 	var (
 		choices []core.Choice
 		untuned []string
+		// outdated says why an earlier winner no longer holds, if that is known.
+		outdated string
 	)
 	for _, target := range o.description.Targets {
 		winner, err := store.Winner(&target, problem.Objective)
@@ -52,7 +54,13 @@ func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store,
 			return err
 		}
 		if winner == nil {
-			winner, untuned = &core.Score{}, append(untuned, target.Name)
+			winner = &core.Score{}
+			untuned = append(untuned, target.Name)
+			why, err := store.WhyNoWinner(&target, problem.Objective)
+			if err != nil {
+				return err
+			}
+			outdated = cmp.Or(outdated, why)
 		}
 		choice := core.Choice{Target: target.Name, Point: winner.Point}
 		if winner.Unjudged {
@@ -61,6 +69,10 @@ func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store,
 			}
 		}
 		choices = append(choices, choice)
+	}
+	if len(untuned) == len(choices) && outdated != "" {
+		return fmt.Errorf("store %s has no winner for this problem as it is now: %s; use 'attune run' again",
+			f.store, outdated)
 	}
 	if len(untuned) == len(choices) {
 		return fmt.Errorf("store %s has no winner for this problem; use 'attune run' first, and again after changing a source, a flag or a tool", f.store)

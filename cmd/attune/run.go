@@ -166,7 +166,11 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 	}
 	for _, t := range result.Targets {
 		if t.Unsteady {
-			say("The winner of %s gave another objective when it ran again. If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady. If a file has changed, or workers lack one, list it in inputs.", t.Name)
+			say("The winner of %s gave another objective when it ran again. "+
+				"If that is a time, list its metric in the evaluator's timed: it is then measured alone, until steady.", t.Name)
+		}
+		if t.Unsteady && f.spreads() {
+			say("If the workers lack a file that it reads, list that file in inputs.")
 		}
 		if t.Displaced != nil {
 			say("An earlier run reached %s on %s. Export gives the last run's winner; repeat that run to have its own back.", cell.Number(t.Displaced.Objective), t.Name)

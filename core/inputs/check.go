@@ -23,7 +23,7 @@ func (c *Checker) Changed(r Record) string {
 }
 
 // SurelyChanged is like Changed, but passes over changes that come of using a winner: those to
-// files that the run wrote itself, and new files in the problem's own folder.
+// files that a trial wrote only for itself, and new files in the problem's own folder.
 func (c *Checker) SurelyChanged(r Record) string {
 	return c.find(r, false)
 }
@@ -35,11 +35,7 @@ func (c *Checker) find(r Record, strict bool) string {
 		if c.isOwn(path) {
 			continue
 		}
-		if in.Role == roleRead && c.state(path) != in.State {
-			return key
-		}
-		// What a run made and the user has cleaned away is made again.
-		if strict && in.Role == roleEdited && c.state(path) != in.State && c.state(path) != absent {
+		if in.isCompared(strict) && c.differs(path, in) {
 			return key
 		}
 		if in.Listed && (strict || key != ".") {
@@ -49,6 +45,27 @@ func (c *Checker) find(r Record, strict bool) string {
 		}
 	}
 	return ""
+}
+
+// isCompared reports whether the path must still have its State.
+func (in input) isCompared(strict bool) bool {
+	switch in.Role {
+	case roleRead:
+		return true
+	case roleEdited:
+		return strict || in.Preexisting || in.Carried
+	default:
+		return in.Settled
+	}
+}
+
+func (c *Checker) differs(path string, in input) bool {
+	state := c.state(path)
+	isMadeByRun := in.Role != roleRead && !in.Preexisting
+	if isMadeByRun && state == absent {
+		return false // What the user has cleaned away is made again.
+	}
+	return state != in.State
 }
 
 func (c *Checker) state(path string) string {

@@ -3,7 +3,10 @@
 // which a store keeps, and which a [Checker] compares with the files as they are now.
 package inputs
 
-import "maps"
+import (
+	"maps"
+	"reflect"
+)
 
 // A role says what a run did with a path.
 type role int
@@ -24,13 +27,28 @@ const (
 // An input is what is known of one path. Stores hold it, so its keys must never change.
 type input struct {
 	Role role `cbor:"1,keyasint,omitempty"`
-	// State is as stateOf gives it. It means nothing for a path that is written or rewritten.
+	// State is as stateOf gives it. It means nothing for a path that is written, or that is
+	// rewritten and not Settled.
 	State string `cbor:"2,keyasint,omitempty"`
 	// Opened says that the contents were read, and not only the attributes.
 	Opened bool `cbor:"3,keyasint,omitempty"`
 	// Listed says that the path is a folder whose entries were read. Names then has them.
 	Listed bool     `cbor:"4,keyasint,omitempty"`
 	Names  []string `cbor:"5,keyasint,omitempty"`
+	// Preexisting says that the run wrote to a file which it had found, and did not begin it anew.
+	Preexisting bool `cbor:"6,keyasint,omitempty"`
+	// Carried says that a trial read contents which it had not written itself. CMake's cache
+	// is such a file, and a program that each trial links anew is not.
+	Carried bool `cbor:"7,keyasint,omitempty"`
+	// Settled says that State is how the last run left a rewritten file.
+	Settled bool `cbor:"8,keyasint,omitempty"`
+}
+
+// equal leaves out Names, which never change once the folder is listed.
+func (in input) equal(other input) bool {
+	in.Names = nil
+	other.Names = nil
+	return reflect.DeepEqual(in, other)
 }
 
 // A Record is what some measurements depended on. The zero Record is empty.

@@ -44,6 +44,8 @@ type Log struct {
 	// news is what Take has not yet given, and unknown and unsteady are those of the whole run.
 	news              Record
 	unknown, unsteady string
+	// trial numbers the one that began last, from 1.
+	trial int
 }
 
 // An entry is an input, and what the log needs to keep it up to date.
@@ -55,6 +57,8 @@ type entry struct {
 	appended bool
 	// mayChange says that the run has opened a file that it read for writing too.
 	mayChange bool
+	// replacedIn is the last trial that wrote the file anew, or 0.
+	replacedIn int
 }
 
 // NewLog takes the problem's folder, and a scratch folder whose files are of no interest.
@@ -64,6 +68,7 @@ func NewLog(dir, scratch string) *Log {
 		entries: map[string]*entry{},
 		edited:  map[string]*entry{},
 		found:   map[string]bool{},
+		trial:   1,
 	}
 }
 
@@ -182,6 +187,10 @@ func (l *Log) update(path string, e *entry, now stamp) {
 }
 
 func (l *Log) open(path string, e *entry, now stamp) {
+	if e.Role != roleRead && e.replacedIn != l.trial && !e.Carried {
+		e.Carried = true
+		l.report(path, e)
+	}
 	if e.Opened {
 		return
 	}
@@ -201,14 +210,19 @@ func (l *Log) write(access Access, path string, now stamp) {
 		e = &entry{}
 		l.entries[path] = e
 	}
+	if access != Append {
+		e.replacedIn = l.trial
+	}
 	switch {
 	case e.Role == roleRead && e.Opened:
 		e.mayChange = true
+		e.Preexisting = true
 		l.edited[path] = e
 	case e.Role == roleRead:
 		e.Role = roleWritten
 		e.State = absent
 		e.appended = access == Append && now.size > 0
+		e.Preexisting = access == Append && now.exists()
 		l.report(path, e)
 	case e.Role == roleWritten && e.Opened:
 		e.Role = roleRewritten

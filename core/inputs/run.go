@@ -19,7 +19,7 @@ func (l *Log) Begin(earlier Record, store string) {
 			continue
 		}
 		in, had := earlier.Paths[l.key(path)]
-		if !had || in.Role != e.Role || in.State != e.State || in.Opened != e.Opened || in.Listed != e.Listed {
+		if !had || !in.equal(e.input) {
 			l.report(path, e)
 		}
 	}
@@ -39,13 +39,40 @@ func (l *Log) inherit(path string, in input) {
 		e.Listed = true
 		e.Names = in.Names
 	}
+	if in.Role == roleRewritten || in.Role == roleEdited {
+		e.Preexisting = in.Preexisting
+		e.Carried = in.Carried
+	}
 	switch {
 	case in.Role == roleRewritten:
+		e.Settled = false // This run may write it, and then be killed.
 		e.Role = roleRewritten
 	case in.Role == roleEdited:
 		l.markEdited(path, e)
 	case in.Role == roleRead && e.Role == roleRead:
 		e.Opened = e.Opened || in.Opened
+	}
+}
+
+// BeginTrial lets the log tell the files that a trial writes for itself from those that it takes
+// over. Where trials overlap, it may take the first kind for the second.
+func (l *Log) BeginTrial() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.trial++
+}
+
+// Settle notes the state of the files that each trial takes over from the last and writes again.
+// No trial may be under way.
+func (l *Log) Settle() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for path, e := range l.entries {
+		if e.Role == roleRewritten && e.Carried {
+			e.State = stateOf(path, stampOf(path))
+			e.Settled = true
+			l.report(path, e)
+		}
 	}
 }
 
