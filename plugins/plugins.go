@@ -9,6 +9,8 @@ import (
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
+
+	"github.com/attune/attune/internal/overtime"
 )
 
 var handshake = plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "ATTUNE_PLUGIN", MagicCookieValue: "attune"}
@@ -20,7 +22,7 @@ const (
 	// host dies, however it dies.
 	lifelineEnv = "ATTUNE_LIFELINE"
 	// scratchEnv holds the folder that the host would have removed.
-	scratchEnv = "ATTUNE_SCRATCH"
+	scratchEnv = overtime.ScratchEnv
 	// maxMessage replaces gRPC's 4 MB, which a point with many parts can pass.
 	maxMessage = 256 << 20
 	// window is fixed, or gRPC would size it with a ping after every message.

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/overtime"
 	"github.com/attune/attune/internal/trace"
 	"github.com/attune/attune/plugins/internal/wire"
 )
@@ -160,12 +161,17 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 			return out, err
 		}
 		traced := w.process.traced
+		pid := w.process.pid
 		callsBefore := w.host.tracer.Calls()
 		err = w.supervise(ctx, limit, func(ctx context.Context) (err error) {
 			out, err = m(wire.NewEvaluatorClient(w.process.conn), ctx, in)
 			return err
 		})
 		failure, failed := errors.AsType[*core.Failure](err)
+		if failed && w.process == nil && overtime.WasOptional(w.host.setup.Scratch, pid) {
+			w.host.log.Warn("gave up the check that make follows each parameter: " + failure.Message)
+			continue
+		}
 		delay := time.Duration(w.host.tracer.Calls()-callsBefore) * trace.Delay
 		if traced && failed && failure.Cause == core.CauseTimeout && limit > 0 && delay > limit/20 {
 			w.host.tracer.Hinder("a trial used files too often to be watched within its timeout")
@@ -192,15 +198,18 @@ func call[In, Out any](ctx context.Context, w *Worker, limit time.Duration, m me
 func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(context.Context) error) error {
 	watched, trip := withoutDeadline(ctx)
 	defer trip(nil)
+	pid := w.process.pid
 	if limit > 0 {
 		defer time.AfterFunc(limit/timeoutSteps, func() {
 			for step := 1; step < timeoutSteps && watched.Err() == nil; step++ {
 				time.Sleep(limit / timeoutSteps)
 			}
+			for watched.Err() == nil && overtime.IsRunning(w.host.setup.Scratch, pid) {
+				time.Sleep(limit / timeoutSteps)
+			}
 			trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
 		}).Stop()
 	}
-	pid := w.process.pid
 	defer time.AfterFunc(nextPoll(w.held, w.host.setup.Memory), func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
 
 	err := do(watched)

@@ -22,7 +22,8 @@ type built struct {
 	values map[string]core.Value
 	// program is what {program} stands for.
 	program string
-	code    core.Hash
+	// files covers what the build wrote, and is empty if that is not known.
+	files string
 }
 
 // inPlace reports whether each build overwrites the last.
@@ -52,14 +53,25 @@ func (e *evaluator) program(ctx context.Context, values map[string]core.Value) (
 	return b.program, err
 }
 
-func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (built, error) {
-	if e.inPlace() && !e.rebuilds {
-		return e.buildWithProof(ctx, values)
+func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (b built, err error) {
+	s := step{key: "build", command: e.settings.Build, use: &e.makeInBuild}
+	s.probe = func(values map[string]core.Value, env []string) (string, error) {
+		b, err := e.runBuild(ctx, values, env)
+		return b.files, err
 	}
-	return e.runBuild(ctx, e.settings.Build, values)
+	err = e.doStep(ctx, s, values, func(env []string) (err error) {
+		if env == nil && e.inPlace() && !e.rebuilds {
+			b, err = e.buildWithProof(ctx, values)
+		} else {
+			b, err = e.runBuild(ctx, values, env)
+		}
+		return err
+	})
+	return b, err
 }
 
-func (e *evaluator) runBuild(ctx context.Context, command []string, values map[string]core.Value) (built, error) {
+// runBuild adds env to the build's environment.
+func (e *evaluator) runBuild(ctx context.Context, values map[string]core.Value, env []string) (built, error) {
 	if e.folder != nil {
 		e.folder.lastBuilder = e
 	}
@@ -76,7 +88,7 @@ func (e *evaluator) runBuild(ctx context.Context, command []string, values map[s
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return b, err
 	}
-	ended, err := e.execute(ctx, e.expand(command, values, b.program))
+	ended, err := e.execute(ctx, e.expand(e.settings.Build, values, b.program), env)
 	if err != nil {
 		return b, err
 	}
@@ -85,7 +97,8 @@ func (e *evaluator) runBuild(ctx context.Context, command []string, values map[s
 		failure = ended.fail(core.CauseBuild, "the build ended with %s", ended.status)
 	}
 	if failure == nil {
-		if b.code, err = e.hashCode(values, dir); errors.Is(err, fs.ErrNotExist) {
+		b.files, err = e.hashFiles(values, dir)
+		if errors.Is(err, fs.ErrNotExist) {
 			failure = ended.fail(core.CauseBuild, "the build did not write its output: %v", err)
 		}
 	}
@@ -98,9 +111,16 @@ func (e *evaluator) runBuild(ctx context.Context, command []string, values map[s
 	return b, err
 }
 
-// hashCode covers what the build wrote and how it is run. It gives no hash if
-// the build's files are not known.
-func (e *evaluator) hashCode(values map[string]core.Value, dir string) (code core.Hash, err error) {
+// code covers what a build wrote and how it is run. It is zero if equal programs cannot be told.
+func (e *evaluator) code(b built) core.Hash {
+	if b.files == "" || !e.Reproducible {
+		return core.Hash{}
+	}
+	return core.HashOf(append(e.expand(e.Run, b.values, programName), b.files)...)
+}
+
+// hashFiles covers what the build wrote. It gives no hash if the build's files are not known.
+func (e *evaluator) hashFiles(values map[string]core.Value, dir string) (files string, err error) {
 	var contents []core.Hash
 	add := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -111,17 +131,17 @@ func (e *evaluator) hashCode(values map[string]core.Value, dir string) (code cor
 		return err
 	}
 	if err := filepath.WalkDir(dir, add); err != nil {
-		return code, err
+		return "", err
 	} else if len(contents) == 0 && mentions(e.settings.Build, programName) {
-		return code, fmt.Errorf("{program}: %w", fs.ErrNotExist)
+		return "", fmt.Errorf("{program}: %w", fs.ErrNotExist)
 	}
 	for _, output := range e.expand(e.outputs(), values, "") {
 		if err := filepath.WalkDir(e.path(output), add); err != nil {
-			return code, err
+			return "", err
 		}
 	}
-	if len(contents) == 0 || !e.Reproducible {
-		return code, nil
+	if len(contents) == 0 {
+		return "", nil
 	}
-	return core.HashOf(append(e.expand(e.Run, values, programName), fmt.Sprint(contents))...), nil
+	return fmt.Sprint(contents), nil
 }

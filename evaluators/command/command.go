@@ -43,8 +43,8 @@ type evaluator struct {
 	folder *folder
 	// rebuilds says that the build has been seen to follow its parameters.
 	rebuilds bool
-	// fullBuilds counts the points that were built with make -B too, for want of that proof.
-	fullBuilds int
+	// makeInBuild and makeInRun say how those commands use make.
+	makeInBuild, makeInRun makeUse
 	// simulator is set if the settings name a model.
 	simulator *arm.Check
 }
@@ -180,7 +180,7 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Buil
 	if err != nil {
 		return nil, err
 	}
-	return &core.Build{Code: b.code}, nil
+	return &core.Build{Code: e.code(b)}, nil
 }
 
 func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
@@ -191,7 +191,24 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	} else if e.simulator != nil {
 		return e.measureSimulated(ctx, values, program)
 	}
-	ended, err := e.execute(ctx, e.expand(e.Run, values, program))
+	s := step{key: "run", command: e.Run, use: &e.makeInRun}
+	s.probe = func(values map[string]core.Value, env []string) (string, error) {
+		_, err := e.measure(ctx, values, program, env)
+		return "", err
+	}
+	var metrics core.Metrics
+	err = e.doStep(ctx, s, values, func(env []string) (err error) {
+		metrics, err = e.measure(ctx, values, program, env)
+		return err
+	})
+	return metrics, err
+}
+
+// measure runs the program once, and adds env to its environment.
+func (e *evaluator) measure(
+	ctx context.Context, values map[string]core.Value, program string, env []string,
+) (core.Metrics, error) {
+	ended, err := e.execute(ctx, e.expand(e.Run, values, program), env)
 	if err != nil {
 		return nil, err
 	}
@@ -204,7 +221,7 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 }
 
 func (e *evaluator) Estimate(ctx context.Context, node core.Request) (core.Metrics, error) {
-	ended, err := e.execute(ctx, e.expand(e.settings.Estimate, node.Point.Params, ""))
+	ended, err := e.execute(ctx, e.expand(e.settings.Estimate, node.Point.Params, ""), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -35,11 +35,14 @@ type ending struct {
 	took   time.Duration
 }
 
-// execute runs a command, and lets the host learn what it reads.
-func (e *evaluator) execute(ctx context.Context, command []string) (ending, error) {
+// execute runs a command with env added to its environment, and lets the host learn what it reads.
+func (e *evaluator) execute(ctx context.Context, command, env []string) (ending, error) {
 	stdout, stderr := &tail.Buffer{Size: maxLine}, &tail.Buffer{Size: shown}
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Dir = e.setup.Dir
+	if env != nil {
+		cmd.Env = append(cmd.Environ(), env...)
+	}
 	out, endOut, err := capture(stdout)
 	if err != nil {
 		return ending{}, err

@@ -20,15 +20,11 @@ import (
 )
 
 // A build tool goes by the times of files, and not by its arguments, so `make N={n}` builds the
-// first point and finds all others up to date. This file tells such a build from one whose points
-// only happen to give equal programs.
+// first point and finds all others up to date. This file catches a build that writes nothing for
+// any point, whatever its tool. makecheck.go goes further for make, which can be forced to rebuild.
 
-const (
-	// maxProbes is how many random points may be built in search of one that changes the program.
-	maxProbes = 64
-	// maxFullBuilds is how many points must give the same program with make -B as without.
-	maxFullBuilds = 8
-)
+// maxProbes is how many points may be looked at in search of one that changes something.
+const maxProbes = 64
 
 var buildTool = regexp.MustCompile(`\b(g?make|ninja|cmake)\b`)
 
@@ -42,36 +38,26 @@ type snapshot struct {
 func (e *evaluator) buildWithProof(ctx context.Context, values map[string]core.Value) (built, error) {
 	command := e.expand(e.settings.Build, values, "")
 	if len(e.builds) == 0 || e.folder.lastBuilder != e {
-		return e.runBuild(ctx, e.settings.Build, values)
+		return e.runBuild(ctx, values, nil)
 	}
 	if slices.Equal(command, e.expand(e.settings.Build, e.builds[0].values, "")) {
-		return e.runBuild(ctx, e.settings.Build, values)
+		return e.runBuild(ctx, values, nil)
 	}
 	before := e.snapshot(e.builds[0].values)
-	b, err := e.runBuild(ctx, e.settings.Build, values)
+	b, err := e.runBuild(ctx, values, nil)
 	if err != nil {
 		return b, err
 	}
 	after := e.snapshot(values)
-	switch {
-	case after.written == "" || after.contents != before.contents:
-		e.rebuilds = true
-		return b, nil
-	case after.written == before.written:
-		err = e.findPointThatRebuilds(ctx, values, after)
-		e.rebuilds = err == nil
-	case after.contents != "" && e.isPlainMake():
-		err = e.compareWithFullBuild(ctx, values, after)
-		e.fullBuilds++
-		e.rebuilds = e.fullBuilds == maxFullBuilds
-	default:
+	if after.written == "" || after != before {
 		e.rebuilds = true
 		return b, nil
 	}
-	if err != nil {
+	if err := e.findPointThatRebuilds(ctx, values, after); err != nil {
 		return b, err
 	}
-	return e.runBuild(ctx, e.settings.Build, values)
+	e.rebuilds = true
+	return e.runBuild(ctx, values, nil)
 }
 
 // findPointThatRebuilds returns an error if no point makes the build write anything.
@@ -90,7 +76,7 @@ func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string
 			continue
 		}
 		tried[command] = true
-		_, err := e.runBuild(ctx, e.settings.Build, other)
+		_, err := e.runBuild(ctx, other, nil)
 		if _, failed := errors.AsType[*core.Failure](err); err != nil && !failed {
 			return err
 		}
@@ -102,35 +88,6 @@ func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string
 		}
 	}
 	return e.neverRebuilds(values, "writes nothing, and neither does the build of any other point that was tried")
-}
-
-// compareWithFullBuild is for a make that writes the same program again, as when it links stale
-// objects. It returns an error if make -B gives another program, and the same one twice.
-func (e *evaluator) compareWithFullBuild(ctx context.Context, values map[string]core.Value, partial snapshot) error {
-	var contents []string
-	for range 2 {
-		_, err := e.runBuild(ctx, slices.Insert(slices.Clone(e.settings.Build), 1, "-B"), values)
-		if _, failed := errors.AsType[*core.Failure](err); failed {
-			return nil // Some Makefiles cannot make everything again.
-		}
-		if err != nil {
-			return err
-		}
-		contents = append(contents, e.snapshot(values).contents)
-		if contents[0] == partial.contents {
-			return nil
-		}
-	}
-	if contents[0] != contents[1] {
-		return nil
-	}
-	return e.neverRebuilds(values, "gives the last point's program again, though make -B gives another")
-}
-
-func (e *evaluator) isPlainMake() bool {
-	program := filepath.Base(e.settings.Build[0])
-	isForced := slices.Contains(e.settings.Build, "-B") || slices.Contains(e.settings.Build, "--always-make")
-	return (program == "make" || program == "gmake") && !isForced
 }
 
 func (e *evaluator) neverRebuilds(values map[string]core.Value, evidence string) error {
@@ -159,6 +116,11 @@ func (e *evaluator) snapshot(values map[string]core.Value) snapshot {
 	if picks || !e.usesBuildTool() {
 		return snapshot{}
 	}
+	return snapshot{written: e.times(e.places())}
+}
+
+// places returns the problem's folder, and each word of the commands that may name another.
+func (e *evaluator) places() []string {
 	places := []string{e.setup.Dir}
 	for _, word := range slices.Concat(e.settings.Build, e.Run) {
 		for _, name := range strings.Fields(word) {
@@ -167,7 +129,7 @@ func (e *evaluator) snapshot(values map[string]core.Value) snapshot {
 			}
 		}
 	}
-	return snapshot{written: e.times(places)}
+	return places
 }
 
 // usesBuildTool reports whether the build, or a script that it names, has the name of one.
@@ -185,27 +147,37 @@ func (e *evaluator) usesBuildTool() bool {
 	})
 }
 
-// times covers when the files at or below some paths were written. It leaves out stores, which
-// change all the time.
+// times covers when the files at or below some paths were written. It is empty if there are none.
 func (e *evaluator) times(names []string) string {
-	var lines []string
+	stamps := e.stamps(names)
+	if len(stamps) == 0 {
+		return ""
+	}
+	return core.HashOf(fmt.Sprint(stamps)).String()
+}
+
+// stamps returns the size and time of each file at or below some paths. It leaves out stores and
+// the scratch folder, which change all the time.
+func (e *evaluator) stamps(names []string) map[string]string {
+	stamps := map[string]string{}
+	scratch, _ := filepath.EvalSymlinks(e.setup.Scratch) // If it is gone, it has no files to leave out.
 	for _, name := range names {
 		root, err := filepath.EvalSymlinks(e.path(name))
 		if err != nil {
 			continue
 		}
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && path == scratch && path != root {
+				return fs.SkipDir
+			}
 			if err != nil || entry.IsDir() || strings.HasSuffix(strings.TrimSuffix(path, "-journal"), ".db") {
 				return nil
 			}
 			if info, err := entry.Info(); err == nil {
-				lines = append(lines, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+				stamps[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 			}
 			return nil
 		})
 	}
-	if lines == nil {
-		return ""
-	}
-	return core.HashOf(lines...).String()
+	return stamps
 }

@@ -33,9 +33,12 @@ func (e *evaluator) prepareSimulator(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, e.setup.Timeout)
 	defer cancel()
-	program, err := e.program(ctx, e.Baseline)
+	var b built
+	if e.settings.Build != nil {
+		b, err = e.runBuild(ctx, e.Baseline, nil) // The first trial checks how the build uses make.
+	}
 	if err == nil {
-		e.simulator.Baseline, err = e.simulate(ctx, e.Baseline, program)
+		e.simulator.Baseline, err = e.simulate(ctx, e.Baseline, b.program)
 	}
 	if err != nil {
 		return wrong("baseline", "fails: %v", err)
