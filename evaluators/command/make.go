@@ -45,8 +45,11 @@ type step struct {
 
 // doStep calls do, which does the step for a point with more variables in its environment. It may
 // call it twice, and then only the second call counts.
-func (e *evaluator) doStep(ctx context.Context, s step, values map[string]core.Value, do func(env []string) error) error {
-	if *s.use == makeUnknown && len(e.paramsOf(s.command)) > 0 {
+func (e *evaluator) doStep(
+	ctx context.Context, s step, values map[string]core.Value, do func(env []string) error,
+) error {
+	// An evaluator that no host has opened may lack a scratch folder for the marks and the lock.
+	if *s.use == makeUnknown && e.setup.Scratch != "" && len(e.paramsOf(s.command)) > 0 {
 		usesMake, err := e.lookForMake(ctx, do)
 		if !usesMake {
 			if err == nil {
