@@ -106,6 +106,21 @@ func TestRecursionThroughAnotherFileOrAPointer(t *testing.T) {
 	}
 }
 
+// low and high recurse through b.c. The baseline of enter never holds both of their frames.
+func TestARecursionElsewhereHidesNoDepth(t *testing.T) {
+	dir := need.Files(t, map[string]string{
+		"a.c": `void put(char *); void back(int);
+__attribute__((noinline)) void low(int n) { char line[900]; put(line); back(n); put(line); }
+void high(int n) { if (n) low(n); put(0); }
+void enter(void) { high(0); }`,
+		"b.c": "void high(int); void back(int n) { high(n - 1); }",
+	})
+	r := open(t, need.LLVM, dir, `sources = ["a.c", "b.c"]`)
+	if got := r.build(r.point("sroa", "instcombine", "simplifycfg")).Broken; !strings.Contains(got, "the stack from enter grows") {
+		t.Errorf("got %q", got)
+	}
+}
+
 // The order that lowers object sizes before inlining once removed the checks.
 func TestNoOrderWeakensFortify(t *testing.T) {
 	need.EachLLVM(t, func(t *testing.T, version string) {

@@ -16,9 +16,10 @@ type graph struct {
 	byName    map[string]*Function
 	// calls holds each function's distinct calls, with aliases resolved.
 	calls map[string][]irtext.Call
-	// cycles numbers the recursive functions from 1. Those that can call each other,
-	// also through code outside the object, have one number.
-	cycles map[string]int
+	// cycles has those that pass through pointers or other objects too, and directCycles only
+	// those of direct calls. Depths go by the latter, so that attune cc, which sees one object,
+	// comes to the same.
+	cycles, directCycles cycles
 	// depths remembers the answers of [graph.depthsFrom].
 	depths map[depthKey]map[string]depth
 }
@@ -28,36 +29,47 @@ func (b *Baseline) newGraph(functions []*Function) *graph {
 		functions: functions,
 		byName:    map[string]*Function{},
 		calls:     map[string][]irtext.Call{},
-		cycles:    map[string]int{},
 		depths:    map[depthKey]map[string]depth{},
 	}
 	callees := map[string][]string{}
-	maps.Copy(callees, b.Reentries)
 	for _, f := range functions {
 		g.byName[f.Name] = f
 		for _, call := range f.Calls {
 			call.Callee = b.resolve(call.Callee)
 			if !slices.Contains(g.calls[f.Name], call) {
 				g.calls[f.Name] = append(g.calls[f.Name], call)
-				callees[f.Name] = append(slices.Clip(callees[f.Name]), call.Callee)
+				callees[f.Name] = append(callees[f.Name], call.Callee)
 			}
 		}
 	}
+	g.directCycles = findCycles(callees)
+	g.cycles = g.directCycles
+	if len(b.Reentries) > 0 {
+		all := maps.Clone(b.Reentries)
+		maps.Copy(all, callees)
+		g.cycles = findCycles(all)
+	}
+	return g
+}
+
+// cycles numbers the recursive functions from 1. Those that can call each other have one number.
+type cycles map[string]int
+
+func findCycles(callees map[string][]string) cycles {
+	found := cycles{}
 	for i, component := range components(callees) {
 		if len(component) == 1 && !slices.Contains(callees[component[0]], component[0]) {
 			continue
 		}
 		for _, name := range component {
-			g.cycles[name] = i + 1
+			found[name] = i + 1
 		}
 	}
-	return g
+	return found
 }
 
-// recurs reports whether a call is one on a cycle.
-func (g *graph) recurs(caller, callee string) bool {
-	return g.cycles[caller] != 0 && g.cycles[caller] == g.cycles[callee]
-}
+// include reports whether a call is one on a cycle.
+func (c cycles) include(caller, callee string) bool { return c[caller] != 0 && c[caller] == c[callee] }
 
 // components returns the strongly connected components among the callers, each after
 // those that it calls.

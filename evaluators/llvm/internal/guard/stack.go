@@ -28,7 +28,7 @@ func (b *Baseline) checkRecursion(candidate *graph) (found []Violation) {
 			found = append(found, violation(f.Name, "the frame of %s, which is recursive, grows from %d to %d bytes", f.Name, before.Frame, f.Frame))
 		}
 		for _, call := range candidate.calls[f.Name] {
-			if !candidate.recurs(f.Name, call.Callee) {
+			if !candidate.cycles.include(f.Name, call.Callee) {
 				continue
 			}
 			callsBefore, jumpsBefore := b.sitesOf(before, call.Callee)
@@ -88,11 +88,11 @@ func (b *Baseline) checkDepth(candidate *graph) (found []Violation) {
 }
 
 // entries names the functions at which a chain of calls can begin. Depths leave out the
-// calls on a cycle, so a chain also begins at each recursive function.
+// calls on a cycle of direct calls, so a chain also begins at each recursive function.
 func (b *Baseline) entries() (names []string) {
 	for _, f := range b.Functions {
 		_, taken := slices.BinarySearch(b.Pointers, f.Name)
-		if taken || b.graph.cycles[f.Name] != 0 || slices.Contains(b.Exported, f.Name) {
+		if taken || b.graph.directCycles[f.Name] != 0 || slices.Contains(b.Exported, f.Name) {
 			names = append(names, f.Name)
 		}
 	}
@@ -106,11 +106,13 @@ func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (fou
 	for target, now := range after {
 		was, known := before[target]
 		limit := was.bytes + slack
-		if b.graph.cycles[target] != 0 && b.graph.byName[target] != nil {
+		isRecursive := candidate.directCycles[target] != 0
+		if isRecursive {
 			// The chains that begin at that function have had the slack.
 			limit = was.bytes
 		}
-		if known && now.bytes > limit || !known && target == irtext.Indirect {
+		// What lies beyond a pointer or a recursive call is not in the deepest chain.
+		if known && now.bytes > limit || !known && (isRecursive || target == irtext.Indirect) {
 			broken = append(broken, target)
 		}
 	}
@@ -118,7 +120,7 @@ func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (fou
 	for _, target := range broken {
 		message := fmt.Sprintf("the stack from %s grows from %d to %d bytes", entry, before[target].bytes, after[target].bytes)
 		if _, known := before[target]; !known {
-			message = entry + " calls through a pointer, which it does not in the baseline"
+			message = fmt.Sprintf("%s calls %s, which it does not in the baseline", entry, target)
 		} else if target != deepest {
 			message += " at its call of " + target
 		}
@@ -173,7 +175,7 @@ func (g *graph) depthsFrom(function string, how counting) map[string]depth {
 		}
 	}
 	for _, call := range g.calls[function] {
-		if g.recurs(function, call.Callee) {
+		if g.directCycles.include(function, call.Callee) {
 			continue
 		}
 		held := frame
@@ -181,7 +183,7 @@ func (g *graph) depthsFrom(function string, how counting) map[string]depth {
 			held = 0
 		}
 		isOwn := g.byName[call.Callee] != nil
-		if !isOwn || g.cycles[call.Callee] != 0 {
+		if !isOwn || g.directCycles[call.Callee] != 0 {
 			raise(call.Callee, depth{bytes: held})
 		}
 		if isOwn {
