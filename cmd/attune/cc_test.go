@@ -47,7 +47,7 @@ func setWinner(t *testing.T, dir, source, flags, sequence string) {
 // keepsCompilersObject runs a command plainly and through attune cc, and returns the note.
 func keepsCompilersObject(t *testing.T, dir, command string) string {
 	t.Helper()
-	need.Output(t, dir, strings.Fields(command+" -o kept.o")...)
+	need.Output(t, dir, "sh", "-c", command+" -o kept.o")
 	plain := read(t, dir, "kept.o")
 	said := attune(t, dir, "cc "+command+" -o kept.o").exits(0).stderr.String()
 	if read(t, dir, "kept.o") != plain {

@@ -97,10 +97,12 @@ func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 }
 
 // offersBaselinePhase reports whether [phases.Baseline] is among the target's phases. At -O0 its IR
-// forbids every pass.
+// forbids every pass, and a search for speed has -O3's whole pipeline as a phase already.
 func (t *target) offersBaselinePhase() bool {
-	unoptimised := func(s *source) bool { return s.Flags.Baseline == "-O0" }
-	return t.program.Settings.Phases == nil && !slices.ContainsFunc(t.sources, unoptimised)
+	useless := func(s *source) bool {
+		return s.Flags.Baseline == "-O0" || s.Flags.Baseline == "-O3" && s.Flags.Search == "-O3"
+	}
+	return t.program.Settings.Phases == nil && !slices.ContainsFunc(t.sources, useless)
 }
 
 // startsOf returns the menu's, then the baseline's own code.

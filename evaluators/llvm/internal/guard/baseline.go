@@ -80,12 +80,12 @@ func (b *Baseline) readSource(symbols []irtext.Symbol) {
 	}
 }
 
-// NoteLoops takes the functions in which the baseline made a loop of a recursive call. Where
+// NoteLoop takes a function in which the baseline made a loop of a recursive call. Where
 // such a function also calls itself, as one that walks a tree does, a count of calls cannot
 // show that a candidate has made a loop of the same one.
-func (b *Baseline) NoteLoops(functions []string) {
+func (b *Baseline) NoteLoop(function string) {
 	for _, f := range b.Functions {
-		if f.callsOf(f.Name) > 0 && slices.Contains(functions, f.Name) {
+		if f.Name == function && f.CallsItself() {
 			b.Settled = "the loop that stands for a recursive call in " + f.Name
 		}
 	}

@@ -69,6 +69,9 @@ func (f *Function) uses(name string) bool {
 	return f.callsOf(name) > 0 || slices.Contains(f.Addresses, name)
 }
 
+// CallsItself reports whether the function does so directly.
+func (f *Function) CallsItself() bool { return f.callsOf(f.Name) > 0 }
+
 // callsOf counts the sites that call a function.
 func (f *Function) callsOf(callee string) (count int) {
 	for _, call := range f.Calls {

@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
@@ -27,32 +25,18 @@ type Code struct {
 	Symbols    []irtext.Symbol
 	Functions  []*guard.Function
 	Usage      StackUsage
-	// loops names the functions in which a baseline has made a loop of a recursive call.
-	loops []string
 }
 
 // Baseline builds a source's. The files that it writes begin with a prefix.
 func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Code, error) {
-	// None of these flags changes the object.
-	reports := []string{"-fstack-usage", "-foptimization-record-file=" + prefix + ".yaml", "-foptimization-record-passes=tailcallelim"}
-	if err := compile(ctx, o, slices.Concat(o.Flags.ForBaseline(), reports, []string{"-c"}), prefix+".o"); err != nil {
+	if err := compile(ctx, o, append(o.Flags.ForBaseline(), "-fstack-usage", "-c"), prefix+".o"); err != nil {
 		return nil, err
 	}
 	if err := compile(ctx, o, append(o.Flags.ForBaselineIR(), "-g0"), prefix+".ir"); err != nil {
 		return nil, err
 	}
-	code, err := readCode(ctx, tools, prefix)
-	if err != nil {
-		return nil, err
-	}
-	record, err := os.ReadFile(prefix + ".yaml")
-	for _, found := range loopRemark.FindAllSubmatch(record, -1) {
-		code.loops = append(code.loops, string(found[1]))
-	}
-	return code, err
+	return readCode(ctx, tools, prefix)
 }
-
-var loopRemark = regexp.MustCompile(`(?ms)^Name: +tailcall-recursion$.*?^Function: +['"]?(.*?)['"]?$`)
 
 // Tuned builds a source by its phases in a folder, as the export's Makefile does. If that
 // has been done there before, it only reads the result.
