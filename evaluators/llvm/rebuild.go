@@ -22,23 +22,9 @@ func (e *evaluator) makeAll(ctx context.Context, choices []core.Choice) (objects
 		if err != nil {
 			return nil, nil, err
 		}
-		var whole targetTally
-		for _, s := range t.sources {
-			if choice.Point == nil {
-				objects[s] = s.Object
-				continue
-			}
-			code, err := e.make(ctx, t, s, choice.Point)
-			if err != nil {
-				return nil, nil, err
-			}
-			objects[s] = code.Object
-			whole.add(nil, code.Size, code.Hash)
-			whole.checkFunctions(s, code.Functions)
-		}
-		build := t.baseline()
-		if choice.Point != nil {
-			build = whole.build()
+		build, err := e.makeTarget(ctx, t, choice.Point, objects)
+		if err != nil {
+			return nil, nil, err
 		}
 		if build.Broken != "" {
 			return nil, nil, &core.Failure{Cause: core.CauseGuard, Message: build.Broken}
@@ -46,6 +32,27 @@ func (e *evaluator) makeAll(ctx context.Context, choices []core.Choice) (objects
 		all = append(all, build.Metrics)
 	}
 	return objects, all, nil
+}
+
+// makeTarget builds a point, or takes the baseline for nil, and adds its files to objects.
+func (e *evaluator) makeTarget(ctx context.Context, t *target, p *core.Point, objects map[*source]string) (*core.Build, error) {
+	if p == nil {
+		for _, s := range t.sources {
+			objects[s] = s.Object
+		}
+		return t.baseline(), nil
+	}
+	var whole targetTally
+	for _, s := range t.sources {
+		code, err := e.make(ctx, t, s, p)
+		if err != nil {
+			return nil, err
+		}
+		objects[s] = code.Object
+		whole.add(nil, code.Size, code.Hash)
+		whole.checkFunctions(s, code.Functions)
+	}
+	return whole.build(), nil
 }
 
 func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) ([]core.Metrics, error) {

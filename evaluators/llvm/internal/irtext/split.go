@@ -120,6 +120,8 @@ func (m *Module) piece(own []*entity, importOf func(*entity) *entity) string {
 const usedList = "@llvm.compiler.used"
 
 // Definition returns the text of the one function that a piece defines.
-func (m *Module) Definition() string {
-	return m.globals[slices.IndexFunc(m.globals, func(e *entity) bool { return e.kind == kindFunction })].text
+func (m *Module) Definition() string { return m.ownFunction().text }
+
+func (m *Module) ownFunction() *entity {
+	return m.globals[slices.IndexFunc(m.globals, func(e *entity) bool { return e.kind == kindFunction })]
 }

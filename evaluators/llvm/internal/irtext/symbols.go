@@ -43,9 +43,7 @@ func (m *Module) Symbols() []Symbol {
 }
 
 // OwnFunction returns the one function that a piece defines.
-func (m *Module) OwnFunction() Symbol {
-	return m.symbol(m.globals[slices.IndexFunc(m.globals, func(e *entity) bool { return e.kind == kindFunction })])
-}
+func (m *Module) OwnFunction() Symbol { return m.symbol(m.ownFunction()) }
 
 func (m *Module) symbol(e *entity) Symbol {
 	linkage, _ := e.linkage()
