@@ -8,22 +8,23 @@ import (
 
 	"github.com/attune/attune/core/internal/constraint"
 	"github.com/attune/attune/core/internal/solver"
+	"github.com/attune/attune/core/usage"
 )
 
 const maxConstraints = 1000
 
 func wrongConstraint(def SpaceDef, i int, fault string) error {
-	return &SettingError{fmt.Sprintf("space.constraints.%d", i+1), fmt.Sprintf("%.100q %s", def.Constraints[i], fault)}
+	return usage.KeyErrorf(fmt.Sprintf("space.constraints.%d", i+1), "%.100q %s", def.Constraints[i], fault)
 }
 
 // compileConstraints takes the parameters in any order.
 func compileConstraints(def SpaceDef, params []Param) (problem solver.Problem, err error) {
 	if len(def.Constraints) > maxConstraints {
-		return problem, &SettingError{"space.constraints", fmt.Sprintf("there are more than the limit of %d", maxConstraints)}
+		return problem, usage.KeyErrorf("space.constraints", "there are more than the limit of %d", maxConstraints)
 	} else if len(def.Constraints) > 0 && len(params) == 0 {
-		return problem, &SettingError{"space.constraints", "there are no parameters to constrain; add [[param]] tables"}
+		return problem, usage.KeyErrorf("space.constraints", "there are no parameters to constrain; add [[param]] tables")
 	}
-	scope, words := constraint.Scope{Constants: def.Constants, Suggest: Suggest}, map[string]float64{}
+	scope, words := constraint.Scope{Constants: def.Constants, Suggest: usage.Suggest}, map[string]float64{}
 	for _, p := range params {
 		variable, domain := p.variable(words)
 		scope.Variables, problem.Domains = append(scope.Variables, variable), append(problem.Domains, domain)
@@ -68,7 +69,7 @@ func newGrid(def SpaceDef, params []Param) (g *Grid, err error) {
 		if !none.Proven {
 			message = "a long search found no point that satisfies %s; if there is one, give it as the start"
 		}
-		return nil, &SettingError{"space.constraints", fmt.Sprintf(message, strings.Join(texts, " and "))}
+		return nil, usage.KeyErrorf("space.constraints", message, strings.Join(texts, " and "))
 	}
 	return g, err
 }

@@ -1,11 +1,11 @@
 package core
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/core/internal/solver"
+	"github.com/attune/attune/core/usage"
 )
 
 // A Level decides Params[First:End] of its space. The last level of a space
@@ -18,15 +18,15 @@ type Level struct {
 // arrange checks the parameters, and puts them in the order of their levels.
 func arrange(def SpaceDef) (params []Param, levels []Level, err error) {
 	if len(def.Params) > maxParams {
-		return nil, nil, &SettingError{"param", fmt.Sprintf("there are more than the limit of %d parameters", maxParams)}
+		return nil, nil, usage.KeyErrorf("param", "there are more than the limit of %d parameters", maxParams)
 	}
 	var names []string
 	for _, p := range def.Params {
 		if p.Name == "" || slices.Contains(names, p.Name) {
-			return nil, nil, &SettingError{"param." + p.Name, "each parameter needs a name of its own"}
+			return nil, nil, usage.KeyErrorf("param."+p.Name, "each parameter needs a name of its own")
 		}
 		if _, both := def.Constants[p.Name]; both {
-			return nil, nil, &SettingError{"param." + p.Name, "is also a constant; rename one of them"}
+			return nil, nil, usage.KeyErrorf("param."+p.Name, "is also a constant; rename one of them")
 		}
 		if p, err = p.checked(); err != nil {
 			return nil, nil, err
@@ -43,7 +43,7 @@ func arrange(def SpaceDef) (params []Param, levels []Level, err error) {
 		var members []string
 		for _, i := range set {
 			if named := params[i].Level; named != "" && level.Name != "" && named != level.Name {
-				return nil, nil, &SettingError{"space.dependent", fmt.Sprintf("joins the levels %s and %s; give their parameters one level", level.Name, named)}
+				return nil, nil, usage.KeyErrorf("space.dependent", "joins the levels %s and %s; give their parameters one level", level.Name, named)
 			} else if named != "" {
 				level.Name = named
 			}
@@ -70,7 +70,7 @@ func dependence(def SpaceDef, params []Param, names []string) (links [][]int, er
 		var link []int
 		for _, name := range set {
 			if !slices.Contains(names, name) {
-				return nil, &SettingError{"space.dependent", fmt.Sprintf("there is no parameter %q%s", name, Suggest(name, names))}
+				return nil, usage.KeyErrorf("space.dependent", "there is no parameter %q%s", name, usage.Suggest(name, names))
 			}
 			link = append(link, slices.Index(names, name))
 		}

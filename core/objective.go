@@ -12,6 +12,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // An Objective is an expression over metrics and baseline.METRIC.
@@ -89,11 +91,11 @@ func newScorer(o Objective, d *Description, hasBaseline bool) (s *scorer, err er
 		// A metric alone may have any name, such as a table's "time (ms)".
 		s.alone, s.uses[d.Metrics[i]] = d.Metrics[i], true
 	} else if s.program, err = names.compile(o.Expression, expr.AsFloat64()); err != nil {
-		return nil, &SettingError{"objective." + o.direction(), err.Error()}
+		return nil, usage.KeyErrorf("objective."+o.direction(), "%s", err.Error())
 	}
 	if o.Require != "" {
 		if s.require, err = names.compile(o.Require, expr.AsBool()); err != nil {
-			return nil, &SettingError{"objective.require", err.Error() + `; it is a condition, as in: require = "size <= baseline.size"`}
+			return nil, usage.KeyErrorf("objective.require", "%s", err.Error()+`; it is a condition, as in: require = "size <= baseline.size"`)
 		}
 	}
 	return s, nil
@@ -158,7 +160,7 @@ func (s *scorer) cost(layers ...Metrics) (float64, *Failure) {
 	for _, name := range slices.Sorted(maps.Keys(s.uses)) {
 		if _, ok := env[name]; !ok {
 			delete(env, "baseline")
-			return math.Inf(1), &Failure{Cause: CauseObjective, Message: fmt.Sprintf("the objective needs the metric %q, which the trial lacks%s", name, Suggest(name, slices.Collect(maps.Keys(env))))}
+			return math.Inf(1), &Failure{Cause: CauseObjective, Message: fmt.Sprintf("the objective needs the metric %q, which the trial lacks%s", name, usage.Suggest(name, slices.Collect(maps.Keys(env))))}
 		}
 	}
 	result := env[s.alone]
@@ -198,7 +200,7 @@ func (c *nameCheck) Visit(node *ast.Node) {
 		name = strings.TrimPrefix(n.String(), "baseline.")
 	case *ast.BuiltinNode:
 		if !slices.Contains(functions, n.Name) {
-			c.fault = fmt.Sprintf("there is no function %q%s", n.Name, Suggest(n.Name, functions))
+			c.fault = fmt.Sprintf("there is no function %q%s", n.Name, usage.Suggest(n.Name, functions))
 		}
 		return
 	default:
@@ -210,7 +212,7 @@ func (c *nameCheck) Visit(node *ast.Node) {
 		c.fault = "this problem has no baseline; use the metrics alone"
 	case name == "baseline":
 	case !c.MoreMetrics && !slices.Contains(c.Metrics, name):
-		c.fault = fmt.Sprintf("there is no metric %q%s", name, Suggest(name, c.Metrics))
+		c.fault = fmt.Sprintf("there is no metric %q%s", name, usage.Suggest(name, c.Metrics))
 	default:
 		c.uses[name] = true
 	}

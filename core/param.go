@@ -9,6 +9,7 @@ import (
 
 	"github.com/attune/attune/core/internal/constraint"
 	"github.com/attune/attune/core/internal/solver"
+	"github.com/attune/attune/core/usage"
 )
 
 const (
@@ -90,7 +91,7 @@ func (p Param) describeValues() string {
 // checked returns p with its values in order, or a [*SettingError].
 func (p Param) checked() (Param, error) {
 	wrong := func(key, format string, args ...any) (Param, error) {
-		return p, &SettingError{"param." + p.Name + key, fmt.Sprintf(format, args...)}
+		return p, usage.KeyErrorf("param."+p.Name+key, format, args...)
 	}
 	switch r := p.Range; {
 	case r == nil && len(p.Values) == 0:

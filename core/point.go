@@ -83,6 +83,9 @@ func (v Value) String() string {
 	return strconv.FormatInt(v.Int, 10)
 }
 
+// DescribeSetting says how a value is written in a problem file.
+func (Value) DescribeSetting() string { return "a whole number or text in quotes" }
+
 // MarshalJSON writes a string or a number.
 func (v Value) MarshalJSON() ([]byte, error) {
 	if v.Name != "" || v == NoText {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -17,6 +16,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/attune/attune/core/usage"
 )
 
 const (
@@ -69,30 +70,11 @@ type hostKeys struct {
 // Decode fills an evaluator's own settings, as [Settings.Decode] does.
 func (s Setup) Decode(into any) error { return s.Settings.Decode("evaluator", into, &hostKeys{}) }
 
-// A ProblemError is a mistake in a problem, with its place.
-type ProblemError struct {
-	// Path is empty if the problem has no file, and Line is 0 if it is unknown.
-	Path    string
-	Line    int
-	Message string
-}
-
-// Error has the form "path:line: message".
-func (e *ProblemError) Error() string {
-	switch {
-	case e.Path == "":
-		return e.Message
-	case e.Line == 0:
-		return e.Path + ": " + e.Message
-	}
-	return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message)
-}
-
-// ReadProblem reads a problem file. Every error is a [*ProblemError].
+// ReadProblem reads a problem file. Every error is a [*usage.Error].
 func ReadProblem(path string) (*Problem, error) {
 	text, err := readText(path)
 	if err != nil {
-		return nil, &ProblemError{Message: "cannot read the problem file: " + err.Error()}
+		return nil, &usage.Error{Message: "cannot read the problem file: " + err.Error()}
 	}
 	return ParseProblem(path, text)
 }
@@ -107,14 +89,14 @@ func readText(path string) (text []byte, err error) {
 }
 
 // ParseProblem reads a problem from its text. With an empty path, its own paths
-// are relative to the current folder. Every error is a [*ProblemError].
+// are relative to the current folder. Every error is a [*usage.Error].
 func ParseProblem(path string, text []byte) (*Problem, error) {
 	if len(text) > maxProblemSize {
-		return nil, &ProblemError{Path: path, Message: "is larger than the limit of 1 MiB for a problem file"}
+		return nil, &usage.Error{Path: path, Message: "is larger than the limit of 1 MiB for a problem file"}
 	}
 	var document map[string]any
 	if err := toml.Unmarshal(text, &document); err != nil {
-		wrong := &ProblemError{Path: path, Message: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
+		wrong := &usage.Error{Path: path, Message: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
 		if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 			wrong.Line, _ = e.Position()
 			if excerpt := e.String(); len(excerpt) < 800 {
@@ -134,7 +116,7 @@ func (p *Problem) decode(document map[string]any) (err error) {
 	top := Settings{}
 	for _, key := range slices.Sorted(maps.Keys(document)) {
 		if top[key], err = json.Marshal(document[key]); err != nil {
-			return &SettingError{key, "holds a value that no setting takes, such as nan or inf"}
+			return usage.KeyErrorf(key, "holds a value that no setting takes, such as nan or inf")
 		}
 	}
 	var tables struct {
@@ -164,7 +146,7 @@ func (p *Problem) decode(document map[string]any) (err error) {
 		return err
 	}
 	if (objective.Minimize == "") == (objective.Maximize == "") {
-		return &SettingError{"objective", `needs exactly one of minimize and maximize, as in: minimize = "size"`}
+		return usage.KeyErrorf("objective", `needs exactly one of minimize and maximize, as in: minimize = "size"`)
 	}
 	p.Objective = Objective{objective.Minimize + objective.Maximize, objective.Maximize != "", objective.Require}
 	p.Setup.Needs = p.Objective.metrics()
@@ -185,17 +167,17 @@ func (p *Problem) decodeEvaluator(table Settings) (err error) {
 
 // decodeLimits raises the setup's limits to those of a table.
 func (p *Problem) decodeLimits(place string, table Settings, keys *hostKeys) error {
-	own, _ := table.split("use", "timeout", "memory")
+	own, _ := table.Split("use", "timeout", "memory")
 	if err := own.Decode(place, keys); err != nil {
 		return err
 	}
 	timeout, err := time.ParseDuration(strings.ReplaceAll(keys.Timeout, " ", ""))
 	if err != nil || timeout <= 0 {
-		return &SettingError{place + ".timeout", fmt.Sprintf(`must be a time such as "10s" or "2m", not %q`, keys.Timeout)}
+		return usage.KeyErrorf(place+".timeout", `must be a time such as "10s" or "2m", not %q`, keys.Timeout)
 	}
 	memory, err := humanize.ParseBytes(keys.Memory)
 	if err != nil || int64(memory) < minMemory {
-		return &SettingError{place + ".memory", fmt.Sprintf(`must be a size of at least "200MB", such as "2GB", not %q`, keys.Memory)}
+		return usage.KeyErrorf(place+".memory", `must be a size of at least "200MB", such as "2GB", not %q`, keys.Memory)
 	}
 	p.Setup.Timeout, p.Setup.Memory = max(p.Setup.Timeout, timeout), max(p.Setup.Memory, int64(memory))
 	return nil
@@ -204,21 +186,21 @@ func (p *Problem) decodeLimits(place string, table Settings, keys *hostKeys) err
 // missingUse blames a key that looks like "use", if there is one.
 func missingUse(table Settings) error {
 	for _, key := range slices.Sorted(maps.Keys(table)) {
-		if distance(key, "use") <= 2 && !strings.EqualFold(key, "use") {
-			return &SettingError{"evaluator." + key, "unknown key" + Suggest(key, []string{"use"})}
+		if usage.Distance(key, "use") <= 2 && !strings.EqualFold(key, "use") {
+			return usage.KeyErrorf("evaluator."+key, "%s", "unknown key"+usage.Suggest(key, []string{"use"}))
 		}
 	}
-	return &SettingError{"evaluator", `needs the key use, as in: use = "llvm"`}
+	return usage.KeyErrorf("evaluator", `needs the key use, as in: use = "llvm"`)
 }
 
-// Locate turns a [*SettingError] into a [*ProblemError] with its line. It
+// Locate turns a [*SettingError] into a [*usage.Error] with its line. It
 // returns other errors as they are.
 func (p *Problem) Locate(err error) error {
-	wrong, ok := errors.AsType[*SettingError](err)
+	wrong, ok := usage.AsKeyError(err)
 	if !ok {
 		return err
 	}
-	located := &ProblemError{Path: p.path, Message: wrong.Error()}
+	located := &usage.Error{Path: p.path, Message: wrong.Error()}
 	// A key that is missing is reported at its table.
 	key := strings.ToLower(wrong.Key)
 	if rest, ok := strings.CutPrefix(key, "target."); ok && p.lines[key] == 0 {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // decodeSpace reads [space] and the [[param]] tables. An evaluator may supply
@@ -60,12 +62,12 @@ func decodeParam(place string, table Settings) (param Param, start *Value, err e
 	param = Param{Name: keys.Name, Level: keys.Level, Values: keys.Values}
 	switch {
 	case keys.Name == "":
-		err = &SettingError{place, `needs a name, as in: name = "unroll"`}
+		err = usage.KeyErrorf(place, `needs a name, as in: name = "unroll"`)
 	case keys.Min == nil && keys.Max == nil && keys.Step == nil:
 	case keys.Min == nil || keys.Max == nil:
-		err = &SettingError{place, keys.Name + " needs both min and max for a range, or else only values"}
+		err = usage.KeyErrorf(place, "%s", keys.Name+" needs both min and max for a range, or else only values")
 	case keys.Step != nil && *keys.Step < 1:
-		err = &SettingError{place + ".step", "must be at least 1"}
+		err = usage.KeyErrorf(place+".step", "must be at least 1")
 	default:
 		param.Range = &Range{*keys.Min, *keys.Max, *cmp.Or(keys.Step, new(int64))}
 	}

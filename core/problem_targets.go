@@ -1,12 +1,13 @@
 package core
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // A TargetSetup is one [[target]] table.
@@ -30,9 +31,9 @@ func (t TargetSetup) Blame(err error) error {
 	if err == nil || t.Name == "" {
 		return err
 	}
-	if wrong, ok := errors.AsType[*SettingError](err); ok {
+	if wrong, ok := usage.AsKeyError(err); ok {
 		if key, own := strings.CutPrefix(wrong.Key, "evaluator"); own {
-			return &SettingError{"target." + t.Name + key, wrong.Message}
+			return usage.KeyErrorf("target."+t.Name+key, "%s", wrong.Message)
 		}
 	}
 	return fmt.Errorf("%s: %w", t.Name, err)
@@ -57,13 +58,13 @@ func (p *Problem) decodeTargets(tables []Settings) error {
 		}
 	}
 	if len(tables) > 0 && !slices.ContainsFunc(p.Setup.Targets, func(t TargetSetup) bool { return !t.HeldOut }) {
-		return &SettingError{"target.1.held_out", "every target is held out, so there is none to search on; set it to false for some"}
+		return usage.KeyErrorf("target.1.held_out", "every target is held out, so there is none to search on; set it to false for some")
 	}
 	return nil
 }
 
 func (p *Problem) decodeTarget(place string, table Settings) (t TargetSetup, err error) {
-	own, overrides := table.split("name", "group", "held_out")
+	own, overrides := table.Split("name", "group", "held_out")
 	if err := own.Decode(place, &t); err != nil {
 		return t, err
 	}
@@ -72,17 +73,17 @@ func (p *Problem) decodeTarget(place string, table Settings) (t TargetSetup, err
 	case err != nil:
 		return t, err
 	case keys.Use != p.Use:
-		return t, &SettingError{place + ".use", "all targets have one evaluator; give use in [evaluator] alone"}
+		return t, usage.KeyErrorf(place+".use", "all targets have one evaluator; give use in [evaluator] alone")
 	case strings.TrimSpace(t.Name) == "" || strings.ContainsFunc(t.Name+t.Group, unicode.IsControl):
-		return t, &SettingError{place, `needs a name on one line, as in: name = "sort"`}
+		return t, usage.KeyErrorf(place, `needs a name on one line, as in: name = "sort"`)
 	case slices.ContainsFunc(p.Setup.Targets, func(other TargetSetup) bool { return strings.EqualFold(other.Name, t.Name) }):
-		return t, &SettingError{place + ".name", fmt.Sprintf("%q is taken; give each target its own", t.Name)}
+		return t, usage.KeyErrorf(place+".name", "%q is taken; give each target its own", t.Name)
 	}
 	var names []string
 	for key := range overrides {
 		names = append(names, strings.ToLower(key))
 	}
-	_, t.Settings = p.Setup.Settings.split(names...)
+	_, t.Settings = p.Setup.Settings.Split(names...)
 	maps.Copy(t.Settings, overrides)
 	return t, nil
 }

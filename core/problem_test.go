@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/need"
 )
 
@@ -80,7 +81,7 @@ func TestProblemMistakesNameThePlace(t *testing.T) {
 		if err == nil {
 			err = p.Locate(p.Setup.Decode(&sourceSettings{}))
 		}
-		if _, ok := errors.AsType[*core.ProblemError](err); !ok || !strings.HasPrefix(err.Error(), c.want) || len(err.Error()) > 1000 {
+		if _, ok := errors.AsType[*usage.Error](err); !ok || !strings.HasPrefix(err.Error(), c.want) || len(err.Error()) > 1000 {
 			t.Errorf("got %.1000v\nwant %s", err, c.want)
 		}
 	}
@@ -94,7 +95,7 @@ func FuzzParseProblem(f *testing.F) {
 		if err == nil {
 			err = p.Locate(p.Setup.Decode(&sourceSettings{}))
 		}
-		if wrong, ok := errors.AsType[*core.ProblemError](err); err != nil && (!ok || wrong.Line > 1+strings.Count(text, "\n")) {
+		if wrong, ok := errors.AsType[*usage.Error](err); err != nil && (!ok || wrong.Line > 1+strings.Count(text, "\n")) {
 			t.Errorf("the error has no place in the file: %v", err)
 		}
 	})

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // A session is the state that the searches of a run, or of a comparison, share.
@@ -84,7 +86,7 @@ func (s *session) newSite(ctx context.Context, target *Target) (t *site, err err
 	if metrics := t.scorer.baseline; metrics != nil {
 		cost, failure := t.scorer.lenient().cost(metrics)
 		if failure != nil {
-			return nil, &SettingError{"objective." + s.Objective.direction(), fmt.Sprintf("must be a number, but for the baseline of %s, %s", target.Name, failure.Message)}
+			return nil, usage.KeyErrorf("objective."+s.Objective.direction(), "must be a number, but for the baseline of %s, %s", target.Name, failure.Message)
 		}
 		t.baseline = &Score{Objective: t.scorer.Value(cost), Metrics: metrics}
 		if _, failure := t.scorer.cost(metrics); failure == nil {

@@ -1,12 +1,12 @@
 package core
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/attune/attune/core/internal/constraint"
 	"github.com/attune/attune/core/internal/solver"
+	"github.com/attune/attune/core/usage"
 )
 
 // completeStarts gives each start the valid values nearest to the middle, for
@@ -31,12 +31,12 @@ func (s *Space) completeStart(def SpaceDef, start Point) (Point, error) {
 	for _, p := range s.Params {
 		names = append(names, p.Name)
 		if value, given := start.Params[p.Name]; given && p.Index(value) < 0 {
-			return start, &SettingError{"param." + p.Name + ".start", fmt.Sprintf("%s must be one of %s", value, p.describeValues())}
+			return start, usage.KeyErrorf("param."+p.Name+".start", "%s must be one of %s", value, p.describeValues())
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(start.Params)) {
 		if !slices.Contains(names, name) {
-			return start, &SettingError{"space.starts", fmt.Sprintf("there is no parameter %q%s", name, Suggest(name, names))}
+			return start, usage.KeyErrorf("space.starts", "there is no parameter %q%s", name, usage.Suggest(name, names))
 		}
 	}
 	p := start.Clone()
@@ -51,7 +51,7 @@ func (s *Space) completeStart(def SpaceDef, start Point) (Point, error) {
 		if first := slices.IndexFunc(s.Params, func(p Param) bool { _, given := start.Params[p.Name]; return given }); first >= 0 && len(s.Starts) == 0 {
 			key = "param." + names[first] + ".start"
 		}
-		return p, &SettingError{key, fmt.Sprintf("the starting point is outside the space: %v; start elsewhere", err)}
+		return p, usage.KeyErrorf(key, "the starting point is outside the space: %v; start elsewhere", err)
 	}
 	return p, nil
 }

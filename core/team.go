@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // A team is the runs that one call of Search may reach: one for each target, and
@@ -46,7 +48,7 @@ func (t *team) over(targets []string) (Run, error) {
 		}
 	}
 	if i := slices.IndexFunc(targets, func(name string) bool { return !slices.Contains(all, name) }); i >= 0 {
-		return nil, fmt.Errorf("this search has no target %q, and only a joint strategy sees them all%s", targets[i], Suggest(targets[i], all))
+		return nil, fmt.Errorf("this search has no target %q, and only a joint strategy sees them all%s", targets[i], usage.Suggest(targets[i], all))
 	}
 	key := strings.Join(names, "\x00")
 	switch {

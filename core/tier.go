@@ -3,6 +3,8 @@ package core
 import (
 	"fmt"
 	"slices"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // A tier is the first thing that answered a proposal.
@@ -40,7 +42,7 @@ func tiersOf(names []string) (s tiers, err error) {
 	for _, name := range names {
 		i := slices.Index(Tiers(), name)
 		if i < 0 {
-			return 0, fmt.Errorf("the cache has no tier %q%s", name, Suggest(name, Tiers()))
+			return 0, fmt.Errorf("the cache has no tier %q%s", name, usage.Suggest(name, Tiers()))
 		}
 		s |= 1 << i
 	}

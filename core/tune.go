@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/attune/attune/core/usage"
 )
 
 // A Config is one run.
@@ -72,7 +74,7 @@ func Tune(ctx context.Context, config Config) (*Result, error) {
 func (s *session) tune(ctx context.Context) (_ *Result, err error) {
 	if s.Description.Checks {
 		if err := s.check(ctx, nil); err != nil {
-			return nil, &SettingError{"evaluator.check", "fails on the baseline: " + err.Error()}
+			return nil, usage.KeyErrorf("evaluator.check", "%s", "fails on the baseline: "+err.Error())
 		}
 	}
 	if s.journal, err = s.openJournal(false); err != nil {

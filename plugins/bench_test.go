@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/internal/toy"
 	"github.com/attune/attune/plugins"
 )
@@ -36,7 +37,7 @@ func BenchmarkStrategy(b *testing.B) {
 	for _, batch := range []string{"1", "256"} {
 		options, local := core.Settings{"batch": []byte(batch)}, &sampler{}
 		served, err := plugins.StartStrategy(b.Context(), path, options, plugins.Patience, hclog.NewNullLogger())
-		if err != nil || core.Configure(local, options) != nil {
+		if err != nil || settings.Configure(local, options) != nil {
 			b.Fatal(err)
 		}
 		defer served.Close()

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
@@ -171,7 +172,7 @@ func errorToWire(err error) error {
 	if f, ok := errors.AsType[*core.Failure](err); ok {
 		detailed, err = status.New(codes.Aborted, string(f.Cause)).WithDetails(
 			failureToWire(f))
-	} else if e, ok := errors.AsType[*core.SettingError](err); ok {
+	} else if e, ok := usage.AsKeyError(err); ok {
 		detailed, err = status.New(codes.InvalidArgument, e.Key).WithDetails(&wire.SettingError{Key: e.Key, Message: text(e.Message)})
 	}
 	switch {

@@ -20,7 +20,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/internal/trace"
 )
@@ -106,7 +106,7 @@ func (l *launch) open(ctx context.Context, limit time.Duration, first func(conte
 		return nil, err
 	}
 	err = errorFromWire(err)
-	if _, own := errors.AsType[*core.SettingError](err); own || !l.outside {
+	if _, own := usage.AsKeyError(err); own || !l.outside {
 		return nil, err
 	}
 	return nil, p.fault("could not open: %v", err)

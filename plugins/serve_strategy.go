@@ -14,12 +14,13 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/plugins/internal/wire"
 )
 
 // ServeStrategy answers the host until it is done. Call it from main, and print
 // nothing to standard output before it. If the strategy is a pointer to a struct,
-// its fields are its options, as [core.Configure] sets them.
+// its fields are its options, as [settings.Configure] sets them.
 func ServeStrategy(strategy core.Strategy) {
 	serve(func(s *grpc.Server, _ hclog.Logger) {
 		wire.RegisterStrategyServer(s, &strategyServer{strategy: strategy})
@@ -58,7 +59,7 @@ func (s *strategyServer) Open(_ context.Context, in *wire.Options) (*wire.Manife
 	var options core.Settings
 	err := json.Unmarshal([]byte(in.GetValues()), &options)
 	if err == nil {
-		err = core.Configure(s.strategy, options)
+		err = settings.Configure(s.strategy, options)
 	}
 	joint, ok := s.strategy.(core.JointStrategy)
 	return &wire.Manifest{Joint: ok && joint.Joint()}, errorToWire(err)

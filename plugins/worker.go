@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/overtime"
 	"github.com/attune/attune/internal/trace"
 	"github.com/attune/attune/plugins/internal/wire"
@@ -242,7 +243,7 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 	// children, which are in its own process group.
 	if failure, ok := errors.AsType[*core.Failure](err); ok && failure.Cause == core.CauseTimeout {
 		w.stop()
-	} else if _, own := errors.AsType[*core.SettingError](err); !ok && !own && w.host.outside && !errors.Is(err, errors.ErrUnsupported) {
+	} else if _, own := usage.AsKeyError(err); !ok && !own && w.host.outside && !errors.Is(err, errors.ErrUnsupported) {
 		return w.process.fault("failed: %v", err)
 	}
 	return err

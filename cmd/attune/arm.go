@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/arm"
 )
 
@@ -68,9 +69,9 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	memory, badMemory := humanize.ParseBytes(s.memory)
 	output, badOutput := humanize.ParseBytes(s.output)
 	if cmp.Or(badMemory, badOutput) != nil || min(memory, output, s.instructions) == 0 {
-		return 0, mistake("--memory and --max-output take a size such as 64MB, and all limits must be above 0")
+		return 0, usage.Errorf("--memory and --max-output take a size such as 64MB, and all limits must be above 0")
 	} else if err := arm.CheckModel(s.model); err != nil {
-		return 0, mistake("--model: %v", err)
+		return 0, usage.Errorf("--model: %v", err)
 	} else if s.stats == "" && s.profile == "" {
 		s.model = arm.NoCycles
 	}
@@ -79,16 +80,16 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	}
 	elf, err := arm.ReadFile(args[0])
 	if err != nil {
-		return 0, mistake("%v", err)
+		return 0, usage.Errorf("%v", err)
 	}
 	m, err := arm.Load(elf, arm.Options{Model: s.model, Memory: memory})
 	if err != nil {
-		return 0, mistake("%s: %v", args[0], err)
+		return 0, usage.Errorf("%s: %v", args[0], err)
 	}
 	defer m.Close()
 	files, err := arm.ReadFiles("", args[1:], s.inputs)
 	if err != nil {
-		return 0, mistake("%v", err)
+		return 0, usage.Errorf("%v", err)
 	}
 	result, err := m.Run(ctx, arm.Input{Args: args, Files: files, MaxInstructions: s.instructions, MaxOutput: output, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 	if result == nil {

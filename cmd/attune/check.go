@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/plugins"
 	"github.com/attune/attune/strategies/conformance"
 	"github.com/attune/attune/strategies/random"
@@ -69,7 +70,7 @@ func (f *checkFlags) checkStrategy(ctx context.Context, path string) error {
 	}
 	strategy, stop, err := chosen.start(ctx, f.patience, f.log())
 	if errors.Is(err, plugins.ErrOtherKind) {
-		return mistake("%s is an evaluator, which needs a problem to be checked on; name a problem file that uses it", path)
+		return usage.Errorf("%s is an evaluator, which needs a problem to be checked on; name a problem file that uses it", path)
 	} else if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (f *checkFlags) checkEvaluator(ctx context.Context, path string) (err error
 	f.report("the problem is described the same way twice", err)
 
 	result, err := core.Tune(ctx, config)
-	if _, mistaken := errors.AsType[*core.SettingError](err); mistaken {
+	if _, mistaken := usage.AsKeyError(err); mistaken {
 		return problem.Locate(err)
 	} else if errors.Is(err, core.ErrCacheDiffers) {
 		err = fmt.Errorf("%w\nequal hashes must mean equal results, and a metric that is noisy must be listed as timed", err)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +15,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/settings"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/plugins"
 )
 
@@ -56,7 +57,7 @@ func chooseStrategy(flag, given string, problem *core.Problem, options []string,
 	c := &choice{label: strings.ToLower(name), problem: problem, flags: core.Settings{}}
 	if strategies[c.label].create == nil {
 		if _, err := os.Stat(name); err != nil && !strings.Contains(name, "/") {
-			return nil, mistake("%s: there is no strategy or file %q%s", flag, name, core.Suggest(name, names(strategies)))
+			return nil, usage.Errorf("%s: there is no strategy or file %q%s", flag, name, usage.Suggest(name, names(strategies)))
 		}
 		c.label, c.plugin = name, true
 	}
@@ -68,7 +69,7 @@ func chooseStrategy(flag, given string, problem *core.Problem, options []string,
 	for _, option := range slices.Concat(options, own) {
 		key, value, ok := strings.Cut(option, "=")
 		if !ok {
-			return nil, mistake("--option %s: must be KEY=VALUE", option)
+			return nil, usage.Errorf("--option %s: must be KEY=VALUE", option)
 		}
 		text := []byte(value)
 		if !json.Valid(text) {
@@ -92,15 +93,15 @@ func (c *choice) readTable(table string, rivals []string) error {
 	case name == shortName(c.label) && (!c.plugin || strategies[name].create == nil):
 		c.table, c.fromFile = "strategy."+table, c.problem.Options[table]
 	case strategies[name].create != nil:
-		return within("strategy."+table, core.Configure(strategies[name].create(), c.problem.Options[table]))
+		return within("strategy."+table, settings.Configure(strategies[name].create(), c.problem.Options[table]))
 	case !c.plugin && len(name) > 2 && len(name) <= len(c.label) && levenshtein.ComputeDistance(name, c.label) == 1 && !slices.ContainsFunc(rivals, owns):
-		return &core.SettingError{Key: "strategy." + table, Message: "there is no such strategy" + core.Suggest(table, names(strategies))}
+		return &core.SettingError{Key: "strategy." + table, Message: "there is no such strategy" + usage.Suggest(table, names(strategies))}
 	}
 	return nil
 }
 
 func within(table string, err error) error {
-	if wrong, ok := errors.AsType[*core.SettingError](err); ok {
+	if wrong, ok := usage.AsKeyError(err); ok {
 		wrong.Key = table + "." + wrong.Key
 	}
 	return err
@@ -120,10 +121,10 @@ func (c *choice) start(ctx context.Context, patience time.Duration, log hclog.Lo
 		strategy, stop = process, func() { _ = process.Close() } // At worst a socket is left in the temporary folder.
 	} else {
 		strategy, stop = strategies[c.label].create(), func() {}
-		err = core.Configure(strategy, options)
+		err = settings.Configure(strategy, options)
 	}
-	if wrong, ok := errors.AsType[*core.SettingError](err); ok && (c.flags[wrong.Key] != nil || c.fromFile == nil) {
-		err = mistake("--option %v", err)
+	if wrong, ok := usage.AsKeyError(err); ok && (c.flags[wrong.Key] != nil || c.fromFile == nil) {
+		err = usage.Errorf("--option %v", err)
 	} else if ok {
 		err = c.problem.Locate(within(c.table, err))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/comparison"
 	"github.com/attune/attune/plugins"
 	"github.com/attune/attune/strategies/exhaustive"
@@ -79,22 +80,22 @@ func (f *compareFlags) check(problems []string) error {
 	}
 	switch {
 	case f.seeds < 1 || f.budget < 1:
-		return mistake("--seeds and --budget must be at least 1")
+		return usage.Errorf("--seeds and --budget must be at least 1")
 	case len(f.strategies) == 0:
-		return mistake("--strategies must name some of %s", strings.Join(names(strategies), ", "))
+		return usage.Errorf("--strategies must name some of %s", strings.Join(names(strategies), ", "))
 	case float64(f.seeds)*float64(f.budget)*float64(len(f.strategies)*len(problems)) > maxCompared:
-		return mistake("this comparison passes the limit of %d trials in all; lower --seeds or --budget", maxCompared)
+		return usage.Errorf("this comparison passes the limit of %d trials in all; lower --seeds or --budget", maxCompared)
 	}
 	for _, list := range [][]string{f.strategies, problems} {
 		for i, name := range list {
 			if slices.Index(list, name) < i {
-				return mistake("%s is named twice; keep one", name)
+				return usage.Errorf("%s is named twice; keep one", name)
 			}
 		}
 	}
 	for _, option := range f.options {
 		if !slices.ContainsFunc(f.strategies, func(name string) bool { return len(optionsOf(name, []string{option})) > 0 }) {
-			return mistake("--option %s: must begin with one of the strategies compared, as in ga.population=10", option)
+			return usage.Errorf("--option %s: must begin with one of the strategies compared, as in ga.population=10", option)
 		}
 	}
 	if err := checkReports(f.html, f.csv); err != nil {
@@ -202,7 +203,7 @@ func (f *compareFlags) enter(ctx context.Context, e entry, t *tally) (contestant
 			continue
 		}
 		strategy, end, err := e.choices[i].start(ctx, f.patience, f.log())
-		if _, mistaken := errors.AsType[*core.ProblemError](err); mistaken || ctx.Err() != nil && err != nil {
+		if _, mistaken := errors.AsType[*usage.Error](err); mistaken || ctx.Err() != nil && err != nil {
 			return nil, stop, err
 		} else if err != nil {
 			t.faults[name] = err.Error()

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -151,7 +152,7 @@ func makeExport(ctx context.Context, o *opened, choices []core.Choice, shared []
 // writeExport returns no command for an evaluator that has no export of its own.
 func writeExport(ctx context.Context, o *opened, choices []core.Choice, shared []core.Shared, dir string) (command []string, err error) {
 	if dir == "" {
-		return nil, mistake("--out must name a folder")
+		return nil, usage.Errorf("--out must name a folder")
 	}
 	export, err := makeExport(ctx, o, choices, shared)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -50,9 +51,9 @@ func initCommand() *cobra.Command {
 			}
 			switch i := slices.Index(kinds, kind); {
 			case i < 0:
-				return mistake("there is no kind %q%s", kind, core.Suggest(kind, kinds))
+				return usage.Errorf("there is no kind %q%s", kind, usage.Suggest(kind, kinds))
 			case i < 3 && !hasC, kind == "rtl" && found.Sources == nil:
-				return mistake("there are no C files here, or in src; go to the folder that has them")
+				return usage.Errorf("there are no C files here, or in src; go to the folder that has them")
 			}
 			return writeTemplates(kind, found)
 		},
@@ -74,7 +75,7 @@ func writeTemplates(kind string, found any) error {
 	for _, t := range all.Templates() {
 		var text bytes.Buffer
 		if _, err := os.Lstat(t.Name()); !errors.Is(err, fs.ErrNotExist) {
-			return mistake("%s is here already; edit it, or move it away first", t.Name())
+			return usage.Errorf("%s is here already; edit it, or move it away first", t.Name())
 		} else if err := t.Execute(&text, found); err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/version"
 )
 
@@ -56,7 +56,9 @@ func execute() int {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		// Without this, cobra takes an unknown shell for a wish for help.
-		completion.RunE = func(*cobra.Command, []string) error { return mistake("name a shell: bash, zsh, fish or powershell") }
+		completion.RunE = func(*cobra.Command, []string) error {
+			return usage.Errorf("name a shell: bash, zsh, fish or powershell")
+		}
 	}
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
@@ -67,13 +69,8 @@ func execute() int {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 		return exitMistake
 	}
-	if _, ok := errors.AsType[*core.ProblemError](err); ok {
+	if _, ok := errors.AsType[*usage.Error](err); ok {
 		return exitMistake
 	}
 	return exitNoResult
-}
-
-// mistake is an error in the command line.
-func mistake(format string, args ...any) error {
-	return &core.ProblemError{Message: fmt.Sprintf(format, args...)}
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/comparison"
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/paths"
@@ -39,7 +40,7 @@ func isSignedFile(path string) bool {
 }
 
 func errNotOurs(flag, path string) error {
-	return mistake("%s: %s was not written by attune, and would be lost; name another place", flag, path)
+	return usage.Errorf("%s: %s was not written by attune, and would be lost; name another place", flag, path)
 }
 
 // checkFolder refuses a folder in which no file can be made. It need not exist yet.
@@ -54,7 +55,7 @@ func checkFolder(flag, dir string) error {
 	// Only trying tells: permissions say nothing of a read-only file system, or of root.
 	probe, err := os.MkdirTemp(existing, ".attune-")
 	if err != nil {
-		return mistake("%s: cannot write in %s: %v", flag, dir, withoutPath(err))
+		return usage.Errorf("%s: cannot write in %s: %v", flag, dir, withoutPath(err))
 	}
 	return os.Remove(probe)
 }
@@ -71,7 +72,7 @@ func checkReplace(flag, path string) error { return checkFile(flag, path, isSign
 
 func checkFile(flag, path string, isOurs func(path string) bool) error {
 	if strings.HasSuffix(path, "/") {
-		return mistake("%s: %s names a folder; name a file", flag, path)
+		return usage.Errorf("%s: %s names a folder; name a file", flag, path)
 	}
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return checkFolder(flag, filepath.Dir(path))
@@ -79,9 +80,9 @@ func checkFile(flag, path string, isOurs func(path string) bool) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return mistake("%s: cannot write %s: %v", flag, path, withoutPath(err))
+		return usage.Errorf("%s: cannot write %s: %v", flag, path, withoutPath(err))
 	case info.IsDir():
-		return mistake("%s: %s is a folder; name a file", flag, path)
+		return usage.Errorf("%s: %s is a folder; name a file", flag, path)
 	case !info.Mode().IsRegular():
 		return nil // A pipe or a terminal holds nothing to lose.
 	case info.Size() > 0 && !isOurs(path):
@@ -89,7 +90,7 @@ func checkFile(flag, path string, isOurs func(path string) bool) error {
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
-		return mistake("%s: cannot write %s: %v", flag, path, withoutPath(err))
+		return usage.Errorf("%s: cannot write %s: %v", flag, path, withoutPath(err))
 	}
 	return file.Close()
 }
@@ -97,7 +98,7 @@ func checkFile(flag, path string, isOurs func(path string) bool) error {
 // checkReports refuses the files of a comparison's --html and --csv. Either may be empty.
 func checkReports(html, csv string) error {
 	if html != "" && filepath.Clean(html) == filepath.Clean(csv) {
-		return mistake("--html and --csv both name %s; give each its own file", html)
+		return usage.Errorf("--html and --csv both name %s; give each its own file", html)
 	}
 	return cmp.Or(checkOutput("--html", html, comparison.IsReport), checkOutput("--csv", csv, comparison.IsReport))
 }
@@ -109,7 +110,7 @@ func checkOutput(flag, path string, isOurs func(path string) bool) error {
 	}
 	dir := filepath.Dir(path)
 	if _, err := os.Stat(dir); err != nil {
-		return mistake("%s cannot be written, because there is no folder %s; make it first", path, dir)
+		return usage.Errorf("%s cannot be written, because there is no folder %s; make it first", path, dir)
 	}
 	return checkFile(flag, path, isOurs)
 }
@@ -178,13 +179,13 @@ func checkExported(path string, isOurs func(content []byte) bool) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
-		return mistake("--out: %v", err)
+		return usage.Errorf("--out: %v", err)
 	case !info.Mode().IsRegular():
 		return errNotOurs("--out", path)
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return mistake("--out: %v", err)
+		return usage.Errorf("--out: %v", err)
 	}
 	if !isOurs(content) {
 		return errNotOurs("--out", path)

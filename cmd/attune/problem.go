@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/plugins"
 )
@@ -73,9 +74,9 @@ func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
 		evaluator["compile_commands"] = files[0]
 		delete(evaluator, "sources")
 	case len(files) > 1:
-		return nil, mistake("%s is not a C file; name either one problem file or only C files", files[other])
+		return nil, usage.Errorf("%s is not a C file; name either one problem file or only C files", files[other])
 	case len(cflags) > 0 && isProblemFile(files[0]):
-		return nil, mistake("flags after -- go with C files; with a problem file, put them in its cflags")
+		return nil, usage.Errorf("flags after -- go with C files; with a problem file, put them in its cflags")
 	default:
 		return readProblemFile(files[0])
 	}
@@ -111,7 +112,7 @@ func isProblemFile(path string) bool {
 
 func readProblemFile(path string) (*core.Problem, error) {
 	if !isProblemFile(path) {
-		return nil, mistake("%s is no input that attune takes. Name C or C++ files (.c, .cc, .cpp, .cxx), "+
+		return nil, usage.Errorf("%s is no input that attune takes. Name C or C++ files (.c, .cc, .cpp, .cxx), "+
 			"a compile_commands.json, or a problem file (.toml). To tune a program in another language, "+
 			"begin with 'attune init command'", path)
 	}
@@ -136,7 +137,7 @@ func (f *problemFlags) host(problem *core.Problem) (*plugins.Host, error) {
 	}
 	use := strings.ToLower(problem.Use)
 	if evaluators[use] == nil {
-		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + core.Suggest(use, names(evaluators)) + "; a plugin's path has a slash, as in ./" + problem.Use}
+		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + usage.Suggest(use, names(evaluators)) + "; a plugin's path has a slash, as in ./" + problem.Use}
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/rtl"
 	"github.com/attune/attune/internal/winners"
 )
@@ -23,16 +24,16 @@ func rtlCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, files []string) error {
 			if err := options.Check(order); err != nil {
-				return mistake("%v", err)
+				return usage.Errorf("%v", err)
 			}
 			for _, file := range files {
 				source, err := os.Stat(file)
 				if err != nil {
-					return mistake("%v", err)
+					return usage.Errorf("%v", err)
 				}
 				for _, path := range []string{output, listing, text} {
 					if other, err := os.Stat(path); err == nil && os.SameFile(source, other) {
-						return mistake("%s is a source, and would be overwritten; name another output", path)
+						return usage.Errorf("%s is a source, and would be overwritten; name another output", path)
 					}
 				}
 			}
@@ -40,7 +41,7 @@ func rtlCommand() *cobra.Command {
 			if saved != "" {
 				file, err := winners.Read(saved)
 				if err != nil {
-					return mistake("--winners: %v", err)
+					return usage.Errorf("--winners: %v", err)
 				}
 				for _, w := range file.Winners {
 					steps[w.Target] = w.Sequence

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/plugins"
 )
@@ -70,11 +71,11 @@ func (f *runFlags) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	switch {
 	case given("budget") && f.budget < 1:
-		return mistake("--budget must be at least 1")
+		return usage.Errorf("--budget must be at least 1")
 	case given("time") && f.time <= 0:
-		return mistake("--time must be more than 0, such as 90s or 10m")
+		return usage.Errorf("--time must be more than 0, such as 90s or 10m")
 	case given("total-budget") && f.total < 1:
-		return mistake("--total-budget must be at least 1")
+		return usage.Errorf("--total-budget must be at least 1")
 	case !given("budget") && !given("time") && !given("total-budget"):
 		f.budget = defaultBudget
 	}

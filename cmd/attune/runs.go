@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/internal/history"
 )
@@ -51,7 +52,7 @@ func oneRunCommand(cmd *cobra.Command, do func(*core.Store, core.StoredRun) erro
 		if err != nil {
 			return err
 		} else if run.Compared {
-			return mistake("run %d is a comparison; repeat it with --html or --csv, which replays it from the store", run.ID)
+			return usage.Errorf("run %d is a comparison; repeat it with --html or --csv, which replays it from the store", run.ID)
 		}
 		return do(store, run)
 	})
@@ -61,7 +62,7 @@ func findRun(runs []core.StoredRun, number string) (core.StoredRun, error) {
 	if i := slices.IndexFunc(runs, func(r core.StoredRun) bool { return strconv.Itoa(r.ID) == number }); i >= 0 {
 		return runs[i], nil
 	}
-	return core.StoredRun{}, mistake("the store has no run %q; 'attune runs' lists their numbers", number)
+	return core.StoredRun{}, usage.Errorf("the store has no run %q; 'attune runs' lists their numbers", number)
 }
 
 type jsonListed struct {
@@ -140,7 +141,7 @@ func reportCommand() *cobra.Command {
 	path := cmd.Flags().String("html", "run.html", "write to this `FILE`")
 	return oneRunCommand(cmd, func(store *core.Store, run core.StoredRun) error {
 		if *path == "" {
-			return mistake("--html must name a file")
+			return usage.Errorf("--html must name a file")
 		} else if err := checkReplace("--html", *path); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/plugins"
 )
 
@@ -49,17 +50,17 @@ func (f *searchFlags) registerPatience(cmd *cobra.Command) {
 func (f *searchFlags) check() error {
 	switch {
 	case f.listen != "" && f.nats != "":
-		return mistake("--listen starts a server, and --nats uses one; give one of them")
+		return usage.Errorf("--listen starts a server, and --nats uses one; give one of them")
 	case f.jobs < 0 || f.jobs > maxJobs || f.jobs == 0 && !f.spreads():
-		return mistake("-j must be from 1 to %d, or 0 to leave all trials to workers", maxJobs)
+		return usage.Errorf("-j must be from 1 to %d, or 0 to leave all trials to workers", maxJobs)
 	case f.patience <= 0:
-		return mistake("--strategy-timeout must be more than 0, such as 2m")
+		return usage.Errorf("--strategy-timeout must be more than 0, such as 2m")
 	case f.noCache && f.verifyCache:
-		return mistake("--verify-cache has nothing to verify with --no-cache; give one of them")
+		return usage.Errorf("--verify-cache has nothing to verify with --no-cache; give one of them")
 	}
 	for _, name := range f.without {
 		if !slices.Contains(core.Tiers(), name) {
-			return mistake("--without: the cache has no tier %q%s", name, core.Suggest(name, core.Tiers()))
+			return usage.Errorf("--without: the cache has no tier %q%s", name, usage.Suggest(name, core.Tiers()))
 		}
 	}
 	return nil

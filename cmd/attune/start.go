@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -13,7 +14,7 @@ import (
 func readStart(path string, problem *core.Problem) (*winners.File, error) {
 	file, err := winners.Read(path)
 	if err != nil {
-		return nil, mistake("--start: %v", err)
+		return nil, usage.Errorf("--start: %v", err)
 	}
 	var steps map[string][]string
 	if json.Unmarshal(problem.Setup.Settings["steps"], &steps) == nil {
@@ -66,7 +67,7 @@ func addStarts(targets []core.Target, problem *core.Problem, path string) error 
 		targets[i].Space.Starts = slices.Insert(slices.Clone(target.Space.Starts), min(1, len(target.Space.Starts)), starts...)
 	}
 	if !known {
-		return mistake("--start: %s has no winner for a target of this problem, such as %s", path, targets[0].Name)
+		return usage.Errorf("--start: %s has no winner for a target of this problem, such as %s", path, targets[0].Name)
 	}
 	return nil
 }

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/settings"
 )
 
 type strategyListing struct {
-	Name    string        `json:"name"`
-	Doc     string        `json:"doc"`
-	Options []core.Option `json:"options"`
+	Name    string            `json:"name"`
+	Doc     string            `json:"doc"`
+	Options []settings.Option `json:"options"`
 }
 
 func strategiesCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func strategiesCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			var listings []strategyListing
 			for _, name := range names(strategies) {
-				listings = append(listings, strategyListing{name, strategies[name].doc, core.OptionsOf(strategies[name].create())})
+				listings = append(listings, strategyListing{name, strategies[name].doc, settings.Options(strategies[name].create())})
 			}
 			if asJSON {
 				return writeJSON(os.Stdout, map[string]any{"format": jsonFormat, "strategies": listings})

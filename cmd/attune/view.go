@@ -14,11 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/internal/viewer"
 )
 
-var errNoSteps = mistake("this problem's evaluator has no steps to show; those of rtl and llvm have. For a page of any run, use 'attune report' after it")
+var errNoSteps = usage.Errorf("this problem's evaluator has no steps to show; those of rtl and llvm have. For a page of any run, use 'attune report' after it")
 
 type viewFlags struct {
 	problemFlags

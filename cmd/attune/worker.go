@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/cluster"
 )
 
@@ -27,11 +28,11 @@ token in ` + cluster.TokenVariable + ` can send it anything. Ctrl-C hands its tr
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if w.Slots < 1 || w.Slots > maxJobs {
-				return mistake("-j must be from 1 to %d", maxJobs)
+				return usage.Errorf("-j must be from 1 to %d", maxJobs)
 			} else if w.Patience <= 0 {
-				return mistake("--wait must be more than 0, such as 10m")
+				return usage.Errorf("--wait must be more than 0, such as 10m")
 			} else if info, err := os.Stat(w.Dir); w.Dir != "" && (err != nil || !info.IsDir()) {
-				return mistake("--dir: there is no folder %s; make it first", w.Dir)
+				return usage.Errorf("--dir: there is no folder %s; make it first", w.Dir)
 			}
 			ctx, _, release := onSignals(cmd.Context())
 			defer release()

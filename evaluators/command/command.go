@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/arm"
 	"github.com/attune/attune/internal/paths"
 )
@@ -99,7 +100,7 @@ func (e *evaluator) check() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Baseline)) {
 		if !slices.Contains(e.paramNames(), name) {
-			return wrong("baseline", "there is no parameter %q%s", name, core.Suggest(name, e.paramNames()))
+			return wrong("baseline", "there is no parameter %q%s", name, usage.Suggest(name, e.paramNames()))
 		}
 	}
 	return nil
@@ -141,7 +142,7 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	}
 	for _, name := range e.Timed {
 		if !slices.Contains(e.setup.Needs, name) {
-			e.log.Warn(fmt.Sprintf("timed names %q, which the objective does not use%s", name, core.Suggest(name, e.setup.Needs)))
+			e.log.Warn(fmt.Sprintf("timed names %q, which the objective does not use%s", name, usage.Suggest(name, e.setup.Needs)))
 		}
 	}
 	d := &core.Description{

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/tail"
 	"github.com/attune/attune/internal/trace"
 )
@@ -160,7 +161,7 @@ func (e *evaluator) read(end ending) (core.Metrics, *core.Failure) {
 		} else if len(metrics) == 1 {
 			return nil, end.fail(core.CauseRun, "the program's last line, %.80q, holds no number for the metric %q; %s", line, name, mend)
 		}
-		return nil, end.fail(core.CauseRun, "the program gave no number for the metric %q%s", name, core.Suggest(name, slices.Collect(maps.Keys(metrics))))
+		return nil, end.fail(core.CauseRun, "the program gave no number for the metric %q%s", name, usage.Suggest(name, slices.Collect(maps.Keys(metrics))))
 	}
 	return metrics, nil
 }

@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 )
 
 // programName is the placeholder for a file that belongs to one build.
@@ -69,7 +70,7 @@ func (e *evaluator) checkPlaceholders() error {
 				name := match[1]
 				miscased := slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) && !mentions(commands[key], k) })
 				if !slices.Contains(known, name) && (miscased || !strings.ContainsAny(word, " \n")) {
-					return wrong(key, "{%s} is no parameter or constant%s", name, core.Suggest(name, known))
+					return wrong(key, "{%s} is no parameter or constant%s", name, usage.Suggest(name, known))
 				}
 			}
 		}

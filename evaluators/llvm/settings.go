@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/arm"
 	"github.com/attune/attune/evaluators/llvm/internal/cflags"
 	"github.com/attune/attune/internal/paths"
@@ -132,5 +133,5 @@ func nearestFile(dir, path string) string {
 	if names == nil {
 		return ""
 	}
-	return core.Suggest(path, names)
+	return usage.Suggest(path, names)
 }

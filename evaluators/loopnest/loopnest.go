@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
 	"github.com/attune/attune/evaluators/loopnest/internal/nest"
@@ -113,7 +114,7 @@ func (e *evaluator) check(machine model.Machine) error {
 	}
 	for _, name := range e.Without {
 		if !slices.Contains(knowledge, name) {
-			return wrong("without", "there is no %q to do without%s", name, core.Suggest(name, knowledge))
+			return wrong("without", "there is no %q to do without%s", name, usage.Suggest(name, knowledge))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Sizes)) {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/rtl/internal/emit"
 	"github.com/attune/attune/evaluators/rtl/internal/front"
 	"github.com/attune/attune/evaluators/rtl/internal/ir"
@@ -155,5 +155,5 @@ func (p *Program) find(name string) (int, error) {
 			return i, nil
 		}
 	}
-	return 0, fmt.Errorf("the program has no function %q%s", name, core.Suggest(name, names))
+	return 0, fmt.Errorf("the program has no function %q%s", name, usage.Suggest(name, names))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 )
 
 // measurements are the content of a table.
@@ -72,7 +73,7 @@ func (p *parser) readHeader(s settings) error {
 	for i, name := range slices.Concat(s.Metrics, s.Ignore) {
 		cell := p.column(name)
 		if cell < 0 {
-			return wrong("ignore", "the table has no column %q%s", name, core.Suggest(name, p.header))
+			return wrong("ignore", "the table has no column %q%s", name, usage.Suggest(name, p.header))
 		}
 		if taken[cell] = true; i < len(s.Metrics) {
 			p.metricCells = append(p.metricCells, cell)

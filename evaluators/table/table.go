@@ -4,7 +4,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -55,7 +55,7 @@ func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, 
 	if err == nil {
 		e.measurements, err = e.parse(text)
 	}
-	if _, located := errors.AsType[*core.SettingError](err); err != nil && !located {
+	if _, located := usage.AsKeyError(err); err != nil && !located {
 		err = wrong("file", "%s: %v", e.File, err)
 	}
 	return e, err
@@ -87,7 +87,7 @@ func (e *evaluator) space() (core.SpaceDef, error) {
 		param := &space.Params[k]
 		c := slices.Index(names, param.Name)
 		if c < 0 {
-			return space, &core.SettingError{Key: "param." + param.Name, Message: "is not a column of " + e.File + core.Suggest(param.Name, names)}
+			return space, &core.SettingError{Key: "param." + param.Name, Message: "is not a column of " + e.File + usage.Suggest(param.Name, names)}
 		}
 		values, indices := narrow(e.columns[c].Values, param)
 		for r := range e.rows.len() {

@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nkeys"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 )
 
 // TokenVariable names the environment variable that holds the token.
@@ -41,7 +41,7 @@ type Access struct {
 }
 
 func mistake(format string, args ...any) error {
-	return &core.ProblemError{Message: fmt.Sprintf(format, args...)}
+	return &usage.Error{Message: fmt.Sprintf(format, args...)}
 }
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 )
 
 var cases = []struct {
@@ -127,7 +128,7 @@ func constraintsHold(s *subject) error {
 
 func unsatisfiable(s *subject) error {
 	s.run(problem{core.SpaceDef{Params: []core.Param{span("x", 1, 9)}, Constraints: []string{"x > 5", "x < 3"}}, rugged}, 100)
-	if wrong, ok := errors.AsType[*core.SettingError](s.err); !ok || !strings.Contains(wrong.Message, `"x > 5" and "x < 3"`) {
+	if wrong, ok := usage.AsKeyError(s.err); !ok || !strings.Contains(wrong.Message, `"x > 5" and "x < 3"`) {
 		return errors.New("the run was not refused")
 	}
 	s.err = nil

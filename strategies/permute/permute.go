@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 )
 
 // Strategy holds the options.
@@ -32,7 +33,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		}
 		first.Sequence = start[0].Trace.ActiveOnly(start[0].Point.Sequence)
 	} else if err := run.Space().Check(first); err != nil {
-		return &core.ProblemError{Message: "the option phases does not fit: " + err.Error()}
+		return &usage.Error{Message: "the option phases does not fit: " + err.Error()}
 	}
 	trials, err := run.Evaluate(ctx, first)
 	o := &orders{run: run, line: slices.Sorted(slices.Values(first.Sequence))}

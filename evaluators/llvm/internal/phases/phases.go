@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
@@ -139,7 +140,7 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 	}
 	p, ok := r.passes[base]
 	if !ok {
-		return nil, fmt.Errorf("LLVM %d has no pass %q%s", r.tools.Major, base, core.Suggest(base, slices.Collect(maps.Keys(r.passes))))
+		return nil, fmt.Errorf("LLVM %d has no pass %q%s", r.tools.Major, base, usage.Suggest(base, slices.Collect(maps.Keys(r.passes))))
 	}
 	// On its own, instcombine aborts unless one round reaches a fixed point.
 	if slices.Contains(p.params, noFixpoint) && !slices.Contains(params, noFixpoint) {
