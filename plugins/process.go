@@ -22,6 +22,7 @@ import (
 
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/proc"
 	"github.com/attune/attune/internal/trace"
 )
 
@@ -205,7 +206,7 @@ func (p *process) connect() error {
 	rpc, err := p.plugin.Client()
 	if p.cmd.Process != nil {
 		p.pid = p.cmd.Process.Pid
-		markDescendants(p.pid)
+		proc.Group{Leader: p.pid}.Track()
 	}
 	if err != nil {
 		return err

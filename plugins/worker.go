@@ -12,9 +12,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/overtime"
+	"github.com/attune/attune/internal/proc"
 	"github.com/attune/attune/internal/trace"
 	"github.com/attune/attune/plugins/internal/wire"
 )
@@ -211,12 +214,18 @@ func (w *Worker) supervise(ctx context.Context, limit time.Duration, do func(con
 			trip(&core.Failure{Cause: core.CauseTimeout, Message: fmt.Sprintf("no result within %v", limit)})
 		}).Stop()
 	}
-	defer time.AfterFunc(nextPoll(w.held, w.host.setup.Memory), func() { watchMemory(watched, pid, w.host.setup.Memory, trip) }).Stop()
+	defer time.AfterFunc(proc.PollInterval(w.held, w.host.setup.Memory), func() {
+		if group := (proc.Group{Leader: pid}); group.WatchMemory(watched, w.host.setup.Memory) {
+			message := "the evaluator passed its memory cap of " + humanize.Bytes(uint64(w.host.setup.Memory))
+			trip(&core.Failure{Cause: core.CauseMemory, Message: message})
+			group.KillDescendants()
+		}
+	}).Stop()
 
 	err := do(watched)
 	// Asking takes as long as a quick call does.
-	if time.Since(w.weighed) >= nextPoll(w.held, w.host.setup.Memory) {
-		w.held, w.weighed = residentBytes(pid), time.Now()
+	if time.Since(w.weighed) >= proc.PollInterval(w.held, w.host.setup.Memory) {
+		w.held, w.weighed = proc.Group{Leader: pid}.LeaderMemory(), time.Now()
 	}
 	w.usage.PeakMemory = max(w.usage.PeakMemory, w.held)
 	switch {

@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/attune/attune/internal/trace/notrace"
 )
 
 // Under these names, any program that has this package is a wrapper or a keeper instead.
@@ -56,10 +58,10 @@ func keep() {
 	os.Exit(0)
 }
 
-// Run is cmd.Run, with the command traced if the host has offered that, and ctx is not from [Without].
-func Run(ctx context.Context, cmd *exec.Cmd) error {
-	if hostSocket == 0 || ctx.Value(untraced{}) != nil {
-		return cmd.Run()
+// Start is cmd.Start, with the command traced if the host has offered that, unless [notrace] has marked ctx.
+func Start(ctx context.Context, cmd *exec.Cmd) error {
+	if hostSocket == 0 || notrace.IsMarked(ctx) {
+		return cmd.Start()
 	}
 	started := make(chan error)
 	tracedThread() <- func() {
@@ -69,10 +71,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		}
 		started <- cmd.Start()
 	}
-	if err := <-started; err != nil {
-		return err
-	}
-	return cmd.Wait()
+	return <-started
 }
 
 // tracedThread returns a channel of work for a thread that has the filter. The processes that

@@ -63,7 +63,7 @@ func (t *Tracer) Close() {
 	}
 }
 
-// Offer lets a built-in evaluator use [Run], and reports whether it can. The command's Env must be set.
+// Offer lets a built-in evaluator use [Start], and reports whether it can. The command's Env must be set.
 func (t *Tracer) Offer(cmd *exec.Cmd) bool {
 	if t.offered == nil || t.Hindered() {
 		return false

@@ -26,5 +26,5 @@ func (*Tracer) Offer(*exec.Cmd) bool { return false }
 // Wrap reports that the evaluator is not traced.
 func (*Tracer) Wrap(*exec.Cmd) bool { return false }
 
-// Run runs a command.
-func Run(_ context.Context, cmd *exec.Cmd) error { return cmd.Run() }
+// Start starts a command.
+func Start(_ context.Context, cmd *exec.Cmd) error { return cmd.Start() }

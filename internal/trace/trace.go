@@ -9,14 +9,13 @@
 //   - The host has a [Tracer], which listens to the filters. It must be an ancestor of the
 //     programs, because many systems let no other process read their memory.
 //   - An evaluator installs a filter, and sends its listener to the host. A built-in one does so
-//     on one thread, from which [Run] starts programs, and is free to start others untraced. A
+//     on one thread, from which [Start] starts programs, and is free to start others untraced. A
 //     plugin is traced as a whole, by way of [Tracer.Wrap].
 //   - A keeper waits beside each listener, and answers it once the host is gone. Without one, a
 //     daemon that a build has left behind, such as a compiler's cache, could open no more files.
 package trace
 
 import (
-	"context"
 	"sync/atomic"
 	"time"
 
@@ -51,8 +50,3 @@ func (t *Tracer) Hindered() bool { return t.hindered.Load() }
 
 // CannotStart is the exit status of a wrapped command whose program could not be started.
 const CannotStart = 126
-
-type untraced struct{}
-
-// Without returns a context under which [Run] does not trace, so that nothing slows a timing down.
-func Without(ctx context.Context) context.Context { return context.WithValue(ctx, untraced{}, true) }

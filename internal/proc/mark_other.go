@@ -1,6 +1,6 @@
 //go:build !linux
 
-package plugins
+package proc
 
 // Memory is watched through /proc, so only Linux has a use for marks.
 
