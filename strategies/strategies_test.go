@@ -1,4 +1,3 @@
-// Package strategies_test holds what must be true of every strategy.
 package strategies_test
 
 import (
@@ -7,27 +6,22 @@ import (
 	"testing"
 
 	"github.com/attune/attune/core"
+	_ "github.com/attune/attune/internal/builtin"
 	"github.com/attune/attune/internal/toy"
-	"github.com/attune/attune/strategies/anneal"
-	"github.com/attune/attune/strategies/astar"
+	"github.com/attune/attune/strategies"
 	"github.com/attune/attune/strategies/auto"
 	"github.com/attune/attune/strategies/conformance"
 	"github.com/attune/attune/strategies/exhaustive"
-	"github.com/attune/attune/strategies/ga"
-	"github.com/attune/attune/strategies/hill"
-	"github.com/attune/attune/strategies/mlga"
-	"github.com/attune/attune/strategies/permute"
-	"github.com/attune/attune/strategies/random"
-	"github.com/attune/attune/strategies/tpe"
 )
 
 func all() map[string]core.Strategy {
 	whole := auto.New()
 	whole.Parts = false
-	return map[string]core.Strategy{
-		"anneal": anneal.New(), "astar": astar.New(), "auto": auto.New(), "auto without parts": whole, "exhaustive": exhaustive.Strategy{},
-		"ga": ga.New(), "hill": hill.New(), "mlga": mlga.New(), "permute": permute.New(), "random": random.Strategy{}, "tpe": tpe.New(),
+	all := map[string]core.Strategy{"auto without parts": whole}
+	for _, d := range strategies.All() {
+		all[d.Name] = d.New()
 	}
+	return all
 }
 
 func each(t *testing.T, test func(*testing.T, core.Strategy)) {

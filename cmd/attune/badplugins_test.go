@@ -16,12 +16,14 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/need"
 	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/strategies"
 )
 
 // actAsPlugin serves as the plugin that this program's name stands for.
 func actAsPlugin(name string) {
 	if builtin, ok := strings.CutPrefix(name, "served-"); ok {
-		plugins.ServeStrategy(strategies[builtin].create())
+		definition, _ := strategies.Lookup(builtin)
+		plugins.ServeStrategy(definition.New())
 	} else if name == "prover" {
 		plugins.ServeStrategy(prover{})
 	} else if name == "joint" {

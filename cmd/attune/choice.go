@@ -18,6 +18,7 @@ import (
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/strategies"
 )
 
 // A choice is a strategy that the user has named, with its options.
@@ -55,9 +56,9 @@ func shortName(name string) string {
 func chooseStrategy(flag, given string, problem *core.Problem, options []string, rivals ...string) (*choice, error) {
 	name, own := splitOptions(given)
 	c := &choice{label: strings.ToLower(name), problem: problem, flags: core.Settings{}}
-	if strategies[c.label].create == nil {
+	if _, builtIn := strategies.Lookup(name); !builtIn {
 		if _, err := os.Stat(name); err != nil && !strings.Contains(name, "/") {
-			return nil, usage.Errorf("%s: there is no strategy or file %q%s", flag, name, usage.Suggest(name, names(strategies)))
+			return nil, usage.Errorf("%s: there is no strategy or file %q%s", flag, name, usage.Suggest(name, strategies.Names()))
 		}
 		c.label, c.plugin = name, true
 	}
@@ -89,13 +90,14 @@ func chooseStrategy(flag, given string, problem *core.Problem, options []string,
 func (c *choice) readTable(table string, rivals []string) error {
 	name := strings.ToLower(table)
 	owns := func(rival string) bool { rival, _ = splitOptions(rival); return shortName(rival) == name }
+	definition, builtIn := strategies.Lookup(name)
 	switch {
-	case name == shortName(c.label) && (!c.plugin || strategies[name].create == nil):
+	case name == shortName(c.label) && (!c.plugin || !builtIn):
 		c.table, c.fromFile = "strategy."+table, c.problem.Options[table]
-	case strategies[name].create != nil:
-		return within("strategy."+table, settings.Configure(strategies[name].create(), c.problem.Options[table]))
+	case builtIn:
+		return within("strategy."+table, settings.Configure(definition.New(), c.problem.Options[table]))
 	case !c.plugin && len(name) > 2 && len(name) <= len(c.label) && levenshtein.ComputeDistance(name, c.label) == 1 && !slices.ContainsFunc(rivals, owns):
-		return &core.SettingError{Key: "strategy." + table, Message: "there is no such strategy" + usage.Suggest(table, names(strategies))}
+		return &core.SettingError{Key: "strategy." + table, Message: "there is no such strategy" + usage.Suggest(table, strategies.Names())}
 	}
 	return nil
 }
@@ -120,7 +122,8 @@ func (c *choice) start(ctx context.Context, patience time.Duration, log hclog.Lo
 		process, err = plugins.StartStrategy(ctx, c.label, options, patience, log)
 		strategy, stop = process, func() { _ = process.Close() } // At worst a socket is left in the temporary folder.
 	} else {
-		strategy, stop = strategies[c.label].create(), func() {}
+		definition, _ := strategies.Lookup(c.label)
+		strategy, stop = definition.New(), func() {}
 		err = settings.Configure(strategy, options)
 	}
 	if wrong, ok := usage.AsKeyError(err); ok && (c.flags[wrong.Key] != nil || c.fromFile == nil) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/internal/need"
+	"github.com/attune/attune/strategies"
 )
 
 // commandProblem returns a folder whose p.toml has x from 1 to 10, and whose
@@ -42,7 +43,7 @@ func write(t *testing.T, dir, name, content string) {
 
 func TestEveryStrategyOnACommand(t *testing.T) {
 	dir := commandProblem(t, `echo warming up; [ $1 -le 7 ] && printf '{"gain": %s, "note": "text"}\r\n\n' $1`, "", "maximize = 'gain'")
-	for _, name := range names(strategies) {
+	for _, name := range strategies.Names() {
 		target := attune(t, dir, "run p.toml --json --budget 100 --strategy "+name).result().Targets[0]
 		if target.Best.Objective != 7 || target.Best.Params["x"] != 7.0 || target.Best.Metrics["seconds"] <= 0 || target.Stop != "exhausted" || target.Trials != 10 {
 			t.Errorf("%s: got %+v", name, target)

@@ -18,6 +18,7 @@ import (
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/comparison"
 	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/strategies"
 	"github.com/attune/attune/strategies/exhaustive"
 	"github.com/attune/attune/strategies/random"
 )
@@ -65,7 +66,7 @@ func compareCommand() *cobra.Command {
 	f.searchFlags.register(cmd)
 	cmd.Args = cobra.MinimumNArgs(1)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.strategies, "strategies", slices.DeleteFunc(names(strategies), func(name string) bool { return name == "permute" }), "compare these `NAMES`, or paths of plugins; NAME:KEY=VALUE sets an option of one")
+	flags.StringSliceVar(&f.strategies, "strategies", generalStrategies(), "compare these `NAMES`, or paths of plugins; NAME:KEY=VALUE sets an option of one")
 	flags.StringArrayVar(&f.options, "option", nil, "set an option, as `STRATEGY.KEY=VALUE`")
 	flags.IntVar(&f.seeds, "seeds", 20, "run each strategy with `N` seeds, from --seed on")
 	flags.IntVar(&f.budget, "budget", 100, "give each run `N` distinct points for each target")
@@ -82,7 +83,7 @@ func (f *compareFlags) check(problems []string) error {
 	case f.seeds < 1 || f.budget < 1:
 		return usage.Errorf("--seeds and --budget must be at least 1")
 	case len(f.strategies) == 0:
-		return usage.Errorf("--strategies must name some of %s", strings.Join(names(strategies), ", "))
+		return usage.Errorf("--strategies must name some of %s", strings.Join(strategies.Names(), ", "))
 	case float64(f.seeds)*float64(f.budget)*float64(len(f.strategies)*len(problems)) > maxCompared:
 		return usage.Errorf("this comparison passes the limit of %d trials in all; lower --seeds or --budget", maxCompared)
 	}
@@ -282,4 +283,15 @@ func writeFile(path string, write func(io.Writer) error) error {
 	}
 	say("Wrote %s.", path)
 	return nil
+}
+
+// generalStrategies returns the names of those that suit any problem.
+func generalStrategies() []string {
+	var names []string
+	for _, d := range strategies.All() {
+		if !d.Specialized {
+			names = append(names, d.Name)
+		}
+	}
+	return names
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies"
 )
 
 // complete tells the shell's completion the values of a command's flags.
 func complete(cmd *cobra.Command) *cobra.Command {
-	for flag, values := range map[string][]string{"strategy": names(strategies), "strategies": names(strategies), "without": core.Tiers()} {
+	for flag, values := range map[string][]string{"strategy": strategies.Names(), "strategies": strategies.Names(), "without": core.Tiers()} {
 		if cmd.Flags().Lookup(flag) == nil {
 			continue
 		}

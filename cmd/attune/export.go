@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -209,3 +211,5 @@ func exportAndBuild(ctx context.Context, o *opened, result *core.Result, dir str
 
 // say prints a line for people. Standard output is for results.
 func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func names[T any](table map[string]T) []string { return slices.Sorted(maps.Keys(table)) }

@@ -2,8 +2,8 @@ package main
 
 import (
 	"bytes"
-	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -15,49 +15,63 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/paths"
 )
 
-// templates has a folder for each kind of problem.
-//
-//go:embed templates
-var templates embed.FS
-
-var kinds = []string{"size", "speed", "rtl", "matmul", "command"}
-
 func initCommand() *cobra.Command {
+	kinds := templateNames()
+	width := 0
+	for _, kind := range kinds {
+		width = max(width, len(kind))
+	}
+	long := "Write a problem.toml to start from, in the current folder. No file is ever replaced.\n"
+	for _, t := range evaluators.Templates() {
+		long += fmt.Sprintf("\n  %-*s  %s", width, t.Name, t.Doc)
+	}
 	return &cobra.Command{
-		Use:   "init [" + strings.Join(kinds, "|") + "]",
-		Short: "Write a problem.toml to start from",
-		Long: `Write a problem.toml to start from, in the current folder. No file is ever replaced.
-
-  size     make the C here smaller with LLVM; the default if there is any
-  speed    make it faster
-  rtl      order the phases of attune's own compiler for it
-  matmul   tune matrix multiply
-  command  tune the parameters of any program; the default otherwise`,
+		Use:       "init [" + strings.Join(kinds, "|") + "]",
+		Short:     "Write a problem.toml to start from",
+		Long:      long,
 		ValidArgs: kinds,
 		Args:      cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			found := struct{ Sources, Database []string }{paths.Glob(".", "*.c"), slices.Concat(paths.Glob(".", "compile_commands.json"), paths.Glob(".", "*/compile_commands.json"))}
-			if found.Sources == nil {
-				found.Sources = paths.Glob(".", "src/*.c")
-			}
-			kind, hasC := "command", len(found.Sources)+len(found.Database) > 0
+			folder := scanFolder()
+			kind := evaluators.DefaultTemplate(folder).Name
 			if len(args) > 0 {
 				kind = strings.ToLower(args[0])
-			} else if hasC {
-				kind = "size"
 			}
-			switch i := slices.Index(kinds, kind); {
-			case i < 0:
+			i := slices.Index(kinds, kind)
+			if i < 0 {
 				return usage.Errorf("there is no kind %q%s", kind, usage.Suggest(kind, kinds))
-			case i < 3 && !hasC, kind == "rtl" && found.Sources == nil:
+			}
+			chosen := evaluators.Templates()[i]
+			if !chosen.Fits(folder) {
 				return usage.Errorf("there are no C files here, or in src; go to the folder that has them")
 			}
-			return writeTemplates(kind, found)
+			return writeTemplate(chosen, folder)
 		},
 	}
+}
+
+func templateNames() []string {
+	var names []string
+	for _, t := range evaluators.Templates() {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// scanFolder looks for C in the current folder.
+func scanFolder() evaluators.Folder {
+	folder := evaluators.Folder{
+		Sources:   paths.Glob(".", "*.c"),
+		Databases: slices.Concat(paths.Glob(".", "compile_commands.json"), paths.Glob(".", "*/compile_commands.json")),
+	}
+	if folder.Sources == nil {
+		folder.Sources = paths.Glob(".", "src/*.c")
+	}
+	return folder
 }
 
 // tomlValue writes text, or a list of it, as TOML does.
@@ -66,8 +80,9 @@ func tomlValue(value any) (string, error) {
 	return strings.TrimSpace(strings.TrimPrefix(string(line), "k = ")), err
 }
 
-func writeTemplates(kind string, found any) error {
-	all, err := template.New("").Funcs(template.FuncMap{"toml": tomlValue}).ParseFS(templates, "templates/"+kind+"/*")
+func writeTemplate(chosen evaluators.Template, folder evaluators.Folder) error {
+	functions := template.FuncMap{"toml": tomlValue}
+	all, err := template.New("").Funcs(functions).ParseFS(chosen.Files, "templates/"+chosen.Name+"/*")
 	if err != nil {
 		return err
 	}
@@ -76,7 +91,7 @@ func writeTemplates(kind string, found any) error {
 		var text bytes.Buffer
 		if _, err := os.Lstat(t.Name()); !errors.Is(err, fs.ErrNotExist) {
 			return usage.Errorf("%s is here already; edit it, or move it away first", t.Name())
-		} else if err := t.Execute(&text, found); err != nil {
+		} else if err := t.Execute(&text, folder); err != nil {
 			return err
 		}
 		files[t.Name()] = text.Bytes()

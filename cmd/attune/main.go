@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
+	_ "github.com/attune/attune/internal/builtin"
 	"github.com/attune/attune/internal/version"
 )
 
@@ -41,10 +43,9 @@ func execute() int {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Tune:", []*cobra.Command{initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand(), ccCommand()}},
-		{"Look at a problem:", []*cobra.Command{spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), checkCommand()}},
+		{evaluators.TuneGroup, []*cobra.Command{initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand()}},
+		{"Look at a problem:", []*cobra.Command{spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), evaluatorsCommand(), checkCommand()}},
 		{"Look after a store:", []*cobra.Command{runsCommand(), showCommand(), trialsCommand(), reportCommand(), trimCommand()}},
-		{"Compile for ARM, and simulate it:", []*cobra.Command{rtlCommand(), armCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -52,6 +53,7 @@ func execute() int {
 			root.AddCommand(complete(cmd))
 		}
 	}
+	addEvaluatorCommands(root)
 	root.AddCommand(doctorCommand(), versionCommand(), serveCommand())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
@@ -73,4 +75,19 @@ func execute() int {
 		return exitMistake
 	}
 	return exitNoResult
+}
+
+// addEvaluatorCommands adds the subcommands that evaluators bring, and any new groups for them.
+func addEvaluatorCommands(root *cobra.Command) {
+	for _, d := range evaluators.All() {
+		if d.Commands == nil {
+			continue
+		}
+		for _, cmd := range d.Commands() {
+			if cmd.GroupID != "" && !root.ContainsGroup(cmd.GroupID) {
+				root.AddGroup(&cobra.Group{ID: cmd.GroupID, Title: cmd.GroupID})
+			}
+			root.AddCommand(cmd)
+		}
+	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/internal/need"
 	"github.com/attune/attune/internal/toy"
 	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/strategies"
 	"github.com/attune/attune/strategies/hill"
 )
 
@@ -57,8 +58,8 @@ func TestServedStrategiesGiveTheSameTrials(t *testing.T) {
 	withModel.Workers, withModel.Description.Estimates = []core.Evaluator{modelled{limited}}, true
 
 	local := map[string]core.Strategy{"joint": together{}}
-	for name, builtin := range strategies {
-		local["served-"+name] = builtin.create()
+	for _, d := range strategies.All() {
+		local["served-"+d.Name] = d.New()
 	}
 	for name, strategy := range local {
 		served, err := plugins.StartStrategy(t.Context(), link(t, t.TempDir(), name), nil, plugins.Patience, hclog.NewNullLogger())

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/plugins"
 )
@@ -61,36 +61,43 @@ func splitAtDash(cmd *cobra.Command, args []string) (files, cflags []string) {
 	return args, nil
 }
 
-// readProblem reads a problem file, or makes the problem of shrinking C files.
+// readProblem reads a problem file, or has an evaluator make a problem of other files.
 func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
 	files, cflags := splitAtDash(cmd, args)
-	other := slices.IndexFunc(files, func(file string) bool {
-		return !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx"}, strings.ToLower(filepath.Ext(file)))
-	})
-	evaluator := map[string]any{"use": "llvm", "sources": files, "cflags": append([]string{}, cflags...)}
+	tables, err := expandShorthand(files, cflags)
 	switch {
-	case other < 0:
-	case len(files) == 1 && strings.EqualFold(filepath.Ext(files[0]), ".json"):
-		evaluator["compile_commands"] = files[0]
-		delete(evaluator, "sources")
+	case err != nil:
+		return nil, err
+	case tables != nil:
 	case len(files) > 1:
-		return nil, usage.Errorf("%s is not a C file; name either one problem file or only C files", files[other])
+		return nil, usage.Errorf("name only one problem file")
 	case len(cflags) > 0 && isProblemFile(files[0]):
 		return nil, usage.Errorf("flags after -- go with C files; with a problem file, put them in its cflags")
 	default:
 		return readProblemFile(files[0])
 	}
+	// This changes args, so that the run's label and its hints have the clean names.
 	for i, file := range files {
 		files[i] = filepath.Clean(file)
 	}
-	text, err := toml.Marshal(map[string]map[string]any{
-		"evaluator": evaluator,
-		"objective": {"minimize": "size"},
-	})
+	text, err := toml.Marshal(tables)
 	if err != nil {
 		return nil, err
 	}
 	return core.ParseProblem("", text)
+}
+
+// expandShorthand returns the problem of the first evaluator that takes the files, or nil.
+func expandShorthand(files, flags []string) (map[string]any, error) {
+	for _, d := range evaluators.All() {
+		if d.Shorthand == nil {
+			continue
+		}
+		if tables, err := d.Shorthand(files, flags); tables != nil || err != nil {
+			return tables, err
+		}
+	}
+	return nil, nil
 }
 
 // isProblemFile reports whether a file is named as a problem file, or at least reads as TOML.
@@ -114,7 +121,7 @@ func readProblemFile(path string) (*core.Problem, error) {
 	if !isProblemFile(path) {
 		return nil, usage.Errorf("%s is no input that attune takes. Name C or C++ files (.c, .cc, .cpp, .cxx), "+
 			"a compile_commands.json, or a problem file (.toml). To tune a program in another language, "+
-			"begin with 'attune init command'", path)
+			"begin with 'attune init %s'", path, evaluators.DefaultTemplate(evaluators.Folder{}).Name)
 	}
 	return core.ReadProblem(path)
 }
@@ -128,16 +135,16 @@ func (f *problemFlags) log() hclog.Logger {
 }
 
 func (f *problemFlags) host(problem *core.Problem) (*plugins.Host, error) {
-	// A program takes ".." from where its folder really is. A compilation database has paths as they were typed.
-	if real, err := filepath.EvalSymlinks(problem.Setup.Dir); err == nil && !strings.EqualFold(problem.Use, "llvm") {
+	definition, builtIn := evaluators.Lookup(problem.Use)
+	if real, err := filepath.EvalSymlinks(problem.Setup.Dir); err == nil && !definition.KeepsLinks {
 		problem.Setup.Dir = real
 	}
 	if strings.Contains(problem.Use, "/") {
 		return plugins.NewPluginHost(problem.Use, problem.Setup, f.log())
 	}
 	use := strings.ToLower(problem.Use)
-	if evaluators[use] == nil {
-		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + usage.Suggest(use, names(evaluators)) + "; a plugin's path has a slash, as in ./" + problem.Use}
+	if !builtIn {
+		return nil, &core.SettingError{Key: "evaluator.use", Message: "there is no such evaluator" + usage.Suggest(use, evaluators.Names()) + "; a plugin's path has a slash, as in ./" + problem.Use}
 	}
 	self, err := os.Executable()
 	if err != nil {

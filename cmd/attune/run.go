@@ -16,8 +16,10 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/strategies"
 )
 
 const defaultBudget = 1000
@@ -39,7 +41,10 @@ func runCommand() *cobra.Command {
 		Long: `Search for the best way to build each target.
 
 Ctrl-C ends the search and reports the best so far. The same command again
-replays the search from the store and carries on.`,
+replays the search from the store and carries on.
+
+A problem file uses a plugin, or one of these, whose keys 'attune evaluators' lists:
+` + strings.Join(evaluators.Names(), ", ") + ".",
 		Example: `  attune run inflate.c deflate.c --time 5m --out small -- -DNDEBUG
   attune run problem.toml --strategy ga --budget 2000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -56,7 +61,7 @@ replays the search from the store and carries on.`,
 	f.problemFlags.register(cmd)
 	f.searchFlags.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.strategy, "strategy", "auto", "search with the strategy `NAME`: "+strings.Join(names(strategies), ", ")+", or the path of a plugin")
+	flags.StringVar(&f.strategy, "strategy", "auto", "search with the strategy `NAME`: "+strings.Join(strategies.Names(), ", ")+", or the path of a plugin")
 	flags.StringArrayVar(&f.options, "option", nil, "set an option of the strategy, as `KEY=VALUE`")
 	flags.IntVar(&f.budget, "budget", 0, "try `N` distinct points for each target (default 1000, or no limit with --time or --total-budget)")
 	flags.DurationVar(&f.time, "time", 0, "share this `DURATION`, such as 10m, among the targets, where it earns most")

@@ -20,6 +20,7 @@ import (
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/internal/history"
+	"github.com/attune/attune/internal/outfile"
 )
 
 // storeCommand gives a command the store and its runs.
@@ -142,7 +143,7 @@ func reportCommand() *cobra.Command {
 	return oneRunCommand(cmd, func(store *core.Store, run core.StoredRun) error {
 		if *path == "" {
 			return usage.Errorf("--html must name a file")
-		} else if err := checkReplace("--html", *path); err != nil {
+		} else if err := outfile.CheckReplace("--html", *path); err != nil {
 			return err
 		}
 		return writeFile(*path, func(out io.Writer) error { return history.WriteHTML(out, store, run) })

@@ -116,8 +116,8 @@ func TestInitAndDoctor(t *testing.T) {
 	need.Program(t, "clang-"+need.LLVM)
 	attune(t, t.TempDir(), "init speed").exits(2).mustSay("no C files")
 	attune(t, t.TempDir(), "init matmull").exits(2).mustSay(`did you mean "matmul"`)
-	for _, kind := range append([]string{""}, kinds...) {
-		dir := need.Files(t, map[string]string{`it's "a".c`: probeSource})
+	for _, kind := range append([]string{""}, templateNames()...) {
+		dir := need.Files(t, map[string]string{`it's "a".c`: "int twice(int x) { return 2 * x; }\nint main(void) { return twice(0); }\n"})
 		attune(t, dir, "init "+kind).exits(0)
 		written := read(t, dir, "problem.toml")
 		attune(t, dir, "init command").exits(2).mustSay("is here already")
@@ -128,8 +128,11 @@ func TestInitAndDoctor(t *testing.T) {
 	bare := prepare(t, "", "doctor")
 	bare.Env = append(bare.Env, "PATH=")
 	for i, wants := range map[*invocation][]string{
-		attune(t, "", "doctor"): {"yes  shrinking", "yes  matrix"},
-		bare.start():            {"yes  attune's own", "no   shrinking", "apt-get install clang-19", "no   matrix", "install gcc"},
+		attune(t, "", "doctor"):                               {"yes  shrinking", "yes  matrix", "yes  tables", "yes  the parameters", "yes  strategies: anneal, "},
+		attune(t, "", "evaluators"):                           {"llvm: Orders", "max_length = 128", "Its export has"},
+		attune(t, "", "evaluators --json"):                    {`"evaluators"`, `"compile_commands"`},
+		attune(t, "", "run --help"):                           {"command, llvm, "},
+		bare.start():                                          {"yes  attune's own", "no   shrinking", "apt-get install clang-19", "no   matrix", "install gcc"},
 		attune(t, "", "__complete compare --strategies ga,h"): {"ga,hill\n"},
 		attune(t, "", "completion bash"):                      {"__complete"},
 		attune(t, "", "version"):                              {"attune ", "go1."},

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators"
 )
 
 func spaceCommand() *cobra.Command {
@@ -84,9 +85,10 @@ func (c count) String() string {
 }
 
 func (f *problemFlags) count(ctx context.Context, problem *core.Problem) (counts []spaceCount, err error) {
-	targets := []core.Target{{Name: "command", Space: problem.Setup.Space}}
-	// A command's space is all in the file, and its program need not exist yet.
-	if !strings.EqualFold(problem.Use, "command") || len(problem.Setup.Space.Params) == 0 {
+	definition, _ := evaluators.Lookup(problem.Use)
+	targets := []core.Target{{Name: definition.Name, Space: problem.Setup.Space}}
+	// If the file has the whole space, the program to tune need not exist yet.
+	if !definition.SpaceInProblem || len(problem.Setup.Space.Params) == 0 {
 		o, failure := f.open(ctx, problem)
 		if failure != nil {
 			return nil, failure

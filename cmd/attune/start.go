@@ -1,27 +1,30 @@
 package main
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/winners"
 )
 
-// readStart reads winners, less the steps that an RTL problem takes before any point.
+// readStart reads winners, less the steps that the problem takes before any point.
 func readStart(path string, problem *core.Problem) (*winners.File, error) {
 	file, err := winners.Read(path)
 	if err != nil {
 		return nil, usage.Errorf("--start: %v", err)
 	}
-	var steps map[string][]string
-	if json.Unmarshal(problem.Setup.Settings["steps"], &steps) == nil {
-		for i, w := range file.Winners {
-			if taken := steps[w.Target]; slices.Equal(taken, w.Sequence[:min(len(taken), len(w.Sequence))]) {
-				file.Winners[i].Sequence = w.Sequence[len(taken):]
-			}
+	definition, _ := evaluators.Lookup(problem.Use)
+	if definition.Editor == nil {
+		return file, nil
+	}
+	steps := definition.Editor.Steps(problem.Setup.Settings)
+	for i, w := range file.Winners {
+		taken := steps[w.Target]
+		if slices.Equal(taken, w.Sequence[:min(len(taken), len(w.Sequence))]) {
+			file.Winners[i].Sequence = w.Sequence[len(taken):]
 		}
 	}
 	return file, nil

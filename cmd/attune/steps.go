@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/attune/attune/internal/outfile"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -24,7 +25,7 @@ type stepsFile struct {
 // save merges steps into the file. If that replaces any which this viewer has never had,
 // it first keeps a copy of the file.
 func (s *stepsFile) save(steps map[string][]string) (message string, err error) {
-	if err := checkReplace("--save", s.path); err != nil {
+	if err := outfile.CheckReplace("--save", s.path); err != nil {
 		return "", err
 	}
 	earlier, err := os.ReadFile(s.path)

@@ -4,22 +4,28 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
+	"github.com/attune/attune/internal/outfile"
 	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/internal/viewer"
+	"github.com/attune/attune/strategies"
 )
 
-var errNoSteps = usage.Errorf("this problem's evaluator has no steps to show; those of rtl and llvm have. For a page of any run, use 'attune report' after it")
+var errNoSteps = usage.Errorf(
+	"this problem's evaluator has no steps to show; those of %s have. "+
+		"For a page of any run, use 'attune report' after it",
+	english.WordSeries(evaluatorNames(func(d evaluators.Definition) bool { return d.ShowsSteps }), "and"))
 
 type viewFlags struct {
 	problemFlags
@@ -29,13 +35,15 @@ type viewFlags struct {
 
 func viewCommand() *cobra.Command {
 	var f viewFlags
+	editable := evaluatorNames(func(d evaluators.Definition) bool { return d.Editor != nil })
 	cmd := &cobra.Command{
 		Use:   "view " + problemUsage,
 		Short: "Step through what each phase does to the winners, in a browser",
 		Long: `Step through what each phase does to the winners, in a browser.
 
-It shows the last run's winners, or else the baseline's phases. On an RTL problem you can
-also apply phases, edit RTLs, search from any step, and save the steps.`,
+It shows the last run's winners, or else the baseline's phases. With the evaluator ` +
+			english.WordSeries(editable, "or") + `
+you can also apply phases, edit the code, search from any step, and save the steps.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			problem, err := readProblem(cmd, args)
 			if err != nil {
@@ -64,17 +72,21 @@ func (f *viewFlags) view(ctx context.Context, o *opened, problem *core.Problem, 
 	} else if _, err := subject.Show(ctx, subject.Targets[0].Name, subject.Targets[0].Point); err != nil {
 		return err
 	}
-	if strings.EqualFold(problem.Use, "rtl") && problem.Setup.Settings["steps"] == nil {
-		if err := checkReplace("--save", f.save); err != nil {
+	definition, _ := evaluators.Lookup(problem.Use)
+	editor := definition.Editor
+	if editor != nil && editor.Steps(problem.Setup.Settings) == nil {
+		if err := outfile.CheckReplace("--save", f.save); err != nil {
 			return err
 		}
 		file := &stepsFile{path: f.save, known: subject.Steps(), chosen: f.start != ""}
 		if f.start == "" && paths.IsFile(f.save) {
 			say("%s has steps from before, which a save keeps. To go on from them, give --start %[1]s.", f.save)
 		}
-		subject.Strategies, subject.Save = names(strategies), file.save
+		subject.Strategies, subject.Save = strategies.Names(), file.save
 		subject.Search = func(ctx context.Context, q viewer.Query, stop <-chan struct{}, observe func(core.Event)) ([]string, error) {
-			return f.searchFrom(ctx, *problem, q, stop, observe)
+			narrowed := *problem
+			narrowed.Setup.Settings = editor.StartAfter(problem.Setup.Settings, q.Target, q.Steps)
+			return f.searchFrom(ctx, narrowed, q, stop, observe)
 		}
 	}
 	return subject.Serve(ctx, f.port, func(url string) { say("Open %s\nCtrl-C ends it.", url) })
@@ -138,7 +150,7 @@ func subjectOf(o *opened, title string, points map[string]*core.Point) viewer.Su
 
 // checkPage refuses, before a search, a page that could not be written after it.
 func checkPage(ctx context.Context, o *opened, path string) error {
-	if err := checkReplace("--html", path); err != nil {
+	if err := outfile.CheckReplace("--html", path); err != nil {
 		return err
 	}
 	s := subjectOf(o, "", nil)
@@ -151,7 +163,7 @@ func checkPage(ctx context.Context, o *opened, path string) error {
 
 func writePage(ctx context.Context, subject viewer.Subject, path string) error {
 	var page bytes.Buffer
-	if err := cmp.Or(checkReplace("--html", path), subject.Write(ctx, &page)); err != nil {
+	if err := cmp.Or(outfile.CheckReplace("--html", path), subject.Write(ctx, &page)); err != nil {
 		return err
 	} else if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, page.Bytes(), 0o666)); err != nil {
 		return err
@@ -160,15 +172,8 @@ func writePage(ctx context.Context, subject viewer.Subject, path string) error {
 	return nil
 }
 
-// searchFrom tunes a problem of one function, which begins after some steps.
+// searchFrom tunes a problem of one target, and returns the best sequence.
 func (f *viewFlags) searchFrom(ctx context.Context, problem core.Problem, q viewer.Query, stop <-chan struct{}, observe func(core.Event)) (_ []string, err error) {
-	settings := core.Settings{}
-	for key, value := range problem.Setup.Settings {
-		settings[strings.ToLower(key)] = value
-	}
-	settings["functions"], _ = json.Marshal([]string{q.Target}) // Strings always marshal.
-	settings["steps"], _ = json.Marshal(map[string][]string{q.Target: q.Steps})
-	problem.Setup.Settings = settings
 	chosen, err := chooseStrategy("the strategy", q.Strategy, &problem, nil)
 	if err != nil {
 		return nil, err

@@ -21,17 +21,19 @@ import (
 )
 
 type settings struct {
-	Build        []string              `json:"build"`
-	Run          []string              `json:"run"`
-	Estimate     []string              `json:"estimate"`
-	Inputs       []string              `json:"inputs"`
-	Outputs      []string              `json:"outputs"`
-	Reproducible bool                  `json:"reproducible"`
-	Timed        []string              `json:"timed"`
-	Baseline     map[string]core.Value `json:"baseline"`
-	Model        string                `json:"model"`
-	Stdin        string                `json:"stdin"`
+	Build        []string              `json:"build" doc:"A command that runs first."`
+	Run          []string              `json:"run" doc:"The program. Its last line has the metrics."`
+	Estimate     []string              `json:"estimate" doc:"Prints the best metrics to expect below a node."`
+	Inputs       []string              `json:"inputs" doc:"Files that the commands read but do not name."`
+	Outputs      []string              `json:"outputs" doc:"What a build without {program} writes."`
+	Reproducible bool                  `json:"reproducible" doc:"Two builds of one point are equal."`
+	Timed        []string              `json:"timed" doc:"Metrics, beside seconds, that are noisy."`
+	Baseline     map[string]core.Value `json:"baseline" doc:"Every parameter's value without tuning."`
+	Model        string                `json:"model" doc:"Simulate the program, with this ARM cycle model."`
+	Stdin        string                `json:"stdin" doc:"A file for a simulated program's input."`
 }
+
+func defaultSettings() settings { return settings{Reproducible: true} }
 
 type evaluator struct {
 	settings
@@ -57,7 +59,7 @@ func wrong(key, format string, args ...any) error {
 // Open starts the evaluator. It leaves timeouts, and the children of a program
 // that hangs, to its host: pass it to plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
-	e := &evaluator{settings: settings{Reproducible: true}, setup: setup, log: log}
+	e := &evaluator{settings: defaultSettings(), setup: setup, log: log}
 	if err := setup.Decode(&e.settings); err != nil {
 		return nil, err
 	}

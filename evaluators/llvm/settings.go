@@ -16,19 +16,19 @@ import (
 
 // settings are the keys of [evaluator]; docs/problem-file.md explains each.
 type settings struct {
-	Sources   []string    `json:"sources"`
-	Database  string      `json:"compile_commands"`
-	CFlags    []string    `json:"cflags"`
-	Baseline  string      `json:"baseline"`
-	LLVM      *core.Value `json:"llvm"`
-	Phases    []string    `json:"phases"`
-	MaxLength int         `json:"max_length"`
-	Check     []string    `json:"check"`
-	LDFlags   []string    `json:"ldflags"`
-	Linker    []string    `json:"linker"`
-	Model     string      `json:"model"`
-	Stdin     string      `json:"stdin"`
-	Inputs    []string    `json:"inputs"`
+	Sources   []string    `json:"sources" doc:"C or C++ files. With compile_commands, the ones to tune."`
+	Database  string      `json:"compile_commands" doc:"A project's compilation database."`
+	CFlags    []string    `json:"cflags" doc:"Flags for clang, one to an item."`
+	Baseline  string      `json:"baseline" doc:"The level to beat, such as -Oz."`
+	LLVM      *core.Value `json:"llvm" doc:"A major version of LLVM, or the path of a clang."`
+	Phases    []string    `json:"phases" doc:"The phases to search, in place of the usual ones."`
+	MaxLength int         `json:"max_length" doc:"The most phases in one sequence."`
+	Check     []string    `json:"check" doc:"A command whose output must match the baseline's."`
+	LDFlags   []string    `json:"ldflags" doc:"Flags for linking the check."`
+	Linker    []string    `json:"linker" doc:"A command that links the check."`
+	Model     string      `json:"model" doc:"The cycle model of a check that is simulated."`
+	Stdin     string      `json:"stdin" doc:"A file for the check's standard input."`
+	Inputs    []string    `json:"inputs" doc:"Files that the check reads but does not name."`
 }
 
 const (
@@ -40,6 +40,8 @@ const (
 	seconds, stack = "seconds", "stack"
 )
 
+func defaultSettings() settings { return settings{MaxLength: defaultMaxLength} }
+
 func isDynamic(metric string) bool { return metric == seconds || slices.Contains(arm.Metrics, metric) }
 func isStatic(metric string) bool  { return !isDynamic(metric) }
 
@@ -48,7 +50,7 @@ func wrong(key, format string, args ...any) error {
 }
 
 func readSettings(setup core.Setup) (*settings, error) {
-	s := &settings{MaxLength: defaultMaxLength}
+	s := new(defaultSettings())
 	if err := setup.Decode(s); err != nil {
 		return nil, err
 	}

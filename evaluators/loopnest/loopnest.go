@@ -34,14 +34,18 @@ const revision = "2"
 var matmul string
 
 type settings struct {
-	Nest    string           `json:"nest"`
-	Sizes   map[string]int64 `json:"sizes"`
-	Type    string           `json:"type"`
-	CC      string           `json:"cc"`
-	CFlags  []string         `json:"cflags"`
-	Machine core.Settings    `json:"machine"`
-	Margin  float64          `json:"margin" min:"0" max:"100"`
-	Without []string         `json:"without"`
+	Nest    string           `json:"nest" doc:"matmul, or the path of a C file."`
+	Sizes   map[string]int64 `json:"sizes" doc:"Macros for that file; M, N and K for matmul."`
+	Type    string           `json:"type" doc:"What the type real stands for: float, or double if unset."`
+	CC      string           `json:"cc" doc:"The compiler."`
+	CFlags  []string         `json:"cflags" doc:"Its flags."`
+	Machine core.Settings    `json:"machine" doc:"Values of vector_bytes, registers, l1, l2 or tlb to assume."`
+	Margin  float64          `json:"margin" min:"0" max:"100" doc:"Stop this near to the model's bound."`
+	Without []string         `json:"without" doc:"Any of constraints, order and starts, to search without."`
+}
+
+func defaultSettings() settings {
+	return settings{CC: "cc", CFlags: []string{"-O3", "-march=native"}, Margin: 0.03}
 }
 
 type evaluator struct {
@@ -63,7 +67,7 @@ func wrong(key, format string, args ...any) error {
 
 // Open reads the nest and derives its variants.
 func Open(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
-	e := &evaluator{setup: setup, log: log, spills: map[string]bool{}, settings: settings{CC: "cc", CFlags: []string{"-O3", "-march=native"}, Margin: 0.03}}
+	e := &evaluator{setup: setup, log: log, spills: map[string]bool{}, settings: defaultSettings()}
 	machine := model.Detect()
 	if err := setup.Decode(&e.settings); err != nil {
 		return nil, err

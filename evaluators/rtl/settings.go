@@ -10,15 +10,15 @@ import (
 
 // settings are the keys of [evaluator]; docs/problem-file.md explains each.
 type settings struct {
-	Sources   []string            `json:"sources"`
-	CFlags    []string            `json:"cflags"`
-	Args      []string            `json:"args"`
-	Stdin     string              `json:"stdin"`
-	Inputs    []string            `json:"inputs"`
-	Model     string              `json:"model"`
-	Functions []string            `json:"functions"`
-	MaxLength int                 `json:"max_length"`
-	Steps     map[string][]string `json:"steps"`
+	Sources   []string            `json:"sources" doc:"The C files of one program."`
+	CFlags    []string            `json:"cflags" doc:"Flags -I and -D."`
+	Args      []string            `json:"args" doc:"The program's arguments."`
+	Stdin     string              `json:"stdin" doc:"A file for its standard input."`
+	Inputs    []string            `json:"inputs" doc:"Further files that it may read."`
+	Model     string              `json:"model" doc:"The cycle model; sa-110 if unset."`
+	Functions []string            `json:"functions" doc:"The functions to tune; all if unset."`
+	MaxLength int                 `json:"max_length" doc:"The most phases in a sequence; 0 fits it to each function."`
+	Steps     map[string][]string `json:"steps" doc:"Steps that come before the search, by function."`
 }
 
 const maxMaxLength = 1000

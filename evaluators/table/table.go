@@ -18,10 +18,10 @@ import (
 )
 
 type settings struct {
-	File    string   `json:"file"`
-	Metrics []string `json:"metrics"`
-	Ignore  []string `json:"ignore"`
-	Decimal string   `json:"decimal"`
+	File    string   `json:"file" doc:"A CSV file, which may be gzipped."`
+	Metrics []string `json:"metrics" doc:"The columns that were measured."`
+	Ignore  []string `json:"ignore" doc:"Columns to leave out. Every other is a parameter."`
+	Decimal string   `json:"decimal" doc:"The decimal mark, where the numbers leave it in doubt."`
 }
 
 type evaluator struct {

@@ -1,4 +1,4 @@
-package main
+package arm
 
 import (
 	"cmp"
@@ -15,7 +15,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/evaluators/arm"
+	"github.com/attune/attune/internal/outfile"
 )
 
 // exitFault is what a shell reports of a segmentation fault.
@@ -28,7 +28,8 @@ type simulation struct {
 	instructions                uint64
 }
 
-func armCommand() *cobra.Command {
+// Command returns the subcommand 'attune arm'.
+func Command() *cobra.Command {
 	var s simulation
 	cmd := &cobra.Command{
 		Use:   "arm [--stats FILE] PROGRAM [ARG...]",
@@ -59,9 +60,9 @@ sees the files that its arguments or --input name, and what it writes stays in m
 	flags.StringVar(&s.model, "model", "", "the cycle model: sa-110, cortex-m4 or none (default cortex-m4 if the program starts in Thumb, else sa-110)")
 	flags.StringArrayVar(&s.inputs, "input", nil, "a further `file` that the program may read")
 	flags.StringVar(&s.save, "save", "", "put the files that the program wrote in this `folder`")
-	flags.Uint64Var(&s.instructions, "max-instructions", arm.DefaultInstructions, "the limit on instructions")
-	flags.StringVar(&s.memory, "memory", humanize.IBytes(arm.DefaultMemory), "the `size` of the heap and the stack together")
-	flags.StringVar(&s.output, "max-output", humanize.IBytes(arm.DefaultOutput), "the limit on the `size` of all that it writes")
+	flags.Uint64Var(&s.instructions, "max-instructions", DefaultInstructions, "the limit on instructions")
+	flags.StringVar(&s.memory, "memory", humanize.IBytes(DefaultMemory), "the `size` of the heap and the stack together")
+	flags.StringVar(&s.output, "max-output", humanize.IBytes(DefaultOutput), "the limit on the `size` of all that it writes")
 	return cmd
 }
 
@@ -70,28 +71,28 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	output, badOutput := humanize.ParseBytes(s.output)
 	if cmp.Or(badMemory, badOutput) != nil || min(memory, output, s.instructions) == 0 {
 		return 0, usage.Errorf("--memory and --max-output take a size such as 64MB, and all limits must be above 0")
-	} else if err := arm.CheckModel(s.model); err != nil {
+	} else if err := CheckModel(s.model); err != nil {
 		return 0, usage.Errorf("--model: %v", err)
 	} else if s.stats == "" && s.profile == "" {
-		s.model = arm.NoCycles
+		s.model = NoCycles
 	}
 	if err := s.checkOutputs(); err != nil {
 		return 0, err
 	}
-	elf, err := arm.ReadFile(args[0])
+	elf, err := ReadFile(args[0])
 	if err != nil {
 		return 0, usage.Errorf("%v", err)
 	}
-	m, err := arm.Load(elf, arm.Options{Model: s.model, Memory: memory})
+	m, err := Load(elf, Options{Model: s.model, Memory: memory})
 	if err != nil {
 		return 0, usage.Errorf("%s: %v", args[0], err)
 	}
 	defer m.Close()
-	files, err := arm.ReadFiles("", args[1:], s.inputs)
+	files, err := ReadFiles("", args[1:], s.inputs)
 	if err != nil {
 		return 0, usage.Errorf("%v", err)
 	}
-	result, err := m.Run(ctx, arm.Input{Args: args, Files: files, MaxInstructions: s.instructions, MaxOutput: output, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	result, err := m.Run(ctx, Input{Args: args, Files: files, MaxInstructions: s.instructions, MaxOutput: output, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 	if result == nil {
 		return 0, err
 	}
@@ -105,19 +106,19 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 func (s *simulation) checkOutputs() error {
 	// Like a compiler's -o, these flags replace the file that they name.
 	replaceable := func(string) bool { return true }
-	err := cmp.Or(checkOutput("--stats", s.stats, replaceable), checkOutput("--profile", s.profile, replaceable))
+	err := cmp.Or(outfile.CheckOutput("--stats", s.stats, replaceable), outfile.CheckOutput("--profile", s.profile, replaceable))
 	if err != nil || s.save == "" {
 		return err
 	}
-	return checkFolder("--save", s.save)
+	return outfile.CheckFolder("--save", s.save)
 }
 
-func (s *simulation) report(m *arm.Machine, result *arm.Result, program string) (err error) {
+func (s *simulation) report(m *Machine, result *Result, program string) (err error) {
 	if s.stats != "" {
 		text, _ := json.Marshal(struct { // These types always marshal.
-			arm.Counts
+			Counts
 			Model string `json:"model"`
-			*arm.Profile
+			*Profile
 		}{result.Counts, m.Model, m.Profile()})
 		err = os.WriteFile(s.stats, append(text, '\n'), 0o666)
 	}

@@ -1,4 +1,4 @@
-package main
+package cc
 
 import (
 	"fmt"
@@ -6,10 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/evaluators/llvm/cc"
+	"github.com/attune/attune/evaluators"
 )
 
-func ccCommand() *cobra.Command {
+// Command returns the subcommand 'attune cc'.
+func Command() *cobra.Command {
 	return &cobra.Command{
 		Use:   "cc [--winners FILE] [--use-shared] [COMPILER] ARGUMENT...",
 		Short: "Stand in for the compiler, and build each file with its winner",
@@ -21,13 +22,14 @@ changed, is built as the command says. With --use-shared it gets the sequence th
 mlga found for all files.`,
 		Example: `  make CC="attune cc"
   cmake -B build -DCMAKE_C_COMPILER_LAUNCHER="attune;cc"`,
+		GroupID:               evaluators.TuneGroup,
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 				return cmd.Help()
 			}
-			status, err := cc.Run(cmd.Context(), args)
+			status, err := Run(cmd.Context(), args)
 			if err != nil {
 				fmt.Fprintln(os.Stderr, "attune cc:", err)
 			}

@@ -1,4 +1,4 @@
-package main
+package rtl
 
 import (
 	"errors"
@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/evaluators/rtl"
 	"github.com/attune/attune/internal/winners"
 )
 
-func rtlCommand() *cobra.Command {
+// compileCommand returns the subcommand 'attune rtl'.
+func compileCommand() *cobra.Command {
 	var (
-		options                             rtl.Options
+		options                             Options
 		output, order, listing, text, saved string
 	)
 	cmd := &cobra.Command{
@@ -47,7 +47,7 @@ func rtlCommand() *cobra.Command {
 					steps[w.Target] = w.Sequence
 				}
 			}
-			program, err := rtl.Compile(files, options)
+			program, err := Compile(files, options)
 			if err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func rtlCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&output, "output", "o", "", "write the program, an ELF file, to this `path`")
-	flags.StringVar(&order, "phases", rtl.Batch, "batch, none, or the `letters` of phases in their order")
+	flags.StringVar(&order, "phases", Batch, "batch, none, or the `letters` of phases in their order")
 	flags.StringVar(&saved, "winners", "", "give functions the steps in this `file`, from an export or the viewer")
 	flags.StringArrayVarP(&options.Includes, "include", "I", nil, "look for headers in this `folder`")
 	flags.StringArrayVarP(&options.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")

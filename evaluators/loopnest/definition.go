@@ -1,0 +1,28 @@
+package loopnest
+
+import (
+	"embed"
+
+	"github.com/attune/attune/evaluators"
+)
+
+func init() { evaluators.Register(definition) }
+
+//go:embed templates
+var templates embed.FS
+
+var definition = evaluators.Definition{
+	Name:     "loopnest",
+	Doc:      "Loop order, unrolling, tiles and prefetch for matrix multiply or another affine loop nest in C.",
+	Open:     Open,
+	Settings: defaultSettings(),
+	Export:   "a C file, its header and a Makefile",
+
+	Probes: []evaluators.Probe{{
+		Use: "matrix multiply and loop nests",
+		Problem: `
+			evaluator = { use = "loopnest", nest = "matmul", sizes = { M = 8, N = 8, K = 8 } }
+			objective.minimize = "seconds"`,
+	}},
+	Templates: []evaluators.Template{{Name: "matmul", Doc: "tune matrix multiply", Files: templates}},
+}
