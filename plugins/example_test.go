@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -13,21 +12,38 @@ import (
 	"github.com/attune/attune/plugins"
 )
 
-// With the argument "serve", this program calls [plugins.ServeEvaluator] for an evaluator
-// that crashes on demand.
-func ExampleHost() {
-	host, err := plugins.NewHost([]string{os.Args[0], "serve"}, core.Setup{Timeout: time.Minute, Memory: 1e9}, hclog.NewNullLogger())
+// This is all of an evaluator's main function. A problem file names the program as its use.
+func ExampleServeFunction() {
+	plugins.ServeFunction(func(_ context.Context, _ core.Setup, p core.Point) (core.Metrics, error) {
+		x := float64(p.Params["x"].Int)
+		return core.Metrics{"value": (x - 42) * (x - 42)}, nil
+	})
+}
+
+// An evaluator of one target serves a problem with two. A plugin would pass open to [plugins.ServeEvaluator].
+func ExampleEachTarget() {
+	open := plugins.EachTarget(func(context.Context, core.Setup, hclog.Logger) (core.Evaluator, error) {
+		return onlyBuilt{}, nil
+	})
+
+	scratch, err := os.MkdirTemp("", "example-")
 	if err != nil {
 		log.Fatal(err)
 	}
-	worker := host.NewWorker()
-	for _, target := range []string{"crash", "one"} {
-		_, err := worker.Build(context.Background(), core.Request{Target: target})
-		fmt.Printf("%.40v\n", err)
+	defer os.RemoveAll(scratch)
+	setup := core.Setup{Scratch: scratch, Targets: []core.TargetSetup{{Name: "small"}, {Name: "large"}}}
+	evaluator, err := open(context.Background(), setup, hclog.NewNullLogger())
+	if err != nil {
+		log.Fatal(err)
 	}
-	fmt.Println(host.Close())
+	description, err := evaluator.Describe(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, target := range description.Targets {
+		fmt.Println(target.Name)
+	}
 	// Output:
-	// crash: the evaluator died: exit status 3
-	// <nil>
-	// <nil>
+	// small
+	// large
 }

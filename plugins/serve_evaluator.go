@@ -1,20 +1,16 @@
 package plugins
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"google.golang.org/grpc"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/internal/trace"
-	"github.com/attune/attune/plugins/internal/wire"
+	"github.com/attune/attune/internal/protocol"
+	"github.com/attune/attune/internal/protocol/wire"
+	"github.com/attune/attune/internal/trace/notrace"
 )
 
 // An OpenFunc starts an evaluator. What it logs appears in the host's log.
@@ -23,125 +19,96 @@ type OpenFunc func(ctx context.Context, setup core.Setup, log hclog.Logger) (cor
 // ServeEvaluator answers the host until it is done. Call it from main, and print
 // nothing to standard output before it.
 func ServeEvaluator(open OpenFunc) {
-	serve(func(s *grpc.Server, log hclog.Logger) { wire.RegisterEvaluatorServer(s, &server{open: open, log: log}) })
+	serve(func(s *grpc.Server, log hclog.Logger) {
+		wire.RegisterEvaluatorServer(s, &evaluatorServer{open: open, log: log})
+	})
 }
 
-// ServeFunction is [ServeEvaluator] for an evaluator that only measures. Its space
-// is the problem file's, and the setting timed lists its noisy metrics.
-func ServeFunction(measure func(ctx context.Context, setup core.Setup, p core.Point) (core.Metrics, error)) {
-	ServeEvaluator(EachTarget(func(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, error) {
-		return &function{setup, measure}, nil
-	}))
-}
-
-type function struct {
-	setup   core.Setup
-	measure func(context.Context, core.Setup, core.Point) (core.Metrics, error)
-}
-
-func (f *function) Describe(context.Context) (*core.Description, error) {
-	d := &core.Description{MoreMetrics: true, Runs: true, OnlyRuns: true, Targets: []core.Target{{Name: filepath.Base(os.Args[0]), Space: f.setup.Space}}}
-	if timed, ok := f.setup.Settings["timed"]; ok && json.Unmarshal(timed, &d.Timed) != nil {
-		return nil, &core.SettingError{Key: "evaluator.timed", Message: `must be a list of metrics, such as ["ms"]`}
-	}
-	return d, nil
-}
-
-func (*function) Build(context.Context, core.Request) (*core.Build, error) { return &core.Build{}, nil }
-
-func (f *function) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
-	return f.measure(ctx, f.setup, request.Point)
-}
-
-// A server passes gRPC calls to an evaluator.
-type server struct {
+// An evaluatorServer passes gRPC calls to an evaluator.
+type evaluatorServer struct {
 	wire.UnimplementedEvaluatorServer
 	open      OpenFunc
 	log       hclog.Logger
 	evaluator core.Evaluator
 }
 
-func (s *server) Open(ctx context.Context, in *wire.Setup) (_ *wire.Empty, err error) {
-	setup := core.Setup{Dir: in.GetDir(), Timeout: time.Duration(in.GetTimeoutNanoseconds()), Memory: in.GetMemoryBytes(), Scratch: in.GetScratch(), Space: spaceFromWire(in.GetSpace()), Needs: in.GetNeeds()}
-	err = json.Unmarshal([]byte(in.GetSettings()), &setup.Settings)
-	for _, t := range in.GetTargets() {
-		target := core.TargetSetup{Name: t.GetName()}
-		err = cmp.Or(err, json.Unmarshal([]byte(t.GetSettings()), &target.Settings))
-		setup.Targets = append(setup.Targets, target)
+func (s *evaluatorServer) Open(ctx context.Context, in *wire.Setup) (*wire.Empty, error) {
+	setup, err := protocol.SetupFromWire(in)
+	if err != nil {
+		return nil, protocol.ErrorToWire(err)
 	}
-	if err == nil {
-		s.evaluator, err = s.open(ctx, setup, s.log)
-	}
-	return &wire.Empty{}, errorToWire(err)
+	s.evaluator, err = s.open(ctx, setup, s.log)
+	return &wire.Empty{}, protocol.ErrorToWire(err)
 }
 
-func (s *server) Describe(ctx context.Context, _ *wire.Empty) (*wire.Description, error) {
+func (s *evaluatorServer) Describe(ctx context.Context, _ *wire.Empty) (*wire.Description, error) {
 	description, err := s.evaluator.Describe(ctx)
 	if err != nil {
-		return nil, errorToWire(err)
+		return nil, protocol.ErrorToWire(err)
 	}
-	return descriptionToWire(description), nil
+	return protocol.DescriptionToWire(description), nil
 }
 
-func (s *server) Build(ctx context.Context, in *wire.Request) (*wire.Built, error) {
-	build, err := s.evaluator.Build(ctx, requestFromWire(in))
+func (s *evaluatorServer) Build(ctx context.Context, in *wire.Request) (*wire.Built, error) {
+	build, err := s.evaluator.Build(ctx, protocol.RequestFromWire(in))
 	if err != nil {
-		return nil, errorToWire(err)
+		return nil, protocol.ErrorToWire(err)
 	}
-	return buildToWire(build), nil
+	return protocol.BuildToWire(build), nil
 }
 
-func (s *server) Measure(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
+func (s *evaluatorServer) Measure(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
 	if in.GetTiming() {
-		ctx = trace.Without(ctx)
+		ctx = notrace.Mark(ctx)
 	}
-	metrics, err := s.evaluator.Measure(ctx, requestFromWire(in))
-	return &wire.Metrics{Values: metrics}, errorToWire(err)
+	metrics, err := s.evaluator.Measure(ctx, protocol.RequestFromWire(in))
+	return &wire.Metrics{Values: metrics}, protocol.ErrorToWire(err)
 }
 
-func (s *server) Estimate(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
+func (s *evaluatorServer) Estimate(ctx context.Context, in *wire.Request) (*wire.Metrics, error) {
 	estimator, ok := s.evaluator.(core.Estimator)
 	if !ok {
-		return nil, errorToWire(errors.ErrUnsupported)
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
 	}
-	metrics, err := estimator.Estimate(ctx, requestFromWire(in))
-	return &wire.Metrics{Values: metrics}, errorToWire(err)
+	metrics, err := estimator.Estimate(ctx, protocol.RequestFromWire(in))
+	return &wire.Metrics{Values: metrics}, protocol.ErrorToWire(err)
 }
 
-func (s *server) Export(ctx context.Context, in *wire.Choices) (*wire.Files, error) {
+func (s *evaluatorServer) Export(ctx context.Context, in *wire.Choices) (*wire.Files, error) {
 	exporter, ok := s.evaluator.(core.Exporter)
 	if !ok {
-		return nil, errorToWire(errors.ErrUnsupported)
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
 	}
-	export, err := exporter.Export(ctx, each(in.GetChoices(), choiceFromWire))
+	export, err := exporter.Export(ctx, protocol.ChoicesFromWire(in))
 	if err != nil {
-		return nil, errorToWire(err)
+		return nil, protocol.ErrorToWire(err)
 	}
-	return &wire.Files{Files: export.Files, Command: export.Command}, nil
+	return protocol.ExportToWire(export), nil
 }
 
-func (s *server) Rebuild(ctx context.Context, in *wire.Choices) (*wire.Rebuilt, error) {
+func (s *evaluatorServer) Rebuild(ctx context.Context, in *wire.Choices) (*wire.Rebuilt, error) {
 	exporter, ok := s.evaluator.(core.Exporter)
 	if !ok {
-		return nil, errorToWire(errors.ErrUnsupported)
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
 	}
-	metrics, err := exporter.Rebuild(ctx, each(in.GetChoices(), choiceFromWire))
-	return &wire.Rebuilt{Metrics: each(metrics, metricsToWire)}, errorToWire(err)
+	metrics, err := exporter.Rebuild(ctx, protocol.ChoicesFromWire(in))
+	return protocol.RebuiltToWire(metrics), protocol.ErrorToWire(err)
 }
 
-func (s *server) Check(ctx context.Context, in *wire.Choices) (*wire.Empty, error) {
+func (s *evaluatorServer) Check(ctx context.Context, in *wire.Choices) (*wire.Empty, error) {
 	checker, ok := s.evaluator.(core.Checker)
 	if !ok {
-		return nil, errorToWire(errors.ErrUnsupported)
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
 	}
-	return &wire.Empty{}, errorToWire(checker.Check(ctx, each(in.GetChoices(), choiceFromWire)))
+	err := checker.Check(ctx, protocol.ChoicesFromWire(in))
+	return &wire.Empty{}, protocol.ErrorToWire(err)
 }
 
-func (s *server) Show(ctx context.Context, in *wire.Request) (*wire.Views, error) {
+func (s *evaluatorServer) Show(ctx context.Context, in *wire.Request) (*wire.Views, error) {
 	shower, ok := s.evaluator.(core.Shower)
 	if !ok {
-		return nil, errorToWire(errors.ErrUnsupported)
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
 	}
-	views, err := shower.Show(ctx, requestFromWire(in))
-	return &wire.Views{Views: each(views, viewToWire)}, errorToWire(err)
+	views, err := shower.Show(ctx, protocol.RequestFromWire(in))
+	return protocol.ViewsToWire(views), protocol.ErrorToWire(err)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies/conformance"
 	"github.com/attune/attune/strategies/random"
 )
@@ -69,7 +69,7 @@ func (f *checkFlags) checkStrategy(ctx context.Context, path string) error {
 		return err
 	}
 	strategy, stop, err := chosen.start(ctx, f.patience, f.log())
-	if errors.Is(err, plugins.ErrOtherKind) {
+	if errors.Is(err, host.ErrOtherKind) {
 		return usage.Errorf("%s is an evaluator, which needs a problem to be checked on; name a problem file that uses it", path)
 	} else if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (f *checkFlags) checkStrategy(ctx context.Context, path string) error {
 	defer stop()
 	for name, err := range conformance.Check(ctx, strategy) {
 		f.report(name, err)
-		if process, ok := strategy.(*plugins.Strategy); ok && process.Err() != nil {
+		if process, ok := strategy.(*host.Strategy); ok && process.Err() != nil {
 			return fmt.Errorf("%s has ended, so the other checks were not made", path)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies"
 )
 
@@ -118,8 +118,8 @@ func (c *choice) start(ctx context.Context, patience time.Duration, log hclog.Lo
 		options[key] = value
 	}
 	if c.plugin {
-		var process *plugins.Strategy
-		process, err = plugins.StartStrategy(ctx, c.label, options, patience, log)
+		var process *host.Strategy
+		process, err = host.StartStrategy(ctx, c.label, options, patience, log)
 		strategy, stop = process, func() { _ = process.Close() } // At worst a socket is left in the temporary folder.
 	} else {
 		definition, _ := strategies.Lookup(c.label)

@@ -17,7 +17,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/comparison"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies"
 	"github.com/attune/attune/strategies/exhaustive"
 	"github.com/attune/attune/strategies/random"
@@ -236,7 +236,7 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 	config.Label = core.Label{Problem: e.name, Strategy: strings.Join(f.strategies, ",")}
 	// Starting an evaluator is no part of any trial's time.
 	for _, worker := range config.Workers {
-		if err := worker.(*plugins.Worker).Start(interrupted); err != nil {
+		if err := worker.(*host.Evaluator).Start(interrupted); err != nil {
 			return nil, err
 		}
 	}

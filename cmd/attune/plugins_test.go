@@ -14,9 +14,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/need"
 	"github.com/attune/attune/internal/toy"
-	"github.com/attune/attune/plugins"
 	"github.com/attune/attune/strategies"
 	"github.com/attune/attune/strategies/hill"
 )
@@ -62,7 +62,7 @@ func TestServedStrategiesGiveTheSameTrials(t *testing.T) {
 		local["served-"+d.Name] = d.New()
 	}
 	for name, strategy := range local {
-		served, err := plugins.StartStrategy(t.Context(), link(t, t.TempDir(), name), nil, plugins.Patience, hclog.NewNullLogger())
+		served, err := host.StartStrategy(t.Context(), link(t, t.TempDir(), name), nil, host.DefaultStrategyTimeout, hclog.NewNullLogger())
 		if err != nil {
 			t.Fatal(err)
 		}

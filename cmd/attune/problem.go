@@ -17,8 +17,8 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/paths"
-	"github.com/attune/attune/plugins"
 )
 
 const problemUsage = "(PROBLEM.toml | compile_commands.json | FILE.c... [-- CFLAG...])"
@@ -134,13 +134,13 @@ func (f *problemFlags) log() hclog.Logger {
 	return hclog.New(options)
 }
 
-func (f *problemFlags) host(problem *core.Problem) (*plugins.Host, error) {
+func (f *problemFlags) host(problem *core.Problem) (*host.Host, error) {
 	definition, builtIn := evaluators.Lookup(problem.Use)
 	if real, err := filepath.EvalSymlinks(problem.Setup.Dir); err == nil && !definition.KeepsLinks {
 		problem.Setup.Dir = real
 	}
 	if strings.Contains(problem.Use, "/") {
-		return plugins.NewPluginHost(problem.Use, problem.Setup, f.log())
+		return host.NewExternal(problem.Use, problem.Setup, f.log())
 	}
 	use := strings.ToLower(problem.Use)
 	if !builtIn {
@@ -150,13 +150,13 @@ func (f *problemFlags) host(problem *core.Problem) (*plugins.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plugins.NewHost([]string{self, "serve", use}, problem.Setup, f.log())
+	return host.New([]string{self, "serve", use}, problem.Setup, f.log())
 }
 
 // An opened problem has its evaluator running.
 type opened struct {
-	host        *plugins.Host
-	worker      *plugins.Worker
+	host        *host.Host
+	worker      *host.Evaluator
 	description *core.Description
 }
 
@@ -166,7 +166,7 @@ func (f *problemFlags) open(ctx context.Context, problem *core.Problem) (*opened
 	if err != nil {
 		return nil, err
 	}
-	o := &opened{host: host, worker: host.NewWorker()}
+	o := &opened{host: host, worker: host.NewEvaluator()}
 	if o.description, err = o.worker.Describe(ctx); err != nil {
 		return nil, errors.Join(err, host.Close())
 	}

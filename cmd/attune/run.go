@@ -18,7 +18,7 @@ import (
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/cell"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies"
 )
 
@@ -155,7 +155,7 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 	result, err := core.Tune(ctx, config)
 	progress.stop()
 	if closed := store.Close(); err != nil || closed != nil {
-		if _, faulty := errors.AsType[*plugins.Fault](err); faulty && closed == nil && !f.noCache {
+		if _, faulty := errors.AsType[*host.Fault](err); faulty && closed == nil && !f.noCache {
 			err = fmt.Errorf("%w\nThe trials so far are in %s.", err, f.store) //nolint:staticcheck // It is the last line that the user reads.
 		}
 		return cmp.Or(err, closed)

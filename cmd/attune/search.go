@@ -11,7 +11,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 )
 
 const maxJobs = 1024
@@ -44,7 +44,7 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 }
 
 func (f *searchFlags) registerPatience(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&f.patience, "strategy-timeout", plugins.Patience, "let a strategy plugin think for this `DURATION` between proposals")
+	cmd.Flags().DurationVar(&f.patience, "strategy-timeout", host.DefaultStrategyTimeout, "let a strategy plugin think for this `DURATION` between proposals")
 }
 
 func (f *searchFlags) check() error {
@@ -73,7 +73,7 @@ func (f *searchFlags) config(o *opened, problem *core.Problem, store *core.Store
 		Interrupt: interrupted.Done(), Notify: func(sentence string) { say("%s", sentence) },
 	}
 	for len(config.Workers) < f.jobs && !o.description.Serial {
-		config.Workers = append(config.Workers, o.host.NewWorker())
+		config.Workers = append(config.Workers, o.host.NewEvaluator())
 	}
 	if o.description.Serial && f.jobs > 1 && !f.spreads() {
 		say("Each build overwrites the last, so trials go one at a time. Have the build write {program}, and run that, to use -j.")

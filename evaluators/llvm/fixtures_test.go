@@ -12,6 +12,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/need"
 	"github.com/attune/attune/plugins"
 )
@@ -27,7 +28,7 @@ func TestMain(m *testing.M) {
 
 // A rig is the evaluator at work on one problem.
 type rig struct {
-	*plugins.Worker
+	*host.Evaluator
 	*core.Description
 	t *testing.T
 }
@@ -40,7 +41,7 @@ func tryOpen(t *testing.T, version, dir, table string) (*rig, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	host, err := plugins.NewHost([]string{os.Args[0], "serve"}, problem.Setup, hclog.NewNullLogger())
+	host, err := host.New([]string{os.Args[0], "serve"}, problem.Setup, hclog.NewNullLogger())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func tryOpen(t *testing.T, version, dir, table string) (*rig, error) {
 			t.Error(err)
 		}
 	})
-	r := &rig{Worker: host.NewWorker(), t: t}
+	r := &rig{Evaluator: host.NewEvaluator(), t: t}
 	r.Description, err = r.Describe(t.Context())
 	return r, err
 }
@@ -109,7 +110,7 @@ func (r *rig) make(p *core.Point) string {
 func (r *rig) tune(points ...core.Point) core.TargetResult {
 	r.t.Helper()
 	result, err := core.Tune(r.t.Context(), core.Config{
-		Workers: []core.Evaluator{r.Worker}, Description: r.Description, Objective: core.Objective{Expression: "size"},
+		Workers: []core.Evaluator{r.Evaluator}, Description: r.Description, Objective: core.Objective{Expression: "size"},
 		Strategy: propose(points), Reproducers: r.t.TempDir(),
 	})
 	if err != nil {

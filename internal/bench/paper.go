@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies/auto"
 	"github.com/attune/attune/strategies/exhaustive"
 	"github.com/attune/attune/strategies/ga"
@@ -23,11 +23,11 @@ func eachRunning(ctx context.Context, problems []string, workers int, visit func
 	for _, path := range problems {
 		problem, err := core.ReadProblem(path)
 		check(err)
-		host, err := plugins.NewHost([]string{"attune", "serve", "rtl"}, problem.Setup, hclog.NewNullLogger())
+		host, err := host.New([]string{"attune", "serve", "rtl"}, problem.Setup, hclog.NewNullLogger())
 		check(err)
 		config := core.Config{Objective: problem.Objective, Seed: 1}
 		for range workers {
-			config.Workers = append(config.Workers, host.NewWorker())
+			config.Workers = append(config.Workers, host.NewEvaluator())
 		}
 		all, err := config.Workers[0].Describe(ctx)
 		check(err)

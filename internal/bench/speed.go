@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies/auto"
 	"github.com/attune/attune/strategies/ga"
 	"github.com/attune/attune/strategies/random"
@@ -39,7 +39,7 @@ func speed(ctx context.Context, scratch string, files []string) error {
 			failed   error
 		)
 		start := time.Now()
-		err := tune(ctx, scratch, file, chosen, func(worker *plugins.Worker, event core.Event) {
+		err := tune(ctx, scratch, file, chosen, func(worker *host.Evaluator, event core.Event) {
 			count = event.Trials
 			// The phase "baseline" is a run of clang, which one opt cannot stand for.
 			if event.Trial != nil && count%*every == 0 && !slices.Contains(event.Trial.Point.Sequence, "baseline") {

@@ -9,23 +9,23 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 )
 
 // tune searches one file as the command does, with one evaluator process and a
 // new store. It calls observe with the evaluator and each event.
-func tune(ctx context.Context, scratch, file string, strategy core.Strategy, observe func(*plugins.Worker, core.Event)) (err error) {
+func tune(ctx context.Context, scratch, file string, strategy core.Strategy, observe func(*host.Evaluator, core.Event)) (err error) {
 	problem, err := core.ParseProblem("", fmt.Appendf(nil, "evaluator = {use = 'llvm', sources = [%q]}\nobjective.minimize = 'size'", file))
 	if err != nil {
 		return err
 	}
-	host, err := plugins.NewHost([]string{"attune", "serve", "llvm"}, problem.Setup, hclog.NewNullLogger())
+	host, err := host.New([]string{"attune", "serve", "llvm"}, problem.Setup, hclog.NewNullLogger())
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, host.Close()) }()
-	worker := host.NewWorker()
-	description, err := worker.Describe(ctx)
+	evaluator := host.NewEvaluator()
+	description, err := evaluator.Describe(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,8 +35,8 @@ func tune(ctx context.Context, scratch, file string, strategy core.Strategy, obs
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
 	_, err = core.Tune(ctx, core.Config{
-		Workers: []core.Evaluator{worker}, Description: description, Objective: problem.Objective, Store: store,
-		Strategy: strategy, Seed: 1, Budget: *trials, Observe: func(event core.Event) { observe(worker, event) },
+		Workers: []core.Evaluator{evaluator}, Description: description, Objective: problem.Objective, Store: store,
+		Strategy: strategy, Seed: 1, Budget: *trials, Observe: func(event core.Event) { observe(evaluator, event) },
 	})
 	return err
 }

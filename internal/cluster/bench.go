@@ -11,16 +11,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 )
 
 // A bench is a problem that a worker has open.
 type bench struct {
 	problem string
 	timed   bool
-	hosts   []*plugins.Host
+	hosts   []*host.Host
 	// evaluators has one for each slot.
-	evaluators []*plugins.Worker
+	evaluators []*host.Evaluator
 	// Slots hold use to read. It is locked for good when the bench is closed.
 	use sync.RWMutex
 }
@@ -75,7 +75,7 @@ func (w Worker) openBench(ctx context.Context, problem string, p *parcel, conten
 	b := &bench{problem: problem, timed: p.Timed}
 	for len(b.evaluators) < w.Slots {
 		if b.hosts != nil && !p.Serial {
-			b.evaluators = append(b.evaluators, b.hosts[0].NewWorker())
+			b.evaluators = append(b.evaluators, b.hosts[0].NewEvaluator())
 		} else if err := b.addHost(ctx, w, p, contents); err != nil {
 			return nil, errors.Join(err, b.close())
 		}
@@ -88,7 +88,7 @@ func (b *bench) addHost(ctx context.Context, w Worker, p *parcel, contents map[s
 	if err != nil {
 		return err
 	}
-	var host *plugins.Host
+	var host *host.Host
 	if dir, err = filepath.Abs(dir); err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
@@ -101,7 +101,7 @@ func (b *bench) addHost(ctx context.Context, w Worker, p *parcel, contents map[s
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
-	evaluator := host.NewWorker()
+	evaluator := host.NewEvaluator()
 	b.hosts, b.evaluators = append(b.hosts, host), append(b.evaluators, evaluator)
 	unlock, err := lock(ctx, b.timed, false)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/plugins"
+	"github.com/attune/attune/internal/host"
 )
 
 // A Worker makes the calls that a coordinator orders.
@@ -23,7 +23,7 @@ type Worker struct {
 	// Dir is where it makes its folders; if empty, the temporary folder.
 	Dir string
 	// Host starts a problem's evaluator.
-	Host func(*core.Problem) (*plugins.Host, error)
+	Host func(*core.Problem) (*host.Host, error)
 	// Stay keeps it for the next run when one ends.
 	Stay bool
 	// Patience is how long it waits for a server that cannot be reached.

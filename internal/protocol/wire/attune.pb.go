@@ -3393,7 +3393,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x04Show\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Views2q\n" +
 	"\bStrategy\x12/\n" +
 	"\x04Open\x12\x12.attune.v1.Options\x1a\x13.attune.v1.Manifest\x124\n" +
-	"\x06Search\x12\x11.attune.v1.Answer\x1a\x13.attune.v1.Question(\x010\x01B7Z5github.com/attune/attune/plugins/internal/wireb\x06proto3"
+	"\x06Search\x12\x11.attune.v1.Answer\x1a\x13.attune.v1.Question(\x010\x01B8Z6github.com/attune/attune/internal/protocol/wireb\x06proto3"
 
 var (
 	file_attune_proto_rawDescOnce sync.Once

@@ -1,4 +1,4 @@
-package plugins_test
+package host_test
 
 import (
 	"bytes"
@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/need"
 	"github.com/attune/attune/internal/toy"
 	"github.com/attune/attune/plugins"
@@ -34,9 +35,9 @@ func TestMain(m *testing.M) {
 			return &hostile{dir: setup.Dir}, setup.Decode(&struct{}{})
 		})
 	case "host":
-		host, err := plugins.NewHost([]string{os.Args[0], "serve"}, core.Setup{Dir: ".", Timeout: time.Hour, Memory: 1e9}, hclog.NewNullLogger())
+		h, err := host.New([]string{os.Args[0], "serve"}, core.Setup{Dir: ".", Timeout: time.Hour, Memory: 1e9}, hclog.NewNullLogger())
 		if err == nil {
-			_, err = host.NewWorker().Build(context.Background(), core.Request{Target: "hang"})
+			_, err = h.NewEvaluator().Build(context.Background(), core.Request{Target: "hang"})
 		}
 		fmt.Println(err)
 	default:
@@ -93,22 +94,22 @@ func (h *hostile) Build(ctx context.Context, request core.Request) (*core.Build,
 	return h.Compiler.Build(ctx, request)
 }
 
-func newWorker(t *testing.T, setup core.Setup, log hclog.Logger) *plugins.Worker {
+func newEvaluator(t *testing.T, setup core.Setup, log hclog.Logger) *host.Evaluator {
 	t.Helper()
-	host, err := plugins.NewHost([]string{os.Args[0], "serve"}, setup, log)
+	h, err := host.New([]string{os.Args[0], "serve"}, setup, log)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := host.Close(); err != nil {
+		if err := h.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	return host.NewWorker()
+	return h.NewEvaluator()
 }
 
-func quietWorker(t *testing.T) *plugins.Worker {
-	return newWorker(t, core.Setup{Timeout: time.Minute, Memory: 1e9}, hclog.NewNullLogger())
+func quietEvaluator(t *testing.T) *host.Evaluator {
+	return newEvaluator(t, core.Setup{Timeout: time.Minute, Memory: 1e9}, hclog.NewNullLogger())
 }
 
 func pids(t *testing.T, dir string) (evaluator, child int) {
@@ -131,8 +132,8 @@ func TestFaultCostsOneTrial(t *testing.T) {
 			if want == core.CauseTimeout {
 				setup.Timeout = 3 * time.Second
 			}
-			worker := newWorker(t, setup, hclog.NewNullLogger())
-			_, err := worker.Build(t.Context(), core.Request{Target: target})
+			evaluator := newEvaluator(t, setup, hclog.NewNullLogger())
+			_, err := evaluator.Build(t.Context(), core.Request{Target: target})
 			failure, ok := errors.AsType[*core.Failure](err)
 			if !ok || failure.Cause != want {
 				t.Fatalf("got %v, want %s", err, want)
@@ -141,11 +142,11 @@ func TestFaultCostsOneTrial(t *testing.T) {
 				t.Errorf("the crash is not explained: %v", failure)
 			}
 			if want == core.CauseTimeout {
-				evaluator, child := pids(t, setup.Dir)
-				need.Gone(t, evaluator)
+				leader, child := pids(t, setup.Dir)
+				need.Gone(t, leader)
 				need.Gone(t, child)
 			}
-			if _, err := worker.Build(t.Context(), core.Request{}); err != nil {
+			if _, err := evaluator.Build(t.Context(), core.Request{}); err != nil {
 				t.Errorf("the next trial: %v", err)
 			}
 		})
@@ -153,13 +154,13 @@ func TestFaultCostsOneTrial(t *testing.T) {
 }
 
 func TestEarlierTrialsDecideNoCrash(t *testing.T) {
-	worker := quietWorker(t)
+	evaluator := quietEvaluator(t)
 	for range 2 {
-		if _, err := worker.Build(t.Context(), core.Request{Target: "crash if used"}); err != nil {
+		if _, err := evaluator.Build(t.Context(), core.Request{Target: "crash if used"}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if started := worker.Usage().Processes; started != 2 {
+	if started := evaluator.Usage().Processes; started != 2 {
 		t.Errorf("%d processes were started", started)
 	}
 }
@@ -167,7 +168,7 @@ func TestEarlierTrialsDecideNoCrash(t *testing.T) {
 func TestDeadlineStaysWithTheHost(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 	defer cancel()
-	if _, err := quietWorker(t).Build(ctx, core.Request{Target: "deadline"}); err != nil {
+	if _, err := quietEvaluator(t).Build(ctx, core.Request{Target: "deadline"}); err != nil {
 		t.Error(err)
 	}
 }
@@ -177,13 +178,13 @@ func TestKilledHostLeavesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	host, temp := exec.Command(self, "host"), t.TempDir()
-	host.Dir, host.Env = t.TempDir(), append(os.Environ(), "TMPDIR="+temp)
-	if err := host.Start(); err != nil {
+	h, temp := exec.Command(self, "host"), t.TempDir()
+	h.Dir, h.Env = t.TempDir(), append(os.Environ(), "TMPDIR="+temp)
+	if err := h.Start(); err != nil {
 		t.Fatal(err)
 	}
-	evaluator, child := pids(t, host.Dir)
-	if err := host.Process.Kill(); err != nil || host.Wait() == nil {
+	evaluator, child := pids(t, h.Dir)
+	if err := h.Process.Kill(); err != nil || h.Wait() == nil {
 		t.Fatalf("the host was not killed: %v", err)
 	}
 	need.Gone(t, evaluator)
@@ -196,7 +197,7 @@ func TestKilledHostLeavesNothing(t *testing.T) {
 func TestCallsCrossUnchanged(t *testing.T) {
 	// The socket's path has a limit of about 100 bytes, and messages one of 4 MB.
 	t.Setenv("TMPDIR", filepath.Join(need.Files(t, map[string]string{strings.Repeat("long", 30) + "/f": ""}), strings.Repeat("long", 30)))
-	worker, local := quietWorker(t), new(toy.Compiler)
+	evaluator, local := quietEvaluator(t), new(toy.Compiler)
 	request := core.Request{Point: core.Point{
 		Sequence: []string{"halve", "halve", "trim"}, Params: map[string]core.Value{"pad": {Int: 4}},
 		Parts: map[string][]string{"g": {"unroll"}, strings.Repeat("x", 5<<20): {"trim"}},
@@ -213,10 +214,10 @@ func TestCallsCrossUnchanged(t *testing.T) {
 		metrics, _ := e.Measure(t.Context(), core.Request{})
 		return []any{description, build, err, failure, metrics}
 	}
-	if diff := cmp.Diff(results(local), results(worker), toy.Same); diff != "" {
+	if diff := cmp.Diff(results(local), results(evaluator), toy.Same); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := worker.Export(t.Context(), nil); !errors.Is(err, errors.ErrUnsupported) {
+	if _, err := evaluator.Export(t.Context(), nil); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("an evaluator with no export gave %v", err)
 	}
 }
@@ -224,7 +225,7 @@ func TestCallsCrossUnchanged(t *testing.T) {
 func TestLimitsAreInTheFingerprint(t *testing.T) {
 	seen := map[core.Hash]bool{}
 	for _, setup := range []core.Setup{{Timeout: time.Minute, Memory: 1e9}, {Timeout: time.Hour, Memory: 1e9}, {Timeout: time.Minute, Memory: 2e9}} {
-		description, err := newWorker(t, setup, hclog.NewNullLogger()).Describe(t.Context())
+		description, err := newEvaluator(t, setup, hclog.NewNullLogger()).Describe(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -238,8 +239,8 @@ func TestLimitsAreInTheFingerprint(t *testing.T) {
 func TestLogAndSettingErrorsReachTheHost(t *testing.T) {
 	var log bytes.Buffer
 	setup := core.Setup{Timeout: time.Minute, Memory: 1e9, Settings: core.Settings{"memroy": []byte("1")}}
-	worker := newWorker(t, setup, hclog.New(&hclog.LoggerOptions{Output: &log}))
-	_, err := worker.Describe(t.Context())
+	evaluator := newEvaluator(t, setup, hclog.New(&hclog.LoggerOptions{Output: &log}))
+	_, err := evaluator.Describe(t.Context())
 	if wrong, ok := errors.AsType[*core.SettingError](err); !ok || wrong.Key != "evaluator.memroy" {
 		t.Errorf("got %v", err)
 	}

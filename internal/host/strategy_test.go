@@ -1,4 +1,4 @@
-package plugins_test
+package host_test
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/settings"
+	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/toy"
-	"github.com/attune/attune/plugins"
 )
 
 type sampler struct {
@@ -36,7 +36,7 @@ func BenchmarkStrategy(b *testing.B) {
 	}
 	for _, batch := range []string{"1", "256"} {
 		options, local := core.Settings{"batch": []byte(batch)}, &sampler{}
-		served, err := plugins.StartStrategy(b.Context(), path, options, plugins.Patience, hclog.NewNullLogger())
+		served, err := host.StartStrategy(b.Context(), path, options, host.DefaultStrategyTimeout, hclog.NewNullLogger())
 		if err != nil || settings.Configure(local, options) != nil {
 			b.Fatal(err)
 		}

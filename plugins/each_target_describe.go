@@ -1,17 +1,41 @@
 package plugins
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/core"
 )
 
+func (s *multiTarget) Describe(ctx context.Context) (*core.Description, error) {
+	var descriptions []*core.Description
+	for _, m := range s.members {
+		d, err := m.Describe(ctx)
+		if err != nil {
+			return nil, m.Blame(err)
+		}
+		if len(d.Targets) != 1 {
+			return nil, fmt.Errorf("%s: must be one target, and is %d", m.Name, len(d.Targets))
+		}
+		if err := m.writeMarkers(d); err != nil {
+			return nil, err
+		}
+		d.Targets[0].Name = m.Name
+		descriptions = append(descriptions, d)
+	}
+	return mergeDescriptions(descriptions), nil
+}
+
 // mergeDescriptions describes as one problem the targets of several descriptions, which have one each.
 func mergeDescriptions(descriptions []*core.Description) *core.Description {
 	// The first carries over what needs no merging.
 	all := *descriptions[0]
-	all.Targets, all.Timed, all.Files, all.Explanation = nil, nil, nil, ""
+	all.Targets = nil
+	all.Timed = nil
+	all.Files = nil
+	all.Explanation = ""
 	var tools []string
 	for _, d := range descriptions {
 		all.Targets = append(all.Targets, d.Targets[0])
