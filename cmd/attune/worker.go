@@ -29,7 +29,7 @@ token in ` + cluster.TokenVariable + ` can send it anything. Ctrl-C hands its tr
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if w.Slots < 1 || w.Slots > maxJobs {
 				return usage.Errorf("-j must be from 1 to %d", maxJobs)
-			} else if w.Patience <= 0 {
+			} else if w.ServerTimeout <= 0 {
 				return usage.Errorf("--wait must be more than 0, such as 10m")
 			} else if info, err := os.Stat(w.Dir); w.Dir != "" && (err != nil || !info.IsDir()) {
 				return usage.Errorf("--dir: there is no folder %s; make it first", w.Dir)
@@ -46,7 +46,7 @@ token in ` + cluster.TokenVariable + ` can send it anything. Ctrl-C hands its tr
 	flags.IntVarP(&w.Slots, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
 	flags.StringVar(&w.Dir, "dir", "", "keep the run's files within `DIR` (default the temporary folder)")
 	flags.BoolVar(&w.Stay, "stay", false, "when the run ends, wait for the next")
-	flags.DurationVar(&w.Patience, "wait", 2*time.Minute, "give up on a server that has been away for this `DURATION`")
+	flags.DurationVar(&w.ServerTimeout, "wait", 2*time.Minute, "give up on a server that has been away for this `DURATION`")
 	f.registerVerbose(cmd)
 	registerAccess(cmd, &access)
 	return cmd

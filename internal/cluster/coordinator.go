@@ -3,11 +3,8 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,244 +13,165 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/attune/attune/core"
 )
 
 // A Coordinator is the run's side. It is the [core.Pool] of the problem that it last offered.
 type Coordinator struct {
-	*link
-	*desk
 	// Address is where the server is, without any secret.
 	Address string
-	// stopServer is nil if the server is another's.
-	stopServer func()
-	// options and urls reach the server again.
-	options []nats.Option
+
+	// These reach the server, for the coordinator and for the run's own worker.
 	urls    string
 	access  Access
-	limits  limits
+	options []nats.Option
+	// stopServer is nil if the server is another's.
+	stopServer func()
 
-	redeclaring atomic.Bool
-	declaring   sync.Mutex
-	// contents has the offered problem's objects, by hash.
-	contents map[string][]byte
+	log        hclog.Logger
+	conn       *connection
+	streams    *streams
+	dispatcher *dispatcher
+	// restoring is set while a queue that has vanished is made again.
+	restoring atomic.Bool
 }
 
 // Dial uses a server that is running.
-func Dial(ctx context.Context, urls string, access Access, log hclog.Logger) (c *Coordinator, err error) {
-	c = &Coordinator{urls: urls, access: access}
-	if c.options, c.Address, err = access.clientOptions(urls); err != nil {
+func Dial(ctx context.Context, urls string, access Access, log hclog.Logger) (*Coordinator, error) {
+	options, address, err := access.clientOptions(urls)
+	if err != nil {
 		return nil, err
 	}
-	return c, c.open(ctx, log)
+	c := &Coordinator{Address: address, urls: urls, access: access, options: options, log: log}
+	if err := c.open(ctx, jetstream.FileStorage); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
-func (c *Coordinator) open(ctx context.Context, log hclog.Logger) (err error) {
-	if c.link, err = c.access.connect(c.urls, c.options...); err != nil {
+func (c *Coordinator) open(ctx context.Context, storage jetstream.StorageType) error {
+	conn, err := connect(c.urls, c.access, c.options...)
+	if err != nil {
 		return explain(c.Address, err)
 	}
-	c.desk = newDesk(c.link, log)
-	c.js, err = jetstream.New(c.conn, jetstream.WithPublishAsyncMaxPending(math.MaxInt32), jetstream.WithPublishAsyncErrHandler(c.unpublished))
+	c.conn = conn
+	c.streams = &streams{conn: conn, storage: storage}
+	c.dispatcher = newDispatcher(conn, c.log)
+	conn.js, err = jetstream.New(conn.nats,
+		jetstream.WithPublishAsyncMaxPending(math.MaxInt32),
+		jetstream.WithPublishAsyncErrHandler(c.onPublishError))
 	if err == nil {
-		err = c.claim(ctx)
+		err = c.claimName(ctx)
 	}
 	if err != nil {
-		c.conn.Close()
+		conn.nats.Close()
 		return c.explain(err)
 	}
-	context.AfterFunc(c.denied, func() { c.fail(c.explain(nil)) })
-	c.conn.SetDisconnectErrHandler(func(conn *nats.Conn, _ error) {
-		if !conn.IsClosed() {
-			log.Warn("lost the server; the run goes on when it is back")
-		}
-	})
-	c.conn.SetReconnectHandler(func(*nats.Conn) { go c.restore() })
-	c.conn.SetClosedHandler(func(conn *nats.Conn) {
-		c.fail(explain(c.Address, errors.Join(nats.ErrConnectionClosed, conn.LastError())))
-	})
+	c.watchConnection()
 	return nil
+}
+
+// claimName takes the run's name, and clears what a run that was killed left under it.
+func (c *Coordinator) claimName(ctx context.Context) error {
+	if err := c.conn.checkAuth(); err != nil {
+		return err
+	}
+	name := c.conn.name
+	if _, err := c.conn.nats.Request(name.subject(topicTaken), nil, 2*time.Second); err == nil {
+		return fmt.Errorf("another run there has the name %q; give this one and its workers another --name", name)
+	}
+	account, err := c.conn.js.AccountInfo(ctx)
+	if err != nil {
+		return err
+	}
+	c.streams.limits = limitsOf(account)
+	c.streams.remove(ctx)
+	sayTaken := func(m *nats.Msg) { _ = m.Respond(nil) }
+	if _, err := c.conn.nats.Subscribe(name.subject(topicTaken), sayTaken); err != nil {
+		return err
+	}
+	if err := c.dispatcher.subscribe(); err != nil {
+		return err
+	}
+	return c.streams.declare(ctx)
 }
 
 // explain prefers a denial to the timeout that it causes.
 func (c *Coordinator) explain(err error) error {
-	return explain(c.Address, cmp.Or(context.Cause(c.denied), err))
+	return explain(c.Address, cmp.Or(context.Cause(c.conn.denied), err))
 }
 
-// claim takes the name, and clears what a run that was killed left under it.
-func (c *Coordinator) claim(ctx context.Context) error {
-	if err := c.vet(); err != nil {
-		return err
-	}
-	if _, err := c.conn.Request(c.taken(), nil, 2*time.Second); err == nil {
-		return fmt.Errorf("another run there has the name %q; give this one and its workers another --name", c.name)
-	}
-	account, err := c.js.AccountInfo(ctx)
-	if err != nil {
-		return err
-	}
-	c.limits = limitsOf(account)
-	c.clear(ctx)
-	if _, err := c.conn.Subscribe(c.taken(), func(m *nats.Msg) { _ = m.Respond(nil) }); err != nil {
-		return err
-	}
-	subscription, err := c.conn.Subscribe(c.subject, c.receive)
-	if err != nil {
-		return err
-	}
-	return errors.Join(subscription.SetPendingLimits(-1, -1), c.declare(ctx))
-}
-
-func (c *Coordinator) clear(ctx context.Context) {
-	// Mostly they do not exist.
-	_ = c.js.DeleteStream(ctx, c.stream())
-	_ = c.js.DeleteObjectStore(ctx, c.stream())
-}
-
-// declare gives the server the queue and the objects that it lacks.
-func (c *Coordinator) declare(ctx context.Context) error {
-	c.declaring.Lock()
-	defer c.declaring.Unlock()
-	storage := jetstream.FileStorage
-	if c.stopServer != nil {
-		storage = jetstream.MemoryStorage
-	}
-	stream, err := c.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: c.stream(), Subjects: []string{c.tickets()}, Retention: jetstream.WorkQueuePolicy, Storage: storage,
-		// A full queue must refuse a ticket, and not drop an older one in silence.
-		MaxBytes: c.limits.maxBytes(nil), Discard: jetstream.DiscardNew,
-	})
-	if err != nil {
-		return err
-	}
-	if _, err = c.consumer(ctx); errors.Is(err, jetstream.ErrConsumerNotFound) {
-		err = c.limits.addConsumer(ctx, stream)
-	}
-	if err != nil {
-		return err
-	}
-	config := jetstream.ObjectStoreConfig{Bucket: c.stream(), Storage: storage, MaxBytes: c.limits.maxBytes(c.contents)}
-	objects, err := c.js.CreateObjectStore(ctx, config)
-	if errors.Is(err, jetstream.ErrBucketExists) {
-		objects, err = c.js.UpdateObjectStore(ctx, config) // Its size was that of other contents.
-	}
-	if err != nil {
-		return err
-	}
-	return c.upload(ctx, objects)
-}
-
-// upload puts the objects that the store lacks.
-func (c *Coordinator) upload(ctx context.Context, objects jetstream.ObjectStore) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(piecesAtOnce)
-	for hash, content := range c.contents {
-		group.Go(func() error {
-			// The question waits behind the other uploads.
-			ctx, cancel := c.transferring(ctx)
-			defer cancel()
-			_, err := objects.GetInfo(ctx, hash)
-			if errors.Is(err, jetstream.ErrObjectNotFound) {
-				err = c.put(ctx, objects, hash, content)
-			}
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-// unpublished is told of a ticket that did not reach the queue.
-func (c *Coordinator) unpublished(_ jetstream.JetStream, m *nats.Msg, err error) {
-	if _, refused := errors.AsType[*jetstream.APIError](err); refused {
-		c.fail(explain(c.Address, err))
-	} else if errors.Is(err, jetstream.ErrNoStreamResponse) && !c.redeclaring.Swap(true) {
-		go func() {
-			defer c.redeclaring.Store(false)
-			if c.lost(m.Data) {
-				c.restore()
-			}
-		}()
-	}
-}
-
-// Connected reports whether the server is there.
-func (c *Coordinator) Connected() bool { return c.conn.IsConnected() }
-
-// restore follows a restart of the server, which may have lost all that it held.
-func (c *Coordinator) restore() {
-	visit := c.conn.Stats().Reconnects
-	err := c.vet()
-	if err == nil {
-		// A queue that has lost only its end would use those numbers again.
-		_ = c.js.DeleteStream(context.Background(), c.stream())
-		err = c.declare(context.Background())
-	}
-	if err == nil {
-		c.reissue()
-	} else if c.conn.IsConnected() && c.conn.Stats().Reconnects == visit {
-		c.fail(explain(c.Address, err))
-	}
-}
-
-// Offer makes a problem the one that workers get. The evaluator home, on this machine, has described it.
-func (c *Coordinator) Offer(ctx context.Context, use string, setup core.Setup, home core.Evaluator, d *core.Description) (files int, size uint64, err error) {
-	p, contents, err := pack(use, setup, d, c.access)
+// Offer makes a problem the one that workers get, and returns the number and the size of its files.
+// The local evaluator has described it, and will repeat some of the workers' calls.
+func (c *Coordinator) Offer(
+	ctx context.Context, use string, setup core.Setup, local core.Evaluator, d *core.Description,
+) (files int, size uint64, err error) {
+	b, contents, err := pack(use, setup, d, c.access)
 	if err != nil {
 		return 0, 0, err
 	}
-	for content := range maps.Values(contents) {
+	for _, content := range contents {
 		size += uint64(len(content))
 	}
-	if links := p.unfollowed; links != nil {
-		c.log.Warn(fmt.Sprintf("workers do not get what is behind %s, such as %s; if trials need one, name it in inputs",
-			english.Plural(len(links), "link", ""), links[0]))
+	if links := b.unfollowed; links != nil {
+		const format = "workers do not get what is behind %s, such as %s; if trials need one, name it in inputs"
+		c.log.Warn(fmt.Sprintf(format, english.Plural(len(links), "link", ""), links[0]))
 	}
-	contents, p.Pieces = cut(contents)
-	manifest, err := cbor.Marshal(p)
+	objects, pieces := splitIntoPieces(contents)
+	b.Pieces = pieces
+	encoded, err := cbor.Marshal(b)
 	if err != nil {
 		return 0, 0, err
 	}
-	c.declaring.Lock()
-	earlier := c.contents
-	c.contents, contents[hashOf(manifest)] = contents, manifest
-	c.declaring.Unlock()
-	if objects, err := c.objects(ctx); err == nil {
-		for hash := range earlier {
-			if _, still := contents[hash]; !still {
-				_ = objects.Delete(ctx, hash) // At worst it stays until the run ends.
-			}
-		}
-	}
-	c.turnTo(hashOf(manifest), newJudge(home, setup.Needs, d.Timed))
+	problem := hashOf(encoded)
+	objects[problem] = encoded
+	c.streams.setContents(ctx, objects)
+	c.dispatcher.setProblem(problem, newResultVerifier(local, setup.Needs, d.Timed))
 	// If the server is away, restore will do it.
-	if err := c.declare(ctx); err != nil && c.conn.IsConnected() {
+	if err := c.streams.declare(ctx); err != nil && c.Connected() {
 		return 0, 0, c.explain(err)
 	}
-	return len(p.Files), size, nil
+	return len(b.Files), size, nil
 }
+
+// Lend implements [core.Pool].
+func (c *Coordinator) Lend(ctx context.Context, request core.Request, place int64) (core.Lease, error) {
+	l := newLease(c.dispatcher, request, place)
+	if err := l.acquire(ctx); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Evaluators returns how many have had trials of this problem, and how many are on one now.
+func (c *Coordinator) Evaluators() (all, busy int) { return c.dispatcher.countSlots() }
+
+// Connected reports whether the server is there.
+func (c *Coordinator) Connected() bool { return c.conn.nats.IsConnected() }
 
 // Work makes this process a worker too, until ctx ends. If that one fails, so does the run.
 func (c *Coordinator) Work(ctx context.Context, w Worker) {
-	l, err := c.access.connect(c.urls, c.options...)
+	conn, err := connect(c.urls, c.access, c.options...)
 	if err == nil {
-		defer l.conn.Close()
-		err = w.serve(ctx, l)
+		defer conn.nats.Close()
+		err = w.serve(ctx, conn)
 	}
 	if err != nil && ctx.Err() == nil {
-		c.fail(fmt.Errorf("this machine cannot work from a copy of the problem's files, and so no other could: %w", err))
+		const format = "this machine cannot work from a copy of the problem's files, and so no other could: %w"
+		c.dispatcher.fail(fmt.Errorf(format, err))
 	}
 }
 
-// Close sends the workers home, and leaves nothing on the server.
+// Close tells the workers that the run is over, and leaves nothing on the server.
 func (c *Coordinator) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	// A server that is away has the rest cleared by the next run.
-	if c.conn.Publish(c.over(), nil) == nil {
-		c.clear(ctx)
+	if err := c.conn.nats.Publish(c.conn.name.subject(topicOver), nil); err == nil {
+		c.streams.remove(ctx)
 	}
-	c.conn.Close()
+	c.conn.nats.Close()
 	if c.stopServer != nil {
 		c.stopServer()
 	}

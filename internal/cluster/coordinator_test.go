@@ -5,8 +5,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/attune/attune/core"
 )
 
 func listen(t *testing.T) *Coordinator {
@@ -20,15 +18,20 @@ func listen(t *testing.T) *Coordinator {
 
 func TestALateAcknowledgementRemovesNoNewTicket(t *testing.T) {
 	c := listen(t)
+	c.dispatcher.setProblem("problem", nil)
 	var pulled [2]jetstream.Msg
 	for i := range pulled {
-		c.clear(t.Context())
-		err := c.declare(t.Context())
-		c.publish("id")
-		consumer, failure := c.consumer(t.Context())
-		if err != nil || failure != nil {
-			t.Fatal(err, failure)
-		} else if pulled[i], err = consumer.Next(); err != nil {
+		c.streams.remove(t.Context())
+		if err := c.streams.declare(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		c.dispatcher.issue(nil)
+		consumer, err := c.conn.consumer(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		pulled[i], err = consumer.Next()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -43,12 +46,12 @@ func TestALateAcknowledgementRemovesNoNewTicket(t *testing.T) {
 func TestAMessagePastTheServersLimit(t *testing.T) {
 	c := listen(t)
 	var got report
-	sent := report{Build: &core.Build{Trace: make(core.Trace, c.conn.MaxPayload()/16)}}
-	data, err := c.seal(t.Context(), sent)
+	sent := report{Result: make([]byte, c.conn.nats.MaxPayload())}
+	data, err := c.conn.encode(t.Context(), sent)
 	if err == nil {
-		err = c.unseal(t.Context(), data, &got)
+		err = c.conn.decode(t.Context(), data, &got)
 	}
-	if err != nil || len(data) > 100 || len(got.Build.Trace) != len(sent.Build.Trace) {
+	if err != nil || len(data) > 100 || len(got.Result) != len(sent.Result) {
 		t.Errorf("got %d bytes and %v", len(data), err)
 	}
 }

@@ -2,95 +2,98 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/attune/attune/core"
 )
 
-// A lease is a trial's claim on a seat.
+// A lease is one trial's use of a worker's evaluator. It is a [core.Lease].
 type lease struct {
-	desk    *desk
-	request core.Request
-	place   int64
-	seat    *seat
-	since   time.Time
-	seated  chan struct{}
-	results chan report
-	// doubted says that a worker has been sent away over it.
-	doubted bool
+	dispatcher *dispatcher
+	request    core.Request
+	// place orders the trials of a target that wait.
+	place int64
+	// ready is closed once it has an assignment.
+	ready   chan struct{}
+	reports chan report
+
+	// The dispatcher's lock guards the rest.
+	assignment *assignment
+	// bound is when it got the assignment.
+	bound time.Time
+	// retried says that a worker has been sent away over an error in this trial.
+	retried bool
 }
 
-func (l *lease) call(ctx context.Context, o order) (r report, err error) {
-	d, s := l.desk, l.seat
-	d.mu.Lock()
-	o.Call = s.call.Call + 1
-	s.call, s.pending = o, true
-	d.send(s)
-	d.mu.Unlock()
-	select {
-	case r = <-l.results:
-	case <-ctx.Done():
-		return r, context.Cause(ctx)
-	case <-d.broken.Done():
-		return r, context.Cause(d.broken)
+func newLease(d *dispatcher, request core.Request, place int64) *lease {
+	return &lease{
+		dispatcher: d,
+		request:    request,
+		place:      place,
+		ready:      make(chan struct{}),
+		reports:    make(chan report, 1),
 	}
-	if r.Error != "" {
-		return r, fmt.Errorf("the worker on %s: %s", r.Host, r.Error)
-	}
-	r, objection, err := d.judge.review(ctx, o, r)
-	if objection != "" {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.dismiss(r, objection)
-	}
-	if err == nil && r.Failure != nil {
-		return r, r.Failure
-	}
-	return r, err
 }
+
+// acquire waits for a worker. Unless it fails, the caller must call Release.
+func (l *lease) acquire(ctx context.Context) error {
+	l.dispatcher.add(l)
+	_, err := await(ctx, l.dispatcher, l.ready)
+	if err != nil {
+		l.Release()
+	}
+	return err
+}
+
+func (l *lease) Release() { l.dispatcher.release(l) }
 
 func (l *lease) Build(ctx context.Context, request core.Request) (*core.Build, error) {
-	r, err := l.call(ctx, order{Request: request})
-	if err == nil && r.Build == nil {
-		err = errors.New("a worker gave no build")
-	}
-	return r.Build, err
+	r, err := l.call(ctx, call{kind: buildCall, request: request})
+	return r.build, err
 }
 
 func (l *lease) Measure(ctx context.Context, request core.Request) (core.Metrics, error) {
-	r, err := l.call(ctx, order{Request: request, Measure: true})
-	return r.Metrics, err
+	r, err := l.call(ctx, call{kind: measureCall, request: request})
+	return r.metrics, err
 }
 
-// A worker waits for its target's next point for a share of the time that the last one took, within limits.
-const lingerShare, leastLinger, mostLinger = 4, 5 * time.Millisecond, 500 * time.Millisecond
-
-// Release keeps the worker on its target if that has another trial, or gets one soon.
-func (l *lease) Release() {
-	d := l.desk
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	s := l.seat
-	if s == nil {
-		d.forget(l)
-		return
+// call returns a point's failure as its error.
+func (l *lease) call(ctx context.Context, c call) (result, error) {
+	o, err := c.toOrder()
+	if err != nil {
+		return result{}, err
 	}
-	s.lease = nil
-	if d.unseat(l.request); s.asking == nil || d.unfit[s.slot.worker] != "" {
-		d.vacate(s)
-	} else if next := d.bestOwn(s.slot); next != nil {
-		d.bind(s, next)
-	} else {
-		d.lingering = append(d.lingering, s)
-		call := s.call.Call
-		time.AfterFunc(min(mostLinger, leastLinger+time.Since(l.since)/lingerShare), func() {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			if s.lease == nil && s.call.Call == call {
-				d.vacate(s)
-			}
-		})
+	verifier := l.dispatcher.submit(l, o)
+	r, err := await(ctx, l.dispatcher, l.reports)
+	if err != nil {
+		return result{}, err
+	}
+	reported, err := resultFromReport(r, c.kind)
+	if err != nil {
+		return result{}, fmt.Errorf("the worker on %s: %w", r.Host, err)
+	}
+	verified, objection, err := verifier.verify(ctx, r.Worker, c, reported)
+	if err != nil {
+		return result{}, err
+	}
+	if objection != "" {
+		l.dispatcher.reject(r, objection)
+	}
+	if verified.failure != nil {
+		return result{}, verified.failure
+	}
+	return verified, nil
+}
+
+// await receives from a channel, unless ctx ends or the dispatcher fails first.
+func await[T any](ctx context.Context, d *dispatcher, from <-chan T) (value T, err error) {
+	select {
+	case value = <-from:
+		return value, nil
+	case <-ctx.Done():
+		return value, context.Cause(ctx)
+	case <-d.failed.Done():
+		return value, context.Cause(d.failed)
 	}
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// mostTickets is how many may be out at once, where the account allows it.
-	mostTickets = 1 << 16
+	// maxTickets is how many may be out at once, where the account allows it.
+	maxTickets = 1 << 16
 	// Where streams must state a size, the queue gets spareBytes. The objects get as
 	// much beyond the files, for long messages.
 	spareBytes = 8 << 20
@@ -53,19 +53,19 @@ func codeOf(err error) jetstream.ErrorCode {
 	return 0
 }
 
-// limits are those of an account, on streams that have one replica.
-type limits jetstream.AccountLimits
+// accountLimits are those of an account, on streams that have one replica.
+type accountLimits jetstream.AccountLimits
 
-func limitsOf(info *jetstream.AccountInfo) limits {
+func limitsOf(info *jetstream.AccountInfo) accountLimits {
 	if tier, ok := info.Tiers["R1"]; ok {
-		return limits(tier.Limits)
+		return accountLimits(tier.Limits)
 	}
-	return limits(info.Limits)
+	return accountLimits(info.Limits)
 }
 
 // maxBytes returns the size to state for a stream that holds some contents, or 0 if
 // none is needed. The server reserves what is stated, so it asks for little.
-func (l limits) maxBytes(contents map[string][]byte) int64 {
+func (l accountLimits) maxBytes(contents map[string][]byte) int64 {
 	if !l.MaxBytesRequired {
 		return 0
 	}
@@ -84,13 +84,16 @@ func (l limits) maxBytes(contents map[string][]byte) int64 {
 }
 
 // addConsumer makes the one that all workers pull from.
-func (l limits) addConsumer(ctx context.Context, stream jetstream.Stream) error {
+func (l accountLimits) addConsumer(ctx context.Context, stream jetstream.Stream) error {
 	config := jetstream.ConsumerConfig{
-		Durable: rand.Text(), AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait,
-		MaxWaiting: mostTickets, MaxAckPending: mostTickets,
+		Durable:       rand.Text(),
+		AckPolicy:     jetstream.AckExplicitPolicy,
+		AckWait:       ackWait,
+		MaxWaiting:    maxTickets,
+		MaxAckPending: maxTickets,
 	}
 	if l.MaxAckPending > 0 {
-		config.MaxAckPending = min(mostTickets, l.MaxAckPending)
+		config.MaxAckPending = min(maxTickets, l.MaxAckPending)
 	}
 	_, err := stream.CreateOrUpdateConsumer(ctx, config)
 	if codeOf(err) == codeMaxAckPending {

@@ -17,18 +17,23 @@ import (
 const (
 	// A file travels in pieces, a few at a time. The server sends an object as fast as it can,
 	// so on a slow link a large one would hold up every answer and ping behind it.
-	pieceSize, piecesAtOnce = 1 << 20, 4
+	pieceSize    = 1 << 20
+	piecesAtOnce = 4
 	// transferTimeout is for one object. Without a deadline, nats.go allows five seconds.
 	transferTimeout = 5 * time.Minute
-	// maxChunk is nats.go's own size for an object's messages, and headerRoom what a message needs beside its data.
-	maxChunk, headerRoom = 128 << 10, 1024
+	// maxChunk is nats.go's own size for an object's messages.
+	maxChunk = 128 << 10
+	// headerRoom is what a message needs beside its data.
+	headerRoom = 1024
 )
 
 func hashOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
-// cut returns the pieces of some contents by their hashes, and the hashes of each content's pieces in order.
-func cut(contents map[string][]byte) (pieces map[string][]byte, order map[string][]string) {
-	pieces, order = map[string][]byte{}, map[string][]string{}
+// splitIntoPieces returns the pieces of some contents by their hashes, and the hashes of each content's
+// pieces in order.
+func splitIntoPieces(contents map[string][]byte) (pieces map[string][]byte, order map[string][]string) {
+	pieces = map[string][]byte{}
+	order = map[string][]string{}
 	for hash, content := range contents {
 		for piece := range slices.Chunk(content, pieceSize) {
 			name := hashOf(piece)
@@ -39,17 +44,17 @@ func cut(contents map[string][]byte) (pieces map[string][]byte, order map[string
 	return pieces, order
 }
 
-func (l *link) objects(ctx context.Context) (jetstream.ObjectStore, error) {
-	return l.js.ObjectStore(ctx, l.stream())
+func (c *connection) objects(ctx context.Context) (jetstream.ObjectStore, error) {
+	return c.js.ObjectStore(ctx, c.name.stream())
 }
 
-// transferring returns the context for moving one object. It ends if the connection
+// transferContext returns the context for moving one object. It ends if the connection
 // is lost, since what was under way is then lost too.
-func (l *link) transferring(ctx context.Context) (context.Context, context.CancelFunc) {
+func (c *connection) transferContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
-	lost := l.conn.StatusChanged(nats.RECONNECTING, nats.CLOSED)
+	lost := c.nats.StatusChanged(nats.RECONNECTING, nats.CLOSED)
 	go func() {
-		defer l.conn.RemoveStatusListener(lost)
+		defer c.nats.RemoveStatusListener(lost)
 		select {
 		case <-lost:
 			cancel()
@@ -59,8 +64,8 @@ func (l *link) transferring(ctx context.Context) (context.Context, context.Cance
 	return ctx, cancel
 }
 
-func (l *link) get(ctx context.Context, objects jetstream.ObjectStore, hash string) ([]byte, error) {
-	ctx, cancel := l.transferring(ctx)
+func (c *connection) get(ctx context.Context, objects jetstream.ObjectStore, hash string) ([]byte, error) {
+	ctx, cancel := c.transferContext(ctx)
 	defer cancel()
 	object, err := objects.Get(ctx, hash)
 	if err != nil {
@@ -90,12 +95,12 @@ func readObject(ctx context.Context, object jetstream.ObjectResult, hash string)
 	}
 }
 
-func (l *link) put(ctx context.Context, objects jetstream.ObjectStore, hash string, content []byte) error {
-	ctx, cancel := l.transferring(ctx)
+func (c *connection) put(ctx context.Context, objects jetstream.ObjectStore, hash string, content []byte) error {
+	ctx, cancel := c.transferContext(ctx)
 	defer cancel()
-	chunk := min(maxChunk, l.conn.MaxPayload()-headerRoom)
+	chunk := min(maxChunk, c.nats.MaxPayload()-headerRoom)
 	if chunk < headerRoom {
-		return fmt.Errorf("its max_payload of %d bytes is too small; raise it to 4 KB or more", l.conn.MaxPayload())
+		return fmt.Errorf("its max_payload of %d bytes is too small; raise it to 4 KB or more", c.nats.MaxPayload())
 	}
 	meta := jetstream.ObjectMeta{Name: hash, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(chunk)}}
 	_, err := objects.Put(ctx, meta, bytes.NewReader(content))

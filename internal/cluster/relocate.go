@@ -14,62 +14,92 @@ import (
 
 // relocate returns the problem as it is once it has been unpacked into dir. A full path in its
 // settings that names a file that came along then leads to the copy.
-func (p *parcel) relocate(dir string) *core.Problem {
-	root := filepath.Join(dir, mirror)
-	problem := &core.Problem{Use: p.moveText(root, p.Use), Setup: p.Setup}
-	setup := &problem.Setup
-	setup.Dir, setup.Scratch, setup.Settings, setup.Targets = filepath.Join(root, setup.Dir), dir, p.moveSettings(root, setup.Settings), slices.Clone(setup.Targets)
+func (b *bundle) relocate(dir string) *core.Problem {
+	r := relocator{root: filepath.Join(dir, mirrorDir), named: b.Named}
+	setup := b.Setup
+	setup.Dir = filepath.Join(r.root, setup.Dir)
+	setup.Scratch = dir
+	setup.Settings = r.settings(setup.Settings)
+	setup.Targets = slices.Clone(setup.Targets)
 	for i, t := range setup.Targets {
-		setup.Targets[i].Settings = p.moveSettings(root, t.Settings)
+		setup.Targets[i].Settings = r.settings(t.Settings)
 	}
-	return problem
+	return &core.Problem{Use: r.text(b.Use), Setup: setup}
 }
 
-func (p *parcel) moveSettings(root string, settings core.Settings) core.Settings {
+// A relocator rewrites paths of the run's machine, so that they lead to a worker's copies below root.
+type relocator struct {
+	root string
+	// named are the files that came along under their own names.
+	named []string
+}
+
+func (r relocator) settings(settings core.Settings) core.Settings {
 	moved := core.Settings{}
 	for key, raw := range settings {
-		var (
-			text string
-			list []string
-		)
-		switch moved[key] = raw; {
-		case !bytes.Contains(raw, []byte("/")):
-		case json.Unmarshal(raw, &text) == nil:
-			moved[key], _ = json.Marshal(p.moveText(root, text)) // Strings always marshal.
-		case json.Unmarshal(raw, &list) == nil:
-			for i, item := range list {
-				// A folder or a pattern is moved only where it cannot be a place to write to.
-				if list[i] = p.moveText(root, item); strings.EqualFold(key, "inputs") || i > 0 && list[i-1] == "-I" {
-					list[i] = p.moveFolder(root, item)
-				} else if folder, ok := strings.CutPrefix(item, "-I"); ok {
-					list[i] = "-I" + p.moveFolder(root, folder)
-				}
-			}
-			moved[key], _ = json.Marshal(list)
-		}
+		moved[key] = r.setting(key, raw)
 	}
 	return moved
 }
 
-func (p *parcel) moveFolder(root, pattern string) string {
-	if filepath.IsAbs(pattern) && paths.Glob(root, "."+pattern) != nil {
-		return root + pattern
+func (r relocator) setting(key string, raw json.RawMessage) json.RawMessage {
+	if !bytes.Contains(raw, []byte("/")) {
+		return raw
+	}
+	// Strings always marshal.
+	if text, ok := decodeAs[string](raw); ok {
+		raw, _ = json.Marshal(r.text(text))
+	} else if list, ok := decodeAs[[]string](raw); ok {
+		raw, _ = json.Marshal(r.list(key, list))
+	}
+	return raw
+}
+
+// list moves a folder or a pattern only where it cannot be a place to write to.
+func (r relocator) list(key string, items []string) []string {
+	var moved []string
+	for i, item := range items {
+		folder, isInclude := strings.CutPrefix(item, "-I")
+		switch {
+		case strings.EqualFold(key, "inputs"), i > 0 && items[i-1] == "-I":
+			item = r.pattern(item)
+		case isInclude:
+			item = "-I" + r.pattern(folder)
+		default:
+			item = r.text(item)
+		}
+		moved = append(moved, item)
+	}
+	return moved
+}
+
+func (r relocator) pattern(pattern string) string {
+	if filepath.IsAbs(pattern) && paths.Glob(r.root, "."+pattern) != nil {
+		return r.root + pattern
 	}
 	return pattern
 }
 
-// word matches what may be a path within a script or a flag.
-var word = regexp.MustCompile(`[^\s=;'"<]+`)
+// pathLike matches what may be a path within a script or a flag.
+var pathLike = regexp.MustCompile(`[^\s=;'"<]+`)
 
-func (p *parcel) moveText(root, text string) string {
-	move := func(path string) string {
-		if filepath.IsAbs(path) && slices.Contains(p.Named, filepath.Clean(path)) {
-			return root + filepath.Clean(path)
-		}
-		return path
-	}
-	if whole := move(text); whole != text {
+// text takes a text for one path, which may have spaces, or else for words among which there may be some.
+func (r relocator) text(text string) string {
+	if whole := r.file(text); whole != text {
 		return whole
 	}
-	return word.ReplaceAllStringFunc(text, move)
+	return pathLike.ReplaceAllStringFunc(text, r.file)
+}
+
+func (r relocator) file(path string) string {
+	if filepath.IsAbs(path) && slices.Contains(r.named, filepath.Clean(path)) {
+		return r.root + filepath.Clean(path)
+	}
+	return path
+}
+
+// decodeAs returns a setting's value, if it has the type T.
+func decodeAs[T any](raw json.RawMessage) (value T, ok bool) {
+	err := json.Unmarshal(raw, &value)
+	return value, err == nil
 }

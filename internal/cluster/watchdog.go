@@ -12,37 +12,39 @@ import (
 // A watchdog tells when a server has been silent for too long. It is the connection's
 // dialer, so that it sees every byte, and can end an attempt that nats.go is waiting on.
 type watchdog struct {
-	patience time.Duration
-	// connected says that the handshake is over, and heard that bytes have come since the last look.
+	timeout time.Duration
+	// connected says that the handshake is over, and heard that bytes have come since the last check.
 	connected, heard atomic.Bool
 	// abandoned ends all dialing, and closes the socket.
 	abandoned context.Context
 	abandon   context.CancelFunc
 }
 
-func newWatchdog(patience time.Duration) *watchdog {
-	w := &watchdog{patience: patience}
+func newWatchdog(timeout time.Duration) *watchdog {
+	w := &watchdog{timeout: timeout}
 	w.abandoned, w.abandon = context.WithCancel(context.Background())
 	return w
 }
 
 // options make an idle connection ask often enough to hear something in time.
 func (w *watchdog) options() []nats.Option {
-	interval := max(10*time.Millisecond, min(pingInterval, w.patience/4))
+	interval := max(10*time.Millisecond, min(pingInterval, w.timeout/4))
 	return []nats.Option{
-		nats.SetCustomDialer(w), nats.SkipHostLookup(),
-		nats.PingInterval(interval), nats.MaxPingsOutstanding(int(2 * pingInterval / interval)),
+		nats.SetCustomDialer(w),
+		nats.SkipHostLookup(),
+		nats.PingInterval(interval),
+		nats.MaxPingsOutstanding(int(2 * pingInterval / interval)),
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { w.connected.Store(false) }),
 	}
 }
 
-// watch calls expire once the patience is used up, unless ctx ends first. It counts its
-// own looks and not the time, so that a worker which was suspended blames no server.
+// watch calls expire once the timeout has passed, unless ctx ends first. It counts its
+// own checks and not the time, so that a worker which was suspended blames no server.
 func (w *watchdog) watch(ctx context.Context, expire func()) {
-	const looks = 20
-	ticker := time.NewTicker(max(time.Millisecond, w.patience/looks))
+	const checks = 20
+	ticker := time.NewTicker(max(time.Millisecond, w.timeout/checks))
 	defer ticker.Stop()
-	for silent := 0; silent < looks; {
+	for silent := 0; silent < checks; {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():

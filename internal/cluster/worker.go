@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -26,60 +25,46 @@ type Worker struct {
 	Host func(*core.Problem) (*host.Host, error)
 	// Stay keeps it for the next run when one ends.
 	Stay bool
-	// Patience is how long it waits for a server that cannot be reached.
-	Patience time.Duration
-	Log      hclog.Logger
+	// ServerTimeout is how long it waits for a server that cannot be reached.
+	ServerTimeout time.Duration
+	Log           hclog.Logger
 	// Say is told what people want to know.
 	Say func(format string, args ...any)
 }
 
-var errOver = errors.New("the run is over")
+var errRunOver = errors.New("the run is over")
 
 // Join works for the runs on a server until one ends, or ctx does.
 func (w Worker) Join(ctx context.Context, urls string, access Access) error {
-	options, shown, err := access.clientOptions(urls)
+	options, address, err := access.clientOptions(urls)
 	if err != nil {
 		return err
 	}
 	joined, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
-	giveUp := func(why error) {
-		const advice = "start the run first, with the same --name, or give a longer --wait"
-		leave(explain(shown, fmt.Errorf("%w; %s", why, advice)))
-	}
-	watchdog := newWatchdog(w.Patience)
-	defer watchdog.abandon()
-	go watchdog.watch(joined, func() { giveUp(fmt.Errorf("it has not answered for %v", w.Patience)) })
+	m := &serverMonitor{address: address, say: w.Say, joined: joined, leave: leave}
+	m.watchdog = newWatchdog(w.ServerTimeout)
+	defer m.watchdog.abandon()
+	go m.watchdog.watch(joined, func() { m.giveUp(fmt.Errorf("it has not answered for %v", w.ServerTimeout)) })
 
-	var away atomic.Bool
-	arrive := func(*nats.Conn) {
-		away.Store(false)
-		watchdog.connected.Store(true)
-	}
-	l, err := access.connect(urls, append(slices.Concat(options, watchdog.options()),
-		nats.RetryOnFailedConnect(true), nats.ReconnectJitter(0, 0),
-		nats.ConnectHandler(arrive), nats.ReconnectHandler(arrive),
-		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
-			if isRefusal(err) {
-				leave(explain(shown, err))
-			} else if joined.Err() == nil && !away.Swap(true) {
-				w.Say("Waiting for the server at %s.", shown)
-			}
-		}),
-		nats.ClosedHandler(func(conn *nats.Conn) { giveUp(cmp.Or(conn.LastError(), nats.ErrNoServers)) }))...)
+	conn, err := connect(urls, access, slices.Concat(options, m.watchdog.options(), m.options())...)
 	if err != nil {
-		return explain(shown, err)
+		return explain(address, err)
 	}
-	defer l.conn.Close()
-	context.AfterFunc(l.denied, func() { leave(explain(shown, context.Cause(l.denied))) })
-	if _, err := l.conn.Subscribe(l.over(), func(*nats.Msg) {
+	defer conn.nats.Close()
+	context.AfterFunc(conn.denied, func() { m.fail(context.Cause(conn.denied)) })
+	_, err = conn.nats.Subscribe(conn.name.subject(topicOver), func(*nats.Msg) {
 		if !w.Stay {
-			leave(errOver)
+			leave(errRunOver)
 		}
-	}); err != nil {
+	})
+	if err != nil {
 		return cmp.Or(context.Cause(joined), err)
 	}
-	if err = cmp.Or(w.serve(joined, l), context.Cause(joined)); ctx.Err() != nil || errors.Is(err, errOver) {
+
+	err = w.serve(joined, conn)
+	err = cmp.Or(err, context.Cause(joined))
+	if ctx.Err() != nil || errors.Is(err, errRunOver) {
 		return nil
 	}
 	return err

@@ -27,13 +27,13 @@ func TestWhatAFolderSends(t *testing.T) {
 	if err != nil || store.Close() != nil || os.Symlink(".", dir+"/p/sub/loop") != nil {
 		t.Fatal(err)
 	}
-	p, contents, err := pack("command", core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}, &core.Description{Files: []string{".", "../beside.txt"}}, Access{Credentials: dir + "/p/mine.creds", Token: "correct-horse-battery"})
+	b, contents, err := pack("any", core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}, &core.Description{Files: []string{".", "../beside.txt"}}, Access{Credentials: dir + "/p/mine.creds", Token: "correct-horse-battery"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	for place := range p.Files {
-		got = append(got, strings.TrimPrefix(place, mirror+dir+"/"))
+	for place := range b.Files {
+		got = append(got, strings.TrimPrefix(place, mirrorDir+dir+"/"))
 	}
 	if slices.Sort(got); !slices.Equal(got, []string{"beside.txt", "p/a.txt", "p/empty", "p/sub/b.txt"}) || len(contents) != 3 {
 		t.Errorf("got %q, with %d contents", got, len(contents))
@@ -45,21 +45,21 @@ func TestTooMuchIsRefusedUnread(t *testing.T) {
 	if err := os.Truncate(dir+"/huge", 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := pack("command", core.Setup{Dir: dir, Scratch: t.TempDir()}, &core.Description{Files: []string{"."}}, Access{}); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
+	if _, _, err := pack("any", core.Setup{Dir: dir, Scratch: t.TempDir()}, &core.Description{Files: []string{"."}}, Access{}); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
 		t.Error(err)
 	}
 }
 
 func TestNoFileLandsOutside(t *testing.T) {
 	base := t.TempDir()
-	path := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"..", "..", ".", "", "a", mirror, "link", base}), 1, 5), func(parts []string) string { return strings.Join(parts, "/") })
+	path := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"..", "..", ".", "", "a", mirrorDir, "link", base}), 1, 5), func(parts []string) string { return strings.Join(parts, "/") })
 	rapid.Check(t, func(t *rapid.T) {
 		dir := base + "/1/2/3/4/5/own"
 		if os.RemoveAll(base+"/1") != nil || os.MkdirAll(dir, 0o777) != nil || os.Symlink("..", dir+"/link") != nil {
 			t.Fatal("cannot make the folder")
 		}
-		p := &parcel{Setup: core.Setup{Dir: rapid.OneOf(rapid.Just("/p"), path).Draw(t, "dir")}, Files: map[string]file{path.Draw(t, "place"): {Hash: "h"}}}
-		if p.unpack(dir, map[string][]byte{"h": []byte("x")}) == nil && !strings.HasPrefix(p.relocate(dir).Setup.Dir, dir) {
+		b := &bundle{Setup: core.Setup{Dir: rapid.OneOf(rapid.Just("/p"), path).Draw(t, "dir")}, Files: map[string]file{path.Draw(t, "place"): {Hash: "h"}}}
+		if b.unpack(dir, map[string][]byte{"h": []byte("x")}) == nil && !strings.HasPrefix(b.relocate(dir).Setup.Dir, dir) {
 			t.Error("the evaluator would run outside")
 		}
 		_ = filepath.WalkDir(base, func(found string, _ fs.DirEntry, _ error) error {
@@ -82,28 +82,28 @@ func TestFullPathsLeadToTheCopies(t *testing.T) {
 	setup := core.Setup{Dir: dir, Scratch: t.TempDir()}
 	text, _ := json.Marshal(texts(""))
 	_ = json.Unmarshal(text, &setup.Settings)
-	p, contents, err := pack("command", setup, &core.Description{Files: []string{".", "my data.txt", "run.sh"}}, Access{})
-	if err != nil || p.unpack(own, contents) != nil {
+	b, contents, err := pack("any", setup, &core.Description{Files: []string{".", "my data.txt", "run.sh"}}, Access{})
+	if err != nil || b.unpack(own, contents) != nil {
 		t.Fatal(err)
 	}
 	var got map[string]any
-	text, _ = json.Marshal(p.relocate(own).Setup.Settings)
+	text, _ = json.Marshal(b.relocate(own).Setup.Settings)
 	_ = json.Unmarshal(text, &got)
-	if diff := cmp.Diff(texts(own+"/"+mirror), got); diff != "" {
+	if diff := cmp.Diff(texts(own+"/"+mirrorDir), got); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestTimesNeedOneKindOfMachine(t *testing.T) {
 	for need, turnedAway := range map[string]bool{"seconds": true, "size": false} {
-		p, _, err := pack("llvm", core.Setup{Needs: []string{need}}, &core.Description{Timed: []string{"seconds"}}, Access{})
+		b, _, err := pack("any", core.Setup{Needs: []string{need}}, &core.Description{Timed: []string{"seconds"}}, Access{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		for name, value := range maps.Clone(p.Versions) {
-			p.Versions[name] = strings.Replace(value, core.MachineKind(), "another", 1)
+		for name, value := range maps.Clone(b.Versions) {
+			b.Versions[name] = strings.Replace(value, core.MachineKind(), "another", 1)
 		}
-		if err := p.differences(ownVersions(p.Timed)); (err != nil) != turnedAway {
+		if err := b.checkVersions(ownVersions(b.Timed)); (err != nil) != turnedAway {
 			t.Errorf("%s: got %v", need, err)
 		}
 	}
@@ -144,16 +144,16 @@ func TestNoLinkIsFollowedOutOfTheFolder(t *testing.T) {
 		{"."},
 		{"a", "data/b", "inner", "out", "hidden", "folder/c", "data/up/secret", "named", "listed/d", "listed/onward"},
 	} {
-		p, _, err := pack("command", setup, &core.Description{Files: files}, Access{})
+		b, _, err := pack("any", setup, &core.Description{Files: files}, Access{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got []string
-		for _, place := range slices.Sorted(maps.Keys(p.Files)) {
-			got = append(got, strings.TrimPrefix(place, mirror+dir+"/p/"))
+		for _, place := range slices.Sorted(maps.Keys(b.Files)) {
+			got = append(got, strings.TrimPrefix(place, mirrorDir+dir+"/p/"))
 		}
-		if !slices.Equal(got, []string{"a", "data/b", "inner", "listed/d", "named"}) || len(p.unfollowed) != 5 {
-			t.Errorf("of %q it sends %q, and not %q", files, got, p.unfollowed)
+		if !slices.Equal(got, []string{"a", "data/b", "inner", "listed/d", "named"}) || len(b.unfollowed) != 5 {
+			t.Errorf("of %q it sends %q, and not %q", files, got, b.unfollowed)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package cluster
 // This file decides which symbolic links are followed when a problem's files are sent.
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"strings"
 
@@ -26,7 +25,7 @@ func rootsOf(use string, setup core.Setup) roots {
 		if path := locate(setup.Dir, strings.TrimPrefix(text, "-I")); !isWithin(path, setup.Dir) {
 			r[path] = true
 		}
-		for _, name := range word.FindAllString(text, -1) {
+		for _, name := range pathLike.FindAllString(text, -1) {
 			if path := locate(setup.Dir, strings.Trim(name, "()|&>`")); paths.IsFile(path) {
 				r[path] = true
 			}
@@ -41,13 +40,9 @@ func locate(dir, name string) string { return filepath.Clean(paths.Within(dir, n
 func textsOf(settings core.Settings) []string {
 	var texts []string
 	for _, raw := range settings {
-		var (
-			text string
-			list []string
-		)
-		if json.Unmarshal(raw, &text) == nil {
+		if text, ok := decodeAs[string](raw); ok {
 			texts = append(texts, text)
-		} else if json.Unmarshal(raw, &list) == nil {
+		} else if list, ok := decodeAs[[]string](raw); ok {
 			texts = append(texts, list...)
 		}
 	}
