@@ -13,9 +13,10 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/difference"
 	"github.com/attune/attune/internal/paths"
-	"github.com/attune/attune/internal/tail"
+	"github.com/attune/attune/internal/proc"
 )
 
 const (
@@ -61,7 +62,7 @@ type Outcome struct {
 // NewCheck reads what a problem's settings name, relative to its folder.
 func NewCheck(dir, model string, args []string, stdin string, inputs []string) (*Check, error) {
 	if err := CheckModel(model); err != nil || strings.EqualFold(model, NoCycles) {
-		return nil, &core.SettingError{Key: "evaluator.model", Message: `must be "sa-110" or "cortex-m4"`}
+		return nil, setting.Errorf("model", `must be "sa-110" or "cortex-m4"`)
 	}
 	files, err := ReadFiles(dir, args, inputs)
 	c := &Check{Dir: dir, Model: model, Args: args, Files: files}
@@ -114,7 +115,7 @@ func (c *Check) Run(ctx context.Context, elf []byte) (*Outcome, error) {
 
 // RunLoaded runs the program of a machine.
 func (c *Check) RunLoaded(ctx context.Context, m *Machine) (*Outcome, error) {
-	stdout, stderr := &bytes.Buffer{}, &tail.Buffer{Size: 2000}
+	stdout, stderr := &bytes.Buffer{}, &proc.Tail{Size: 2000}
 	in := Input{Args: append([]string{"program"}, c.Args...), Stdin: bytes.NewReader(c.Stdin), Stdout: stdout, Stderr: stderr, Files: c.Files, MaxOutput: maxChecked, MaxInstructions: c.Limit()}
 	result, err := m.Run(ctx, in)
 	if failure, ok := errors.AsType[*core.Failure](err); ok {

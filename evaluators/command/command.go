@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/arm"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -52,10 +53,6 @@ type evaluator struct {
 	simulator *arm.Check
 }
 
-func wrong(key, format string, args ...any) error {
-	return &core.SettingError{Key: "evaluator." + key, Message: fmt.Sprintf(format, args...)}
-}
-
 // Open starts the evaluator. It leaves timeouts, and the children of a program
 // that hangs, to its host: pass it to plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
@@ -82,27 +79,27 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 func (e *evaluator) check() error {
 	switch {
 	case len(e.Run) == 0:
-		return wrong("run", `is needed: the program and its arguments, as in run = ["./bench", "--tile", "{TILE}"]`)
+		return setting.Errorf("run", `is needed: the program and its arguments, as in run = ["./bench", "--tile", "{TILE}"]`)
 	case len(e.setup.Space.Params) == 0:
-		return wrong("use", "a command has nothing to tune without [[param]] tables; add one for each parameter")
+		return setting.Errorf("use", "a command has nothing to tune without [[param]] tables; add one for each parameter")
 	case mentions(e.Run, programName) && !mentions(e.settings.Build, programName):
-		return wrong("run", "has {program}, which no build writes; add a build that does")
+		return setting.Errorf("run", "has {program}, which no build writes; add a build that does")
 	case e.Stdin != "" && e.Model == "":
-		return wrong("stdin", "is for a program that is simulated, and needs model")
+		return setting.Errorf("stdin", "is for a program that is simulated, and needs model")
 	case e.Outputs != nil && e.settings.Build == nil:
-		return wrong("outputs", "names what a build writes, and there is no build")
+		return setting.Errorf("outputs", "names what a build writes, and there is no build")
 	}
 	if err := e.checkPlaceholders(); err != nil {
 		return err
 	}
 	for _, p := range e.setup.Space.Params {
 		if _, given := e.Baseline[p.Name]; e.Baseline != nil && !given {
-			return wrong("baseline", "needs a value for every parameter; add %s", p.Name)
+			return setting.Errorf("baseline", "needs a value for every parameter; add %s", p.Name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Baseline)) {
 		if !slices.Contains(e.paramNames(), name) {
-			return wrong("baseline", "there is no parameter %q%s", name, usage.Suggest(name, e.paramNames()))
+			return setting.Errorf("baseline", "there is no parameter %q%s", name, usage.Suggest(name, e.paramNames()))
 		}
 	}
 	return nil

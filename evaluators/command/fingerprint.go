@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -125,7 +126,7 @@ func (e *evaluator) valueNames() (names []string) {
 // listedInputs expands patterns and folders.
 func (e *evaluator) listedInputs() (files []string, err error) {
 	if files, err = paths.Expand(e.setup.Dir, e.Inputs); err != nil {
-		return nil, wrong("inputs", "%v", err)
+		return nil, setting.Errorf("inputs", "%v", err)
 	}
 	for i := 0; e.settings.Build != nil && i < len(likelySources); i++ {
 		files = append(files, paths.Glob(e.setup.Dir, likelySources[i])...)

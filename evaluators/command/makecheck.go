@@ -12,6 +12,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/overtime"
 	"github.com/attune/attune/internal/paths"
 )
@@ -256,7 +257,7 @@ func (c *makeCheck) leavesStale(name string, values map[string]core.Value, file 
 	dir, _ := filepath.EvalSymlinks(c.setup.Dir) // Without it, the message has the whole path.
 	file = strings.TrimPrefix(file, dir+"/")
 	command := shellescape.QuoteCommand(c.expand(c.step.command, values, "{program}"))
-	return wrong(c.step.key, "does not rebuild when %s changes, so points would be measured with a stale program: "+
+	return setting.Errorf(c.step.key, "does not rebuild when %s changes, so points would be measured with a stale program: "+
 		"%s leaves %s as it was, though make -B changes it. make finds its files up to date whatever its "+
 		"arguments are; write make -B, clean first, or have the rule depend on a file that holds the value",
 		name, command, file)

@@ -4,11 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,8 +14,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/internal/tail"
-	"github.com/attune/attune/internal/trace"
+	"github.com/attune/attune/internal/proc"
 )
 
 const (
@@ -38,54 +34,25 @@ type ending struct {
 
 // execute runs a command with env added to its environment, and lets the host learn what it reads.
 func (e *evaluator) execute(ctx context.Context, command, env []string) (ending, error) {
-	stdout, stderr := &tail.Buffer{Size: maxLine}, &tail.Buffer{Size: shown}
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir = e.setup.Dir
-	if env != nil {
-		cmd.Env = append(cmd.Environ(), env...)
+	stdout := &proc.Tail{Size: maxLine}
+	stderr := &proc.Tail{Size: shown}
+	result, err := proc.Command{
+		Args:        command,
+		Dir:         e.setup.Dir,
+		Env:         env,
+		Stdout:      stdout,
+		Stderr:      stderr,
+		OutputDelay: 200 * time.Millisecond,
+		Traced:      true,
+	}.Run(ctx)
+	if result.State == nil {
+		return ending{}, fmt.Errorf("cannot start %s: %w", command[0], err)
 	}
-	out, endOut, err := capture(stdout)
-	if err != nil {
-		return ending{}, err
-	}
-	diagnostics, endDiagnostics, err := capture(stderr)
-	if err != nil {
-		endOut()
-		return ending{}, err
-	}
-	cmd.Stdout, cmd.Stderr = out, diagnostics
-	start := time.Now()
-	err = trace.Run(ctx, cmd)
-	ended := ending{took: time.Since(start)}
-	endOut()
-	endDiagnostics()
-	if ended.stdout, ended.stderr = stdout.String(), stderr.String(); cmd.ProcessState == nil {
-		return ended, fmt.Errorf("cannot start %s: %w", command[0], err)
-	}
-	if !cmd.ProcessState.Success() {
-		ended.status = cmd.ProcessState.String()
+	ended := ending{stdout: stdout.String(), stderr: stderr.String(), took: result.Took}
+	if !result.State.Success() {
+		ended.status = result.State.String()
 	}
 	return ended, nil
-}
-
-// capture returns a file for a command to write. With any other writer, Run would
-// wait for a child that holds the output open, and that would count as time.
-func capture(into io.Writer) (file *os.File, end func(), err error) {
-	from, file, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	copied := make(chan struct{})
-	go func() {
-		defer close(copied)
-		// The file's own way to copy takes a larger buffer than all else that a trial needs.
-		_, _ = io.CopyBuffer(into, struct{ io.Reader }{from}, make([]byte, 4096)) // It fails only at the deadline.
-	}()
-	return file, func() {
-		_, _ = file.Close(), from.SetReadDeadline(time.Now().Add(200*time.Millisecond))
-		<-copied
-		_ = from.Close()
-	}, nil
 }
 
 func (end ending) lastLine() string {

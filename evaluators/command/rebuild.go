@@ -16,6 +16,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -91,7 +92,7 @@ func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string
 }
 
 func (e *evaluator) neverRebuilds(values map[string]core.Value, evidence string) error {
-	return wrong("build", "does not rebuild when a parameter changes, so every point would be the same program: "+
+	return setting.Errorf("build", "does not rebuild when a parameter changes, so every point would be the same program: "+
 		"%s %s. A tool such as make finds its files up to date whatever its arguments are; "+
 		"force it to rebuild, as with make -B, or clean first",
 		shellescape.QuoteCommand(e.expand(e.settings.Build, values, "")), evidence)

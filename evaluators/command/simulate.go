@@ -10,6 +10,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/arm"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -29,7 +30,7 @@ func (e *evaluator) prepareSimulator(ctx context.Context) (err error) {
 	if e.simulator, err = arm.NewCheck(e.setup.Dir, e.Model, args, e.Stdin, e.Inputs); err != nil {
 		return err
 	} else if e.Baseline == nil {
-		return wrong("baseline", "is needed with model: its output is the one that candidates must give. Give a value for every parameter")
+		return setting.Errorf("baseline", "is needed with model: its output is the one that candidates must give. Give a value for every parameter")
 	}
 	ctx, cancel := context.WithTimeout(ctx, e.setup.Timeout)
 	defer cancel()
@@ -41,7 +42,7 @@ func (e *evaluator) prepareSimulator(ctx context.Context) (err error) {
 		e.simulator.Baseline, err = e.simulate(ctx, e.Baseline, b.program)
 	}
 	if err != nil {
-		return wrong("baseline", "fails: %v", err)
+		return setting.Errorf("baseline", "fails: %v", err)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/setting"
 )
 
 // programName is the placeholder for a file that belongs to one build.
@@ -63,14 +64,14 @@ func (e *evaluator) checkPlaceholders() error {
 	commands := map[string][]string{"build": e.settings.Build, "run": e.Run, "estimate": e.settings.Estimate}
 	for _, key := range slices.Sorted(maps.Keys(commands)) {
 		if command := commands[key]; command != nil && (len(command) == 0 || command[0] == "") {
-			return wrong(key, "must begin with a program")
+			return setting.Errorf(key, "must begin with a program")
 		}
 		for _, word := range commands[key] {
 			for _, match := range namelike.FindAllStringSubmatch(word, -1) {
 				name := match[1]
 				miscased := slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) && !mentions(commands[key], k) })
 				if !slices.Contains(known, name) && (miscased || !strings.ContainsAny(word, " \n")) {
-					return wrong(key, "{%s} is no parameter or constant%s", name, usage.Suggest(name, known))
+					return setting.Errorf(key, "{%s} is no parameter or constant%s", name, usage.Suggest(name, known))
 				}
 			}
 		}

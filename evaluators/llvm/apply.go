@@ -11,8 +11,8 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
 
-// applied is one source after a point's phases.
-type applied struct {
+// An appliedSource is one source after a point's phases.
+type appliedSource struct {
 	*source
 	engine  *engine.Engine
 	module  *engine.Module
@@ -21,13 +21,13 @@ type applied struct {
 	parts   []core.Trace
 }
 
-func (e *evaluator) apply(t *target, request core.Request) (all []*applied, err error) {
+func (e *evaluator) apply(t *target, request core.Request) (all []*appliedSource, err error) {
 	for _, s := range t.sources {
 		o, err := e.object(t, s, &request.Point)
 		if err != nil {
 			return nil, err
 		}
-		a := &applied{source: s, options: o.Options}
+		a := &appliedSource{source: s, options: o.Options}
 		if a.engine, err = e.engine(s, request.Fresh); err != nil {
 			return nil, err
 		}
@@ -42,7 +42,7 @@ func (e *evaluator) apply(t *target, request core.Request) (all []*applied, err 
 	return all, nil
 }
 
-func (a *applied) applySequence(o recipe.Object) (err error) {
+func (a *appliedSource) applySequence(o recipe.Object) (err error) {
 	if o.AfterBaseline {
 		a.module, err = a.baselineModule(o)
 	} else {
@@ -67,7 +67,7 @@ func (a *applied) applySequence(o recipe.Object) (err error) {
 }
 
 // baselineModule returns the state that [phases.Baseline] leads to.
-func (a *applied) baselineModule(o recipe.Object) (*engine.Module, error) {
+func (a *appliedSource) baselineModule(o recipe.Object) (*engine.Module, error) {
 	m, err := a.engine.Start(a.BaselineIRHash, func() ([]byte, error) { return os.ReadFile(a.BaselineIR) })
 	if err != nil || !o.MarksForSize() {
 		return m, err
@@ -81,7 +81,7 @@ func (a *applied) baselineModule(o recipe.Object) (*engine.Module, error) {
 	return a.engine.Step(m, phases.ForSize(names))
 }
 
-func (a *applied) applyParts(o recipe.Object) (err error) {
+func (a *appliedSource) applyParts(o recipe.Object) (err error) {
 	sequences := make([][]*phases.Phase, len(a.module.Functions()))
 	for i, f := range a.module.Functions() {
 		if isPart(f) {

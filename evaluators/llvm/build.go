@@ -12,7 +12,7 @@ import (
 )
 
 func (t *target) baseline() *core.Build {
-	var whole targetTally
+	var whole targetTotal
 	for _, s := range t.sources {
 		whole.add(nil, s.Baseline, s.ObjectHash)
 		whole.addFunctions(s, s.Guards.Functions)
@@ -33,10 +33,15 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Buil
 	} else if e.dynamic {
 		return e.buildProgram(ctx, t, request, sources)
 	}
+	return buildByFunction(sources)
+}
+
+// buildByFunction adds up the sizes of the functions. Those of one name in several sources are one part.
+func buildByFunction(sources []*appliedSource) (*core.Build, error) {
 	var (
-		whole targetTally
-		parts []*tally
-		named = map[string]*tally{}
+		whole targetTotal
+		parts []*total
+		named = map[string]*total{}
 	)
 	for _, a := range sources {
 		sizes, err := a.sizes()
@@ -49,7 +54,7 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Buil
 			if !isPart(f) {
 				continue
 			} else if named[f.Name] == nil {
-				named[f.Name] = &tally{name: f.Name}
+				named[f.Name] = &total{name: f.Name}
 				parts = append(parts, named[f.Name])
 			}
 			named[f.Name].add(a.parts[i], sizes.Functions[i], core.Hash{})
@@ -59,14 +64,14 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Buil
 	for _, part := range parts {
 		built := core.PartBuild{Name: part.name, Trace: part.trace}
 		if !whole.blames(part.name) {
-			built.Metrics = metrics(part.size)
+			built.Metrics = sizeMetrics(part.size)
 		}
 		build.Parts = append(build.Parts, built)
 	}
 	return build, nil
 }
 
-func (a *applied) sizes() (*engine.Sizes, error) {
+func (a *appliedSource) sizes() (*engine.Sizes, error) {
 	size := a.engine.SizeByFunction
 	// Only the whole object shows which constants a placed function refers to.
 	if sharesCode(a.Machine) || a.Guards.PlacesCode() {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
-// settleFlags gives a source its compiler, its flags and its levels.
-func (e *evaluator) settleFlags(ctx context.Context, s *source) (err error) {
+// resolveFlags gives a source its compiler, its flags and its levels.
+func (e *evaluator) resolveFlags(ctx context.Context, s *source) (err error) {
 	f := &s.Flags
 	if f.Compiler == nil {
 		f.Compiler = []string{e.Tools.Clang}

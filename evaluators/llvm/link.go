@@ -3,15 +3,13 @@ package llvm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
-	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 )
 
 func (e *evaluator) programPath() string { return e.scratch(fmt.Sprintf("program-%07d", os.Getpid())) }
@@ -22,29 +20,42 @@ func (e *evaluator) link(ctx context.Context, p *program, objects map[*source]st
 	for _, s := range p.Sources {
 		files = append(files, cmp.Or(objects[s], s.Object))
 	}
-	linker, libraries := e.linker(p)
-	_, err := toolchain.Output(ctx, e.setup.Dir, slices.Concat(linker, files, p.Others, libraries, []string{"-o", e.programPath()})...)
-	if failed, ok := errors.AsType[*toolchain.Error](err); ok {
-		return nil, &core.Failure{Cause: core.CauseBuild, Message: "the program does not link", Output: cmp.Or(ending(failed.Stderr), failed.Err.Error())}
-	}
-	return os.ReadFile(e.programPath())
+	return e.linker(p).Link(ctx, append(files, p.Others...), e.programPath())
 }
 
-// linker returns the words that go before the objects, and those that go last.
-func (e *evaluator) linker(p *program) (command, libraries []string) {
-	cPlusPlus := slices.ContainsFunc(p.Sources, func(s *source) bool { return cflags.IsCPlusPlus(s.Argument) })
-	triple := p.Sources[0].Machine.Triple
-	switch {
-	case p.Settings.Linker != nil:
-		return p.Settings.Linker, p.Settings.LDFlags
-	case isBareARM(triple):
-		return bareLinker(p, cPlusPlus), append(slices.Clone(p.Settings.LDFlags), "-lm")
-	case strings.Contains(triple, "linux") && !slices.Contains(slices.Concat(p.Settings.CFlags, p.Settings.LDFlags), "-nostdlib"):
-		libraries = []string{"-Wl,--as-needed", "-lm"}
+func (e *evaluator) linker(p *program) cproject.Linker {
+	dir := e.setup.Dir
+	if p.Settings.Linker != nil {
+		return cproject.Linker{Dir: dir, Command: p.Settings.Linker, Libraries: p.Settings.LDFlags}
 	}
-	if command = []string{e.Tools.Clang, "-Qunused-arguments"}; cPlusPlus {
+	first := p.Sources[0]
+	cPlusPlus := slices.ContainsFunc(p.Sources, func(s *source) bool { return cflags.IsCPlusPlus(s.Argument) })
+	if cproject.IsBareARM(first.Machine.Triple) {
+		bare := cproject.BareProgram{
+			Triple:    first.Machine.Triple,
+			CPU:       first.Machine.CPU,
+			CPlusPlus: cPlusPlus,
+			CFlags:    first.Flags.OfCode(),
+			LDFlags:   p.Settings.LDFlags,
+		}
+		return bare.Linker(dir)
+	}
+	command := []string{e.Tools.Clang, "-Qunused-arguments"}
+	if cPlusPlus {
 		command = append(command, "--driver-mode=g++")
 	}
 	// The flags may name libraries, which must follow the objects.
-	return command, slices.Concat(p.Settings.CFlags, p.Settings.LDFlags, libraries)
+	flags := slices.Concat(p.Settings.CFlags, p.Settings.LDFlags)
+	if strings.Contains(first.Machine.Triple, "linux") && !slices.Contains(flags, "-nostdlib") {
+		flags = append(flags, "-Wl,--as-needed", "-lm")
+	}
+	return cproject.Linker{Dir: dir, Command: command, Libraries: flags}
+}
+
+// libraryHeaders returns the flags with which a program that attune links with newlib finds its headers.
+func (s *settings) libraryHeaders(ctx context.Context) ([]string, error) {
+	if !s.links() || s.Linker != nil || !slices.ContainsFunc(s.CFlags, cproject.IsBareARM) {
+		return nil, nil
+	}
+	return cproject.NewlibHeaders(ctx)
 }

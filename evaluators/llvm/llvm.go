@@ -5,16 +5,16 @@ package llvm
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/arm"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/engine"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 )
 
 type evaluator struct {
@@ -39,10 +39,16 @@ type backEnd struct {
 // whose faults are fatal, so it is meant for a process of its own: pass it to
 // plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
-	if len(setup.Space.Params)+len(setup.Space.Constraints)+len(setup.Space.Starts) > 0 {
-		return nil, &core.SettingError{Key: "evaluator.use", Message: "llvm has a space of its own; remove [space] and [[param]], or tune parameters with use = \"command\""}
+	if setting.HasSpace(setup) {
+		return nil, setting.Errorf("use",
+			`llvm has a space of its own; remove [space] and [[param]], or tune parameters with use = "command"`)
 	}
-	e := &evaluator{setup: setup, dynamic: slices.ContainsFunc(setup.Needs, isDynamic), backEnds: map[string]*backEnd{}, linked: map[core.Hash][]byte{}}
+	e := &evaluator{
+		setup:    setup,
+		dynamic:  slices.ContainsFunc(setup.Needs, isDynamic),
+		backEnds: map[string]*backEnd{},
+		linked:   map[core.Hash][]byte{},
+	}
 	if err := e.loadPlan(ctx, log); err != nil {
 		return nil, err
 	}
@@ -59,16 +65,18 @@ func (e *evaluator) loadLibrary() (err error) {
 	return err
 }
 
-func (e *evaluator) backEnd(s *source) (b *backEnd, err error) {
+func (e *evaluator) backEnd(s *source) (*backEnd, error) {
 	m := s.Machine
 	key := fmt.Sprintf("%q %q", []string{m.Triple, m.CPU, m.Features, m.Relocation, s.Flags.Search}, m.Flags)
-	if b = e.backEnds[key]; b == nil {
-		b = &backEnd{}
-		if b.machine, err = e.library.NewMachine(m.Triple, m.CPU, m.Features, m.Relocation, s.Flags.Search == "-O3"); err == nil {
-			e.backEnds[key] = b
-		}
+	if b, ok := e.backEnds[key]; ok {
+		return b, nil
 	}
-	return b, err
+	machine, err := e.library.NewMachine(m.Triple, m.CPU, m.Features, m.Relocation, s.Flags.Search == "-O3")
+	if err != nil {
+		return nil, err
+	}
+	e.backEnds[key] = &backEnd{machine: machine}
+	return e.backEnds[key], nil
 }
 
 // engine returns the one that remembers work on a source's machine, or a fresh one.
@@ -87,10 +95,4 @@ func (e *evaluator) engine(s *source, fresh bool) (*engine.Engine, error) {
 	return b.engine, nil
 }
 
-func metricNames() []string {
-	return append([]string{"size", "text", "data", "bss", stack, seconds}, arm.Metrics...)
-}
-
-func metrics(size object.Size) core.Metrics {
-	return core.Metrics{"size": float64(size.Text + size.Data), "text": float64(size.Text), "data": float64(size.Data), "bss": float64(size.BSS)}
-}
+func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.Scratch, name) }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,28 +16,25 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
 )
 
-// revision is part of every fingerprint. Raise it with any change that gives a point other
-// states or code. Raise rulesRevision instead where only the metrics or the guards change:
-// stored winners are then judged again, and not lost.
-const revision, rulesRevision = 1, 1
-
 const planName = "plan.json"
 
 // A plan is what a problem comes to once the tools have been asked and the
-// sources compiled. The first worker makes it and the others read it, so all
+// sources compiled. The first evaluator makes it and the others read it, so all
 // see the same sources even if the user edits them meanwhile.
 type plan struct {
 	// Dir is the problem's folder where the plan was made.
 	Dir      string
 	Tools    *toolchain.Toolchain
 	Programs []*program
-	// Menus are shared by programs.
-	Menus map[string]*menu
+	// BaseSpaces are shared by programs.
+	BaseSpaces map[string]*baseSpace
 }
 
 // A program is the sources of [evaluator], or of one [[target]].
@@ -49,73 +45,22 @@ type program struct {
 	Sources  []*source
 	// Others are objects that are linked as the project built them.
 	Others []string
-	Menu   string
-	// Check is nil if attune links and runs nothing.
-	Check *expectation
+	// BaseSpace is its key in the plan's BaseSpaces.
+	BaseSpace string
+	// Expected is nil if attune links and runs nothing.
+	Expected *cproject.Expectation
 }
 
-// A target is the sources that one point is applied to: one file or, of a
-// [[target]] or when speed is tuned, the whole program.
-type target struct {
-	name    string
-	program *program
-	sources []*source
-	// phases holds those that its points may name.
-	phases map[string]*phases.Phase
-}
-
-func (e *evaluator) listTargets() {
-	for _, p := range e.Programs {
-		switch {
-		case p.Name != "":
-			e.targets = append(e.targets, &target{name: p.Name, program: p, sources: p.Sources})
-		case e.dynamic && len(p.Sources) > 1:
-			e.targets = append(e.targets, &target{name: "program", program: p, sources: p.Sources})
-		default:
-			for _, s := range p.Sources {
-				e.targets = append(e.targets, &target{name: s.Name, program: p, sources: []*source{s}})
-			}
-		}
-	}
-}
-
-func (e *evaluator) target(name string) (*target, error) {
-	if i := slices.IndexFunc(e.targets, func(t *target) bool { return t.name == name }); i >= 0 {
-		return e.targets[i], nil
-	}
-	return nil, fmt.Errorf("there is no target %q", name)
-}
-
-func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash {
-	texts := []string{fmt.Sprint(revision, tools.Identity, dynamic)}
-	if check := t.program.Check; check != nil {
-		texts = append(texts, check.Fingerprint.String())
-	}
-	for _, s := range t.sources {
-		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
-	}
-	return core.HashOf(texts...)
-}
-
-// rules covers what the guards and the phase "baseline" depend on, beside the fingerprint.
-func (t *target) rules() core.Hash {
-	texts := []string{fmt.Sprint(rulesRevision)}
-	for _, s := range t.sources {
-		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable, s.Guards.Settled))
-	}
-	return core.HashOf(texts...)
-}
-
-func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.Scratch, name) }
-
+// loadPlan reads the plan from the scratch folder, or makes it and leaves it there.
 func (e *evaluator) loadPlan(ctx context.Context, log hclog.Logger) error {
-	e.plan = &plan{Dir: e.setup.Dir, Menus: map[string]*menu{}}
+	e.plan = &plan{Dir: e.setup.Dir, BaseSpaces: map[string]*baseSpace{}}
 	path := e.scratch(planName)
 	saved, err := os.ReadFile(path)
 	if err == nil {
 		if err := json.Unmarshal(saved, e.plan); err != nil {
 			return err
-		} else if e.Dir == e.setup.Dir {
+		}
+		if e.Dir == e.setup.Dir {
 			return e.loadLibrary()
 		}
 		err = e.adoptPlan(ctx)
@@ -131,78 +76,123 @@ func (e *evaluator) loadPlan(ctx context.Context, log hclog.Logger) error {
 	return os.WriteFile(path, saved, 0o666)
 }
 
-func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) (err error) {
+func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 	setups := e.setup.Targets
 	if setups == nil {
 		setups = []core.TargetSetup{{Settings: e.setup.Settings}}
 	}
-	var (
-		all   []*source
-		names []string
-	)
 	for _, t := range setups {
-		p := &program{Name: t.Name}
-		if p.Settings, err = readSettings(e.setup.For(t)); err == nil {
-			p.Sources, err = e.listSources(ctx, p)
-		}
-		if e.Programs = append(e.Programs, p); err == nil && !reflect.DeepEqual(p.Settings.LLVM, e.Programs[0].Settings.LLVM) {
-			err = wrong("llvm", "all targets have one LLVM; give it in [evaluator] alone")
-		}
-		if err != nil {
+		if err := e.addProgram(ctx, t); err != nil {
 			return t.Blame(err)
 		}
-		all = append(all, p.Sources...)
 	}
-	if !slices.ContainsFunc(all, func(s *source) bool { return s.fault == nil }) {
+	sources := e.allSources()
+	if !slices.ContainsFunc(sources, func(s *source) bool { return s.fault == nil }) {
 		// A project that gcc builds should hear that, and not be told to install LLVM.
-		return setups[0].Blame(e.Programs[0].admit(log))
+		return setups[0].Blame(e.Programs[0].keepTunable(log))
 	}
-	if err := e.findTools(ctx, e.Programs[0].Settings.LLVM, all); err != nil {
+	if err := e.findTools(ctx, e.Programs[0].Settings.LLVM, sources); err != nil {
 		return err
 	}
 	log.Debug("found LLVM", "clang", e.Tools.Clang, "library", e.Tools.Library)
 	registry, err := phases.Read(ctx, e.Tools)
-	if err := cmp.Or(err, e.loadLibrary()); err != nil {
+	if err != nil {
 		return err
 	}
-	e.prepare(ctx, all, registry)
-	all = nil
+	if err := e.loadLibrary(); err != nil {
+		return err
+	}
+	e.compileAll(ctx, sources, registry)
 	for i, p := range e.Programs {
-		if err = cmp.Or(ctx.Err(), p.admit(log)); err == nil {
-			err = cmp.Or(e.checkMetrics(p), e.chooseMenu(ctx, p, registry))
-		}
-		if err == nil && p.Settings.links() {
-			p.Check, err = e.expect(ctx, p, log)
-		}
-		if err != nil {
+		if err := e.finishProgram(ctx, p, registry, log); err != nil {
 			return setups[i].Blame(err)
 		}
-		for _, s := range p.Sources {
-			all, names = append(all, s), append(names, filepath.Join(strings.ReplaceAll(p.Name, "/", "_"), inside(s.Name)))
-		}
 	}
-	for i, stem := range stems(names) {
-		all[i].Stem = stem
-	}
-	if slices.ContainsFunc(all, func(s *source) bool { return !s.Parts }) && !e.dynamic {
-		log.Warn("with debug information, this LLVM cannot give each function its own sequence; drop -g, or use a newer LLVM", "version", e.Tools.Major)
+	e.nameObjects()
+	if !e.dynamic && slices.ContainsFunc(e.allSources(), func(s *source) bool { return !s.Parts }) {
+		log.Warn("with debug information, this LLVM cannot give each function its own sequence; "+
+			"drop -g, or use a newer LLVM", "version", e.Tools.Major)
 	}
 	for i, p := range e.Programs {
-		if err := e.expectAgain(ctx, p); err != nil {
+		if p.Expected == nil {
+			continue
+		}
+		if err := e.checkOf(p).Confirm(ctx, p.Expected); err != nil {
 			return setups[i].Blame(err)
 		}
 	}
 	return nil
 }
 
+// addProgram reads a target's settings, and lists its sources.
+func (e *evaluator) addProgram(ctx context.Context, t core.TargetSetup) error {
+	settings, err := readSettings(e.setup.For(t))
+	if err != nil {
+		return err
+	}
+	p := &program{Name: t.Name, Settings: settings}
+	p.Sources, err = e.listSources(ctx, p)
+	if err != nil {
+		return err
+	}
+	e.Programs = append(e.Programs, p)
+	if !reflect.DeepEqual(settings.LLVM, e.Programs[0].Settings.LLVM) {
+		return setting.Errorf("llvm", "all targets have one LLVM; give it in [evaluator] alone")
+	}
+	return nil
+}
+
+// finishProgram does what needs the compiled sources.
+func (e *evaluator) finishProgram(ctx context.Context, p *program, registry *phases.Registry, log hclog.Logger) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := p.keepTunable(log); err != nil {
+		return err
+	}
+	if err := e.checkMetrics(p); err != nil {
+		return err
+	}
+	if err := e.chooseBaseSpace(ctx, p, registry); err != nil {
+		return err
+	}
+	if !p.Settings.links() {
+		return nil
+	}
+	return e.runBaseline(ctx, p, log)
+}
+
+func (p *plan) allSources() []*source {
+	var all []*source
+	for _, program := range p.Programs {
+		all = append(all, program.Sources...)
+	}
+	return all
+}
+
+// nameObjects gives each source the name of its object in an export.
+func (p *plan) nameObjects() {
+	var names []string
+	for _, program := range p.Programs {
+		folder := strings.ReplaceAll(program.Name, "/", "_")
+		for _, s := range program.Sources {
+			names = append(names, filepath.Join(folder, cproject.LocalPath(s.Name)))
+		}
+	}
+	stems := cproject.ObjectStems(names)
+	for i, s := range p.allSources() {
+		s.Stem = stems[i]
+	}
+}
+
 // findTools takes the LLVM that the problem names, or else that of the project's compiler.
-func (e *evaluator) findTools(ctx context.Context, setting *core.Value, sources []*source) (err error) {
+func (e *evaluator) findTools(ctx context.Context, wanted *core.Value, sources []*source) (err error) {
 	own := slices.IndexFunc(sources, func(s *source) bool { return s.clang.Path != "" })
 	switch {
-	case setting != nil && strings.Contains(setting.String(), "/"):
-		e.Tools, err = toolchain.Find(ctx, paths.Within(e.setup.Dir, setting.String()))
-	case setting != nil:
-		e.Tools, err = toolchain.Find(ctx, setting.String())
+	case wanted != nil && strings.Contains(wanted.String(), "/"):
+		e.Tools, err = toolchain.Find(ctx, paths.Within(e.setup.Dir, wanted.String()))
+	case wanted != nil:
+		e.Tools, err = toolchain.Find(ctx, wanted.String())
 	case own >= 0:
 		e.Tools, err = sources[own].clang.Tools(ctx)
 	default:

@@ -9,20 +9,20 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
-	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
-// makeAll builds the choices from their export, and returns the objects by source.
-func (e *evaluator) makeAll(ctx context.Context, choices []core.Choice) (objects map[*source]string, all []core.Metrics, err error) {
+// buildChoices builds the choices from their export, and returns the objects by source.
+func (e *evaluator) buildChoices(ctx context.Context, choices []core.Choice) (objects map[*source]string, all []core.Metrics, err error) {
 	objects = map[*source]string{}
 	for _, choice := range choices {
 		t, err := e.target(choice.Target)
 		if err != nil {
 			return nil, nil, err
 		}
-		build, err := e.makeTarget(ctx, t, choice.Point, objects)
+		build, err := e.buildTarget(ctx, t, choice.Point, objects)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -34,17 +34,17 @@ func (e *evaluator) makeAll(ctx context.Context, choices []core.Choice) (objects
 	return objects, all, nil
 }
 
-// makeTarget builds a point, or takes the baseline for nil, and adds its files to objects.
-func (e *evaluator) makeTarget(ctx context.Context, t *target, p *core.Point, objects map[*source]string) (*core.Build, error) {
+// buildTarget builds a point, or takes the baseline for nil, and adds its files to objects.
+func (e *evaluator) buildTarget(ctx context.Context, t *target, p *core.Point, objects map[*source]string) (*core.Build, error) {
 	if p == nil {
 		for _, s := range t.sources {
 			objects[s] = s.Object
 		}
 		return t.baseline(), nil
 	}
-	var whole targetTally
+	var whole targetTotal
 	for _, s := range t.sources {
-		code, err := e.make(ctx, t, s, p)
+		code, err := e.buildSource(ctx, t, s, p)
 		if err != nil {
 			return nil, err
 		}
@@ -55,34 +55,41 @@ func (e *evaluator) makeTarget(ctx context.Context, t *target, p *core.Point, ob
 	return whole.build(), nil
 }
 
+// Rebuild implements [core.Exporter].
 func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) ([]core.Metrics, error) {
-	objects, all, err := e.makeAll(ctx, choices)
+	objects, all, err := e.buildChoices(ctx, choices)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range e.Programs {
-		if p.Check == nil || !slices.ContainsFunc(p.Sources, func(s *source) bool { return objects[s] != "" }) {
+		if p.Expected == nil || !slices.ContainsFunc(p.Sources, func(s *source) bool { return objects[s] != "" }) {
 			continue
 		}
-		program, err := e.link(ctx, p, objects)
-		var measured core.Metrics
-		if err == nil {
-			measured, err = e.check(ctx, p, program)
-		}
-		if first := choices[0]; err == nil && e.dynamic && len(choices) == 1 && p.simulated() {
-			maps.Copy(all[0], measured)
-		} else if err == nil && e.dynamic && len(choices) == 1 && first.Point != nil {
-			err = os.WriteFile(e.shipped(keyOf(first.Target, *first.Point, false)), program, 0o666)
-		}
+		linked, err := e.link(ctx, p, objects)
 		if err != nil {
 			return nil, err
+		}
+		measured, err := e.runCheck(ctx, p, linked)
+		if err != nil {
+			return nil, err
+		}
+		if !e.dynamic || len(choices) != 1 {
+			continue
+		}
+		if p.simulated() {
+			maps.Copy(all[0], measured)
+		} else if choice := choices[0]; choice.Point != nil {
+			path := e.exportedProgram(programKey(choice.Target, *choice.Point, false))
+			if err := os.WriteFile(path, linked, 0o666); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return all, nil
 }
 
-// make builds one source from its export, once in a run.
-func (e *evaluator) make(ctx context.Context, t *target, s *source, p *core.Point) (*survey.Code, error) {
+// buildSource builds one source from its export, once in a run.
+func (e *evaluator) buildSource(ctx context.Context, t *target, s *source, p *core.Point) (*survey.Code, error) {
 	o, err := e.object(t, s, p)
 	if err != nil {
 		return nil, err
@@ -92,12 +99,9 @@ func (e *evaluator) make(ctx context.Context, t *target, s *source, p *core.Poin
 		return nil, err
 	}
 	code, err := survey.Tuned(ctx, e.Tools, o, e.scratch("make-"+core.HashOf(text).String()))
-	if failed, ok := errors.AsType[*toolchain.Error](err); ok {
+	if failed, ok := errors.AsType[*cproject.ToolError](err); ok {
 		message := fmt.Sprintf("the export does not build (%v)", failed.Err)
-		return nil, &core.Failure{Cause: core.CauseBuild, Message: message, Output: ending(failed.Stderr)}
+		return nil, &core.Failure{Cause: core.CauseBuild, Message: message, Output: failed.Tail()}
 	}
 	return code, err
 }
-
-// ending keeps a program's last words.
-func ending(output string) string { return output[max(0, len(output)-2000):] }

@@ -10,51 +10,82 @@ import (
 )
 
 // Show follows each function through the point's sequence, and then through its own.
-func (e *evaluator) Show(_ context.Context, request core.Request) (views []core.View, err error) {
+func (e *evaluator) Show(_ context.Context, request core.Request) ([]core.View, error) {
 	t, err := e.target(request.Target)
 	if err != nil {
 		return nil, err
 	}
-	whole, longest := request.Point.Clone(), 0
-	for _, sequence := range whole.Parts {
+	b := viewBuilder{point: request.Point, indexes: map[string]int{}, texts: map[string]string{}}
+	longest := 0
+	for _, sequence := range b.point.Parts {
 		longest = max(longest, len(sequence))
 	}
-	places, texts := map[string]int{}, map[string]string{}
-	for n := range len(whole.Sequence) + longest + 1 {
-		own := max(0, n-len(whole.Sequence))
-		request.Point.Sequence, request.Point.Parts = whole.Sequence[:n-own], map[string][]string{}
-		for name, sequence := range whole.Parts {
-			request.Point.Parts[name] = sequence[:min(own, len(sequence))]
-		}
+	for n := range len(b.point.Sequence) + longest + 1 {
+		request.Point = firstPhases(b.point, n)
 		sources, err := e.apply(t, request)
 		if err != nil {
 			return nil, err
 		}
 		for _, a := range sources {
-			// Before the last phase, the code may well call what it is to inline.
-			sizes, err := a.engine.SizeByFunction(a.module, a.options)
-			if err != nil {
-				return nil, generationFailed(err)
-			}
-			for i, f := range a.module.Functions() {
-				sequence := slices.Concat([]string{""}, whole.Sequence, whole.Parts[f.Name])
-				key := a.Name + ":" + f.Name
-				if n >= len(sequence) || f.Borrowed {
-					continue
-				} else if _, seen := places[key]; !seen {
-					places[key], views = len(views), append(views, core.View{Name: f.Name})
-				}
-				step := core.Step{Phase: sequence[n]}
-				if text, err := a.engine.Text(a.module, i); err != nil {
-					return nil, err
-				} else if text != texts[key] {
-					texts[key], step.Blocks, step.Metrics = text, blocksOf(text), core.Metrics{"size": metrics(sizes.Functions[i])["size"]}
-				}
-				views[places[key]].Steps = append(views[places[key]].Steps, step)
+			if err := b.addStep(a, n); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return views, nil
+	return b.views, nil
+}
+
+// firstPhases cuts a point off after n phases, counting the whole's and then each function's own.
+func firstPhases(p core.Point, n int) core.Point {
+	own := max(0, n-len(p.Sequence))
+	first := p.Clone()
+	first.Sequence = first.Sequence[:n-own]
+	for name, sequence := range first.Parts {
+		first.Parts[name] = sequence[:min(own, len(sequence))]
+	}
+	return first
+}
+
+// A viewBuilder collects the steps of a point's functions.
+type viewBuilder struct {
+	point core.Point
+	views []core.View
+	// indexes has each function's place in views, and texts its latest code, by source and name.
+	indexes map[string]int
+	texts   map[string]string
+}
+
+// addStep adds the functions of a source that has been through the first n phases.
+func (b *viewBuilder) addStep(a *appliedSource, n int) error {
+	// Before the last phase, the code may well call what it is to inline.
+	sizes, err := a.engine.SizeByFunction(a.module, a.options)
+	if err != nil {
+		return generationFailed(err)
+	}
+	for i, f := range a.module.Functions() {
+		sequence := slices.Concat([]string{""}, b.point.Sequence, b.point.Parts[f.Name])
+		if n >= len(sequence) || f.Borrowed {
+			continue
+		}
+		key := a.Name + ":" + f.Name
+		if _, seen := b.indexes[key]; !seen {
+			b.indexes[key] = len(b.views)
+			b.views = append(b.views, core.View{Name: f.Name})
+		}
+		text, err := a.engine.Text(a.module, i)
+		if err != nil {
+			return err
+		}
+		step := core.Step{Phase: sequence[n]}
+		if text != b.texts[key] {
+			b.texts[key] = text
+			step.Blocks = blocksOf(text)
+			step.Metrics = core.Metrics{"size": sizeMetrics(sizes.Functions[i])["size"]}
+		}
+		view := &b.views[b.indexes[key]]
+		view.Steps = append(view.Steps, step)
+	}
+	return nil
 }
 
 var (

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,13 +13,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/paths"
 )
 
 // A source is one file, with the flags that it is compiled with.
@@ -26,7 +29,7 @@ type source struct {
 	// Name is the path from the problem's folder, and Stem that of the exported
 	// object without ".o". Argument is what clang is given, in Dir.
 	Name, Stem, Dir, Argument string
-	Flags                     cflags.Flags
+	Flags                     toolchain.Flags
 	Machine                   toolchain.Machine
 	// OptFlags go to every opt of an export, and Parts says that one can single
 	// out functions.
@@ -51,15 +54,8 @@ type source struct {
 	given    []string
 	// clang is what the project's compiler says of itself. It is empty outside a project.
 	clang toolchain.Compiler
+	// fault says why it cannot be tuned.
 	fault error
-}
-
-// argument keeps clang from taking the name for a flag or a file of flags.
-func argument(name string) string {
-	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "@") {
-		return "./" + name
-	}
-	return name
 }
 
 // untuned returns the way to build the source's baseline.
@@ -70,17 +66,31 @@ func (s *source) untuned() recipe.Object {
 	}
 }
 
-// prepare compiles the sources, and leaves each one's fault with it.
-func (e *evaluator) prepare(ctx context.Context, sources []*source, registry *phases.Registry) {
-	var (
-		group errgroup.Group
-		root  = placeSources(sources)
-	)
+// setPaths gives each source its path from the deepest folder that holds them all, and returns that folder.
+func setPaths(sources []*source) (root string) {
+	fullPath := func(s *source) string { return filepath.Clean(paths.Within(s.Dir, s.Argument)) }
+	var usable []string
+	for _, s := range sources {
+		if s.fault == nil {
+			usable = append(usable, fullPath(s))
+		}
+	}
+	root = cproject.CommonFolder(usable)
+	for _, s := range sources {
+		s.Path = strings.TrimPrefix(strings.TrimPrefix(fullPath(s), root), "/")
+	}
+	return root
+}
+
+// compileAll compiles the sources, and leaves each one's fault with it.
+func (e *evaluator) compileAll(ctx context.Context, sources []*source, registry *phases.Registry) {
+	root := setPaths(sources)
+	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range sources {
 		group.Go(func() error {
 			if s.fault == nil {
-				s.fault = e.settleFlags(ctx, s)
+				s.fault = e.resolveFlags(ctx, s)
 			}
 			if s.fault == nil {
 				s.fault = e.compile(ctx, s, root, e.scratch(fmt.Sprint(i)))
@@ -101,8 +111,9 @@ func (e *evaluator) prepare(ctx context.Context, sources []*source, registry *ph
 func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string) error {
 	found, err := survey.Take(ctx, e.Tools, s.untuned(), prefix)
 	if _, ofFlags := errors.AsType[*survey.FlagError](err); ofFlags && s.Outputs == nil {
-		return wrong("cflags", "%v", err)
-	} else if err != nil {
+		return setting.Errorf("cflags", "%v", err)
+	}
+	if err != nil {
 		return err
 	}
 	s.Machine, s.Includes, s.Guards = found.Machine, found.Includes, found.Guards

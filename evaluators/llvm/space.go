@@ -7,38 +7,58 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
-	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
-// A menu is what the points of a program are made of.
-type menu struct {
+// A baseSpace has what the spaces of a program's targets have in common.
+type baseSpace struct {
 	Phases  []*phases.Phase
 	Options []phases.Option
 	Starts  []phases.Start
 }
 
-// chooseMenu takes the user's phases, or else the baseline's with the extras and
-// options that this LLVM has.
-func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases.Registry) error {
-	s, names, chosen := p.Sources[0], p.Settings.Phases, p.Settings.Phases != nil
-	if p.Menu = fmt.Sprintf("%q %q %s", names, s.Flags.OfCode(), s.Flags.Search); e.Menus[p.Menu] != nil {
+// chooseBaseSpace gives a program its base space. Programs with the same flags share one.
+func (e *evaluator) chooseBaseSpace(ctx context.Context, p *program, registry *phases.Registry) error {
+	s := p.Sources[0]
+	p.BaseSpace = fmt.Sprintf("%q %q %s", p.Settings.Phases, s.Flags.OfCode(), s.Flags.Search)
+	if e.BaseSpaces[p.BaseSpace] != nil {
 		return nil
 	}
+	base, err := e.newBaseSpace(ctx, s, p.Settings.Phases, registry)
+	if err != nil {
+		return err
+	}
+	e.BaseSpaces[p.BaseSpace] = base
+	return nil
+}
+
+// newBaseSpace takes the phases that the user has named, or else the baseline's with the extras
+// and options that this LLVM has.
+func (e *evaluator) newBaseSpace(
+	ctx context.Context, s *source, names []string, registry *phases.Registry,
+) (*baseSpace, error) {
 	baseline, err := registry.Pipeline(ctx, s.Dir, s.Flags.Compiler, s.Flags.OfCode(), s.Flags.Search)
 	if err != nil {
-		return wrong("cflags", "%v", err)
+		return nil, setting.Errorf("cflags", "%v", err)
 	}
-	m, speed := &menu{Starts: []phases.Start{{Sequence: baseline}}}, s.Flags.Search != "-Oz"
-	if offer := registry.Menu(speed, isBareARM(s.Machine.Triple)); !chosen {
-		names, m.Options, m.Starts = slices.Concat(baseline, offer.Phases), offer.Options, append(m.Starts, offer.Starts...)
-		if speed {
-			m.Starts[0], m.Starts[1] = m.Starts[1], m.Starts[0]
+	base := &baseSpace{Starts: []phases.Start{{Sequence: baseline}}}
+	usersOwn := names != nil
+	if !usersOwn {
+		forSpeed := s.Flags.Search != "-Oz"
+		extras := registry.Menu(forSpeed, cproject.IsBareARM(s.Machine.Triple))
+		names = slices.Concat(baseline, extras.Phases)
+		base.Options = extras.Options
+		base.Starts = append(base.Starts, extras.Starts...)
+		if forSpeed {
+			base.Starts[0], base.Starts[1] = base.Starts[1], base.Starts[0]
 		}
 	}
 	if !s.Machine.IsX86() {
-		m.Options = slices.DeleteFunc(m.Options, func(o phases.Option) bool { return strings.HasPrefix(o.Flag, "x86-") })
+		isForX86 := func(o phases.Option) bool { return strings.HasPrefix(o.Flag, "x86-") }
+		base.Options = slices.DeleteFunc(base.Options, isForX86)
 	}
 	known := map[string]bool{}
 	for _, name := range names {
@@ -47,26 +67,28 @@ func (e *evaluator) chooseMenu(ctx context.Context, p *program, registry *phases
 		}
 		phase, err := registry.Phase(name)
 		if err == nil && phase != phases.Baseline {
-			err = e.tryOnNothing(ctx, s, phase, chosen)
+			err = e.checkPhase(ctx, s, phase, usersOwn)
 		}
 		if err == nil {
-			m.Phases, known[name] = append(m.Phases, phase), true
-		} else if chosen {
-			return wrong("phases", "%v", err)
+			base.Phases = append(base.Phases, phase)
+			known[name] = true
+		} else if usersOwn {
+			return nil, setting.Errorf("phases", "%v", err)
 		}
 	}
-	for i, start := range m.Starts {
-		m.Starts[i].Sequence = slices.DeleteFunc(slices.Clone(start.Sequence), func(name string) bool { return !known[name] })
+	isUnknown := func(name string) bool { return !known[name] }
+	for i, start := range base.Starts {
+		base.Starts[i].Sequence = slices.DeleteFunc(slices.Clone(start.Sequence), isUnknown)
 	}
-	e.Menus[p.Menu] = m
-	return nil
+	return base, nil
 }
 
-// tryOnNothing finds parameters and flags that LLVM rejects. A user's phase may
+// checkPhase finds parameters and flags that LLVM rejects. A user's phase may
 // do anything, so it is left to opt, which only parses it.
-func (e *evaluator) tryOnNothing(ctx context.Context, s *source, phase *phases.Phase, usersOwn bool) error {
+func (e *evaluator) checkPhase(ctx context.Context, s *source, phase *phases.Phase, usersOwn bool) error {
 	if usersOwn {
-		_, err := toolchain.Output(ctx, "", slices.Concat([]string{e.Tools.Opt, "-print-pipeline-passes", "-disable-output", "-passes=" + phase.Pipeline}, phase.Flags)...)
+		opt := []string{e.Tools.Opt, "-print-pipeline-passes", "-disable-output", "-passes=" + phase.Pipeline}
+		_, err := cproject.Output(ctx, "", append(opt, phase.Flags...)...)
 		return err
 	}
 	b, err := e.backEnd(s)
@@ -81,9 +103,9 @@ func (e *evaluator) tryOnNothing(ctx context.Context, s *source, phase *phases.P
 	return empty.Run(phase.Pipeline, nil)
 }
 
-// phasesOf returns the menu's, then those about the target's own functions.
+// phasesOf returns the base space's, then those about the target's own functions.
 func (e *evaluator) phasesOf(t *target) []*phases.Phase {
-	all := slices.Clone(e.Menus[t.program.Menu].Phases)
+	all := slices.Clone(e.BaseSpaces[t.program.BaseSpace].Phases)
 	if t.offersBaselinePhase() {
 		all = append(all, phases.Baseline)
 	}
@@ -105,9 +127,9 @@ func (t *target) offersBaselinePhase() bool {
 	return t.program.Settings.Phases == nil && !slices.ContainsFunc(t.sources, useless)
 }
 
-// startsOf returns the menu's, then the baseline's own code.
+// startsOf returns the base space's, then the baseline's own code.
 func (e *evaluator) startsOf(t *target) []phases.Start {
-	starts := slices.Clone(e.Menus[t.program.Menu].Starts)
+	starts := slices.Clone(e.BaseSpaces[t.program.BaseSpace].Starts)
 	if t.offersBaselinePhase() {
 		starts = append(starts, phases.Start{Sequence: []string{phases.Baseline.Name}})
 	}
@@ -115,22 +137,24 @@ func (e *evaluator) startsOf(t *target) []phases.Start {
 }
 
 func (e *evaluator) space(t *target) core.SpaceDef {
-	m := e.Menus[t.program.Menu]
 	space := core.SpaceDef{MaxLength: t.program.Settings.MaxLength, HasParts: e.hasParts(t)}
 	for _, phase := range e.phasesOf(t) {
 		space.Phases = append(space.Phases, core.Phase{Name: phase.Name, WholeOnly: phase.WholeOnly, Part: phase.Part})
 	}
 	starts := e.startsOf(t)
 	for _, start := range starts {
-		space.Starts = append(space.Starts, core.Point{Sequence: start.Sequence[:min(len(start.Sequence), space.MaxLength)], Params: map[string]core.Value{}})
+		sequence := start.Sequence[:min(len(start.Sequence), space.MaxLength)]
+		space.Starts = append(space.Starts, core.Point{Sequence: sequence, Params: map[string]core.Value{}})
 	}
-	for _, option := range m.Options {
+	for _, option := range e.BaseSpaces[t.program.BaseSpace].Options {
 		param := core.Param{Name: option.Flag, Level: "flags", Values: []core.Value{recipe.Unset}}
 		for _, value := range option.Values {
 			param.Values = append(param.Values, core.Value{Name: value})
 		}
 		for i, start := range starts {
-			space.Starts[i].Params[option.Flag] = param.Values[1+slices.Index(option.Values, start.Options[option.Flag])]
+			// An option that the start leaves out has the index -1, and so is unset.
+			index := slices.Index(option.Values, start.Options[option.Flag])
+			space.Starts[i].Params[option.Flag] = param.Values[1+index]
 		}
 		space.Params = append(space.Params, param)
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/internal/makefile"
@@ -37,7 +35,7 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	}
 	about := fmt.Sprintf("/* Written by attune.\n   The arrays are %s, row by row. They may have any alignment, and must not overlap.\n", strings.Join(arrays, ", "))
 	guard := strings.ToUpper(n.Name) + "_H"
-	compiler := strings.ReplaceAll(shellescape.QuoteCommand(append([]string{e.CC}, e.CFlags...)), "$", "$$")
+	compiler := makefile.Quote(append([]string{e.CC}, e.CFlags...)...)
 	rules := fmt.Appendf(nil, "# Written by attune.\n%s.o: %[1]s.c\n\t%s -c %[1]s.c\n", n.Name, compiler)
 	return &core.Export{Command: []string{"make", "-C"}, Files: map[string][]byte{
 		n.Name + ".c": fmt.Appendf(nil, "%s   %s */\n%s", about, how, e.source(point)),

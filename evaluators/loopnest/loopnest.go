@@ -21,6 +21,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
 	"github.com/attune/attune/evaluators/loopnest/internal/nest"
@@ -61,10 +62,6 @@ type evaluator struct {
 	spills map[string]bool
 }
 
-func wrong(key, format string, args ...any) error {
-	return &core.SettingError{Key: "evaluator." + key, Message: fmt.Sprintf(format, args...)}
-}
-
 // Open reads the nest and derives its variants.
 func Open(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
 	e := &evaluator{setup: setup, log: log, spills: map[string]bool{}, settings: defaultSettings()}
@@ -77,20 +74,20 @@ func Open(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator
 	}
 	n, err := nest.Parse(e.Nest, e.text, cmp.Or(e.Type, "double"), e.Sizes)
 	if err != nil {
-		return nil, wrong("nest", "%v", err)
+		return nil, setting.Errorf("nest", "%v", err)
 	}
 	if e.Type != "" && e.Type != n.Real {
-		return nil, wrong("type", "%s declares its arrays as %s; write real there, or remove this key", e.Nest, n.Real)
+		return nil, setting.Errorf("type", "%s declares its arrays as %s; write real there, or remove this key", e.Nest, n.Real)
 	}
 	if n.Operations() == 0 && slices.Contains(setup.Needs, "gflops") {
-		return nil, wrong("nest", `%s does no arithmetic, so gflops is always 0; write minimize = "seconds"`, e.Nest)
+		return nil, setting.Errorf("nest", `%s does no arithmetic, so gflops is always 0; write minimize = "seconds"`, e.Nest)
 	}
 	bytes := n.Write.Array.Len() * n.ElementSize()
 	for _, a := range n.Params {
 		bytes += a.Len() * n.ElementSize()
 	}
 	if int64(bytes) > setup.Memory*8/10 {
-		return nil, wrong("sizes", "the arrays and the check's copy of the result take %s, and may have 80%% of the memory cap of %s; make them smaller, or raise memory", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(setup.Memory)))
+		return nil, setting.Errorf("sizes", "the arrays and the check's copy of the result take %s, and may have 80%% of the memory cap of %s; make them smaller, or raise memory", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(setup.Memory)))
 	}
 	e.model, e.operations = model.New(n, machine), n.Iterations()*float64(n.Operations())
 	e.model.Unconstrained = slices.Contains(e.Without, "constraints")
@@ -106,24 +103,24 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 func (e *evaluator) check(machine model.Machine) error {
 	switch {
 	case e.Nest == "":
-		return wrong("nest", `is needed: "matmul", or the path of a C file`)
+		return setting.Errorf("nest", `is needed: "matmul", or the path of a C file`)
 	case e.Type != "" && e.Type != "double" && e.Type != "float":
-		return wrong("type", `must be "double" or "float"`)
+		return setting.Errorf("type", `must be "double" or "float"`)
 	case bits.OnesCount(uint(machine.VectorBytes)) != 1:
-		return wrong("machine.vector_bytes", "must be a power of two")
-	case len(e.setup.Space.Params)+len(e.setup.Space.Constraints)+len(e.setup.Space.Starts) > 0:
-		return wrong("use", "loopnest has a space of its own; remove [space] and [[param]]")
+		return setting.Errorf("machine.vector_bytes", "must be a power of two")
+	case setting.HasSpace(e.setup):
+		return setting.Errorf("use", "loopnest has a space of its own; remove [space] and [[param]]")
 	case e.Nest == "matmul" && !slices.Equal(slices.Sorted(maps.Keys(e.Sizes)), []string{"K", "M", "N"}):
-		return wrong("sizes", "must have M, N and K, as in: sizes = { M = 1000, N = 1000, K = 1000 }")
+		return setting.Errorf("sizes", "must have M, N and K, as in: sizes = { M = 1000, N = 1000, K = 1000 }")
 	}
 	for _, name := range e.Without {
 		if !slices.Contains(knowledge, name) {
-			return wrong("without", "there is no %q to do without%s", name, usage.Suggest(name, knowledge))
+			return setting.Errorf("without", "there is no %q to do without%s", name, usage.Suggest(name, knowledge))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Sizes)) {
 		if !identifier.MatchString(name) || e.Sizes[name] < 1 {
-			return wrong("sizes", "%q must be a name of C, with a value of at least 1", name)
+			return setting.Errorf("sizes", "%q must be a name of C, with a value of at least 1", name)
 		}
 	}
 	return nil
@@ -138,7 +135,7 @@ func (e *evaluator) read() error {
 		e.text, err = unicode.UTF8BOM.NewDecoder().String(string(content))
 	}
 	if err != nil {
-		return wrong("nest", `%v; name "matmul", or a C file relative to the problem file`, err)
+		return setting.Errorf("nest", `%v; name "matmul", or a C file relative to the problem file`, err)
 	}
 	return nil
 }

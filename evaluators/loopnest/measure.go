@@ -17,8 +17,9 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
-	"github.com/attune/attune/internal/trace"
+	"github.com/attune/attune/internal/proc"
 )
 
 //go:embed harness.c.txt
@@ -32,22 +33,25 @@ func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.S
 
 // run returns a program's output, or the failure of a trial.
 func (e *evaluator) run(ctx context.Context, cause core.Cause, input string, command ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Stdin = e.setup.Dir, strings.NewReader(input)
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	// The compiler can read anything. The harness reads only what is made here, and is timed.
-	name := filepath.Base(command[0])
-	if cause != core.CauseBuild {
-		name = "the harness"
-		ctx = trace.Without(ctx)
-	}
-	err := trace.Run(ctx, cmd)
+	isCompiler := cause == core.CauseBuild
+	var stderr bytes.Buffer
+	stdout, err := proc.Command{
+		Args:   command,
+		Dir:    e.setup.Dir,
+		Stdin:  strings.NewReader(input),
+		Stderr: &stderr,
+		Traced: isCompiler,
+	}.Output(ctx)
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		name := "the harness"
+		if isCompiler {
+			name = filepath.Base(command[0])
+		}
 		message := fmt.Sprintf("%s ended with %v", name, failed.ProcessState)
 		return "", &core.Failure{Cause: cause, Message: message, Output: string(stderr.Next(2000))}
 	}
-	return strings.TrimSpace(stdout.String()), err
+	return strings.TrimSpace(stdout), err
 }
 
 func (e *evaluator) compile(ctx context.Context, source string, more ...string) error {
@@ -136,7 +140,7 @@ func (e *evaluator) prepare(ctx context.Context) (compiler string, peak float64,
 }
 
 func (e *evaluator) writeReference(ctx context.Context, program string, peak float64) error {
-	tooLong := wrong("timeout", "the nest's %.3g iterations take longer than %v; make the sizes smaller, or raise this", e.model.Iterations(), e.setup.Timeout)
+	tooLong := setting.Errorf("timeout", "the nest's %.3g iterations take longer than %v; make the sizes smaller, or raise this", e.model.Iterations(), e.setup.Timeout)
 	if e.model.Iterations()/peak > e.setup.Timeout.Seconds() {
 		return tooLong
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,10 +13,11 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/arm"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/rtl/internal/emit"
 	"github.com/attune/attune/evaluators/rtl/internal/ir"
 	"github.com/attune/attune/evaluators/rtl/internal/phases"
-	"github.com/attune/attune/internal/paths"
 )
 
 // revision is part of every fingerprint. Raise it with any change that gives a point
@@ -59,8 +59,8 @@ func (t *target) idle() bool { return t.metrics[instructions] == 0 }
 // program. Pass it to plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, error) {
 	e := &evaluator{setup: setup, timed: slices.Contains(setup.Needs, cycles)}
-	if len(setup.Space.Params)+len(setup.Space.Constraints)+len(setup.Space.Starts)+len(setup.Targets) > 0 {
-		return nil, wrong("use", "rtl has a space of its own, and a target for each function; remove [space], [[param]] and [[target]]")
+	if setting.HasSpace(setup) || len(setup.Targets) > 0 {
+		return nil, setting.Errorf("use", "rtl has a space of its own, and a target for each function; remove [space], [[param]] and [[target]]")
 	} else if err := setup.Decode(&e.settings); err != nil {
 		return nil, err
 	}
@@ -69,8 +69,8 @@ func Open(ctx context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator
 		return nil, err
 	}
 	for _, source := range e.Sources {
-		if _, err := os.Stat(paths.Within(setup.Dir, source)); err != nil {
-			return nil, wrong("sources", "cannot find %q in %s", source, setup.Dir)
+		if _, err := cproject.FindFile(setup.Dir, "sources", source); err != nil {
+			return nil, err
 		}
 	}
 	if e.check, err = arm.NewCheck(setup.Dir, e.Model, e.Args, e.Stdin, e.Inputs); err != nil {
@@ -95,7 +95,7 @@ func (e *evaluator) runBaseline(ctx context.Context) error {
 	for key, names := range map[string][]string{"functions": e.Functions, "steps": slices.Collect(maps.Keys(e.Steps))} {
 		for _, name := range names {
 			if _, err := e.target(name); err != nil {
-				return wrong(key, "%v", err)
+				return setting.Errorf(key, "%v", err)
 			}
 		}
 	}
@@ -103,12 +103,12 @@ func (e *evaluator) runBaseline(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if err := e.check.Expect(ctx, linked.ELF); err != nil {
-		return wrong("args", "the program fails as the batch compiler builds it: %v", err)
+		return setting.Errorf("args", "the program fails as the batch compiler builds it: %v", err)
 	}
 	outcome := e.check.Baseline
 	if e.Steps != nil {
 		if outcome, err = e.takeSteps(ctx); err != nil {
-			return wrong("steps", "%v", err)
+			return setting.Errorf("steps", "%v", err)
 		}
 	}
 	for i, t := range e.targets {

@@ -1,11 +1,10 @@
 package rtl
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/setting"
 )
 
 // settings are the keys of [evaluator]; docs/problem-file.md explains each.
@@ -23,21 +22,17 @@ type settings struct {
 
 const maxMaxLength = 1000
 
-func wrong(key, format string, args ...any) error {
-	return &core.SettingError{Key: "evaluator." + key, Message: fmt.Sprintf(format, args...)}
-}
-
 // idleFlag matches what other compilers need, and that changes nothing here.
 var idleFlag = regexp.MustCompile(`^-(w|W.*|g|std=(c|gnu)\w+|lm|fcommon)$`)
 
 func (s *settings) options(dir string) (o Options, err error) {
 	switch {
 	case len(s.Sources) == 0:
-		return o, wrong("sources", `must name the C files of a program, as in: sources = ["main.c"]`)
+		return o, setting.Errorf("sources", `must name the C files of a program, as in: sources = ["main.c"]`)
 	case s.MaxLength < 0 || s.MaxLength > maxMaxLength:
-		return o, wrong("max_length", "must be from 1 to %d", maxMaxLength)
+		return o, setting.Errorf("max_length", "must be from 1 to %d", maxMaxLength)
 	case s.Functions != nil && len(s.Functions) == 0:
-		return o, wrong("functions", "must name at least one; leave it out to tune them all")
+		return o, setting.Errorf("functions", "must name at least one; leave it out to tune them all")
 	}
 	o.Dir = dir
 	for i := 0; i < len(s.CFlags); i++ {
@@ -51,11 +46,11 @@ func (s *settings) options(dir string) (o Options, err error) {
 		} else if define, ok := strings.CutPrefix(flag, "-D"); ok {
 			o.Defines = append(o.Defines, define)
 		} else if !idleFlag.MatchString(flag) {
-			return o, wrong("cflags", "attune's own compiler has no flag %q; it takes -I and -D", flag)
+			return o, setting.Errorf("cflags", "attune's own compiler has no flag %q; it takes -I and -D", flag)
 		}
 	}
 	if err := o.Check(""); err != nil {
-		return o, wrong("cflags", "%v", err)
+		return o, setting.Errorf("cflags", "%v", err)
 	}
 	return o, nil
 }

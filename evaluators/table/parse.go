@@ -11,6 +11,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/setting"
 )
 
 // measurements are the content of a table.
@@ -73,7 +74,7 @@ func (p *parser) readHeader(s settings) error {
 	for i, name := range slices.Concat(s.Metrics, s.Ignore) {
 		cell := p.column(name)
 		if cell < 0 {
-			return wrong("ignore", "the table has no column %q%s", name, usage.Suggest(name, p.header))
+			return setting.Errorf("ignore", "the table has no column %q%s", name, usage.Suggest(name, p.header))
 		}
 		if taken[cell] = true; i < len(s.Metrics) {
 			p.metricCells = append(p.metricCells, cell)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -30,10 +31,6 @@ type evaluator struct {
 	*measurements
 }
 
-func wrong(key, format string, args ...any) error {
-	return &core.SettingError{Key: "evaluator." + key, Message: fmt.Sprintf(format, args...)}
-}
-
 // Open reads the table.
 func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, error) {
 	e := &evaluator{setup: setup}
@@ -41,11 +38,11 @@ func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, 
 	case err != nil:
 		return nil, err
 	case e.File == "":
-		return nil, wrong("file", `is needed, as in: file = "times.csv"`)
+		return nil, setting.Errorf("file", `is needed, as in: file = "times.csv"`)
 	case len(e.Metrics) == 0:
-		return nil, wrong("metrics", `must name the columns that were measured, as in: metrics = ["time_ms"]`)
+		return nil, setting.Errorf("metrics", `must name the columns that were measured, as in: metrics = ["time_ms"]`)
 	case !slices.Contains([]string{"", ".", ","}, e.Decimal):
-		return nil, wrong("decimal", `must be "." or ","`)
+		return nil, setting.Errorf("decimal", `must be "." or ","`)
 	}
 	if setup.Memory > 0 {
 		// Left alone, Go lets garbage grow as large as the table before it collects any.
@@ -56,7 +53,7 @@ func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, 
 		e.measurements, err = e.parse(text)
 	}
 	if _, located := usage.AsKeyError(err); err != nil && !located {
-		err = wrong("file", "%s: %v", e.File, err)
+		err = setting.Errorf("file", "%s: %v", e.File, err)
 	}
 	return e, err
 }

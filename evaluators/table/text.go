@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/setting"
 )
 
 const (
@@ -112,7 +113,7 @@ func findHeader(text string, metrics []string) (sheet, error) {
 		}
 	}
 	if missing := slices.IndexFunc(metrics, func(name string) bool { return widest.column(name) < 0 }); missing >= 0 && len(widest.header) > 1 && !strings.ContainsAny(text, "\x00") {
-		return widest, wrong("metrics", "the table has no column %q%s", metrics[missing], usage.Suggest(metrics[missing], widest.header))
+		return widest, setting.Errorf("metrics", "the table has no column %q%s", metrics[missing], usage.Suggest(metrics[missing], widest.header))
 	}
 	return widest, errors.New("has no header that names the metrics and a parameter; save it as CSV in UTF-8, and end the name of a gzipped file with .gz")
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // Name is the Makefile's name in an export.
@@ -69,4 +71,9 @@ func Writes(text []byte, name string) bool {
 
 func hasRule(text []byte, target string) bool {
 	return bytes.Contains(text, []byte("\n"+target+":"))
+}
+
+// Quote gives words to the shell, through make, as they are.
+func Quote(words ...string) string {
+	return strings.ReplaceAll(shellescape.QuoteCommand(words), "$", "$$")
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"

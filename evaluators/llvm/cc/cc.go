@@ -7,20 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/proc"
 	"github.com/attune/attune/internal/winners"
 )
 
-// Run takes the arguments after "attune cc", and returns the exit status. It first
+// run takes the arguments after "attune cc", and returns the exit status. It first
 // runs the compiler's command just as it is, so that diagnostics, dependency files
 // and the status are the compiler's own. Then it replaces each object that has a winner.
-func Run(ctx context.Context, args []string) (status int, err error) {
+func run(ctx context.Context, args []string) (status int, err error) {
 	path, shared, words := cflags.SplitOwn(args)
 	dir, err := os.Getwd()
 	if err != nil {
@@ -44,12 +44,13 @@ func Run(ctx context.Context, args []string) (status int, err error) {
 		command.Compiler = []string{words[0]}
 	}
 	b := &builder{file: file, shared: shared, dir: dir, command: command}
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	compiler := proc.Command{Args: words, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	result, err := compiler.Run(ctx)
+	if result.State == nil {
 		return 1, err
-	} else if err != nil {
-		return max(1, cmd.ProcessState.ExitCode()), nil
+	}
+	if err != nil {
+		return max(1, result.State.ExitCode()), nil
 	}
 	if file == nil || command.Output == "-" || slices.ContainsFunc(command.Flags, makesNoObject) {
 		return 0, nil

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/paths"

@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
@@ -79,7 +79,7 @@ func (b *builder) readCommand(ctx context.Context, source string) (job toolchain
 	if flag := c.SideFile(); flag != "" {
 		return nil, o, fmt.Errorf("%s writes a file about the compiler's own object", flag)
 	}
-	o = recipe.Object{Dir: b.dir, Source: source, Flags: cflags.Flags{Compiler: c.Compiler}}
+	o = recipe.Object{Dir: b.dir, Source: source, Flags: toolchain.Flags{Compiler: c.Compiler}}
 	if o.Flags.Own, _, err = cflags.Clean(append(slices.Clone(c.Flags), "-w")); err != nil {
 		return nil, o, err
 	}
@@ -90,7 +90,7 @@ func (b *builder) readCommand(ctx context.Context, source string) (job toolchain
 	if err != nil {
 		return nil, o, err
 	}
-	return job, o, cflags.CheckInstrumenting(job, c.Flags)
+	return job, o, job.CheckInstrumenting(c.Flags)
 }
 
 // install writes the winner. While a project's check runs, it must not outlive the run that

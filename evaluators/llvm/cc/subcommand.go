@@ -29,7 +29,7 @@ mlga found for all files.`,
 			if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 				return cmd.Help()
 			}
-			status, err := Run(cmd.Context(), args)
+			status, err := run(cmd.Context(), args)
 			if err != nil {
 				fmt.Fprintln(os.Stderr, "attune cc:", err)
 			}

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
 

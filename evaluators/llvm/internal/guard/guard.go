@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 )
 
 // A Function is what the rules need to know of one that an object holds.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/evaluators/internal/cproject"
 )
 
 // idle matches the passes of clang's pipeline that do nothing to plain C, or
@@ -35,7 +35,7 @@ func flatten(pipeline string) (passes []string) {
 func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []string, level string) ([]string, error) {
 	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-std=") })
 	command := slices.Concat(clang, flags, []string{level, "-w", "-mllvm", "-print-pipeline-passes", "-c", "-x", "c", os.DevNull, "-o", os.DevNull})
-	pipeline, err := toolchain.Output(ctx, dir, command...)
+	pipeline, err := cproject.Output(ctx, dir, command...)
 	if err == nil && pipeline == "" {
 		// Older clangs accept the flag and print nothing; opt's is the nearest.
 		pipeline, err = r.print(ctx, "default<"+level[1:]+">")
@@ -70,5 +70,5 @@ func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []stri
 
 // print has opt spell out a pipeline.
 func (r *Registry) print(ctx context.Context, pipeline string) (string, error) {
-	return toolchain.Output(ctx, "", r.tools.Opt, "-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+pipeline, os.DevNull)
+	return cproject.Output(ctx, "", r.tools.Opt, "-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+pipeline, os.DevNull)
 }

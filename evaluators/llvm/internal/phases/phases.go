@@ -12,6 +12,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
@@ -74,7 +75,7 @@ var (
 // Read asks opt.
 func Read(ctx context.Context, tools *toolchain.Toolchain) (*Registry, error) {
 	r := &Registry{tools: tools, passes: map[string]pass{"default": {unit: "Module"}}, flags: map[string]bool{}}
-	list, err := toolchain.Output(ctx, "", tools.Opt, "--print-passes")
+	list, err := cproject.Output(ctx, "", tools.Opt, "--print-passes")
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func Read(ctx context.Context, tools *toolchain.Toolchain) (*Registry, error) {
 			r.passes[name] = pass{unit, params}
 		}
 	}
-	help, err := toolchain.Output(ctx, "", tools.Opt, "--help-list-hidden")
+	help, err := cproject.Output(ctx, "", tools.Opt, "--help-list-hidden")
 	for _, line := range flagLine.FindAllStringSubmatch(help, -1) {
 		r.flags[line[1]] = true
 	}

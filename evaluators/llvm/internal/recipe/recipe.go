@@ -7,20 +7,17 @@ import (
 	"context"
 	_ "embed"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+	"github.com/attune/attune/internal/makefile"
 )
 
 // A Recipe is all that the Makefile says. It has at least one object.
@@ -33,7 +30,7 @@ type Recipe struct {
 type Object struct {
 	// Dir is where clang runs.
 	Dir   string
-	Flags cflags.Flags
+	Flags toolchain.Flags
 	// Opt holds the flags of every phase.
 	Opt []string
 	// Source is relative to Dir, and Stem is the object's path
@@ -186,9 +183,9 @@ var plainPath = regexp.MustCompile(`^\w[\w./+-]*$`)
 //go:embed Makefile.tmpl
 var text string
 
-var makefile = template.Must(template.New("Makefile").Funcs(template.FuncMap{
-	"word":  func(word string) string { return quote([]string{word}) },
-	"words": quote,
+var makefileTemplate = template.Must(template.New("Makefile").Funcs(template.FuncMap{
+	"word":  func(word string) string { return makefile.Quote(word) },
+	"words": func(words []string) string { return makefile.Quote(words...) },
 	// Within a variable's value, unlike a command, "#" would begin a comment.
 	"value": func(quoted string) string { return strings.ReplaceAll(quoted, "#", "$(HASH)") },
 	// On the line of a target, ";" would begin its recipe.
@@ -199,27 +196,24 @@ var makefile = template.Must(template.New("Makefile").Funcs(template.FuncMap{
 	"epilogue": func() string { return phases.Epilogue },
 }).Parse(text))
 
-// quote gives words to the shell, through make, as they are.
-func quote(words []string) string {
-	return strings.ReplaceAll(shellescape.QuoteCommand(words), "$", "$$")
-}
-
 // Makefile returns the text. No word of the recipe may hold a line break.
 func (r Recipe) Makefile() ([]byte, error) {
 	var out bytes.Buffer
-	err := makefile.Execute(&out, r)
+	err := makefileTemplate.Execute(&out, r)
 	return out.Bytes(), err
 }
 
-// Make writes the Makefile into a folder, and builds it there.
+// Make writes the Makefile into a folder, and builds it there with the command that the user gets.
 func (r Recipe) Make(ctx context.Context, dir string) error {
 	text, err := r.Makefile()
-	if err == nil {
-		err = cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, "Makefile"), text, 0o666))
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		// A make that runs attune must not pass its variables on to this one.
-		_, err = toolchain.Output(ctx, dir, "env", "MAKEFLAGS=", "MAKEFILES=", "GNUMAKEFLAGS=", "make", "-f", "Makefile")
+	export := core.Export{Files: map[string][]byte{makefile.Name: text}, Command: []string{"make", "-C"}}
+	command, err := export.Write(dir)
+	if err != nil {
+		return err
 	}
+	_, err = cproject.Output(ctx, "", command...)
 	return err
 }

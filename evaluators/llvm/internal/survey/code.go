@@ -9,9 +9,10 @@ import (
 	"path/filepath"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
-	"github.com/attune/attune/evaluators/llvm/internal/object"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
@@ -77,7 +78,7 @@ func readCode(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*
 }
 
 func readSymbols(ctx context.Context, tools *toolchain.Toolchain, ir string) ([]irtext.Symbol, error) {
-	text, err := toolchain.Output(ctx, "", tools.Opt, "-S", "-strip-debug", "-disable-verify", "-passes=name-anon-globals,inferattrs", ir)
+	text, err := cproject.Output(ctx, "", tools.Opt, "-S", "-strip-debug", "-disable-verify", "-passes=name-anon-globals,inferattrs", ir)
 	if err != nil {
 		return nil, fmt.Errorf("clang made no IR of it, so it is not C: %w", err)
 	}

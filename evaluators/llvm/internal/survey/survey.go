@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
@@ -32,7 +32,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, &FlagError{err}
 	}
 	// A wrapper or a configuration file may add what the command does not show.
-	if err := cflags.CheckInstrumenting(job, o.Flags.Own); err != nil {
+	if err := job.CheckInstrumenting(o.Flags.Own); err != nil {
 		return nil, &FlagError{err}
 	}
 	s := &Survey{Machine: job.Machine(), FrontIR: prefix + "-front.ir"}
@@ -115,6 +115,6 @@ func (s *Survey) findIncludesAnywhere(dir, path string) error {
 }
 
 func compile(ctx context.Context, o recipe.Object, flags []string, output string) error {
-	_, err := toolchain.Output(ctx, o.Dir, slices.Concat(o.Flags.Compiler, flags, []string{o.Source, "-o", output})...)
+	_, err := cproject.Output(ctx, o.Dir, slices.Concat(o.Flags.Compiler, flags, []string{o.Source, "-o", output})...)
 	return err
 }

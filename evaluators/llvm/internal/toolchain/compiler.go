@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/evaluators/internal/cproject"
 )
 
 // A Compiler is a clang, as it describes itself.
@@ -31,7 +33,7 @@ var (
 // error that names it.
 func Identify(ctx context.Context, dir string, words []string) (Compiler, error) {
 	name := strings.Join(words, " ")
-	_, said, err := run(ctx, dir, slices.Concat(words, []string{"-###", "-c", "-x", "c", os.DevNull}))
+	said, err := cproject.Diagnostics(ctx, dir, slices.Concat(words, []string{"-###", "-c", "-x", "c", os.DevNull})...)
 	if err != nil {
 		return Compiler{}, fmt.Errorf("%s cannot say what compiler it is: %w", name, err)
 	}

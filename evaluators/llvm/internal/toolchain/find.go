@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -126,7 +127,7 @@ func (t *Toolchain) findOpt(ctx context.Context, folders []string) (string, erro
 	for _, folder := range slices.Concat(folders, filepath.SplitList(os.Getenv("PATH"))) {
 		for _, name := range []string{"opt", fmt.Sprint("opt-", t.Major)} {
 			path := filepath.Join(folder, name)
-			version, err := Output(ctx, "", path, "--version")
+			version, err := cproject.Output(ctx, "", path, "--version")
 			if err != nil || !filepath.IsAbs(path) {
 				continue
 			}
@@ -149,7 +150,7 @@ var (
 // -dev package is installed.
 func findLibrary(ctx context.Context, opt string) (string, error) {
 	// What Bear preloads would hide it.
-	libraries, err := Output(ctx, "", "env", "-u", "LD_PRELOAD", "ldd", opt)
+	libraries, err := cproject.Output(ctx, "", "env", "-u", "LD_PRELOAD", "ldd", opt)
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -52,7 +53,7 @@ func headerOf(ctx context.Context, dir string, compiler []string, precompiled st
 	if !paths.IsFile(paths.Within(dir, precompiled)) {
 		return "", fmt.Errorf("the precompiled header %s is missing; build first", precompiled)
 	}
-	said, err := Output(ctx, dir, slices.Concat(compiler, []string{"-module-file-info", precompiled})...)
+	said, err := cproject.Output(ctx, dir, slices.Concat(compiler, []string{"-module-file-info", precompiled})...)
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 )
 
 // A Job is the words with which clang's driver starts the compiler proper. They show what a
@@ -21,7 +22,7 @@ var (
 
 // AskDriver returns the job of a command that compiles one source with clang.
 func AskDriver(ctx context.Context, dir string, command []string) (Job, error) {
-	_, jobs, err := run(ctx, dir, slices.Concat(command, []string{"-###"}))
+	jobs, err := cproject.Diagnostics(ctx, dir, slices.Concat(command, []string{"-###"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,40 +67,21 @@ func (j Job) Level() string {
 	return "-O0"
 }
 
-// A Machine is what clang tells its code generator, given the user's flags.
-type Machine struct {
-	Triple, CPU, Features, Relocation string
-	// Flags are LLVM's own, from -mllvm.
-	Flags []string
-	// Debug says that the flags ask for debug information.
-	Debug bool
-}
+// Passes that attune replaces do the work of these flags, so candidates would
+// lose it and seem to have gained.
+var instrumenting = regexp.MustCompile(`^(` + strings.Join([]string{
+	`-fsanitize(=|-coverage)`, `-fexperimental-sanitize-metadata`, `-fmemory-profile`, `-fpass-plugin=`,
+	`-fprofile-(instr-|cs-)?(generate|use|arcs|sample-use|instrument)`, `-?-coverage($|-notes-file)`, `-ftest-coverage`,
+	`-finstrument-function`, `-pg?$`, `-flto`, `-gsplit-dwarf`, `-split-dwarf-`, `-fembed-bitcode`,
+}, "|") + `)`)
 
-// Machine returns the job's.
-func (j Job) Machine() Machine {
-	return Machine{
-		Triple:     j.Value("-triple"),
-		CPU:        j.Value("-target-cpu"),
-		Features:   strings.Join(j.Values("-target-feature"), ","),
-		Relocation: j.Value("-mrelocation-model"),
-		Flags:      j.Values("-mllvm"),
-		Debug:      slices.ContainsFunc(j, func(word string) bool { return strings.HasPrefix(word, "-debug-info-kind=") }),
+// CheckInstrumenting refuses a job of clang's driver whose work a candidate would lose. Only
+// the job shows what holds in the end, but the error names one of the user's flags if it can.
+func (j Job) CheckInstrumenting(flags []string) error {
+	if !slices.ContainsFunc(j, instrumenting.MatchString) {
+		return nil
 	}
-}
-
-// IsX86 reports whether the machine is of that family, with 32 or 64 bits.
-func (m Machine) IsX86() bool {
-	return strings.HasPrefix(m.Triple, "x86_64-") || strings.Contains(m.Triple, "86-")
-}
-
-// ReturnAddress is the bytes that a call pushes. Other machines keep the address in a
-// register, and a frame includes the place where it is saved.
-func (m Machine) ReturnAddress() int64 {
-	switch {
-	case strings.HasPrefix(m.Triple, "x86_64-"):
-		return 8
-	case m.IsX86():
-		return 4
-	}
-	return 0
+	words := slices.Concat(flags, j)
+	flag := words[slices.IndexFunc(words, instrumenting.MatchString)]
+	return fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; leave it out", flag)
 }

@@ -17,14 +17,14 @@ import (
 // A worker on another machine gets the plan, with the front end's output, in place of the
 // sources. So it needs no headers, and its code cannot differ by a path in __FILE__.
 
-// files returns what such a worker needs.
-func (e *evaluator) files() []string {
+// workerFiles returns what such a worker needs.
+func (e *evaluator) workerFiles() []string {
 	files := []string{e.scratch(planName)}
 	for _, p := range e.Programs {
 		for _, s := range p.Sources {
 			files = append(files, s.IR, s.BaselineIR, s.Object)
 		}
-		if p.Check == nil {
+		if p.Expected == nil {
 			continue
 		}
 		s := p.Settings
@@ -46,43 +46,53 @@ func (e *evaluator) files() []string {
 // adoptPlan fits a plan from another machine to this one, and proves that its checks pass here.
 func (e *evaluator) adoptPlan(ctx context.Context) (err error) {
 	made := e.Tools
-	if e.Tools, err = toolchain.Find(ctx, cmp.Or(os.Getenv("ATTUNE_LLVM"), strconv.Itoa(made.Major))); err != nil {
+	e.Tools, err = toolchain.Find(ctx, cmp.Or(os.Getenv("ATTUNE_LLVM"), strconv.Itoa(made.Major)))
+	if err != nil {
 		return err
-	} else if e.Tools.Version != made.Version {
+	}
+	if e.Tools.Version != made.Version {
 		return fmt.Errorf("LLVM: the run has %s, and the worker %s", made.Version, e.Tools.Version)
-	} else if err := e.loadLibrary(); err != nil {
+	}
+	if err := e.loadLibrary(); err != nil {
 		return err
 	}
 	from := e.Dir
 	e.Dir = e.setup.Dir
+	for _, p := range e.Programs {
+		e.relocate(p, from)
+		if p.Expected == nil {
+			continue
+		}
+		baseline, err := e.link(ctx, p, nil)
+		if err == nil {
+			_, err = e.runCheck(ctx, p, baseline)
+		}
+		if err != nil {
+			return fmt.Errorf("the baseline fails its check on the worker, which may lack a library, "+
+				"or a file that is to be listed in inputs: %s", err.Error())
+		}
+	}
+	return nil
+}
+
+// relocate points a program's paths at this machine's copies. from is the problem's folder on the run's machine.
+func (e *evaluator) relocate(p *program, from string) {
 	moved := func(path string) string {
-		if relative, err := filepath.Rel(from, path); err == nil && paths.IsFile(filepath.Join(e.Dir, relative)) {
+		relative, err := filepath.Rel(from, path)
+		if err == nil && paths.IsFile(filepath.Join(e.Dir, relative)) {
 			return filepath.Join(e.Dir, relative)
 		}
 		return path
 	}
-	for _, p := range e.Programs {
-		for _, s := range p.Sources {
-			for _, path := range []*string{&s.IR, &s.BaselineIR, &s.Object} {
-				*path = e.scratch(filepath.Base(*path))
-			}
-		}
-		p.Settings.Stdin = moved(p.Settings.Stdin)
-		for _, words := range [][]string{p.Others, p.Settings.Check, p.Settings.Linker, p.Settings.LDFlags} {
-			for i := range words {
-				words[i] = moved(words[i])
-			}
-		}
-		if p.Check == nil {
-			continue
-		}
-		program, err := e.link(ctx, p, nil)
-		if err == nil {
-			_, err = e.check(ctx, p, program)
-		}
-		if err != nil {
-			return fmt.Errorf("the baseline fails its check on the worker, which may lack a library, or a file that is to be listed in inputs: %s", err.Error())
+	for _, s := range p.Sources {
+		for _, path := range []*string{&s.IR, &s.BaselineIR, &s.Object} {
+			*path = e.scratch(filepath.Base(*path))
 		}
 	}
-	return nil
+	p.Settings.Stdin = moved(p.Settings.Stdin)
+	for _, words := range [][]string{p.Others, p.Settings.Check, p.Settings.Linker, p.Settings.LDFlags} {
+		for i := range words {
+			words[i] = moved(words[i])
+		}
+	}
 }

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/attune/attune/evaluators/llvm/internal/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -51,18 +51,9 @@ type record struct {
 
 // Parse reads a database's content.
 func Parse(path string, text []byte) (entries []Entry, err error) {
-	var records []record
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err == nil {
-		err = json.Unmarshal(text, &records)
-	}
+	records, err := decode(path, text)
 	if err != nil {
-		var offset int64
-		if wrong, ok := errors.AsType[*json.SyntaxError](err); ok {
-			offset = wrong.Offset
-		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			offset, err = wrong.Offset, fmt.Errorf("this %s has no place in a list of compile commands", wrong.Value)
-		}
-		return nil, fmt.Errorf("%s:%d: %w; have the build write it again", path, 1+bytes.Count(text[:min(int(offset), len(text))], []byte("\n")), err)
+		return nil, err
 	}
 	for i, r := range records {
 		if r.File == "" {
@@ -76,6 +67,27 @@ func Parse(path string, text []byte) (entries []Entry, err error) {
 		}
 	}
 	return entries, nil
+}
+
+// decode gives the line of any error.
+func decode(path string, text []byte) ([]record, error) {
+	var records []record
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err == nil {
+		err = json.Unmarshal(text, &records)
+	}
+	if err == nil {
+		return records, nil
+	}
+	var offset int64
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+		err = fmt.Errorf("this %s has no place in a list of compile commands", mismatch.Value)
+	}
+	line := 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n"))
+	return nil, fmt.Errorf("%s:%d: %w; have the build write it again", path, line, err)
 }
 
 func (e *Entry) read(r record) (err error) {
@@ -115,4 +127,18 @@ func (e *Entry) read(r record) (err error) {
 // makesHeader reports whether the entry precompiles a header, and so makes no object.
 func (e *Entry) makesHeader() bool {
 	return slices.Contains([]string{".pch", ".gch"}, filepath.Ext(e.Command.Output))
+}
+
+// Matching returns the indexes of the entries whose files match a pattern, or lie in a folder
+// that does. The pattern is relative to dir.
+func Matching(entries []Entry, dir, pattern string) []int {
+	var indexes []int
+	for _, match := range paths.Glob(dir, pattern) {
+		for i, entry := range entries {
+			if entry.Path == match || strings.HasPrefix(entry.Path, match+"/") {
+				indexes = append(indexes, i)
+			}
+		}
+	}
+	return indexes
 }

@@ -1,19 +1,29 @@
-package llvm
+package cproject
 
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
-	"github.com/attune/attune/evaluators/llvm/internal/object"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/internal/setting"
+	"github.com/attune/attune/internal/proc"
 )
+
+// A Substitute is the object that a project's test is to link for one source.
+type Substitute struct {
+	// Source is its name, for people.
+	Source string
+	// Outputs are the objects that the project's own build makes of it.
+	Outputs []string
+	// Baseline and Tested are object files. If Tested is empty, the baseline is tested.
+	Baseline, Tested string
+}
 
 // objectLinks stand in a project's build folder, in place of its objects, while its check runs.
 // Two things keep a later build from using what was under test, however this process ends:
@@ -27,8 +37,8 @@ type objectLinks struct {
 	folder  string
 	scratch *os.File
 	// restorer reads the paths of the objects from list, and acts once that is closed.
-	restorer *exec.Cmd
-	list     io.WriteCloser
+	restorer *proc.Process
+	list     *os.File
 }
 
 const (
@@ -39,36 +49,55 @@ printf '%s\n' "$list" | while IFS= read -r object; do
 done`
 )
 
-// placeLinks links to some objects, and to the baselines of the other sources.
-func placeLinks(p *program, objects map[*source]string, scratch string) (l *objectLinks, err error) {
-	l = &objectLinks{restorer: exec.Command("sh", "-c", restoreScript, spareSuffix)}
-	l.restorer.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if l.list, err = l.restorer.StdinPipe(); err != nil {
+// placeLinks puts a link to each substitute in the build folder.
+func placeLinks(substitutes []Substitute, scratch string) (*objectLinks, error) {
+	l := &objectLinks{}
+	if err := l.startRestorer(); err != nil {
 		return nil, err
 	}
-	if err := l.restorer.Start(); err != nil {
-		return nil, err
-	}
-	if err := l.placeAll(p, objects, scratch); err != nil {
+	if err := l.placeAll(substitutes, scratch); err != nil {
 		_ = l.remove() // The first error says more.
 		return nil, err
 	}
 	return l, nil
 }
 
-func (l *objectLinks) placeAll(p *program, objects map[*source]string, scratch string) (err error) {
-	if l.scratch, err = os.Open(scratch); err != nil {
+func (l *objectLinks) startRestorer() error {
+	readEnd, writeEnd, err := os.Pipe()
+	if err != nil {
 		return err
 	}
-	if l.folder, err = os.MkdirTemp(fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), l.scratch.Fd()), "attune-check-"); err != nil {
+	defer readEnd.Close()
+	restorer := proc.Command{
+		Args:      []string{"sh", "-c", restoreScript, spareSuffix},
+		Stdin:     readEnd,
+		Isolation: proc.NewSession,
+	}
+	// No context may end it, since its work begins when the test is cut short.
+	l.restorer, err = restorer.Start(context.Background())
+	if err != nil {
+		return errors.Join(err, writeEnd.Close())
+	}
+	l.list = writeEnd
+	return nil
+}
+
+func (l *objectLinks) placeAll(substitutes []Substitute, scratch string) (err error) {
+	l.scratch, err = os.Open(scratch)
+	if err != nil {
 		return err
 	}
-	for _, s := range p.Sources {
+	l.folder, err = os.MkdirTemp(fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), l.scratch.Fd()), "attune-check-")
+	if err != nil {
+		return err
+	}
+	for _, s := range substitutes {
 		for _, path := range s.Outputs {
 			if filepath.Ext(path) != ".o" && filepath.Ext(path) != ".obj" {
-				return wrong("check", "cannot test %s, whose command makes %s and no object; leave it out with sources", s.Name, path)
+				return setting.Errorf("check",
+					"cannot test %s, whose command makes %s and no object; leave it out with sources", s.Source, path)
 			}
-			if err := l.place(path, cmp.Or(objects[s], s.Object), s.Object); err != nil {
+			if err := l.place(path, cmp.Or(s.Tested, s.Baseline), s.Baseline); err != nil {
 				return err
 			}
 		}
@@ -103,11 +132,11 @@ func (l *objectLinks) place(path, tested, baseline string) error {
 
 var errRebuilt = errors.New("did not test attune's")
 
-// check finds the objects that the test has built for itself.
-func (l *objectLinks) check(p *program, objects map[*source]string) error {
-	for _, s := range p.Sources {
+// checkIntact returns an error if the test has built any of the objects for itself.
+func (l *objectLinks) checkIntact(substitutes []Substitute) error {
+	for _, s := range substitutes {
 		// attune cc has the compiler itself make a baseline, so only winners are compared.
-		winner, _ := os.ReadFile(objects[s])
+		winner, _ := os.ReadFile(s.Tested)
 		for _, path := range s.Outputs {
 			content, _ := os.ReadFile(path) // One that is gone is no link either.
 			if !object.IsLinked(path, l.folder) || winner != nil && !bytes.Equal(content, winner) {
@@ -120,5 +149,7 @@ func (l *objectLinks) check(p *program, objects map[*source]string) error {
 }
 
 func (l *objectLinks) remove() error {
-	return errors.Join(l.list.Close(), l.restorer.Wait(), os.RemoveAll(l.folder), l.scratch.Close())
+	closeErr := l.list.Close()
+	_, err := l.restorer.Wait()
+	return errors.Join(closeErr, err, os.RemoveAll(l.folder), l.scratch.Close())
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attune/attune/evaluators/llvm/internal/compdb"
+	"github.com/attune/attune/evaluators/internal/cproject/compdb"
 	"github.com/attune/attune/internal/need"
 )
 
