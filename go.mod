@@ -6,7 +6,9 @@ require (
 	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/MaxHalford/eaopt v0.4.2
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/bytedance/gopkg v0.1.4
 	github.com/c-bata/goptuna v0.9.0
+	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/chromedp/chromedp v0.24.8
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0

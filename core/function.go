@@ -2,8 +2,11 @@ package core
 
 import "context"
 
+// functionMetric is what a Function calls its cost.
+const functionMetric = "value"
+
 // A Function is the simplest [Evaluator]: it measures the points of one space.
-// It may serve as several workers if Cost is safe for concurrent use.
+// It may serve as several of a Config's Workers if Cost is safe for concurrent use.
 type Function struct {
 	// Name is the target's. It seeds the search, with the run's seed.
 	Name  string
@@ -17,7 +20,8 @@ type Function struct {
 
 // Describe implements [Evaluator].
 func (f *Function) Describe(context.Context) (*Description, error) {
-	return &Description{Metrics: []string{"value"}, Runs: true, Targets: []Target{{Name: f.Name, Space: f.Space, Fingerprint: HashOf(f.Version)}}}, nil
+	target := Target{Name: f.Name, Space: f.Space, Fingerprint: HashOf(f.Version)}
+	return &Description{Targets: []Target{target}, Metrics: []string{functionMetric}, Runs: true}, nil
 }
 
 // Build implements [Evaluator].
@@ -26,11 +30,18 @@ func (*Function) Build(context.Context, Request) (*Build, error) { return &Build
 // Measure implements [Evaluator].
 func (f *Function) Measure(ctx context.Context, request Request) (Metrics, error) {
 	value, err := f.Cost(ctx, request.Point)
-	return Metrics{"value": value}, err
+	return Metrics{functionMetric: value}, err
 }
 
-// Config returns a run that minimises the function with one worker and seed 1.
+// Config returns a run that minimises the function with one evaluator and seed 1.
 func (f *Function) Config(strategy Strategy, budget int) Config {
 	description, _ := f.Describe(context.Background()) // It cannot fail.
-	return Config{Workers: []Evaluator{f}, Description: description, Objective: Objective{Expression: "value"}, Strategy: strategy, Seed: 1, Budget: budget}
+	return Config{
+		Workers:     []Evaluator{f},
+		Description: description,
+		Objective:   Objective{Expression: functionMetric},
+		Strategy:    strategy,
+		Seed:        1,
+		Budget:      budget,
+	}
 }

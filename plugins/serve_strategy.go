@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/internal/protocol"
 	"github.com/attune/attune/internal/protocol/wire"
@@ -52,14 +53,14 @@ func (s *strategyServer) Search(stream wire.Strategy_SearchServer) error {
 	if err != nil {
 		return err
 	}
-	var targets []core.Remote
+	var targets []search.Remote
 	for _, run := range first.GetRuns() {
 		client := &runClient{stream: stream, targets: run.GetTargets(), remaining: int(run.GetRemaining())}
 		space, err := s.space(client, run.GetSpaceId())
 		if err != nil {
 			return protocol.ErrorToWire(err)
 		}
-		targets = append(targets, core.Remote{
+		targets = append(targets, search.Remote{
 			Target:    client.targets[0],
 			Group:     run.GetGroup(),
 			Space:     space,
@@ -74,7 +75,7 @@ func (s *strategyServer) Search(stream wire.Strategy_SearchServer) error {
 		client := &runClient{stream: stream, targets: targets}
 		return client.share(group, p)
 	}
-	err = core.SearchRemotes(stream.Context(), s.strategy, targets, share)
+	err = search.SearchRemotes(stream.Context(), s.strategy, targets, share)
 	if _, over := errors.AsType[runOverError](err); over {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	_ "github.com/attune/attune/internal/builtin"
 	"github.com/attune/attune/internal/toy"
 	"github.com/attune/attune/strategies"
@@ -58,11 +59,11 @@ func TestOnlyTheSeedDecidesTheTrials(t *testing.T) {
 
 func TestSearchBeatsChance(t *testing.T) {
 	for kind, config := range map[string]core.Config{"sequences": new(toy.Compiler).Config(nil, 300, 2), "parameters": toy.Bowl(6, 12).Config(nil, 150)} {
-		var contestants []core.Contestant
+		var contestants []search.NamedStrategy
 		for name, strategy := range all() {
-			contestants = append(contestants, core.Contestant{Name: name, Strategy: strategy})
+			contestants = append(contestants, search.NamedStrategy{Name: name, Strategy: strategy})
 		}
-		compared, err := core.Compare(t.Context(), config, contestants, 8)
+		compared, err := search.Compare(t.Context(), config, contestants, 8)
 		if err != nil || len(compared.Faults) > 0 {
 			t.Fatal(err, compared.Faults)
 		}

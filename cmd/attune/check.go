@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	problemfile "github.com/attune/attune/core/problem"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies/conformance"
@@ -64,7 +66,7 @@ func (f *checkFlags) report(name string, err error) {
 }
 
 func (f *checkFlags) checkStrategy(ctx context.Context, path string) error {
-	chosen, err := chooseStrategy("check", path, &core.Problem{}, f.options)
+	chosen, err := chooseStrategy("check", path, &problemfile.Problem{}, f.options)
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,7 @@ func (f *checkFlags) checkStrategy(ctx context.Context, path string) error {
 
 // checkEvaluator builds random points both through the cache and afresh.
 func (f *checkFlags) checkEvaluator(ctx context.Context, path string) (err error) {
-	problem, err := core.ReadProblem(path)
+	problem, err := problemfile.Read(path)
 	if err != nil {
 		return err
 	}
@@ -108,7 +110,7 @@ func (f *checkFlags) checkEvaluator(ctx context.Context, path string) (err error
 	result, err := core.Tune(ctx, config)
 	if _, mistaken := usage.AsKeyError(err); mistaken {
 		return problem.Locate(err)
-	} else if errors.Is(err, core.ErrCacheDiffers) {
+	} else if errors.Is(err, cache.ErrDiffers) {
 		err = fmt.Errorf("%w\nequal hashes must mean equal results, and a metric that is noisy must be listed as timed", err)
 	}
 	if f.report("results repeat, and hashes are sound", err); err == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/host"
@@ -26,7 +27,7 @@ type choice struct {
 	// label is a built-in strategy's name, or a plugin's path.
 	label   string
 	plugin  bool
-	problem *core.Problem
+	problem *problemfile.Problem
 	// table is the key of the problem file that gave fromFile.
 	table           string
 	fromFile, flags core.Settings
@@ -53,7 +54,7 @@ func shortName(name string) string {
 
 // chooseStrategy takes the problem's options, then the command line's, then those
 // after the name. It checks the problem's options for the other strategies too.
-func chooseStrategy(flag, given string, problem *core.Problem, options []string, rivals ...string) (*choice, error) {
+func chooseStrategy(flag, given string, problem *problemfile.Problem, options []string, rivals ...string) (*choice, error) {
 	name, own := splitOptions(given)
 	c := &choice{label: strings.ToLower(name), problem: problem, flags: core.Settings{}}
 	if _, builtIn := strategies.Lookup(name); !builtIn {

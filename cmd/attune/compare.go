@@ -14,7 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	problemfile "github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/search"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/comparison"
 	"github.com/attune/attune/internal/host"
@@ -119,7 +122,7 @@ func optionsOf(strategy string, options []string) (own []string) {
 // An entry is a problem, with the strategies as it sets them up.
 type entry struct {
 	name    string
-	problem *core.Problem
+	problem *problemfile.Problem
 	choices []*choice
 }
 
@@ -140,9 +143,9 @@ func (f *compareFlags) prepare(cmd *cobra.Command, path string) (e entry, err er
 
 // A tally is what the problems of a comparison have in common.
 type tally struct {
-	store  *core.Store
+	store  *storefile.Store
 	spread *spread
-	counts core.Counts
+	counts cache.Counts
 	faults map[string]string
 }
 
@@ -154,7 +157,7 @@ func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error)
 		return err
 	}
 	defer t.spread.close()
-	if t.store, err = core.OpenStore(f.store); err != nil {
+	if t.store, err = storefile.Open(f.store); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.store.Close()) }()
@@ -172,7 +175,7 @@ func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error)
 		}
 	}
 	for _, p := range problems {
-		p.Curves = slices.DeleteFunc(p.Curves, func(c core.Curve) bool {
+		p.Curves = slices.DeleteFunc(p.Curves, func(c search.Curve) bool {
 			return t.faults[c.Strategy] != "" || !slices.Contains(f.strategies, c.Strategy)
 		})
 	}
@@ -192,7 +195,7 @@ func (f *compareFlags) compare(ctx context.Context, entries []entry) (err error)
 }
 
 // enter starts the strategies. A plugin that does not start is left out.
-func (f *compareFlags) enter(ctx context.Context, e entry, t *tally) (contestants []core.Contestant, stop func(), err error) {
+func (f *compareFlags) enter(ctx context.Context, e entry, t *tally) (contestants []search.NamedStrategy, stop func(), err error) {
 	var stops []func()
 	stop = func() {
 		for _, stop := range stops {
@@ -210,10 +213,10 @@ func (f *compareFlags) enter(ctx context.Context, e entry, t *tally) (contestant
 			t.faults[name] = err.Error()
 			continue
 		}
-		contestants, stops = append(contestants, core.Contestant{Name: name, Strategy: strategy}), append(stops, end)
+		contestants, stops = append(contestants, search.NamedStrategy{Name: name, Strategy: strategy}), append(stops, end)
 	}
 	if !slices.Contains(f.strategies, yardstick) {
-		contestants = append(contestants, core.Contestant{Name: yardstick, Strategy: random.Strategy{}})
+		contestants = append(contestants, search.NamedStrategy{Name: yardstick, Strategy: random.Strategy{}})
 	}
 	return contestants, stop, nil
 }
@@ -233,7 +236,7 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 	if config.Pool, err = t.spread.offer(interrupted, e.problem, o); err != nil {
 		return nil, err
 	}
-	config.Label = core.Label{Problem: e.name, Strategy: strings.Join(f.strategies, ",")}
+	config.Label = search.Label{Problem: e.name, Strategy: strings.Join(f.strategies, ",")}
 	// Starting an evaluator is no part of any trial's time.
 	for _, worker := range config.Workers {
 		if err := worker.(*host.Evaluator).Start(interrupted); err != nil {
@@ -242,7 +245,7 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 	}
 	progress := showComparison(os.Stderr, e.name, f.budget*f.seeds*len(contestants)*len(o.description.Targets), t.spread)
 	config.Observe = progress.observe
-	result, err := core.Compare(ctx, config, contestants, f.seeds)
+	result, err := search.Compare(ctx, config, contestants, f.seeds)
 	if progress.stop(); err != nil {
 		return nil, err
 	}
@@ -251,15 +254,15 @@ func (f *compareFlags) contest(ctx, interrupted context.Context, e entry, t *tal
 		t.faults[name] = cmp.Or(t.faults[name], fault.Error())
 	}
 	p = &comparison.Problem{Name: e.name, Objective: e.problem.Objective, Curves: result.Curves, Optimum: math.Inf(1)}
-	p.Random = slices.DeleteFunc(slices.Clone(result.Curves), func(c core.Curve) bool { return c.Strategy != yardstick })
+	p.Random = slices.DeleteFunc(slices.Clone(result.Curves), func(c search.Curve) bool { return c.Strategy != yardstick })
 	if len(p.Curves) == 0 {
 		return nil, errors.New("interrupted before every strategy had finished a seed; the same command carries on")
-	} else if !slices.ContainsFunc(p.Curves, func(c core.Curve) bool { return !math.IsInf(slices.Min(c.Costs), 1) }) {
+	} else if !slices.ContainsFunc(p.Curves, func(c search.Curve) bool { return !math.IsInf(slices.Min(c.Costs), 1) }) {
 		return nil, fmt.Errorf("%s: %w", e.name, noSuccess(result.Failures))
 	}
 	if o.description.Free && len(o.description.Targets) == 1 && len(o.description.Targets[0].Space.Rows) <= maxListed {
-		config.Budget, config.Observe, config.Pool, config.Label = maxListed+1, nil, nil, core.Label{}
-		whole, err := core.Compare(ctx, config, []core.Contestant{{Strategy: exhaustive.Strategy{}}}, 1)
+		config.Budget, config.Observe, config.Pool, config.Label = maxListed+1, nil, nil, search.Label{}
+		whole, err := search.Compare(ctx, config, []search.NamedStrategy{{Strategy: exhaustive.Strategy{}}}, 1)
 		if err != nil {
 			return nil, err
 		} else if len(whole.Curves) == 1 && len(whole.Curves[0].Costs) <= maxListed {

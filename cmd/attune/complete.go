@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
 	"github.com/attune/attune/strategies"
 )
 
 // complete tells the shell's completion the values of a command's flags.
 func complete(cmd *cobra.Command) *cobra.Command {
-	for flag, values := range map[string][]string{"strategy": strategies.Names(), "strategies": strategies.Names(), "without": core.Tiers()} {
+	for flag, values := range map[string][]string{"strategy": strategies.Names(), "strategies": strategies.Names(), "without": cache.TierNames()} {
 		if cmd.Flags().Lookup(flag) == nil {
 			continue
 		}

@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/machine"
+	problemfile "github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/version"
 	"github.com/attune/attune/strategies"
@@ -43,7 +45,7 @@ func doctor(ctx context.Context) (err error) {
 		return fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	fmt.Printf("attune %s on %s\n\n", version.Exact(), core.MachineKind())
+	fmt.Printf("attune %s on %s\n\n", version.Exact(), machine.Kind())
 
 	broken := false
 	for i, probe := range allProbes() {
@@ -90,7 +92,7 @@ func tryProbe(ctx context.Context, probe evaluators.Probe, dir string) (tools st
 	if _, err := files.Write(dir); err != nil {
 		return "", err
 	}
-	problem, err := core.ParseProblem(filepath.Join(dir, "probe.toml"), []byte(probe.Problem))
+	problem, err := problemfile.Parse(filepath.Join(dir, "probe.toml"), []byte(probe.Problem))
 	if err != nil {
 		return "", err
 	}

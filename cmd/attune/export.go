@@ -16,6 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/search"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/winners"
 )
@@ -34,7 +37,7 @@ func exportCommand() *cobra.Command {
 				return err
 			}
 			return f.withProblem(cmd.Context(), problem, func(ctx context.Context, o *opened) error {
-				return f.withStore(func(store *core.Store) error { return f.export(ctx, o, store, problem, out) })
+				return f.withStore(func(store *storefile.Store) error { return f.export(ctx, o, store, problem, out) })
 			})
 		},
 	}
@@ -44,7 +47,7 @@ func exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *problemFlags) export(ctx context.Context, o *opened, store *core.Store, problem *core.Problem, out string) error {
+func (f *problemFlags) export(ctx context.Context, o *opened, store *storefile.Store, problem *problemfile.Problem, out string) error {
 	var (
 		choices []core.Choice
 		untuned []string
@@ -137,7 +140,7 @@ func checkOut(ctx context.Context, o *opened, dir string) error {
 }
 
 // makeExport returns the evaluator's files, if it has any, and the winners file.
-func makeExport(ctx context.Context, o *opened, choices []core.Choice, shared []core.Shared) (*core.Export, error) {
+func makeExport(ctx context.Context, o *opened, choices []core.Choice, shared []search.Shared) (*core.Export, error) {
 	export, err := o.worker.Export(ctx, choices)
 	if errors.Is(err, errors.ErrUnsupported) {
 		export = &core.Export{}
@@ -152,7 +155,7 @@ func makeExport(ctx context.Context, o *opened, choices []core.Choice, shared []
 }
 
 // writeExport returns no command for an evaluator that has no export of its own.
-func writeExport(ctx context.Context, o *opened, choices []core.Choice, shared []core.Shared, dir string) (command []string, err error) {
+func writeExport(ctx context.Context, o *opened, choices []core.Choice, shared []search.Shared, dir string) (command []string, err error) {
 	if dir == "" {
 		return nil, usage.Errorf("--out must name a folder")
 	}
@@ -177,7 +180,7 @@ func writeExport(ctx context.Context, o *opened, choices []core.Choice, shared [
 }
 
 // winnersText adds the shared points to the evaluator's winners file, or to one of the choices.
-func winnersText(own []byte, choices []core.Choice, shared []core.Shared) (text []byte, err error) {
+func winnersText(own []byte, choices []core.Choice, shared []search.Shared) (text []byte, err error) {
 	file := &winners.File{}
 	for _, choice := range choices {
 		file.Winners = append(file.Winners, winners.Winner{Target: choice.Target, Baseline: choice.Point == nil, Point: winners.PointOf(*cmp.Or(choice.Point, &core.Point{}), core.Point{})})

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/need"
 )
 
@@ -138,10 +138,10 @@ func (i *invocation) result() (d document) {
 }
 
 // awaitTrials waits until a run has put more than an empty store holds into it.
-func awaitTrials(t *testing.T, store string) {
+func awaitTrials(t *testing.T, path string) {
 	t.Helper()
 	empty := filepath.Join(t.TempDir(), "empty.db")
-	s, err := core.OpenStore(empty)
+	s, err := store.Open(empty)
 	if err != nil || s.Close() != nil {
 		t.Fatal(err)
 	}
@@ -152,5 +152,5 @@ func awaitTrials(t *testing.T, store string) {
 		return 0
 	}
 	// The file grows before its transaction ends, and the journal goes after.
-	need.Eventually(t, "trials are stored", func() bool { return size(store) > size(empty)+8192 && size(store+"-journal") == 0 })
+	need.Eventually(t, "trials are stored", func() bool { return size(path) > size(empty)+8192 && size(path+"-journal") == 0 })
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/host"
@@ -62,7 +64,7 @@ func splitAtDash(cmd *cobra.Command, args []string) (files, cflags []string) {
 }
 
 // readProblem reads a problem file, or has an evaluator make a problem of other files.
-func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
+func readProblem(cmd *cobra.Command, args []string) (*problemfile.Problem, error) {
 	files, cflags := splitAtDash(cmd, args)
 	tables, err := expandShorthand(files, cflags)
 	switch {
@@ -84,7 +86,7 @@ func readProblem(cmd *cobra.Command, args []string) (*core.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return core.ParseProblem("", text)
+	return problemfile.Parse("", text)
 }
 
 // expandShorthand returns the problem of the first evaluator that takes the files, or nil.
@@ -117,13 +119,13 @@ func isProblemFile(path string) bool {
 	return toml.Unmarshal(text, &tables) == nil && len(tables) > 0
 }
 
-func readProblemFile(path string) (*core.Problem, error) {
+func readProblemFile(path string) (*problemfile.Problem, error) {
 	if !isProblemFile(path) {
 		return nil, usage.Errorf("%s is no input that attune takes. Name C or C++ files (.c, .cc, .cpp, .cxx), "+
 			"a compile_commands.json, or a problem file (.toml). To tune a program in another language, "+
 			"begin with 'attune init %s'", path, evaluators.DefaultTemplate(evaluators.Folder{}).Name)
 	}
-	return core.ReadProblem(path)
+	return problemfile.Read(path)
 }
 
 func (f *problemFlags) log() hclog.Logger {
@@ -134,7 +136,7 @@ func (f *problemFlags) log() hclog.Logger {
 	return hclog.New(options)
 }
 
-func (f *problemFlags) host(problem *core.Problem) (*host.Host, error) {
+func (f *problemFlags) host(problem *problemfile.Problem) (*host.Host, error) {
 	definition, builtIn := evaluators.Lookup(problem.Use)
 	if real, err := filepath.EvalSymlinks(problem.Setup.Dir); err == nil && !definition.KeepsLinks {
 		problem.Setup.Dir = real
@@ -161,7 +163,7 @@ type opened struct {
 }
 
 // open starts the problem's evaluator. The caller must close the host.
-func (f *problemFlags) open(ctx context.Context, problem *core.Problem) (*opened, error) {
+func (f *problemFlags) open(ctx context.Context, problem *problemfile.Problem) (*opened, error) {
 	host, err := f.host(problem)
 	if err != nil {
 		return nil, err
@@ -174,7 +176,7 @@ func (f *problemFlags) open(ctx context.Context, problem *core.Problem) (*opened
 }
 
 // withProblem calls do with the problem open, and a context that Ctrl-C ends.
-func (f *problemFlags) withProblem(ctx context.Context, problem *core.Problem, do func(context.Context, *opened) error) error {
+func (f *problemFlags) withProblem(ctx context.Context, problem *problemfile.Problem, do func(context.Context, *opened) error) error {
 	ctx, _, release := onSignals(ctx)
 	defer release()
 	o, err := f.open(ctx, problem)
@@ -186,11 +188,11 @@ func (f *problemFlags) withProblem(ctx context.Context, problem *core.Problem, d
 }
 
 // withStore calls do with a store that must exist.
-func (f *problemFlags) withStore(do func(*core.Store) error) error {
+func (f *problemFlags) withStore(do func(*storefile.Store) error) error {
 	if _, err := os.Stat(f.store); err != nil {
 		return fmt.Errorf("there is no store %s; use 'attune run' first, or name the run's store with --store", f.store)
 	}
-	store, err := core.OpenStore(f.store)
+	store, err := storefile.Open(f.store)
 	if err != nil {
 		return err
 	}

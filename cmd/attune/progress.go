@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
 	"github.com/attune/attune/internal/cell"
 )
 
@@ -24,7 +25,7 @@ type progress struct {
 	quit, done chan struct{}
 
 	mu     sync.Mutex
-	counts core.Counts
+	counts cache.Counts
 	latest map[string]core.Event
 	// trials counts those of all targets and runs.
 	trials int

@@ -14,6 +14,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/search"
 )
 
 // A report is a run's result, for programs or for people.
@@ -37,38 +39,38 @@ type jsonRun struct {
 	Checked  bool         `json:"checked"`
 	Targets  []jsonTarget `json:"targets"`
 	Shared   []jsonShared `json:"shared,omitempty"`
-	Counts   core.Counts  `json:"counts"`
+	Counts   cache.Counts `json:"counts"`
 }
 
 type jsonShared struct {
 	Group *string `json:"group"`
-	*core.Relative
-	HeldOut  *core.Relative        `json:"held_out"`
+	*search.Relative
+	HeldOut  *search.Relative      `json:"held_out"`
 	Sequence []string              `json:"sequence"`
 	Params   map[string]core.Value `json:"params"`
 }
 
 type jsonTarget struct {
-	Name     string              `json:"name"`
-	Group    string              `json:"group,omitempty"`
-	HeldOut  bool                `json:"held_out,omitempty"`
-	Stop     core.Stop           `json:"stop"`
-	Searched bool                `json:"searched"`
-	Needed   float64             `json:"seconds_needed,omitempty"`
-	Optimal  bool                `json:"optimal"`
-	Trials   int                 `json:"trials"`
-	Counts   core.Counts         `json:"counts"`
-	Baseline *jsonScore          `json:"baseline"`
-	Best     *jsonBest           `json:"best"`
-	Race     *core.Race          `json:"race,omitempty"`
-	Front    []core.Tradeoff     `json:"front,omitempty"`
-	Failures []core.FailureGroup `json:"failures,omitempty"`
+	Name     string                `json:"name"`
+	Group    string                `json:"group,omitempty"`
+	HeldOut  bool                  `json:"held_out,omitempty"`
+	Stop     core.Stop             `json:"stop"`
+	Searched bool                  `json:"searched"`
+	Needed   float64               `json:"seconds_needed,omitempty"`
+	Optimal  bool                  `json:"optimal"`
+	Trials   int                   `json:"trials"`
+	Counts   cache.Counts          `json:"counts"`
+	Baseline *jsonScore            `json:"baseline"`
+	Best     *jsonBest             `json:"best"`
+	Race     *search.Race          `json:"race,omitempty"`
+	Front    []jsonTradeoff        `json:"front,omitempty"`
+	Failures []search.FailureGroup `json:"failures,omitempty"`
 }
 
 type jsonScore struct {
-	Objective float64        `json:"objective"`
-	Metrics   core.Metrics   `json:"metrics"`
-	Interval  *core.Interval `json:"interval,omitempty"`
+	Objective float64          `json:"objective"`
+	Metrics   core.Metrics     `json:"metrics"`
+	Interval  *search.Interval `json:"interval,omitempty"`
 }
 
 type jsonBest struct {
@@ -82,7 +84,10 @@ type jsonBest struct {
 func (r report) writeJSON(out io.Writer) error {
 	run := jsonRun{Format: jsonFormat, Strategy: r.strategy, Seed: r.seed, Seconds: r.took.Round(time.Millisecond).Seconds(), Tools: r.tools, Checked: r.Checked, Counts: r.Counts}
 	for _, t := range r.Targets {
-		target := jsonTarget{Name: t.Name, Group: t.Group, HeldOut: t.HeldOut, Front: t.Front, Stop: t.Stop, Optimal: optimal(t), Counts: t.Counts, Trials: t.Trials, Race: t.Race, Failures: t.Failures}
+		target := jsonTarget{Name: t.Name, Group: t.Group, HeldOut: t.HeldOut, Stop: t.Stop, Optimal: optimal(t), Counts: t.Counts, Trials: t.Trials, Race: t.Race, Failures: t.Failures}
+		for _, step := range t.Front {
+			target.Front = append(target.Front, jsonTradeoff{step.Metrics["size"], step.Metrics["seconds"], step.Point})
+		}
 		target.Searched = t.Trials > 0
 		if unsearched(t) {
 			target.Needed = r.timeForFirstTurn().Seconds()
@@ -123,10 +128,10 @@ func writeJSON(out io.Writer, document any) error {
 
 // noResult explains a run in which no trial succeeded, by the commonest cause.
 func (r report) noResult() error {
-	var groups []core.FailureGroup
+	var groups []search.FailureGroup
 	for _, t := range r.Targets {
 		// Where only the baseline meets what is required, or keeps the guards, it is the result.
-		unmet := slices.ContainsFunc(t.Failures, func(g core.FailureGroup) bool {
+		unmet := slices.ContainsFunc(t.Failures, func(g search.FailureGroup) bool {
 			return g.Cause == core.CauseRequirement || g.Cause == core.CauseGuard
 		})
 		if (t.Succeeded || unmet) && t.Best != nil {
@@ -137,7 +142,7 @@ func (r report) noResult() error {
 	return noSuccess(groups)
 }
 
-func noSuccess(groups []core.FailureGroup) error {
+func noSuccess(groups []search.FailureGroup) error {
 	counts := map[core.Cause]int{}
 	for _, group := range groups {
 		counts[group.Cause] += group.Count
@@ -145,7 +150,7 @@ func noSuccess(groups []core.FailureGroup) error {
 	if len(groups) == 0 {
 		return errors.New("the run ended before its first trial did")
 	}
-	commonest := slices.MaxFunc(groups, func(a, b core.FailureGroup) int { return counts[a.Cause] - counts[b.Cause] })
+	commonest := slices.MaxFunc(groups, func(a, b search.FailureGroup) int { return counts[a.Cause] - counts[b.Cause] })
 	return fmt.Errorf("no trial succeeded. The commonest cause, in %d of them:\n%s", counts[commonest.Cause], describeFailure(commonest.Examples[0].Failure, math.MaxInt))
 }
 
@@ -163,4 +168,10 @@ func describeFailure(f core.Failure, outputLines int) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+type jsonTradeoff struct {
+	Size    float64     `json:"size"`
+	Seconds float64     `json:"seconds"`
+	Point   *core.Point `json:"point"`
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/search"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/cell"
@@ -100,7 +103,7 @@ func (f *runFlags) exportHint(cmd *cobra.Command, args []string) []string {
 	return hint
 }
 
-func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string, exportHint []string) (err error) {
+func (f *runFlags) run(ctx context.Context, problem *problemfile.Problem, title string, exportHint []string) (err error) {
 	start := time.Now()
 	chosen, err := chooseStrategy("--strategy", f.strategy, problem, f.options)
 	if err != nil {
@@ -142,12 +145,12 @@ func (f *runFlags) run(ctx context.Context, problem *core.Problem, title string,
 	if err != nil {
 		return err
 	}
-	store, err := core.OpenStore(f.store)
+	store, err := storefile.Open(f.store)
 	if err != nil {
 		return err
 	}
 	config := f.config(o, problem, store, interrupted)
-	config.Pool, config.Label = pool, core.Label{Problem: title, Strategy: chosen.label}
+	config.Pool, config.Label = pool, search.Label{Problem: title, Strategy: chosen.label}
 	config.Strategy, config.Time, config.TotalBudget = strategy, f.time, f.total
 	config.Reproducers = strings.TrimSuffix(f.store, filepath.Ext(f.store)) + "-failures"
 	progress := showRun(os.Stderr, config, spread)

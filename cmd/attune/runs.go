@@ -16,7 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/attune/attune/core"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/internal/history"
@@ -24,11 +24,11 @@ import (
 )
 
 // storeCommand gives a command the store and its runs.
-func storeCommand(cmd *cobra.Command, do func(f *problemFlags, store *core.Store, runs []core.StoredRun, args []string) error) *cobra.Command {
+func storeCommand(cmd *cobra.Command, do func(f *problemFlags, store *storefile.Store, runs []storefile.Run, args []string) error) *cobra.Command {
 	var f problemFlags
 	f.registerStore(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return f.withStore(func(store *core.Store) error {
+		return f.withStore(func(store *storefile.Store) error {
 			runs, err := store.Runs()
 			if err != nil {
 				return err
@@ -40,11 +40,11 @@ func storeCommand(cmd *cobra.Command, do func(f *problemFlags, store *core.Store
 }
 
 // oneRunCommand gives a command the run that is named, or the last.
-func oneRunCommand(cmd *cobra.Command, do func(*core.Store, core.StoredRun) error) *cobra.Command {
+func oneRunCommand(cmd *cobra.Command, do func(*storefile.Store, storefile.Run) error) *cobra.Command {
 	cmd.Args = cobra.MaximumNArgs(1)
-	return storeCommand(cmd, func(f *problemFlags, store *core.Store, runs []core.StoredRun, args []string) error {
+	return storeCommand(cmd, func(f *problemFlags, store *storefile.Store, runs []storefile.Run, args []string) error {
 		if len(args) == 0 {
-			if runs = slices.DeleteFunc(runs, func(r core.StoredRun) bool { return r.Compared }); len(runs) == 0 {
+			if runs = slices.DeleteFunc(runs, func(r storefile.Run) bool { return r.Compared }); len(runs) == 0 {
 				return fmt.Errorf("store %s lists no run of 'attune run'; make one first", f.store)
 			}
 			return do(store, runs[len(runs)-1])
@@ -59,11 +59,11 @@ func oneRunCommand(cmd *cobra.Command, do func(*core.Store, core.StoredRun) erro
 	})
 }
 
-func findRun(runs []core.StoredRun, number string) (core.StoredRun, error) {
-	if i := slices.IndexFunc(runs, func(r core.StoredRun) bool { return strconv.Itoa(r.ID) == number }); i >= 0 {
+func findRun(runs []storefile.Run, number string) (storefile.Run, error) {
+	if i := slices.IndexFunc(runs, func(r storefile.Run) bool { return strconv.Itoa(r.ID) == number }); i >= 0 {
 		return runs[i], nil
 	}
-	return core.StoredRun{}, usage.Errorf("the store has no run %q; 'attune runs' lists their numbers", number)
+	return storefile.Run{}, usage.Errorf("the store has no run %q; 'attune runs' lists their numbers", number)
 }
 
 type jsonListed struct {
@@ -78,7 +78,7 @@ type jsonListed struct {
 	Best      *float64  `json:"best"`
 }
 
-func listed(r core.StoredRun) (l jsonListed, gain string) {
+func listed(r storefile.Run) (l jsonListed, gain string) {
 	l = jsonListed{r.ID, r.Started, r.Problem, r.Strategy, int64(r.Seed), r.Objective.String(), r.Trials, "unfinished", nil}
 	if r.Compared {
 		l.State = "comparison"
@@ -94,7 +94,7 @@ func listed(r core.StoredRun) (l jsonListed, gain string) {
 func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "runs", Short: "List the runs in a store", Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print the list as JSON")
-	return storeCommand(cmd, func(_ *problemFlags, _ *core.Store, runs []core.StoredRun, _ []string) error {
+	return storeCommand(cmd, func(_ *problemFlags, _ *storefile.Store, runs []storefile.Run, _ []string) error {
 		all, rows := []jsonListed{}, []string{"run\tstarted\tproblem\tstrategy\tseed\ttrials\tstate\tbest\tchange"}
 		for _, r := range runs {
 			l, gain := listed(r)
@@ -116,7 +116,7 @@ func runsCommand() *cobra.Command {
 func showCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show [RUN]", Short: "Print the result of a run again; without a number, of the last"}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
-	return oneRunCommand(cmd, func(_ *core.Store, run core.StoredRun) error {
+	return oneRunCommand(cmd, func(_ *storefile.Store, run storefile.Run) error {
 		if run.Result == nil {
 			return fmt.Errorf("run %d has no result: it is under way, or was abandoned, at %d trials. Its command carries on from there, and 'attune report %[1]d' shows those so far", run.ID, run.Trials)
 		}
@@ -130,7 +130,7 @@ func showCommand() *cobra.Command {
 
 func trialsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trials [RUN]", Short: "Print the trials of a run as CSV", Example: "  attune trials > trials.csv"}
-	return oneRunCommand(cmd, func(store *core.Store, run core.StoredRun) error {
+	return oneRunCommand(cmd, func(store *storefile.Store, run storefile.Run) error {
 		out := bufio.NewWriter(os.Stdout)
 		err := history.WriteCSV(out, store, run)
 		return cmp.Or(err, out.Flush())
@@ -140,7 +140,7 @@ func trialsCommand() *cobra.Command {
 func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "report [RUN]", Short: "Write a page of a run: its convergence, what the cache saved, what mattered and what failed"}
 	path := cmd.Flags().String("html", "run.html", "write to this `FILE`")
-	return oneRunCommand(cmd, func(store *core.Store, run core.StoredRun) error {
+	return oneRunCommand(cmd, func(store *storefile.Store, run storefile.Run) error {
 		if *path == "" {
 			return usage.Errorf("--html must name a file")
 		} else if err := outfile.CheckReplace("--html", *path); err != nil {
@@ -167,7 +167,7 @@ Cached trials go with the last run that used them. The winners stay, for export.
 		}
 		return nil
 	}
-	return storeCommand(cmd, func(f *problemFlags, store *core.Store, runs []core.StoredRun, args []string) error {
+	return storeCommand(cmd, func(f *problemFlags, store *storefile.Store, runs []storefile.Run, args []string) error {
 		var numbers []int
 		for _, arg := range args {
 			run, err := findRun(runs, arg)

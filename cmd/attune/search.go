@@ -10,6 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	problemfile "github.com/attune/attune/core/problem"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/host"
 )
@@ -37,7 +40,7 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 	flags.IntVarP(&f.jobs, "jobs", "j", runtime.GOMAXPROCS(0), "run `N` evaluators at once")
 	flags.BoolVar(&f.noCache, "no-cache", false, "build every point from scratch")
 	flags.BoolVar(&f.verifyCache, "verify-cache", false, "build every point from scratch as well, and fail on a difference")
-	flags.StringSliceVar(&f.without, "without", nil, "turn off these `TIERS` of the cache: "+strings.Join(core.Tiers(), ", "))
+	flags.StringSliceVar(&f.without, "without", nil, "turn off these `TIERS` of the cache: "+strings.Join(cache.TierNames(), ", "))
 	f.registerPatience(cmd)
 	f.registerSpread(cmd)
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
@@ -59,18 +62,21 @@ func (f *searchFlags) check() error {
 		return usage.Errorf("--verify-cache has nothing to verify with --no-cache; give one of them")
 	}
 	for _, name := range f.without {
-		if !slices.Contains(core.Tiers(), name) {
-			return usage.Errorf("--without: the cache has no tier %q%s", name, usage.Suggest(name, core.Tiers()))
+		if !slices.Contains(cache.TierNames(), name) {
+			return usage.Errorf("--without: the cache has no tier %q%s", name, usage.Suggest(name, cache.TierNames()))
 		}
 	}
 	return nil
 }
 
-func (f *searchFlags) config(o *opened, problem *core.Problem, store *core.Store, interrupted context.Context) core.Config {
+func (f *searchFlags) config(o *opened, problem *problemfile.Problem, store *storefile.Store, interrupted context.Context) core.Config {
 	config := core.Config{
 		Workers: []core.Evaluator{o.worker}, Description: o.description, Objective: problem.Objective,
-		Seed: uint64(f.seed), Budget: f.budget, Store: store, NoCache: f.noCache, VerifyCache: f.verifyCache, Without: f.without,
+		Seed: uint64(f.seed), Budget: f.budget, FrontMetrics: [2]string{"size", "seconds"}, NoCache: f.noCache, VerifyCache: f.verifyCache, Without: f.without,
 		Interrupt: interrupted.Done(), Notify: func(sentence string) { say("%s", sentence) },
+	}
+	if store != nil {
+		config.Store = store
 	}
 	for len(config.Workers) < f.jobs && !o.description.Serial {
 		config.Workers = append(config.Workers, o.host.NewEvaluator())

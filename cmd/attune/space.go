@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators"
 )
 
@@ -84,7 +85,7 @@ func (c count) String() string {
 	return humanize.Comma(int64(c))
 }
 
-func (f *problemFlags) count(ctx context.Context, problem *core.Problem) (counts []spaceCount, err error) {
+func (f *problemFlags) count(ctx context.Context, problem *problemfile.Problem) (counts []spaceCount, err error) {
 	definition, _ := evaluators.Lookup(problem.Use)
 	targets := []core.Target{{Name: definition.Name, Space: problem.Setup.Space}}
 	// If the file has the whole space, the program to tune need not exist yet.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
 	"github.com/attune/attune/internal/cluster"
 )
 
@@ -93,7 +94,7 @@ func (f *searchFlags) spread(ctx context.Context, own *problemFlags) (s *spread,
 }
 
 // offer hands a problem to the workers, if there are to be any.
-func (s *spread) offer(ctx context.Context, problem *core.Problem, o *opened) (core.Pool, error) {
+func (s *spread) offer(ctx context.Context, problem *problemfile.Problem, o *opened) (core.Pool, error) {
 	if s == nil {
 		return nil, nil
 	}

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/winners"
 )
 
 // readStart reads winners, less the steps that the problem takes before any point.
-func readStart(path string, problem *core.Problem) (*winners.File, error) {
+func readStart(path string, problem *problemfile.Problem) (*winners.File, error) {
 	file, err := winners.Read(path)
 	if err != nil {
 		return nil, usage.Errorf("--start: %v", err)
@@ -32,7 +33,7 @@ func readStart(path string, problem *core.Problem) (*winners.File, error) {
 
 // addStarts puts each target's winner, and the shared points that are for it, among
 // its starts. Phases that it no longer has are left out.
-func addStarts(targets []core.Target, problem *core.Problem, path string) error {
+func addStarts(targets []core.Target, problem *problemfile.Problem, path string) error {
 	file, err := readStart(path, problem)
 	if err != nil {
 		return err

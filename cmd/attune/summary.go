@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/internal/cell"
 )
 
@@ -72,7 +74,7 @@ func (r report) winner(t core.TargetResult) string {
 	if len(t.Front) > 1 {
 		var front []string
 		for _, step := range t.Front {
-			front = append(front, fmt.Sprintf("%s bytes in %.3g s", cell.Number(step.Size), step.Seconds)+map[bool]string{true: " (baseline)"}[step.Point == nil])
+			front = append(front, fmt.Sprintf("%s bytes in %.3g s", cell.Number(step.Metrics["size"]), step.Metrics["seconds"])+map[bool]string{true: " (baseline)"}[step.Point == nil])
 		}
 		lines = append(lines, wrap("the front of size and time, as the search timed it", front))
 	}
@@ -126,7 +128,7 @@ func (r report) shared() string {
 	var text strings.Builder
 	for _, s := range r.Shared {
 		lines := append([]string{"\nshared by " + cmp.Or(s.Group, "all targets")}, describePoint(s.Point, r.Targets[0].Start)...)
-		for i, result := range []*core.Relative{s.Tuned, s.HeldOut} {
+		for i, result := range []*search.Relative{s.Tuned, s.HeldOut} {
 			if result == nil {
 				continue
 			}
@@ -219,4 +221,4 @@ func objectiveOf(score *core.Score) float64 {
 }
 
 // saved is the percentage of proposals that were not measured.
-func saved(c core.Counts) int { return 100 * (c.Proposed - c.Measured) / max(1, c.Proposed) }
+func saved(c cache.Counts) int { return 100 * (c.Proposed - c.Measured) / max(1, c.Proposed) }

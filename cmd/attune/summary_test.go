@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/internal/need"
 )
 
@@ -33,7 +34,7 @@ func TestSummaryShowsEveryMetric(t *testing.T) {
 }
 
 func TestSummaryOfARaceWithNoWinner(t *testing.T) {
-	got := summaryOf(t, core.TargetResult{Trials: 1, Baseline: &core.Score{Objective: 1}, Race: &core.Race{}})
+	got := summaryOf(t, core.TargetResult{Trials: 1, Baseline: &core.Score{Objective: 1}, Race: &search.Race{}})
 	mentionsAll(t, got, "there is no winner")
 }
 

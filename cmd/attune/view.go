@@ -14,6 +14,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/attune/attune/core"
+	problemfile "github.com/attune/attune/core/problem"
+	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/outfile"
@@ -61,7 +63,7 @@ you can also apply phases, edit the code, search from any step, and save the ste
 	return cmd
 }
 
-func (f *viewFlags) view(ctx context.Context, o *opened, problem *core.Problem, title string) error {
+func (f *viewFlags) view(ctx context.Context, o *opened, problem *problemfile.Problem, title string) error {
 	points, err := f.points(o, problem)
 	if err != nil {
 		return err
@@ -93,7 +95,7 @@ func (f *viewFlags) view(ctx context.Context, o *opened, problem *core.Problem, 
 }
 
 // points returns those of the file, if one is named, or else of the store, if there is one.
-func (f *viewFlags) points(o *opened, problem *core.Problem) (points map[string]*core.Point, err error) {
+func (f *viewFlags) points(o *opened, problem *problemfile.Problem) (points map[string]*core.Point, err error) {
 	points = map[string]*core.Point{}
 	if f.start != "" {
 		file, err := readStart(f.start, problem)
@@ -112,7 +114,7 @@ func (f *viewFlags) points(o *opened, problem *core.Problem) (points map[string]
 	} else if _, err := os.Stat(f.store); err != nil {
 		return points, nil
 	}
-	return points, f.withStore(func(store *core.Store) error {
+	return points, f.withStore(func(store *storefile.Store) error {
 		for _, target := range o.description.Targets {
 			winner, err := store.Winner(&target, problem.Objective)
 			if err != nil {
@@ -173,7 +175,7 @@ func writePage(ctx context.Context, subject viewer.Subject, path string) error {
 }
 
 // searchFrom tunes a problem of one target, and returns the best sequence.
-func (f *viewFlags) searchFrom(ctx context.Context, problem core.Problem, q viewer.Query, stop <-chan struct{}, observe func(core.Event)) (_ []string, err error) {
+func (f *viewFlags) searchFrom(ctx context.Context, problem problemfile.Problem, q viewer.Query, stop <-chan struct{}, observe func(core.Event)) (_ []string, err error) {
 	chosen, err := chooseStrategy("the strategy", q.Strategy, &problem, nil)
 	if err != nil {
 		return nil, err

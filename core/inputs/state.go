@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sys/unix"
 )
 
@@ -63,15 +63,15 @@ func stateOf(path string, s stamp) string {
 	return fmt.Sprint(s)
 }
 
-func hashFile(path string) ([16]byte, error) {
+func hashFile(path string) (uint64, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return [16]byte{}, err
+		return 0, err
 	}
 	defer file.Close()
-	hash := xxh3.New()
+	hash := xxhash.New()
 	_, err = io.Copy(hash, file)
-	return hash.Sum128().Bytes(), err
+	return hash.Sum64(), err
 }
 
 // namesIn returns the entries of a folder in order, or none if it cannot be read.

@@ -53,7 +53,10 @@ func SignedRank(differences []float64) (p, lean float64) {
 		}
 		for _, x := range d[first:end] {
 			rank := first + end + 1
-			if ranks, total, squares = append(ranks, rank), total+rank, squares+rank*rank; x > 0 {
+			ranks = append(ranks, rank)
+			total += rank
+			squares += rank * rank
+			if x > 0 {
 				positive += rank
 			}
 		}

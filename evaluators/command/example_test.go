@@ -8,11 +8,12 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators/command"
 )
 
 func Example() {
-	problem, err := core.ParseProblem("", []byte(`
+	problem, err := problem.Parse("", []byte(`
 evaluator = { use = "command", run = ["expr", "{x}", "*", "6"] }
 objective.minimize = "value"
 param = [{ name = "x", min = 1, max = 9 }]`))

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators/llvm"
 	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/need"
@@ -37,7 +38,7 @@ type rig struct {
 func tryOpen(t *testing.T, version, dir, table string) (*rig, error) {
 	t.Helper()
 	need.Program(t, "clang-"+version)
-	problem, err := core.ParseProblem(filepath.Join(dir, "p.toml"), fmt.Appendf(nil, "objective.minimize = 'size'\n[evaluator]\nuse = 'llvm'\nllvm = %s\n%s", version, table))
+	problem, err := problem.Parse(filepath.Join(dir, "p.toml"), fmt.Appendf(nil, "objective.minimize = 'size'\n[evaluator]\nuse = 'llvm'\nllvm = %s\n%s", version, table))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators/loopnest"
 	"github.com/attune/attune/internal/need"
 )
@@ -26,7 +27,7 @@ func TestTheCheckOnHardNests(t *testing.T) {
 		"void f(float x[N]) { for (int i = 0; i < 1000000000; i++) for (int j = 0; j < 1000000000; j++) x[0] += 1; }":                                                      "take longer than 1m0s",
 	} {
 		dir := need.Files(t, map[string]string{"n.c": text})
-		problem, err := core.ParseProblem(filepath.Join(dir, "p.toml"), []byte("objective.minimize = 'seconds'\nevaluator = { use = 'loopnest', nest = 'n.c', sizes = { N = 200 } }"))
+		problem, err := problem.Parse(filepath.Join(dir, "p.toml"), []byte("objective.minimize = 'seconds'\nevaluator = { use = 'loopnest', nest = 'n.c', sizes = { N = 200 } }"))
 		if err != nil {
 			t.Fatal(err)
 		}

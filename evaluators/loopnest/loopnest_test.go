@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators/loopnest"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
@@ -18,7 +19,7 @@ import (
 )
 
 func Example() {
-	problem, err := core.ParseProblem("p.toml", []byte(`
+	problem, err := problem.Parse("p.toml", []byte(`
 evaluator = { use = "loopnest", nest = "matmul", sizes = { M = 30000, N = 30000, K = 30000 } }
 objective.minimize = "seconds"`))
 	if err != nil {

@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators/loopnest"
 	"github.com/attune/attune/internal/need"
 )
 
 func open(t *testing.T, keys string) (core.Evaluator, *core.Space, core.Target) {
 	t.Helper()
-	problem, err := core.ParseProblem("", []byte("objective.minimize = 'seconds'\n[evaluator]\nuse = 'loopnest'\nnest = 'matmul'\nsizes = { M = 60, N = 60, K = 60 }\n"+keys))
+	problem, err := problem.Parse("", []byte("objective.minimize = 'seconds'\n[evaluator]\nuse = 'loopnest'\nnest = 'matmul'\nsizes = { M = 60, N = 60, K = 60 }\n"+keys))
 	if err != nil {
 		t.Fatal(err)
 	}

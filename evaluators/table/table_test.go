@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators/table"
 	"github.com/attune/attune/internal/need"
 	"github.com/attune/attune/strategies/exhaustive"
@@ -22,7 +23,7 @@ import (
 // replay returns every trial of a problem, in order of text.
 func replay(path string) (trials []string, err error) {
 	ctx := context.Background()
-	problem, err := core.ReadProblem(path)
+	problem, err := problem.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/core/stats"
 )
 
@@ -35,7 +35,7 @@ func medians(studies []study) (curve []float64) {
 }
 
 func optuna(problemFile, mode string, flags ...string) ([]byte, error) {
-	problem, err := core.ReadProblem(problemFile)
+	problem, err := problem.Read(problemFile)
 	if err != nil {
 		return nil, err
 	}

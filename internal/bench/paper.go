@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/strategies/auto"
 	"github.com/attune/attune/strategies/exhaustive"
@@ -21,7 +23,7 @@ import (
 // eachRunning gives the configuration of a run over each function that runs in some RTL problems.
 func eachRunning(ctx context.Context, problems []string, workers int, visit func(problem string, config core.Config)) {
 	for _, path := range problems {
-		problem, err := core.ReadProblem(path)
+		problem, err := problem.Read(path)
 		check(err)
 		host, err := host.New([]string{"attune", "serve", "rtl"}, problem.Setup, hclog.NewNullLogger())
 		check(err)
@@ -61,7 +63,7 @@ func tiers(ctx context.Context, _ string, problems []string) error {
 	fmt.Println("| Program | Functions | Attempted | Active | Identical | Equivalent | Those four | With inferred |\n|---|--:|--:|--:|--:|--:|--:|--:|")
 	var means [6]float64
 	for _, problem := range problems {
-		var c core.Counts
+		var c cache.Counts
 		functions := 0
 		eachRunning(ctx, []string{problem}, 1, func(_ string, config core.Config) {
 			c.Add(tuneWith(ctx, config, papersGA("")).Counts)

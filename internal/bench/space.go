@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/core/stats"
 )
 
@@ -20,7 +21,7 @@ func count(_ context.Context, _ string, problems []string) error {
 	if err := runJSON(&theirs, *python, "internal/bench/peers/count.py", problems[0]); err != nil {
 		return err
 	}
-	problem, err := core.ReadProblem(problems[0])
+	problem, err := problem.Read(problems[0])
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func scale(_ context.Context, scratch string, problems []string) error {
 }
 
 func writeTable(scratch, problemFile string) (path string, err error) {
-	problem, err := core.ReadProblem(problemFile)
+	problem, err := problem.Read(problemFile)
 	if err != nil {
 		return "", err
 	}

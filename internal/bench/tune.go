@@ -9,13 +9,15 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/host"
 )
 
 // tune searches one file as the command does, with one evaluator process and a
 // new store. It calls observe with the evaluator and each event.
 func tune(ctx context.Context, scratch, file string, strategy core.Strategy, observe func(*host.Evaluator, core.Event)) (err error) {
-	problem, err := core.ParseProblem("", fmt.Appendf(nil, "evaluator = {use = 'llvm', sources = [%q]}\nobjective.minimize = 'size'", file))
+	problem, err := problem.Parse("", fmt.Appendf(nil, "evaluator = {use = 'llvm', sources = [%q]}\nobjective.minimize = 'size'", file))
 	if err != nil {
 		return err
 	}
@@ -29,7 +31,7 @@ func tune(ctx context.Context, scratch, file string, strategy core.Strategy, obs
 	if err != nil {
 		return err
 	}
-	store, err := core.OpenStore(filepath.Join(scratch, core.HashOf(file).String()))
+	store, err := store.Open(filepath.Join(scratch, core.HashOf(file).String()))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/machine"
 	"github.com/attune/attune/internal/version"
 )
 
@@ -53,7 +54,7 @@ type file struct {
 func ownVersions(timed bool) map[string]string {
 	versions := map[string]string{"attune": version.Exact()}
 	if timed {
-		versions["the kind of machine, on which times depend"] = core.MachineKind()
+		versions["the kind of machine, on which times depend"] = machine.Kind()
 	}
 	return versions
 }

@@ -15,6 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/machine"
+	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/need"
 )
 
@@ -23,7 +25,7 @@ func TestWhatAFolderSends(t *testing.T) {
 		"p/a.txt": "same", "p/sub/b.txt": "same", "p/empty": "", "beside.txt": "named",
 		"p/.env": "hidden", "p/.git/config": "hidden", "p/mine.creds": "given as a flag", "p/id": "A preamble\n-----BEGIN OPENSSH PRIVATE KEY-----", "p/nats.conf": "token: correct-horse-battery",
 	})
-	store, err := core.OpenStore(dir + "/p/any name")
+	store, err := store.Open(dir + "/p/any name")
 	if err != nil || store.Close() != nil || os.Symlink(".", dir+"/p/sub/loop") != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +103,7 @@ func TestTimesNeedOneKindOfMachine(t *testing.T) {
 			t.Fatal(err)
 		}
 		for name, value := range maps.Clone(b.Versions) {
-			b.Versions[name] = strings.Replace(value, core.MachineKind(), "another", 1)
+			b.Versions[name] = strings.Replace(value, machine.Kind(), "another", 1)
 		}
 		if err := b.checkVersions(ownVersions(b.Timed)); (err != nil) != turnedAway {
 			t.Errorf("%s: got %v", need, err)

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/timing"
 	"github.com/attune/attune/internal/protocol"
 	"github.com/attune/attune/internal/protocol/wire"
 )
@@ -54,7 +55,7 @@ func lockIfTimed(ctx context.Context, timed, alone bool) (unlock func(), err err
 	if !timed {
 		return func() {}, nil
 	}
-	return core.LockMachine(ctx, alone)
+	return timing.LockMachine(ctx, alone)
 }
 
 // toOrder leaves the order's number to the dispatcher.

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/eval"
 )
 
 // A Coordinator is the run's side. It is the [core.Pool] of the problem that it last offered.
@@ -136,7 +137,7 @@ func (c *Coordinator) Offer(
 }
 
 // Lend implements [core.Pool].
-func (c *Coordinator) Lend(ctx context.Context, request core.Request, place int64) (core.Lease, error) {
+func (c *Coordinator) Lend(ctx context.Context, request core.Request, place int64) (eval.Lease, error) {
 	l := newLease(c.dispatcher, request, place)
 	if err := l.acquire(ctx); err != nil {
 		return nil, err

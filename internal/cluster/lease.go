@@ -8,7 +8,7 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// A lease is one trial's use of a worker's evaluator. It is a [core.Lease].
+// A lease is one trial's use of a worker's evaluator. It is a [eval.Lease].
 type lease struct {
 	dispatcher *dispatcher
 	request    core.Request

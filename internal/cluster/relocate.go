@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/internal/paths"
 )
 
 // relocate returns the problem as it is once it has been unpacked into dir. A full path in its
 // settings that names a file that came along then leads to the copy.
-func (b *bundle) relocate(dir string) *core.Problem {
+func (b *bundle) relocate(dir string) *problem.Problem {
 	r := relocator{root: filepath.Join(dir, mirrorDir), named: b.Named}
 	setup := b.Setup
 	setup.Dir = filepath.Join(r.root, setup.Dir)
@@ -24,7 +25,7 @@ func (b *bundle) relocate(dir string) *core.Problem {
 	for i, t := range setup.Targets {
 		setup.Targets[i].Settings = r.settings(t.Settings)
 	}
-	return &core.Problem{Use: r.text(b.Use), Setup: setup}
+	return &problem.Problem{Use: r.text(b.Use), Setup: setup}
 }
 
 // A relocator rewrites paths of the run's machine, so that they lead to a worker's copies below root.

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/internal/host"
 )
 
@@ -22,7 +22,7 @@ type Worker struct {
 	// Dir is where it makes its folders; if empty, the temporary folder.
 	Dir string
 	// Host starts a problem's evaluator.
-	Host func(*core.Problem) (*host.Host, error)
+	Host func(*problem.Problem) (*host.Host, error)
 	// Stay keeps it for the next run when one ends.
 	Stay bool
 	// ServerTimeout is how long it waits for a server that cannot be reached.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/stats"
 	"github.com/attune/attune/internal/chart"
 )
@@ -43,19 +43,19 @@ func (t *Table) Charts() []plot {
 	byTrials, byTime := map[string][]step{}, map[string][]step{}
 	for _, name := range t.strategies() {
 		curves := t.of(name)
-		end := stats.Median(each(curves, func(c core.Curve) float64 { return c.Spent[len(c.Spent)-1].Seconds() }))
+		end := stats.Median(each(curves, func(c search.Curve) float64 { return c.Spent[len(c.Spent)-1].Seconds() }))
 		steps := min(maxSteps, t.trials())
 		for n := 1; n <= steps; n++ {
 			trials, seconds := n*t.trials()/steps, end*float64(n)/float64(steps)
-			byTrials[name] = append(byTrials[name], step{float64(trials), t.spread(each(curves, func(c core.Curve) float64 { return after(c, trials-1) }))})
-			byTime[name] = append(byTime[name], step{seconds, t.spread(each(curves, func(c core.Curve) float64 { return bestAt(c, seconds) }))})
+			byTrials[name] = append(byTrials[name], step{float64(trials), t.spread(each(curves, func(c search.Curve) float64 { return after(c, trials-1) }))})
+			byTime[name] = append(byTime[name], step{seconds, t.spread(each(curves, func(c search.Curve) float64 { return bestAt(c, seconds) }))})
 		}
 	}
 	y := t.verticalScale(byTrials)
 	return []plot{t.draw(byTrials, "trials", y), t.draw(byTime, "seconds, with one worker and no stored trials", y)}
 }
 
-func bestAt(c core.Curve, seconds float64) float64 {
+func bestAt(c search.Curve, seconds float64) float64 {
 	done := sort.Search(len(c.Spent), func(i int) bool { return c.Spent[i] > time.Duration(seconds*1e9)+1 })
 	if done == 0 {
 		return math.Inf(1)

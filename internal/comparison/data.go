@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/internal/cell"
 )
 
@@ -36,7 +37,7 @@ func (r *Report) runs() (runs []run) {
 		}
 		score := t.scorer()
 		for _, name := range t.strategies() {
-			runs = append(runs, each(t.of(name), func(c core.Curve) run {
+			runs = append(runs, each(t.of(name), func(c search.Curve) run {
 				one := run{Problem: t.Name, Strategy: name, Seed: int64(c.Seed), Score: number(score(c))}
 				for i, cost := range c.Costs {
 					one.Curve = append(one.Curve, number(t.Objective.Value(cost)))
@@ -58,7 +59,7 @@ func (r *Report) WriteJSON(out io.Writer) error {
 		Summary []*Standing       `json:"summary"`
 		Pairs   []Pair            `json:"pairs"`
 		Faults  map[string]string `json:"faults,omitempty"`
-		Counts  core.Counts       `json:"counts"`
+		Counts  cache.Counts      `json:"counts"`
 	}{Format: 1, Budget: r.Budget, Runs: r.runs(), Pairs: []Pair{}, Faults: r.Faults, Counts: r.Counts}
 	for _, t := range r.Tables {
 		document.Summary, document.Pairs = append(document.Summary, t.Standings...), append(document.Pairs, t.Pairs...)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/stats"
 )
 
@@ -15,9 +16,9 @@ type Problem struct {
 	Name      string
 	Objective core.Objective
 	// Curves are by seed, then by strategy.
-	Curves []core.Curve
+	Curves []search.Curve
 	// Random holds the runs of random search, which scores are measured from.
-	Random []core.Curve
+	Random []search.Curve
 	// Optimum is the least cost of any point, or +Inf if that is not known.
 	Optimum float64
 }
@@ -44,8 +45,8 @@ func (p *Problem) strategies() (names []string) {
 	return names
 }
 
-func (p *Problem) of(strategy string) []core.Curve {
-	return slices.DeleteFunc(slices.Clone(p.Curves), func(c core.Curve) bool { return c.Strategy != strategy })
+func (p *Problem) of(strategy string) []search.Curve {
+	return slices.DeleteFunc(slices.Clone(p.Curves), func(c search.Curve) bool { return c.Strategy != strategy })
 }
 
 // trials returns the length of the longest run.
@@ -57,9 +58,9 @@ func (p *Problem) trials() (most int) {
 }
 
 // after returns the best cost after trial i. A run that has stopped keeps its last.
-func after(c core.Curve, i int) float64 { return c.Costs[min(i, len(c.Costs)-1)] }
+func after(c search.Curve, i int) float64 { return c.Costs[min(i, len(c.Costs)-1)] }
 
-func each[T any](curves []core.Curve, get func(core.Curve) T) (all []T) {
+func each[T any](curves []search.Curve, get func(search.Curve) T) (all []T) {
 	for _, curve := range curves {
 		all = append(all, get(curve))
 	}
@@ -71,7 +72,7 @@ func each[T any](curves []core.Curve, get func(core.Curve) T) (all []T) {
 // search after as many trials. Trials after which random search always has the
 // optimum tell nothing apart, and are left out. Before its first success, a run
 // counts as having the worst cost of any curve.
-func (p *Problem) scorer() func(core.Curve) float64 {
+func (p *Problem) scorer() func(search.Curve) float64 {
 	optimum, worst := p.best()
 	gaps := make([]float64, p.trials())
 	for i := range gaps {
@@ -79,7 +80,7 @@ func (p *Problem) scorer() func(core.Curve) float64 {
 			gaps[i] += (min(after(curve, i), worst) - optimum) / float64(len(p.Random))
 		}
 	}
-	return func(c core.Curve) float64 {
+	return func(c search.Curve) float64 {
 		sum, counted := 0.0, 0
 		for i, gap := range gaps {
 			if gap > 0 {
@@ -113,9 +114,9 @@ type Reach struct {
 	Runs   int    `json:"runs"`
 }
 
-func (p *Problem) reach(curves []core.Curve, share float64) (r Reach) {
+func (p *Problem) reach(curves []search.Curve, share float64) (r Reach) {
 	optimum, _ := p.best()
-	r.Trials = number(stats.Median(each(curves, func(c core.Curve) float64 {
+	r.Trials = number(stats.Median(each(curves, func(c search.Curve) float64 {
 		i := slices.IndexFunc(c.Costs, func(cost float64) bool { return cost <= optimum+share*math.Abs(optimum) })
 		if i < 0 {
 			return math.Inf(1)

@@ -9,7 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/stats"
 )
 
@@ -20,7 +21,7 @@ type Report struct {
 	Tables []*Table
 	// Faults holds the error that put a strategy out, by its name.
 	Faults map[string]string
-	Counts core.Counts
+	Counts cache.Counts
 }
 
 // A Table ranks the strategies.
@@ -80,7 +81,7 @@ func New(problems []*Problem, budget int) *Report {
 		for _, overall := range all.Standings {
 			curves := p.of(overall.Strategy)
 			s := &Standing{Problem: &p.Name, Strategy: overall.Strategy, scores: each(curves, score), Details: &Details{
-				Best:      p.spread(each(curves, func(c core.Curve) float64 { return after(c, math.MaxInt) })),
+				Best:      p.spread(each(curves, func(c search.Curve) float64 { return after(c, math.MaxInt) })),
 				BestKnown: number(p.Objective.Value(known)), IsOptimum: known == p.Optimum,
 				Within1: p.reach(curves, 0.01), Within5: p.reach(curves, 0.05),
 			}}

@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/cell"
 )
 
 // WriteCSV writes a row for each trial, with a column for each parameter and each metric.
-func WriteCSV(out io.Writer, store *core.Store, run core.StoredRun) error {
+func WriteCSV(out io.Writer, from *store.Store, run store.Run) error {
 	seenParams, seenMetrics := map[string]core.Value{}, core.Metrics{}
-	if err := store.Trials(run.ID, func(t core.StoredTrial) error {
+	if err := from.Trials(run.ID, func(t store.Trial) error {
 		maps.Copy(seenParams, t.Point.Params)
 		maps.Copy(seenMetrics, t.Metrics)
 		return nil
@@ -36,7 +37,7 @@ func WriteCSV(out io.Writer, store *core.Store, run core.StoredRun) error {
 	if err := w.Write(row); err != nil {
 		return err
 	}
-	err := store.Trials(run.ID, func(t core.StoredTrial) error {
+	err := from.Trials(run.ID, func(t store.Trial) error {
 		var parts []string
 		for _, name := range slices.Sorted(maps.Keys(t.Point.Parts)) {
 			parts = append(parts, name+": "+strings.Join(t.Point.Parts[name], " "))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/cell"
 )
 
@@ -28,7 +29,7 @@ type tallies struct {
 	phases map[string]tally
 }
 
-func (t *tallies) add(trial core.StoredTrial, rank float64) {
+func (t *tallies) add(trial store.Trial, rank float64) {
 	if t.params == nil {
 		t.params, t.phases = map[string]map[core.Value]tally{}, map[string]tally{}
 	}

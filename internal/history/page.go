@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/internal/chart"
 )
@@ -25,7 +26,7 @@ var pageText string
 const maxDots = 600
 
 type page struct {
-	core.StoredRun
+	store.Run
 	Targets []*target
 	// Answers counts the trials by what answered them.
 	Answers map[string]int
@@ -37,7 +38,7 @@ type page struct {
 
 type failures struct {
 	Count   int
-	Example core.StoredTrial
+	Example store.Trial
 }
 
 type target struct {
@@ -51,9 +52,9 @@ type target struct {
 }
 
 // WriteHTML writes a page that needs no other file, no network and no script.
-func WriteHTML(out io.Writer, store *core.Store, run core.StoredRun) error {
-	p := &page{StoredRun: run, Answers: map[string]int{}}
-	if err := p.read(store); err != nil {
+func WriteHTML(out io.Writer, from *store.Store, run store.Run) error {
+	p := &page{Run: run, Answers: map[string]int{}}
+	if err := p.read(from); err != nil {
 		return err
 	}
 	t, err := chart.Page(pageText, template.FuncMap{
@@ -70,9 +71,9 @@ func WriteHTML(out io.Writer, store *core.Store, run core.StoredRun) error {
 }
 
 // read goes through the trials twice, for a trial's rank is known only after the last.
-func (p *page) read(store *core.Store) error {
+func (p *page) read(from *store.Store) error {
 	targets, failed := map[string]*target{}, map[core.Cause]*failures{}
-	err := store.Trials(p.ID, func(t core.StoredTrial) error {
+	err := from.Trials(p.ID, func(t store.Trial) error {
 		if targets[t.Target] == nil {
 			targets[t.Target] = p.newTarget(t.Target)
 		}
@@ -93,7 +94,7 @@ func (p *page) read(store *core.Store) error {
 	for _, t := range p.Targets {
 		t.sorted = slices.DeleteFunc(slices.Sorted(slices.Values(t.costs)), math.IsNaN)
 	}
-	return cmp.Or(err, store.Trials(p.ID, func(trial core.StoredTrial) error {
+	return cmp.Or(err, from.Trials(p.ID, func(trial store.Trial) error {
 		// A run that is under way may have added more.
 		if t := targets[trial.Target]; t != nil && trial.Failure == nil && int(t.all.n) < len(t.sorted) {
 			t.add(trial, t.rank(p.Objective.Value(trial.Objective)))

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/timing"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -68,7 +69,7 @@ func (e *Evaluator) tryPoints(ctx context.Context, d *core.Description, target c
 	if err != nil {
 		return err
 	}
-	unlock, err := core.LockMachine(ctx, false)
+	unlock, err := timing.LockMachine(ctx, false)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/toy"
@@ -41,7 +42,7 @@ func BenchmarkStrategy(b *testing.B) {
 			b.Fatal(err)
 		}
 		defer served.Close()
-		for _, c := range []core.Contestant{{Name: "in process", Strategy: local}, {Name: "plugin", Strategy: served}} {
+		for _, c := range []search.NamedStrategy{{Name: "in process", Strategy: local}, {Name: "plugin", Strategy: served}} {
 			b.Run("batch "+batch+"/"+c.Name, func(b *testing.B) {
 				if result, err := core.Tune(b.Context(), toy.Bowl(6, 100).Config(c.Strategy, b.N)); err != nil || result.Targets[0].Trials != b.N {
 					b.Fatal(result, err)

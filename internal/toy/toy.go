@@ -167,4 +167,4 @@ func Tune(t testing.TB, config core.Config) (*core.Result, map[string][]core.Tri
 }
 
 // Same compares trials and results in all that callers can see.
-var Same = cmp.Options{cmpopts.IgnoreUnexported(core.Trial{}), cmpopts.EquateEmpty(), cmpopts.EquateComparable(core.Hash{})}
+var Same = cmp.Options{cmpopts.EquateEmpty(), cmpopts.EquateComparable(core.Hash{})}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/internal/toy"
 	"github.com/attune/attune/strategies/mlga"
 )
@@ -30,7 +31,9 @@ func families(names string, values int64, grouped bool) *toy.Several {
 	return s
 }
 
-func members(r *core.Relative) string { return strings.Join(slices.Sorted(maps.Keys(r.Targets)), " ") }
+func members(r *search.Relative) string {
+	return strings.Join(slices.Sorted(maps.Keys(r.Targets)), " ")
+}
 
 func TestEachLevelFindsItsOptimum(t *testing.T) {
 	s := families("a1 a2 a3 a9 b1 b2 b3 c1 c2 c3", 25, true)

@@ -1,0 +1,48 @@
+package cache
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/attune/attune/core/usage"
+)
+
+// A Tier is a way in which the cache saves work. Flags, reports and stores show it by its name.
+type Tier string
+
+// The tiers, in the order in which they are asked.
+const (
+	Attempted  Tier = "attempted"  // the same point
+	Active     Tier = "active"     // the same active phases
+	Identical  Tier = "identical"  // the same code
+	Equivalent Tier = "equivalent" // the same code up to register names
+	Inferred   Tier = "inferred"   // worked out by the evaluator from runs of other code
+	// Measured stands for no tier: the evaluator did all the work.
+	Measured Tier = "measured"
+	// Sorting answers nothing itself. It lets Attempted know a point with independent phases in another order.
+	Sorting Tier = "sorting"
+)
+
+// TierNames returns the names of the tiers that can be turned off, each by itself.
+func TierNames() []string {
+	var names []string
+	for _, tier := range []Tier{Attempted, Active, Identical, Equivalent, Inferred, Sorting} {
+		names = append(names, string(tier))
+	}
+	return names
+}
+
+// Tiers is a set of them.
+type Tiers map[Tier]bool
+
+// ParseTiers takes some of [TierNames].
+func ParseTiers(names []string) (Tiers, error) {
+	tiers := Tiers{}
+	for _, name := range names {
+		if !slices.Contains(TierNames(), name) {
+			return nil, fmt.Errorf("the cache has no tier %q%s", name, usage.Suggest(name, TierNames()))
+		}
+		tiers[Tier(name)] = true
+	}
+	return tiers, nil
+}

@@ -1,0 +1,72 @@
+package eval
+
+import (
+	"github.com/attune/attune/core/inputs"
+	"github.com/attune/attune/core/space"
+)
+
+// A Description says what an evaluator offers for one problem.
+type Description struct {
+	Targets []Target
+	// Metrics names what an objective may use.
+	Metrics []string
+	// MoreMetrics says that trials may have others, which are not known before.
+	MoreMetrics bool
+	// Timed names the metrics that differ from run to run. If the objective uses
+	// one, Measure is repeated with the machine to itself, and a race picks the
+	// winner.
+	Timed []string
+	// Runs says that Measure must be called; if false, code is only built.
+	Runs bool
+	// OnlyRuns says that Build does nothing, and need not be called.
+	OnlyRuns bool
+	// Estimates says that the evaluator is an [Estimator], and Checks a [Checker].
+	Estimates, Checks bool
+	// Serial says that two evaluators would get in each other's way.
+	Serial bool
+	// Free says that trials cost next to nothing, so that a comparison can try
+	// them all to learn the optimum.
+	Free bool
+	// Tools names the tools in use, for people.
+	Tools string
+	// Explanation tells people how the evaluator came to its space.
+	Explanation string
+	// Files names the files and folders that Open, Build and Measure read, which a worker on
+	// another machine gets copies of. They are absolute, relative to the problem's folder, or in Scratch.
+	Files []string
+	// Versions says, by name, which tools such a worker must have. If there are none,
+	// it must come to the same fingerprints.
+	Versions map[string]string
+}
+
+// A Target is one thing to tune.
+type Target struct {
+	Name  string
+	Space space.SpaceDef
+	// Group names the targets that are to share a point. One that is HeldOut is
+	// never searched, and only judges such points. A host sets both from the problem.
+	Group   string
+	HeldOut bool
+	// Baseline is what the user has without tuning, or nil.
+	Baseline Metrics
+	// RunsBaseline says that its metrics come from Build and Measure instead.
+	RunsBaseline bool
+	// Goal, if set, is so near to the best that can be that a search ends, as
+	// converged, with the first trial whose cost is no worse.
+	Goal Metrics
+	// StandIns has, for a metric that means nothing on this target, the one that the
+	// objective reads in its place: size for the time of a function that never runs.
+	StandIns map[string]string
+	// Fingerprint covers all that is known to change a result, apart from the point.
+	Fingerprint space.Hash
+	// Rules, if set, covers how the evaluator judges a point. Trials are kept apart by it, while a
+	// winner that was stored with none is still found, as one that has to be judged again.
+	Rules space.Hash
+	// Recipe is set if results also depend on whatever files, tools and variables the evaluator's
+	// programs use. It is Fingerprint, but may leave out the contents of the description's Files.
+	// A host sets it for every plugin.
+	Recipe space.Hash
+	// Inputs is the log in which a host notes what those programs use. Without one, the trials of
+	// a target with a Recipe serve only to resume a run that did not finish.
+	Inputs *inputs.Log
+}

@@ -1,0 +1,51 @@
+package search
+
+import (
+	"time"
+
+	"github.com/attune/attune/core/eval"
+)
+
+// A Config is one run.
+type Config struct {
+	// Workers are equal evaluators of one problem, and Description is what one
+	// of them said of it.
+	Workers     []eval.Evaluator
+	Description *eval.Description
+	// Pool, if set, takes the trials. Workers are left the baseline and the winners.
+	Pool      eval.Pool
+	Objective eval.Objective
+	Strategy  Strategy
+	Seed      uint64
+	// Budget is the number of distinct points for each target. TotalBudget and Time
+	// limit the search of all of them, and go where they earn most; a joint
+	// strategy gets an equal budget for each. Zero means no limit.
+	Budget, TotalBudget int
+	Time                time.Duration
+	// FrontMetrics, if set, names two metrics of which less is better. A timed search
+	// reports the trials that no other beats in both, in the order of the first.
+	FrontMetrics [2]string
+
+	// Store, if set, keeps the trials and the winners.
+	Store Store
+	// Label is what the store is to say of the run. A comparison without one is not listed.
+	Label Label
+	// NoCache builds every proposal from scratch. VerifyCache does so beside
+	// the cache, and fails on a difference.
+	NoCache, VerifyCache bool
+	// Without names those of [cache.TierNames] that the cache is not to use.
+	Without []string
+	// Reproducers, if set, is the folder for exports of failed points.
+	Reproducers string
+
+	// Interrupt, once closed, ends the searches; the best so far is still
+	// confirmed and returned. Ending the context abandons the run instead.
+	Interrupt <-chan struct{}
+	// Observe, if set, is told of progress, one call at a time.
+	Observe func(Event)
+	// Notify, if set, is given sentences for the user, such as why stored trials are not used.
+	Notify func(string)
+}
+
+// A Label names a run for people.
+type Label struct{ Problem, Strategy string }

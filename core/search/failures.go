@@ -1,0 +1,87 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/attune/attune/core/eval"
+	"github.com/attune/attune/core/search/internal/pipeline"
+	"github.com/attune/attune/core/space"
+)
+
+// maxExamples is how many failures of one cause are kept for one target.
+const maxExamples = 10
+
+// A failureLog counts the failures of one search, and keeps the first few of each cause.
+type failureLog struct {
+	groups   *[]FailureGroup
+	pipeline *pipeline.Pipeline
+	// reproducers is [Config.Reproducers].
+	reproducers string
+}
+
+func (l *failureLog) add(ctx context.Context, p space.Point, failure *eval.Failure) error {
+	group := l.groupOf(failure.Cause)
+	group.Count++
+	if group.Count > maxExamples {
+		return nil
+	}
+	example := FailedPoint{Point: p, Failure: *failure}
+	var err error
+	if l.reproducers != "" && needsReproducer(failure) {
+		example.Command, err = l.writeReproducer(context.WithoutCancel(ctx), p)
+	}
+	group.Examples = append(group.Examples, example)
+	return err
+}
+
+// addRejected takes the failure of a finalist.
+func (l *failureLog) addRejected(ctx context.Context, p space.Point, failure *eval.Failure) error {
+	rejected := *failure
+	rejected.Message = "a finalist was rejected: " + rejected.Message
+	return l.add(ctx, p, &rejected)
+}
+
+func (l *failureLog) groupOf(cause eval.Cause) *FailureGroup {
+	i := slices.IndexFunc(*l.groups, func(g FailureGroup) bool { return g.Cause == cause })
+	if i < 0 {
+		i = len(*l.groups)
+		*l.groups = append(*l.groups, FailureGroup{Cause: cause})
+	}
+	return &(*l.groups)[i]
+}
+
+// needsReproducer is false where there is a command already, or where the build itself went well.
+func needsReproducer(failure *eval.Failure) bool {
+	switch failure.Cause {
+	case eval.CauseObjective, eval.CauseRequirement, eval.CauseLimit:
+		return false
+	}
+	return failure.Command == nil
+}
+
+// writeReproducer exports a point, and returns the command that builds it. That is nil
+// for an evaluator that has no export.
+func (l *failureLog) writeReproducer(ctx context.Context, p space.Point) ([]string, error) {
+	evaluator, err := l.pipeline.Evaluators.Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer l.pipeline.Evaluators.Release(evaluator)
+	exporter, ok := evaluator.(eval.Exporter)
+	if !ok {
+		return nil, nil
+	}
+	target := l.pipeline.Target
+	export, err := exporter.Export(ctx, []eval.Choice{{Target: target, Point: &p}})
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	name := filepath.Base(target) + "-" + space.HashOf(target, p.Hash().String()).String()[:8]
+	return export.Write(filepath.Join(l.reproducers, name))
+}

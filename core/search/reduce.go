@@ -1,0 +1,107 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/attune/attune/core/eval"
+	"github.com/attune/attune/core/search/internal/pipeline"
+	"github.com/attune/attune/core/space"
+)
+
+// A reducer cuts a finalist down to the phases that matter. Its trials are not the
+// strategy's: they cost no budget and are not counted.
+type reducer struct {
+	target   *targetState
+	pipeline *pipeline.Pipeline
+}
+
+// reduce drops each phase whose loss costs nothing. If ctx ends, it returns what it has.
+func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
+	if len(r.target.space.Phases) == 0 || r.target.HeldOut {
+		return best, nil
+	}
+	steps := []func(context.Context, pipeline.Trial) (pipeline.Trial, error){
+		r.dropDormant, r.reduceParts, r.reduceSequence, r.dropDormant,
+	}
+	for _, step := range steps {
+		var err error
+		best, err = step(ctx, best)
+		if err != nil && ctx.Err() == nil {
+			return best, err
+		}
+		if err != nil {
+			break
+		}
+	}
+	return best, nil
+}
+
+func (r reducer) dropDormant(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
+	return r.prefer(ctx, best, withoutDormant(best.Trial))
+}
+
+// reduceSequence tries without each phase of the whole, from the last to the first.
+func (r reducer) reduceSequence(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
+	for i := len(best.Point.Sequence) - 1; i >= 0; i-- {
+		p := best.Point.Clone()
+		p.Sequence = slices.Delete(p.Sequence, i, i+1)
+		var err error
+		best, err = r.prefer(ctx, best, p)
+		if err != nil {
+			return best, err
+		}
+	}
+	return best, nil
+}
+
+// reduceParts does the same for the parts, with one phase of every part in each build.
+func (r reducer) reduceParts(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
+	kept := best.Point.Clone()
+	longest := 0
+	for _, sequence := range kept.Parts {
+		longest = max(longest, len(sequence))
+	}
+	for i := longest - 1; i >= 0; i-- {
+		p := kept.Clone()
+		for name, sequence := range p.Parts {
+			if i < len(sequence) {
+				p.Parts[name] = slices.Delete(sequence, i, i+1)
+			}
+		}
+		t, err := r.try(ctx, p)
+		if err != nil {
+			return best, err
+		}
+		for j, part := range t.Parts {
+			if t.Failure == nil && part.Cost <= best.Parts[j].Cost && len(kept.Parts[part.Name]) > i {
+				kept.Parts[part.Name] = p.Parts[part.Name]
+			}
+		}
+	}
+	return r.prefer(ctx, best, kept)
+}
+
+// prefer returns the trial of p, unless best costs less.
+func (r reducer) prefer(ctx context.Context, best pipeline.Trial, p space.Point) (pipeline.Trial, error) {
+	t, err := r.try(ctx, p)
+	if err != nil || t.Cost > best.Cost {
+		return best, err
+	}
+	return t, nil
+}
+
+func (r reducer) try(ctx context.Context, p space.Point) (pipeline.Trial, error) {
+	return r.pipeline.Try(ctx, r.target.space.Normalize(p))
+}
+
+// withoutDormant returns the point of t without what had no effect.
+func withoutDormant(t eval.Trial) space.Point {
+	p := space.Point{Sequence: t.Trace.ActiveOnly(t.Point.Sequence), Parts: map[string][]string{}, Params: t.Point.Params}
+	for _, part := range t.Parts {
+		if active := part.Trace.ActiveOnly(t.Point.Parts[part.Name]); len(active) > 0 {
+			p.Parts[part.Name] = active
+		}
+	}
+	return p
+}

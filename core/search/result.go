@@ -1,0 +1,124 @@
+package search
+
+import (
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/eval"
+	"github.com/attune/attune/core/space"
+	"github.com/attune/attune/core/stats"
+)
+
+// A Result is the end of a run. Stores hold it as CBOR, so the names of all fields
+// within it are part of their format.
+type Result struct {
+	Targets []TargetResult
+	Counts  cache.Counts
+	// Shared holds the points that a joint strategy found for groups of targets, and
+	// last the one for all.
+	Shared []Shared
+	// Checked says that the winners were run, not only built.
+	Checked bool
+}
+
+// A TargetResult is the end of the search of one target.
+type TargetResult struct {
+	Name, Group string
+	HeldOut     bool
+	Stop        Stop
+	Trials      int
+	Counts      cache.Counts
+	// StandIns are the target's.
+	StandIns map[string]string
+	// Start is the point nearest to the baseline.
+	Start space.Point
+	// Baseline is nil if the evaluator has none.
+	Baseline *Score
+	// Best is the winner, or the baseline if nothing beat it. It is nil if
+	// there is neither.
+	Best *Score
+	// Displaced is the stored winner that Best replaced, if that was better.
+	Displaced *Score
+	// Race is the final of a timed search that has a baseline.
+	Race *Race
+	// Front holds the trials of a timed search that no other beats in both of
+	// [Config.FrontMetrics].
+	Front []Tradeoff
+	// Unsteady says that the winner's cost changed when it was measured again,
+	// though its objective uses no timed metric.
+	Unsteady bool
+	// Exported says that the winner was built once more from its export.
+	Exported bool
+	// Succeeded says that at least one trial did not fail.
+	Succeeded bool
+	// Failures are those of the trials and of rejected finalists, by cause.
+	Failures []FailureGroup
+}
+
+// A Score is how good a point, or the baseline, is.
+type Score struct {
+	// Objective is in the user's direction.
+	Objective float64      `json:"objective"`
+	Metrics   eval.Metrics `json:"metrics"`
+	// Point is nil for the baseline.
+	Point *space.Point `json:"point"`
+	// Interval is set for a timed objective, which is then a median.
+	Interval *Interval `json:"interval,omitempty"`
+	// Unjudged marks a stored winner that has not been held to its target's Rules.
+	Unjudged bool `json:"-" cbor:"-"`
+}
+
+// An Interval is the low and the high end of a 95% confidence interval.
+type Interval [2]float64
+
+// medianInterval returns that of some costs, in the objective's direction.
+func medianInterval(objective eval.Objective, costs []float64) *Interval {
+	ends := stats.MedianInterval(costs)
+	a := objective.Value(ends[0])
+	b := objective.Value(ends[1])
+	return &Interval{min(a, b), max(a, b)}
+}
+
+// A Race is a fresh, interleaved timing of the best finalist and the baseline.
+type Race struct {
+	Rounds int `json:"rounds"`
+	// Gain is the median, over the rounds, of how much better the finalist's
+	// objective was. The finalist wins only if all of Interval is above 0.
+	Gain     float64  `json:"gain"`
+	Interval Interval `json:"interval"`
+}
+
+// A FailureGroup is the failures of one cause.
+type FailureGroup struct {
+	Cause eval.Cause `json:"cause"`
+	Count int        `json:"count"`
+	// Examples are the first few.
+	Examples []FailedPoint `json:"examples"`
+}
+
+// A FailedPoint is a point and its failure.
+type FailedPoint struct {
+	eval.Failure
+	Point space.Point `json:"point"`
+}
+
+// A Shared is one point for several targets.
+type Shared struct {
+	// Group is empty for the point of all targets.
+	Group string      `json:"group"`
+	Point space.Point `json:"point"`
+	// Tuned is its result on the targets that it was searched on, and HeldOut that
+	// on the others of its group, or nil if there are none.
+	Tuned   *Relative `json:"tuned"`
+	HeldOut *Relative `json:"held_out"`
+}
+
+// A Relative is how a point does on some targets, from fresh builds and runs.
+type Relative struct {
+	// Objective is their mean. If that is timed, it is the median over the rounds
+	// of a race, and has an Interval.
+	Objective float64   `json:"objective"`
+	Interval  *Interval `json:"interval,omitempty"`
+	// Targets holds each one's objective, divided by the size of its baseline's.
+	Targets map[string]float64 `json:"targets"`
+	// Failed names those on which the point failed. They count as their baselines.
+	Failed []string `json:"failed,omitempty"`
+}

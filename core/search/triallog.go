@@ -1,0 +1,136 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/eval"
+	"github.com/attune/attune/core/search/internal/pipeline"
+	"github.com/attune/attune/core/space"
+	"github.com/attune/attune/core/timing"
+)
+
+// maxFinalists is how many of the best trials may be tried as the winner.
+const maxFinalists = 8
+
+// A trialLog takes the trials of one search. It keeps the target's result and its best trials
+// up to date, and passes each trial on to the store and the observer.
+type trialLog struct {
+	target   *targetState
+	timer    *timing.Timer
+	recorder Recorder
+	progress *progress
+	failures *failureLog
+	front    *front
+
+	result TargetResult
+	// finalists are the best trials with distinct code, the best first.
+	finalists []pipeline.Trial
+	// spent is [Event.Spent].
+	spent time.Duration
+	// curve is kept only in a comparison.
+	curve *Curve
+	// replayed holds the points whose trials may be an earlier run's, and stale.
+	replayed map[space.Hash]bool
+}
+
+func newTrialLog(s *session, t *targetState, pl *pipeline.Pipeline) *trialLog {
+	l := &trialLog{target: t, timer: pl.Timer, recorder: s.recorder, progress: s.progress}
+	l.result = TargetResult{
+		Name:     t.Name,
+		Group:    t.Group,
+		HeldOut:  t.HeldOut,
+		StandIns: t.StandIns,
+		Start:    t.space.Start,
+		Baseline: t.baseline,
+		Best:     t.fallback,
+	}
+	l.failures = &failureLog{groups: &l.result.Failures, pipeline: pl, reproducers: s.Reproducers}
+	l.front = &front{tradeoffs: &l.result.Front}
+	if t.isTimed() {
+		l.front.metrics = s.FrontMetrics
+	}
+	if t.baseline != nil {
+		l.front.add(t.baseline.Metrics, nil)
+	}
+	l.replayed = map[space.Hash]bool{}
+	return l
+}
+
+// addNew takes a job whose point is new to the search.
+func (l *trialLog) addNew(ctx context.Context, job *pipeline.Job) error {
+	trial := &job.Trial.Trial
+	l.result.Trials++
+	l.spent += job.Took
+	if l.curve != nil {
+		l.curve.addTrial(trial.Cost, l.spent)
+	}
+	l.front.add(trial.Metrics, &job.Point)
+
+	var failureErr error
+	if trial.Failure != nil {
+		failureErr = l.failures.add(ctx, trial.Point, trial.Failure)
+	} else {
+		l.addFinalist(job.Trial)
+		if job.Tier != cache.Measured && l.recorder.MayBeStale(l.target.Target) {
+			l.replayed[trial.Point.Hash()] = true
+		}
+	}
+	storeErr := l.recorder.AddTrial(l.target.Name, *trial, job.Tier, job.Took)
+	l.result.Counts.Count(job.Tier, trial.Failure != nil)
+	l.progress.report(l.event(trial), job)
+	return cmp.Or(failureErr, storeErr)
+}
+
+// addRepeat takes a job whose point the search has tried before.
+func (l *trialLog) addRepeat(job *pipeline.Job) {
+	l.result.Counts.Count(job.Tier, job.Trial.Failure != nil)
+	l.progress.report(l.event(nil), job)
+}
+
+// reportState sends an event that is about no proposal.
+func (l *trialLog) reportState() { l.progress.report(l.event(nil), nil) }
+
+func (l *trialLog) event(trial *eval.Trial) Event {
+	event := Event{Target: l.target.Name, Trial: trial, Trials: l.result.Trials, Spent: l.spent, Stop: l.result.Stop}
+	event.Baseline = math.NaN()
+	if l.target.baseline != nil {
+		event.Baseline = l.target.baseline.Objective
+	}
+	event.Best = event.Baseline
+	if l.bestCost() < l.target.costToBeat() {
+		event.Best = l.target.scorer.Value(l.bestCost())
+	}
+	return event
+}
+
+// addFinalist keeps a trial if it is among the best. The earlier of two equals stays ahead.
+func (l *trialLog) addFinalist(t pipeline.Trial) {
+	hasItsCode := func(finalist pipeline.Trial) bool { return finalist.Code == t.Code }
+	if !t.Code.IsZero() && slices.ContainsFunc(l.finalists, hasItsCode) {
+		return
+	}
+	place := len(l.finalists)
+	for place > 0 && t.Cost < l.finalists[place-1].Cost {
+		place--
+	}
+	l.finalists = slices.Insert(l.finalists, place, t)
+	l.finalists = l.finalists[:min(len(l.finalists), maxFinalists)]
+	if l.timer != nil {
+		l.timer.NoteCost(t.Cost)
+	}
+}
+
+// bestCost is +Inf until a trial succeeds.
+func (l *trialLog) bestCost() float64 {
+	if len(l.finalists) == 0 {
+		return math.Inf(1)
+	}
+	return l.finalists[0].Cost
+}
+
+func (l *trialLog) isAtGoal() bool { return l.bestCost() <= l.target.goalCost }
