@@ -232,7 +232,8 @@ func (c *makeCheck) probeInFull(values map[string]core.Value) (*probe, error) {
 
 // probe returns nil and no error if the point fails.
 func (c *makeCheck) probe(values map[string]core.Value, env []string) (*probe, error) {
-	if err := overtime.AskForOptional(probeTimeouts * c.setup.Timeout); err != nil {
+	const work = "the check that make follows each parameter"
+	if err := overtime.AskForOptional(probeTimeouts*c.setup.Timeout, work); err != nil {
 		return nil, err
 	}
 	before := c.stamps(c.places())

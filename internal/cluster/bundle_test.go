@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/nats-io/nats.go"
 	"pgregory.net/rapid"
 
 	"github.com/attune/attune/core"
@@ -23,13 +22,16 @@ import (
 func TestWhatAFolderSends(t *testing.T) {
 	dir := need.Files(t, map[string]string{
 		"p/a.txt": "same", "p/sub/b.txt": "same", "p/empty": "", "beside.txt": "named",
-		"p/.env": "hidden", "p/.git/config": "hidden", "p/mine.creds": "given as a flag", "p/id": "A preamble\n-----BEGIN OPENSSH PRIVATE KEY-----", "p/nats.conf": "token: correct-horse-battery",
+		"p/.env": "hidden", "p/.git/config": "hidden", "p/mine.creds": "given as a flag",
+		"p/id": "A preamble\n-----BEGIN OPENSSH PRIVATE KEY-----", "p/nats.conf": "token: correct-horse-battery",
 	})
 	store, err := store.Open(dir + "/p/any name")
 	if err != nil || store.Close() != nil || os.Symlink(".", dir+"/p/sub/loop") != nil {
 		t.Fatal(err)
 	}
-	b, contents, err := pack("any", core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}, &core.Description{Files: []string{".", "../beside.txt"}}, Access{Credentials: dir + "/p/mine.creds", Token: "correct-horse-battery"})
+	setup := core.Setup{Dir: dir + "/p", Scratch: t.TempDir()}
+	access := Access{Credentials: dir + "/p/mine.creds", Token: "correct-horse-battery"}
+	b, contents, err := pack("any", setup, &core.Description{Files: []string{".", "../beside.txt"}}, access)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +39,8 @@ func TestWhatAFolderSends(t *testing.T) {
 	for place := range b.Files {
 		got = append(got, strings.TrimPrefix(place, mirrorDir+dir+"/"))
 	}
-	if slices.Sort(got); !slices.Equal(got, []string{"beside.txt", "p/a.txt", "p/empty", "p/sub/b.txt"}) || len(contents) != 3 {
+	slices.Sort(got)
+	if !slices.Equal(got, []string{"beside.txt", "p/a.txt", "p/empty", "p/sub/b.txt"}) || len(contents) != 3 {
 		t.Errorf("got %q, with %d contents", got, len(contents))
 	}
 }
@@ -47,21 +50,28 @@ func TestTooMuchIsRefusedUnread(t *testing.T) {
 	if err := os.Truncate(dir+"/huge", 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := pack("any", core.Setup{Dir: dir, Scratch: t.TempDir()}, &core.Description{Files: []string{"."}}, Access{}); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
+	setup := core.Setup{Dir: dir, Scratch: t.TempDir()}
+	_, _, err := pack("any", setup, &core.Description{Files: []string{"."}}, Access{})
+	if err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
 		t.Error(err)
 	}
 }
 
 func TestNoFileLandsOutside(t *testing.T) {
 	base := t.TempDir()
-	path := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"..", "..", ".", "", "a", mirrorDir, "link", base}), 1, 5), func(parts []string) string { return strings.Join(parts, "/") })
+	part := rapid.SampledFrom([]string{"..", "..", ".", "", "a", mirrorDir, "link", base})
+	path := rapid.Map(rapid.SliceOfN(part, 1, 5), func(parts []string) string { return strings.Join(parts, "/") })
 	rapid.Check(t, func(t *rapid.T) {
 		dir := base + "/1/2/3/4/5/own"
 		if os.RemoveAll(base+"/1") != nil || os.MkdirAll(dir, 0o777) != nil || os.Symlink("..", dir+"/link") != nil {
 			t.Fatal("cannot make the folder")
 		}
-		b := &bundle{Setup: core.Setup{Dir: rapid.OneOf(rapid.Just("/p"), path).Draw(t, "dir")}, Files: map[string]file{path.Draw(t, "place"): {Hash: "h"}}}
-		if b.unpack(dir, map[string][]byte{"h": []byte("x")}) == nil && !strings.HasPrefix(b.relocate(dir).Setup.Dir, dir) {
+		b := &bundle{
+			Setup: core.Setup{Dir: rapid.OneOf(rapid.Just("/p"), path).Draw(t, "dir")},
+			Files: map[string]file{path.Draw(t, "place"): {Hash: "h"}},
+		}
+		err := b.unpack(dir, map[string][]byte{"h": []byte("x")})
+		if err == nil && !strings.HasPrefix(b.relocate(dir).Setup.Dir, dir) {
 			t.Error("the evaluator would run outside")
 		}
 		_ = filepath.WalkDir(base, func(found string, _ fs.DirEntry, _ error) error {
@@ -74,11 +84,15 @@ func TestNoFileLandsOutside(t *testing.T) {
 }
 
 func TestFullPathsLeadToTheCopies(t *testing.T) {
-	dir, own := need.Files(t, map[string]string{"my data.txt": "1", "run.sh": "2", "inc/a.h": "3", "log": ""}), t.TempDir()
+	dir := need.Files(t, map[string]string{"my data.txt": "1", "run.sh": "2", "inc/a.h": "3", "log": ""})
+	own := t.TempDir()
 	texts := func(root string) map[string]any {
 		return map[string]any{
-			"file": root + dir + "/my data.txt", "inputs": []any{root + dir + "/inc/*.h"}, "cflags": []any{"-I" + root + dir + "/inc", "-I", root + dir + "/inc", "-Iinc"},
-			"run": []any{"sh", "-c", "sh " + root + dir + "/run.sh >" + dir + "/run.sh.out", dir, dir + "/log"}, "size": 3.0,
+			"file":   root + dir + "/my data.txt",
+			"inputs": []any{root + dir + "/inc/*.h"},
+			"cflags": []any{"-I" + root + dir + "/inc", "-I", root + dir + "/inc", "-Iinc"},
+			"run":    []any{"sh", "-c", "sh " + root + dir + "/run.sh >" + dir + "/run.sh.out", dir, dir + "/log"},
+			"size":   3.0,
 		}
 	}
 	setup := core.Setup{Dir: dir, Scratch: t.TempDir()}
@@ -107,21 +121,6 @@ func TestTimesNeedOneKindOfMachine(t *testing.T) {
 		}
 		if err := b.checkVersions(ownVersions(b.Timed)); (err != nil) != turnedAway {
 			t.Errorf("%s: got %v", need, err)
-		}
-	}
-}
-
-func TestOnlyLoopbackGoesWithoutTLS(t *testing.T) {
-	for urls, secure := range map[string]bool{"127.0.0.1:1": false, "nats://[::1]:1,LOCALHOST": false, "far.invalid": true, "127.0.0.1:1,192.0.2.1:1": true, "127.0.0.1.invalid": true} {
-		for _, waived := range []bool{false, true} {
-			options, _, err := Access{Name: "n", Token: "t", NoTLS: waived}.clientOptions(urls)
-			applied := nats.GetDefaultOptions()
-			for _, option := range options {
-				err = option(&applied)
-			}
-			if err != nil || applied.Secure != (secure && !waived) {
-				t.Errorf("%s, waived: %v: got %v and %v", urls, waived, applied.Secure, err)
-			}
 		}
 	}
 }

@@ -16,7 +16,8 @@ import (
 // With the argument "serve", this program calls [plugins.ServeEvaluator] for an evaluator
 // that crashes on demand.
 func ExampleHost() {
-	h, err := host.New([]string{os.Args[0], "serve"}, core.Setup{Timeout: time.Minute, Memory: 1e9}, hclog.NewNullLogger())
+	setup := core.Setup{Timeout: time.Minute, Memory: 1e9}
+	h, err := host.New([]string{os.Args[0], "serve"}, setup, hclog.NewNullLogger())
 	if err != nil {
 		log.Fatal(err)
 	}

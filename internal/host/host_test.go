@@ -35,7 +35,8 @@ func TestMain(m *testing.M) {
 			return &hostile{dir: setup.Dir}, setup.Decode(&struct{}{})
 		})
 	case "host":
-		h, err := host.New([]string{os.Args[0], "serve"}, core.Setup{Dir: ".", Timeout: time.Hour, Memory: 1e9}, hclog.NewNullLogger())
+		setup := core.Setup{Dir: ".", Timeout: time.Hour, Memory: 1e9}
+		h, err := host.New([]string{os.Args[0], "serve"}, setup, hclog.NewNullLogger())
 		if err == nil {
 			_, err = h.NewEvaluator().Build(context.Background(), core.Request{Target: "hang"})
 		}
@@ -68,7 +69,8 @@ func (h *hostile) Build(ctx context.Context, request core.Request) (*core.Build,
 		if err := child.Start(); err != nil {
 			return nil, err
 		}
-		if err := os.WriteFile(filepath.Join(h.dir, "pids"), fmt.Appendln(nil, os.Getpid(), child.Process.Pid), 0o666); err != nil {
+		pids := fmt.Appendln(nil, os.Getpid(), child.Process.Pid)
+		if err := os.WriteFile(filepath.Join(h.dir, "pids"), pids, 0o666); err != nil {
 			return nil, err
 		}
 		switch request.Target {
@@ -196,7 +198,8 @@ func TestKilledHostLeavesNothing(t *testing.T) {
 
 func TestCallsCrossUnchanged(t *testing.T) {
 	// The socket's path has a limit of about 100 bytes, and messages one of 4 MB.
-	t.Setenv("TMPDIR", filepath.Join(need.Files(t, map[string]string{strings.Repeat("long", 30) + "/f": ""}), strings.Repeat("long", 30)))
+	long := strings.Repeat("long", 30)
+	t.Setenv("TMPDIR", filepath.Join(need.Files(t, map[string]string{long + "/f": ""}), long))
 	evaluator, local := quietEvaluator(t), new(toy.Compiler)
 	request := core.Request{Point: core.Point{
 		Sequence: []string{"halve", "halve", "trim"}, Params: map[string]core.Value{"pad": {Int: 4}},
@@ -224,7 +227,11 @@ func TestCallsCrossUnchanged(t *testing.T) {
 
 func TestLimitsAreInTheFingerprint(t *testing.T) {
 	seen := map[core.Hash]bool{}
-	for _, setup := range []core.Setup{{Timeout: time.Minute, Memory: 1e9}, {Timeout: time.Hour, Memory: 1e9}, {Timeout: time.Minute, Memory: 2e9}} {
+	for _, setup := range []core.Setup{
+		{Timeout: time.Minute, Memory: 1e9},
+		{Timeout: time.Hour, Memory: 1e9},
+		{Timeout: time.Minute, Memory: 2e9},
+	} {
 		description, err := newEvaluator(t, setup, hclog.NewNullLogger()).Describe(t.Context())
 		if err != nil {
 			t.Fatal(err)

@@ -27,7 +27,7 @@ func (e *Evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	callsBefore := h.tracer.Calls()
 	metrics, err := e.measureIn(ctx, e.main, request)
 	e.untracedIsCold = true
-	if h.external && h.tracer.Calls() > callsBefore && !h.tracer.Hindered() {
+	if h.external && h.tracer.Calls() > callsBefore && !h.tracer.Disabled() {
 		h.tracingSlows.Store(true)
 		if request.Timing && err == nil {
 			return e.measureUntraced(ctx, request)

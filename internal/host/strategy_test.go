@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -36,15 +37,18 @@ func BenchmarkStrategy(b *testing.B) {
 		b.Fatal(err)
 	}
 	for _, batch := range []string{"1", "256"} {
-		options, local := core.Settings{"batch": []byte(batch)}, &sampler{}
-		served, err := host.StartStrategy(b.Context(), path, options, host.DefaultStrategyTimeout, hclog.NewNullLogger())
+		options := core.Settings{"batch": []byte(batch)}
+		local := &sampler{}
+		served, err := host.StartStrategy(b.Context(), path, options, time.Minute, hclog.NewNullLogger())
 		if err != nil || settings.Configure(local, options) != nil {
 			b.Fatal(err)
 		}
 		defer served.Close()
-		for _, c := range []search.NamedStrategy{{Name: "in process", Strategy: local}, {Name: "plugin", Strategy: served}} {
+		both := []search.NamedStrategy{{Name: "in process", Strategy: local}, {Name: "plugin", Strategy: served}}
+		for _, c := range both {
 			b.Run("batch "+batch+"/"+c.Name, func(b *testing.B) {
-				if result, err := core.Tune(b.Context(), toy.Bowl(6, 100).Config(c.Strategy, b.N)); err != nil || result.Targets[0].Trials != b.N {
+				result, err := core.Tune(b.Context(), toy.Bowl(6, 100).Config(c.Strategy, b.N))
+				if err != nil || result.Targets[0].Trials != b.N {
 					b.Fatal(result, err)
 				}
 				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "trials/s")

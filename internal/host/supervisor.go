@@ -60,10 +60,10 @@ func (s *supervisor) start(ctx context.Context) (err error) {
 	if s.excludes != nil && h.serial.Load() {
 		s.excludes.stopWhenIdle()
 	}
-	traced := s.traceable && !h.tracer.Hindered()
+	traced := s.traceable && !h.tracer.Disabled()
 	s.process, err = h.startProcess(ctx, traced)
 	s.usage.Processes++
-	if traced && h.tracer.Hindered() {
+	if traced && h.tracer.Disabled() {
 		s.stop()
 		return s.start(ctx)
 	}
@@ -114,15 +114,17 @@ func (s *supervisor) run(ctx context.Context, timeout time.Duration, do rpc) err
 		timedOut := failed && failure.Cause == core.CauseTimeout
 		lostProcess := failed && s.process == nil
 
-		if lostProcess && overtime.WasOptional(h.setup.Scratch, p.group.Leader) {
-			h.log.Warn("gave up the check that make follows each parameter: " + failure.Message)
-			continue
+		if lostProcess {
+			if work := overtime.OptionalWork(h.setup.Scratch, p.group.Leader); work != "" {
+				h.log.Warn("gave up " + work + ": " + failure.Message)
+				continue
+			}
 		}
 		tracingDelay := time.Duration(h.tracer.Calls()-callsBefore) * trace.Delay
 		if p.traced && timedOut && timeout > 0 && tracingDelay > timeout/20 {
-			h.tracer.Hinder("a trial used files too often to be watched within its timeout")
+			h.tracer.Disable("a trial used files too often to be watched within its timeout")
 		}
-		if p.traced && h.tracer.Hindered() {
+		if p.traced && h.tracer.Disabled() {
 			// The result may be the fault of tracing. The next process is not traced.
 			s.stop()
 			continue

@@ -1,6 +1,6 @@
 // Package overtime lets an evaluator keep work that is no part of a trial from counting against
 // the trial's timeout. It tells its host through a file in the scratch folder, whose time of
-// modification is the new deadline.
+// modification is the new deadline, and whose text names the work if a trial can do without it.
 package overtime
 
 import (
@@ -13,9 +13,6 @@ import (
 // ScratchEnv is the variable in which an evaluator finds its host's scratch folder.
 const ScratchEnv = "ATTUNE_SCRATCH"
 
-// optional is the text of the file during work that a trial can do without.
-const optional = "optional"
-
 func path(scratch string, pid int) string {
 	return filepath.Join(scratch, "overtime-"+strconv.Itoa(pid))
 }
@@ -24,8 +21,8 @@ func path(scratch string, pid int) string {
 func Ask(d time.Duration) error { return ask(d, "") }
 
 // AskForOptional is like [Ask]. If the time runs out before the next request, the host makes the
-// call again in a new process, which must then leave that work out.
-func AskForOptional(d time.Duration) error { return ask(d, optional) }
+// call again in a new process, which must then leave that work out. The host's warning names the work.
+func AskForOptional(d time.Duration, work string) error { return ask(d, work) }
 
 func ask(d time.Duration, text string) error {
 	scratch := os.Getenv(ScratchEnv)
@@ -51,8 +48,8 @@ func IsRunning(scratch string, pid int) bool {
 	return err == nil && time.Now().Before(info.ModTime())
 }
 
-// WasOptional reports whether a process last asked for time with [AskForOptional].
-func WasOptional(scratch string, pid int) bool {
+// OptionalWork returns the work that a process named, if it last asked with [AskForOptional], or else "".
+func OptionalWork(scratch string, pid int) string {
 	text, _ := os.ReadFile(path(scratch, pid)) // Most processes never ask.
-	return string(text) == optional
+	return string(text)
 }

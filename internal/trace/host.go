@@ -65,7 +65,7 @@ func (t *Tracer) Close() {
 
 // Offer lets a built-in evaluator use [Start], and reports whether it can. The command's Env must be set.
 func (t *Tracer) Offer(cmd *exec.Cmd) bool {
-	if t.offered == nil || t.Hindered() {
+	if t.offered == nil || t.Disabled() {
 		return false
 	}
 	const firstExtraFile = 3

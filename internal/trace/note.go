@@ -25,7 +25,7 @@ type call struct {
 func (t *Tracer) note(n *notification) {
 	c := &call{n, t}
 	if n.arch != ownArch {
-		c.hinder("is for another architecture") // Every call of it would be stopped.
+		c.disableTracing("is for another architecture") // Every call of it would be stopped.
 		return
 	}
 	if n.number == unix.SYS_RT_SIGACTION {
@@ -47,9 +47,9 @@ func (c *call) unknown(what string) {
 	c.tracer.log.Unknown(fmt.Sprintf("the program %s %s", bytes.TrimSpace(name), what))
 }
 
-func (c *call) hinder(what string) {
+func (c *call) disableTracing(what string) {
 	c.unknown(what)
-	c.tracer.hindered.Store(true)
+	c.tracer.disabled.Store(true)
 }
 
 func (c *call) open(folder, name int, flags uint64) {
@@ -102,7 +102,7 @@ func (c *call) execute(folder, name int) {
 	// The kernel opens a script's interpreter with no further call.
 	c.note(inputs.Read, interpreterOf(path))
 	if os.Geteuid() != 0 && gainsPrivileges(path) {
-		c.hinder("starts " + filepath.Base(path) + ", which needs privileges")
+		c.disableTracing("starts " + filepath.Base(path) + ", which needs privileges")
 	}
 }
 

@@ -37,6 +37,6 @@ func (c *call) restartAfterChildren() {
 	local := []unix.Iovec{{Base: &data[0], Len: uint64(len(data))}}
 	remote := []unix.RemoteIovec{{Base: uintptr(c.args[1] + flagsOffset), Len: len(data)}}
 	if _, err := unix.ProcessVMWritev(int(c.thread), local, remote, 0); err != nil && err != unix.ESRCH {
-		c.hinder("has a signal handler that would break off its calls")
+		c.disableTracing("has a signal handler that would break off its calls")
 	}
 }

@@ -26,8 +26,8 @@ import (
 type Tracer struct {
 	log   *inputs.Log
 	calls atomic.Int64
-	// hindered is set once a program has been met that must not be traced.
-	hindered atomic.Bool
+	// disabled is set once a program has been met that must not be traced.
+	disabled atomic.Bool
 	system
 }
 
@@ -37,16 +37,16 @@ func (t *Tracer) Calls() int64 { return t.calls.Load() }
 // Delay is about what tracing adds to one system call.
 const Delay = 20 * time.Microsecond
 
-// Hinder gives up tracing, for a reason that goes into the log.
-func (t *Tracer) Hinder(why string) {
+// Disable gives up tracing, for a reason that goes into the log.
+func (t *Tracer) Disable(why string) {
 	t.log.Unknown(why)
-	t.hindered.Store(true)
+	t.disabled.Store(true)
 }
 
-// Hindered reports whether a program has been met that does not work as usual while it is
+// Disabled reports whether a program has been met that does not work as usual while it is
 // traced, such as sudo. Evaluators that start from now on are not traced, and the others
 // should be replaced.
-func (t *Tracer) Hindered() bool { return t.hindered.Load() }
+func (t *Tracer) Disabled() bool { return t.disabled.Load() }
 
 // CannotStart is the exit status of a wrapped command whose program could not be started.
 const CannotStart = 126

@@ -30,7 +30,7 @@ class Setup:
     space: Space
     """[space] and the [[param]] tables."""
     scratch: Path
-    """A folder that the run's workers share, and that is removed after it."""
+    """A folder that the run's evaluators share, and that is removed after it."""
     targets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The settings of each [[target]], by name. If there are any, describe exactly those."""
 
@@ -57,7 +57,7 @@ class Description:
     """The metrics that differ from run to run."""
     tools: str = ""
     serial: bool = False
-    """Two workers would get in each other's way."""
+    """Two evaluators would get in each other's way."""
     files: Sequence[str] = ()
     """What a worker on another machine needs copies of, beside the plugin and its inputs."""
     versions: Mapping[str, str] = field(default_factory=dict)
