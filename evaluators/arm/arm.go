@@ -33,7 +33,8 @@ const NoCycles = "none"
 
 // CheckModel returns an error unless a name is empty, or that of a cycle model.
 func CheckModel(name string) error {
-	if names := append(slices.Sorted(maps.Keys(timing.Models)), NoCycles); name != "" && !slices.Contains(names, strings.ToLower(name)) {
+	names := append(slices.Sorted(maps.Keys(timing.Models)), NoCycles)
+	if name != "" && !slices.Contains(names, strings.ToLower(name)) {
 		return fmt.Errorf("there is no cycle model %q; choose among %s", name, strings.Join(names, ", "))
 	}
 	return nil
@@ -65,8 +66,13 @@ func Load(elf []byte, o Options) (*Machine, error) {
 	if err := cmp.Or(CheckModel(o.Model), err); err != nil {
 		return nil, err
 	}
-	m := &Machine{Model: cmp.Or(strings.ToLower(o.Model), []string{"sa-110", "cortex-m4"}[im.Entry&1]), image: im}
-	if m.engine, err = engine.New(im, timing.Models[m.Model], min(cmp.Or(o.Memory, DefaultMemory), 1<<32)); err != nil {
+	usual := "sa-110"
+	if startsInThumb := im.Entry&1 == 1; startsInThumb {
+		usual = "cortex-m4"
+	}
+	m := &Machine{Model: cmp.Or(strings.ToLower(o.Model), usual), image: im}
+	m.engine, err = engine.New(im, timing.Models[m.Model], min(cmp.Or(o.Memory, DefaultMemory), 1<<32))
+	if err != nil {
 		return nil, err
 	}
 	m.engine.Branches = o.Branches
@@ -108,14 +114,22 @@ type Result struct {
 // a [*core.Failure] with the address, the function and the instruction, and there is a
 // result as well, which counts to the end of that instruction's block.
 func (m *Machine) Run(ctx context.Context, in Input) (*Result, error) {
-	e, limit := m.engine, cmp.Or(in.MaxInstructions, DefaultInstructions)
+	e := m.engine
+	limit := cmp.Or(in.MaxInstructions, DefaultInstructions)
 	if err := e.Reset(); err != nil {
 		return nil, err
 	}
 	room := min(cmp.Or(in.MaxOutput, DefaultOutput), 1<<62)
 	host := &semihost.Host{
-		Core: &e.Core, Heap: e.Heap, Stack: e.Stack, Args: in.Args, Files: in.Files, Room: int64(room),
-		Stdin: cmp.Or[io.Reader](in.Stdin, strings.NewReader("")), Stdout: cmp.Or(in.Stdout, io.Discard), Stderr: cmp.Or(in.Stderr, io.Discard),
+		Core:   &e.Core,
+		Heap:   e.Heap,
+		Stack:  e.Stack,
+		Args:   in.Args,
+		Files:  in.Files,
+		Room:   int64(room),
+		Stdin:  cmp.Or[io.Reader](in.Stdin, strings.NewReader("")),
+		Stdout: cmp.Or(in.Stdout, io.Discard),
+		Stderr: cmp.Or(in.Stderr, io.Discard),
 	}
 	err := e.Run(ctx, limit, host.Serve)
 	result := &Result{Status: host.Status, Files: host.Written(), Missing: host.Missing}
@@ -123,20 +137,24 @@ func (m *Machine) Run(ctx context.Context, in Input) (*Result, error) {
 	stop, stopped := errors.AsType[*engine.Stop](err)
 	if err == nil {
 		return result, nil
-	} else if !stopped {
+	}
+	if !stopped {
 		return nil, fmt.Errorf("it was still running in %s: %w", m.image.FunctionAt(e.Next).Name, err)
 	}
 	failure := &core.Failure{Cause: core.CauseRun, Message: stop.Error()}
 	switch below := e.Heap - e.R[isa.SP]; {
 	case errors.Is(stop.Cause, engine.ErrInstructions):
-		failure.Cause, failure.Message = core.CauseTimeout, fmt.Sprintf("%v, %d", stop, limit)
+		failure.Cause = core.CauseTimeout
+		failure.Message = fmt.Sprintf("%v, %d", stop, limit)
 	case errors.Is(stop.Cause, semihost.ErrOutput):
-		failure.Cause, failure.Message = core.CauseOutput, fmt.Sprintf("%v, %d bytes", stop, room)
+		failure.Cause = core.CauseOutput
+		failure.Message = fmt.Sprintf("%v, %d bytes", stop, room)
 	case int32(below) > 0:
 		failure.Message += "; its stack has overflowed"
 	}
 	if at := stop.At; at != nil {
-		failure.Message = fmt.Sprintf("at %#x in %s, %v: %s", at.Address, m.image.FunctionAt(at.Address).Name, at, failure.Message)
+		function := m.image.FunctionAt(at.Address).Name
+		failure.Message = fmt.Sprintf("at %#x in %s, %v: %s", at.Address, function, at, failure.Message)
 	}
 	return result, failure
 }

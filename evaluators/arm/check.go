@@ -26,8 +26,11 @@ const (
 
 	// A candidate is taken to hang after hangFactor times the baseline's instructions,
 	// and hangSlack more.
-	hangFactor, hangSlack = 20, 1_000_000
-	maxChecked            = 32 << 20
+	hangFactor = 20
+	hangSlack  = 1_000_000
+
+	// maxChecked is the most output that a checked program may give.
+	maxChecked = 32 << 20
 )
 
 // Metrics names what a [Check] measures. The own ones leave out the toolchain's library.
@@ -75,7 +78,8 @@ func NewCheck(dir, model string, args []string, stdin string, inputs []string) (
 // Fingerprint covers all that a program sees, and what it must do.
 func (c *Check) Fingerprint() core.Hash {
 	want := cmp.Or(c.Baseline, &Outcome{})
-	texts := [][]byte{fmt.Appendf(nil, "%d %q %q %d %v %d", Revision, c.Model, c.Args, want.Status, want.Files, c.Limit()), c.Stdin, want.Stdout}
+	scalars := fmt.Appendf(nil, "%d %q %q %d %v %d", Revision, c.Model, c.Args, want.Status, want.Files, c.Limit())
+	texts := [][]byte{scalars, c.Stdin, want.Stdout}
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		if !filepath.IsAbs(name) {
 			texts = append(texts, []byte(name), c.Files[name])
@@ -115,8 +119,17 @@ func (c *Check) Run(ctx context.Context, elf []byte) (*Outcome, error) {
 
 // RunLoaded runs the program of a machine.
 func (c *Check) RunLoaded(ctx context.Context, m *Machine) (*Outcome, error) {
-	stdout, stderr := &bytes.Buffer{}, &proc.Tail{Size: 2000}
-	in := Input{Args: append([]string{"program"}, c.Args...), Stdin: bytes.NewReader(c.Stdin), Stdout: stdout, Stderr: stderr, Files: c.Files, MaxOutput: maxChecked, MaxInstructions: c.Limit()}
+	stdout := &bytes.Buffer{}
+	stderr := &proc.Tail{Size: 2000}
+	in := Input{
+		Args:            append([]string{"program"}, c.Args...),
+		Stdin:           bytes.NewReader(c.Stdin),
+		Stdout:          stdout,
+		Stderr:          stderr,
+		Files:           c.Files,
+		MaxOutput:       maxChecked,
+		MaxInstructions: c.Limit(),
+	}
 	result, err := m.Run(ctx, in)
 	if failure, ok := errors.AsType[*core.Failure](err); ok {
 		failure.Output = stderr.String()
@@ -126,31 +139,46 @@ func (c *Check) RunLoaded(ctx context.Context, m *Machine) (*Outcome, error) {
 	}
 	profile := m.Profile()
 	own := profile.Own
-	o := &Outcome{Stdout: stdout.Bytes(), Stderr: stderr.String(), Status: result.Status, Files: map[string]core.Hash{}, Size: m.image.Size, Profile: profile, Metrics: core.Metrics{}}
+	o := &Outcome{
+		Stdout:  stdout.Bytes(),
+		Stderr:  stderr.String(),
+		Status:  result.Status,
+		Files:   map[string]core.Hash{},
+		Size:    m.image.Size,
+		Profile: profile,
+		Metrics: core.Metrics{},
+	}
 	for i, count := range []uint64{result.Instructions, result.Cycles, own.Instructions, own.Cycles} {
 		o.Metrics[Metrics[i]] = float64(count)
 	}
 	for name, content := range result.Files {
 		o.Files[name] = core.HashOf(content)
 	}
-	if failure := c.judge(o, result.Missing); failure != nil {
+	var failure *core.Failure
+	if c.Baseline == nil {
+		failure = c.checkBaseline(o, result.Missing)
+	} else {
+		failure = o.compareWith(c.Baseline)
+	}
+	if failure != nil {
 		return nil, failure
 	}
 	return o, nil
 }
 
-func (c *Check) judge(o *Outcome, missing string) *core.Failure {
-	want := c.Baseline
-	if want == nil {
-		// A program that does not get to its work would pass any candidate.
-		message := fmt.Sprintf("the program only ended with exit status %d", o.Status)
-		if info, err := os.Stat(paths.Within(c.Dir, missing)); err == nil && !info.IsDir() {
-			message = fmt.Sprintf("the program looked for %q, which it sees only if inputs names it", missing)
-		} else if o.Status == 0 || len(o.Stdout) > 0 {
-			return nil
-		}
-		return &core.Failure{Cause: core.CauseRun, Message: message, Output: o.Stderr}
+// checkBaseline refuses a program that does not get to its work, since it would pass any candidate.
+// missing is a file that it looked for in vain.
+func (c *Check) checkBaseline(o *Outcome, missing string) *core.Failure {
+	message := fmt.Sprintf("the program only ended with exit status %d", o.Status)
+	if info, err := os.Stat(paths.Within(c.Dir, missing)); err == nil && !info.IsDir() {
+		message = fmt.Sprintf("the program looked for %q, which it sees only if inputs names it", missing)
+	} else if o.Status == 0 || len(o.Stdout) > 0 {
+		return nil
 	}
+	return &core.Failure{Cause: core.CauseRun, Message: message, Output: o.Stderr}
+}
+
+func (o *Outcome) compareWith(want *Outcome) *core.Failure {
 	var other string
 	for _, name := range slices.Sorted(maps.Keys(o.Files)) {
 		if o.Files[name] != want.Files[name] {

@@ -37,7 +37,8 @@ type Block struct {
 }
 
 func (c *Counts) add(count engine.Count) {
-	c.Instructions, c.Cycles = c.Instructions+count.Runs, c.Cycles+count.Cycles
+	c.Instructions += count.Runs
+	c.Cycles += count.Cycles
 }
 
 // Profile returns that of the last run.
@@ -46,7 +47,11 @@ func (m *Machine) Profile() *Profile {
 	var f *Function
 	for _, count := range m.engine.Counts() {
 		if symbol := m.image.FunctionAt(count.Address); f == nil || f.Address != symbol.Start {
-			p.Functions = append(p.Functions, Function{Name: symbol.Name, Address: symbol.Start, Library: sources.InLibrary(symbol)})
+			p.Functions = append(p.Functions, Function{
+				Name:    symbol.Name,
+				Address: symbol.Start,
+				Library: sources.InLibrary(symbol),
+			})
 			f = &p.Functions[len(p.Functions)-1]
 		}
 		if count.Leads || f.Blocks == nil {
@@ -54,7 +59,8 @@ func (m *Machine) Profile() *Profile {
 		}
 		f.Blocks[len(f.Blocks)-1].add(count)
 		f.Blocks[len(f.Blocks)-1].Taken = count.Taken
-		if f.add(count); f.Library {
+		f.add(count)
+		if f.Library {
 			p.Library.add(count)
 		} else {
 			p.Own.add(count)
@@ -67,24 +73,44 @@ func (m *Machine) Profile() *Profile {
 func (m *Machine) WritePprof(w io.Writer, name string) error {
 	p := &profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "instructions", Unit: "count"}, {Type: "cycles", Unit: "count"}},
-		Mapping:    []*profile.Mapping{{ID: 1, Limit: 1 << 32, File: name, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}},
+		Mapping: []*profile.Mapping{
+			{ID: 1, Limit: 1 << 32, File: name, HasFunctions: true, HasFilenames: true, HasLineNumbers: true},
+		},
 	}
 	if m.Model == NoCycles {
 		p.DefaultSampleType = "instructions"
 	}
-	sources, functions := m.image.Sources(), map[[2]string]*profile.Function{}
+	sources := m.image.Sources()
+	functions := map[[2]string]*profile.Function{}
 	for i, count := range m.engine.Counts() {
 		symbol := m.image.FunctionAt(count.Address)
 		file, line := sources.Line(count.Address)
 		key := [2]string{symbol.Name, file}
 		if functions[key] == nil {
-			functions[key] = &profile.Function{ID: uint64(len(functions) + 1), Name: symbol.Name, SystemName: symbol.Name, Filename: file}
+			functions[key] = &profile.Function{
+				ID:         uint64(len(functions) + 1),
+				Name:       symbol.Name,
+				SystemName: symbol.Name,
+				Filename:   file,
+			}
 			p.Function = append(p.Function, functions[key])
 		}
-		at := &profile.Location{ID: uint64(i + 1), Mapping: p.Mapping[0], Address: uint64(count.Address), Line: []profile.Line{{Function: functions[key], Line: int64(line)}}}
-		code := map[bool]string{false: "own", true: "library"}[sources.InLibrary(symbol)]
+		at := &profile.Location{
+			ID:      uint64(i + 1),
+			Mapping: p.Mapping[0],
+			Address: uint64(count.Address),
+			Line:    []profile.Line{{Function: functions[key], Line: int64(line)}},
+		}
+		code := "own"
+		if sources.InLibrary(symbol) {
+			code = "library"
+		}
 		p.Location = append(p.Location, at)
-		p.Sample = append(p.Sample, &profile.Sample{Location: []*profile.Location{at}, Value: []int64{int64(count.Runs), int64(count.Cycles)}, Label: map[string][]string{"code": {code}}})
+		p.Sample = append(p.Sample, &profile.Sample{
+			Location: []*profile.Location{at},
+			Value:    []int64{int64(count.Runs), int64(count.Cycles)},
+			Label:    map[string][]string{"code": {code}},
+		})
 	}
 	return p.Write(w)
 }

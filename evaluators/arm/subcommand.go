@@ -21,6 +21,7 @@ import (
 // exitFault is what a shell reports of a segmentation fault.
 const exitFault = 139
 
+// A simulation has the flags of 'attune arm'.
 type simulation struct {
 	stats, profile, save, model string
 	memory, output              string
@@ -57,12 +58,14 @@ sees the files that its arguments or --input name, and what it writes stays in m
 	flags.SetInterspersed(false)
 	flags.StringVar(&s.stats, "stats", "", "write the counts, in all, by function and by block, to this JSON `file`")
 	flags.StringVar(&s.profile, "profile", "", "write a `file` for go tool pprof")
-	flags.StringVar(&s.model, "model", "", "the cycle model: sa-110, cortex-m4 or none (default cortex-m4 if the program starts in Thumb, else sa-110)")
+	flags.StringVar(&s.model, "model", "", "the cycle model: sa-110, cortex-m4 or none "+
+		"(default cortex-m4 if the program starts in Thumb, else sa-110)")
 	flags.StringArrayVar(&s.inputs, "input", nil, "a further `file` that the program may read")
 	flags.StringVar(&s.save, "save", "", "put the files that the program wrote in this `folder`")
 	flags.Uint64Var(&s.instructions, "max-instructions", DefaultInstructions, "the limit on instructions")
 	flags.StringVar(&s.memory, "memory", humanize.IBytes(DefaultMemory), "the `size` of the heap and the stack together")
-	flags.StringVar(&s.output, "max-output", humanize.IBytes(DefaultOutput), "the limit on the `size` of all that it writes")
+	flags.StringVar(&s.output, "max-output", humanize.IBytes(DefaultOutput),
+		"the limit on the `size` of all that it writes")
 	return cmd
 }
 
@@ -71,9 +74,11 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	output, badOutput := humanize.ParseBytes(s.output)
 	if cmp.Or(badMemory, badOutput) != nil || min(memory, output, s.instructions) == 0 {
 		return 0, usage.Errorf("--memory and --max-output take a size such as 64MB, and all limits must be above 0")
-	} else if err := CheckModel(s.model); err != nil {
+	}
+	if err := CheckModel(s.model); err != nil {
 		return 0, usage.Errorf("--model: %v", err)
-	} else if s.stats == "" && s.profile == "" {
+	}
+	if s.stats == "" && s.profile == "" {
 		s.model = NoCycles
 	}
 	if err := s.checkOutputs(); err != nil {
@@ -92,7 +97,15 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	if err != nil {
 		return 0, usage.Errorf("%v", err)
 	}
-	result, err := m.Run(ctx, Input{Args: args, Files: files, MaxInstructions: s.instructions, MaxOutput: output, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	result, err := m.Run(ctx, Input{
+		Args:            args,
+		Files:           files,
+		MaxInstructions: s.instructions,
+		MaxOutput:       output,
+		Stdin:           os.Stdin,
+		Stdout:          os.Stdout,
+		Stderr:          os.Stderr,
+	})
 	if result == nil {
 		return 0, err
 	}
@@ -106,7 +119,10 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 func (s *simulation) checkOutputs() error {
 	// Like a compiler's -o, these flags replace the file that they name.
 	replaceable := func(string) bool { return true }
-	err := cmp.Or(outfile.CheckOutput("--stats", s.stats, replaceable), outfile.CheckOutput("--profile", s.profile, replaceable))
+	err := cmp.Or(
+		outfile.CheckOutput("--stats", s.stats, replaceable),
+		outfile.CheckOutput("--profile", s.profile, replaceable),
+	)
 	if err != nil || s.save == "" {
 		return err
 	}

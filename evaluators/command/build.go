@@ -17,8 +17,8 @@ import (
 // keptBuilds is enough for the finalists of a race and the baseline.
 const keptBuilds = 8
 
-// A built is a point whose program is on disk.
-type built struct {
+// An artifact is a point whose program is on disk.
+type artifact struct {
 	values map[string]core.Value
 	// program is what {program} stands for.
 	program string
@@ -33,7 +33,8 @@ func (e *evaluator) inPlace() bool {
 
 // outputs returns the files that a build in place writes, as far as is known.
 func (e *evaluator) outputs() []string {
-	if i := slices.Index(e.settings.Build, "-o"); e.Outputs == nil && e.inPlace() && i >= 0 && i+1 < len(e.settings.Build) {
+	i := slices.Index(e.settings.Build, "-o")
+	if e.Outputs == nil && e.inPlace() && i >= 0 && i+1 < len(e.settings.Build) {
 		return e.settings.Build[i+1 : i+2]
 	}
 	return e.Outputs
@@ -53,7 +54,7 @@ func (e *evaluator) program(ctx context.Context, values map[string]core.Value) (
 	return b.program, err
 }
 
-func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (b built, err error) {
+func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (b artifact, err error) {
 	s := step{key: "build", command: e.settings.Build, use: &e.makeInBuild}
 	s.probe = func(values map[string]core.Value, env []string) (string, error) {
 		b, err := e.runBuild(ctx, values, env)
@@ -61,7 +62,7 @@ func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (b 
 	}
 	err = e.doStep(ctx, s, values, func(env []string) (err error) {
 		if env == nil && e.inPlace() && !e.rebuilds {
-			b, err = e.buildWithProof(ctx, values)
+			b, err = e.buildOrDetectStale(ctx, values)
 		} else {
 			b, err = e.runBuild(ctx, values, env)
 		}
@@ -71,35 +72,35 @@ func (e *evaluator) build(ctx context.Context, values map[string]core.Value) (b 
 }
 
 // runBuild adds env to the build's environment.
-func (e *evaluator) runBuild(ctx context.Context, values map[string]core.Value, env []string) (built, error) {
+func (e *evaluator) runBuild(ctx context.Context, values map[string]core.Value, env []string) (artifact, error) {
 	if e.folder != nil {
 		e.folder.lastBuilder = e
 	}
 	for len(e.builds) == keptBuilds || len(e.builds) > 0 && e.inPlace() {
 		if err := os.RemoveAll(filepath.Dir(e.builds[0].program)); err != nil {
-			return built{}, err
+			return artifact{}, err
 		}
 		e.builds = e.builds[1:]
 	}
 	// All folders' names have one length, in case a program holds its own path.
 	e.made++
 	dir := filepath.Join(e.setup.Scratch, fmt.Sprintf("build-%08d-%010d", os.Getpid(), e.made))
-	b := built{values: values, program: filepath.Join(dir, programName)}
+	b := artifact{values: values, program: filepath.Join(dir, programName)}
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return b, err
 	}
-	ended, err := e.execute(ctx, e.expand(e.settings.Build, values, b.program), env)
+	run, err := e.execute(ctx, e.expand(e.settings.Build, values, b.program), env)
 	if err != nil {
 		return b, err
 	}
-	failure := e.limit(ended)
-	if failure == nil && ended.status != "" {
-		failure = ended.fail(core.CauseBuild, "the build ended with %s", ended.status)
+	failure := e.limitFailure(run)
+	if failure == nil && run.status != "" {
+		failure = run.fail(core.CauseBuild, "the build ended with %s", run.status)
 	}
 	if failure == nil {
 		b.files, err = e.hashFiles(values, dir)
 		if errors.Is(err, fs.ErrNotExist) {
-			failure = ended.fail(core.CauseBuild, "the build did not write its output: %v", err)
+			failure = run.fail(core.CauseBuild, "the build did not write its output: %v", err)
 		}
 	}
 	if failure != nil {
@@ -112,7 +113,7 @@ func (e *evaluator) runBuild(ctx context.Context, values map[string]core.Value, 
 }
 
 // code covers what a build wrote and how it is run. It is zero if equal programs cannot be told.
-func (e *evaluator) code(b built) core.Hash {
+func (e *evaluator) code(b artifact) core.Hash {
 	if b.files == "" || !e.Reproducible {
 		return core.Hash{}
 	}

@@ -17,17 +17,17 @@ type folder struct {
 	lastBuilder *evaluator
 }
 
-// heldFolders is by path. A second lock on one folder would wait for the first for ever.
+// lockedFolders is by path. A second lock on one folder would wait for the first for ever.
 var (
-	heldFolders = map[string]*folder{}
-	holding     sync.Mutex
+	lockedFolders   = map[string]*folder{}
+	lockedFoldersMu sync.Mutex
 )
 
-// holdFolder keeps other runs from building here until this process ends.
-func (e *evaluator) holdFolder(ctx context.Context) error {
-	holding.Lock()
-	defer holding.Unlock()
-	e.folder = heldFolders[e.setup.Dir]
+// lockFolder keeps other runs from building here until this process ends.
+func (e *evaluator) lockFolder(ctx context.Context) error {
+	lockedFoldersMu.Lock()
+	defer lockedFoldersMu.Unlock()
+	e.folder = lockedFolders[e.setup.Dir]
 	if e.folder != nil {
 		return nil
 	}
@@ -41,6 +41,6 @@ func (e *evaluator) holdFolder(ctx context.Context) error {
 		return err
 	}
 	e.folder = &folder{lock: lock}
-	heldFolders[e.setup.Dir] = e.folder
+	lockedFolders[e.setup.Dir] = e.folder
 	return nil
 }

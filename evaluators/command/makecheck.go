@@ -236,7 +236,7 @@ func (c *makeCheck) probe(values map[string]core.Value, env []string) (*probe, e
 	if err := overtime.AskForOptional(probeTimeouts*c.setup.Timeout, work); err != nil {
 		return nil, err
 	}
-	before := c.stamps(c.places())
+	before := c.fileStamps(c.watchedPaths())
 	program, err := c.step.probe(values, env)
 	if _, failed := errors.AsType[*core.Failure](err); failed {
 		return nil, nil
@@ -245,7 +245,7 @@ func (c *makeCheck) probe(values map[string]core.Value, env []string) (*probe, e
 		return nil, err
 	}
 	p := &probe{values: values, program: program, written: map[string]string{}}
-	for path, stamp := range c.stamps(c.places()) {
+	for path, stamp := range c.fileStamps(c.watchedPaths()) {
 		if stamp != before[path] && paths.IsFile(path) {
 			hash, _ := paths.Hash([]string{path}) // Files that cannot be read count as equal.
 			p.written[path] = string(hash)
@@ -258,8 +258,9 @@ func (c *makeCheck) leavesStale(name string, values map[string]core.Value, file 
 	dir, _ := filepath.EvalSymlinks(c.setup.Dir) // Without it, the message has the whole path.
 	file = strings.TrimPrefix(file, dir+"/")
 	command := shellescape.QuoteCommand(c.expand(c.step.command, values, "{program}"))
-	return setting.Errorf(c.step.key, "does not rebuild when %s changes, so points would be measured with a stale program: "+
-		"%s leaves %s as it was, though make -B changes it. make finds its files up to date whatever its "+
-		"arguments are; write make -B, clean first, or have the rule depend on a file that holds the value",
+	return setting.Errorf(c.step.key,
+		"does not rebuild when %s changes, so points would be measured with a stale program: "+
+			"%s leaves %s as it was, though make -B changes it. make finds its files up to date whatever its "+
+			"arguments are; write make -B, clean first, or have the rule depend on a file that holds the value",
 		name, command, file)
 }

@@ -27,14 +27,17 @@ func (e *evaluator) prepareSimulator(ctx context.Context) (err error) {
 			args = append(args, paths.Glob(e.setup.Dir, pattern)...)
 		}
 	}
-	if e.simulator, err = arm.NewCheck(e.setup.Dir, e.Model, args, e.Stdin, e.Inputs); err != nil {
+	e.simulator, err = arm.NewCheck(e.setup.Dir, e.Model, args, e.Stdin, e.Inputs)
+	if err != nil {
 		return err
-	} else if e.Baseline == nil {
-		return setting.Errorf("baseline", "is needed with model: its output is the one that candidates must give. Give a value for every parameter")
+	}
+	if e.Baseline == nil {
+		return setting.Errorf("baseline",
+			"is needed with model: its output is the one that candidates must give. Give a value for every parameter")
 	}
 	ctx, cancel := context.WithTimeout(ctx, e.setup.Timeout)
 	defer cancel()
-	var b built
+	var b artifact
 	if e.settings.Build != nil {
 		b, err = e.runBuild(ctx, e.Baseline, nil) // The first trial checks how the build uses make.
 	}
@@ -73,7 +76,9 @@ func (e *evaluator) simulation() []string {
 	return append(command, e.Run...)
 }
 
-func (e *evaluator) measureSimulated(ctx context.Context, values map[string]core.Value, program string) (core.Metrics, error) {
+func (e *evaluator) measureSimulated(
+	ctx context.Context, values map[string]core.Value, program string,
+) (core.Metrics, error) {
 	outcome, err := e.simulate(ctx, values, program)
 	if err != nil {
 		return nil, err

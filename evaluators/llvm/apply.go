@@ -28,7 +28,8 @@ func (e *evaluator) apply(t *target, request core.Request) (all []*appliedSource
 			return nil, err
 		}
 		a := &appliedSource{source: s, options: o.Options}
-		if a.engine, err = e.engine(s, request.Fresh); err != nil {
+		a.engine, err = e.engine(s, request.Fresh)
+		if err != nil {
 			return nil, err
 		}
 		if err := a.applySequence(o); err != nil {

@@ -24,13 +24,15 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Buil
 	t, err := e.target(request.Target)
 	if err != nil {
 		return nil, err
-	} else if request.Baseline {
+	}
+	if request.Baseline {
 		return t.baseline(), nil
 	}
 	sources, err := e.apply(t, request)
 	if err != nil {
 		return nil, err
-	} else if e.dynamic {
+	}
+	if e.dynamic {
 		return e.buildProgram(ctx, t, request, sources)
 	}
 	return buildByFunction(sources)
@@ -53,7 +55,8 @@ func buildByFunction(sources []*appliedSource) (*core.Build, error) {
 		for i, f := range a.module.Functions() {
 			if !isPart(f) {
 				continue
-			} else if named[f.Name] == nil {
+			}
+			if named[f.Name] == nil {
 				named[f.Name] = &total{name: f.Name}
 				parts = append(parts, named[f.Name])
 			}

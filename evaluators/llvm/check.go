@@ -35,7 +35,8 @@ func (e *evaluator) checkOf(p *program) cproject.Check {
 func (e *evaluator) runBaseline(ctx context.Context, p *program, log hclog.Logger) error {
 	baseline, err := e.link(ctx, p, nil)
 	if err != nil {
-		return setting.Errorf("check", "needs a whole program, but the sources do not link (libraries go in ldflags): %v", err)
+		return setting.Errorf("check",
+			"needs a whole program, but the sources do not link (libraries go in ldflags): %v", err)
 	}
 	p.Expected, err = e.checkOf(p).Expect(ctx, baseline, log)
 	return err

@@ -13,7 +13,8 @@ import (
 
 // Export gives a Makefile, and the winners file that attune cc reads.
 func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Export, error) {
-	r, file := recipe.Recipe{Tools: e.Tools}, winners.File{LLVM: e.Tools.Release}
+	r := recipe.Recipe{Tools: e.Tools}
+	file := winners.File{LLVM: e.Tools.Release}
 	for _, choice := range choices {
 		t, err := e.target(choice.Target)
 		if err != nil {
@@ -28,7 +29,8 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 			if err != nil {
 				return nil, err
 			}
-			r.Objects, file.Level = append(r.Objects, o), s.Flags.Search
+			r.Objects = append(r.Objects, o)
+			file.Level = s.Flags.Search
 			winner.Sources = append(winner.Sources, winners.Source{
 				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
 				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline,

@@ -19,10 +19,12 @@ func (e *evaluator) resolveFlags(ctx context.Context, s *source) (err error) {
 		return fmt.Errorf("it is built by %s, and this run tunes for %s", s.clang.Version, e.Tools.Version)
 	}
 	var level string
-	if f.Own, level, err = cflags.Clean(slices.Concat(s.given, s.settings.CFlags)); err != nil {
+	f.Own, level, err = cflags.Clean(slices.Concat(s.given, s.settings.CFlags))
+	if err != nil {
 		return err
 	}
-	if f.Own, err = toolchain.WithoutPrecompiled(ctx, s.Dir, f.Compiler, f.Own); err != nil {
+	f.Own, err = toolchain.WithoutPrecompiled(ctx, s.Dir, f.Compiler, f.Own)
+	if err != nil {
 		return err
 	}
 	if s.Outputs != nil {

@@ -23,7 +23,9 @@ func (e *evaluator) exportedProgram(key core.Hash) string {
 }
 
 // buildProgram makes whole objects, and links them now, while nothing is timed.
-func (e *evaluator) buildProgram(ctx context.Context, t *target, request core.Request, sources []*appliedSource) (*core.Build, error) {
+func (e *evaluator) buildProgram(
+	ctx context.Context, t *target, request core.Request, sources []*appliedSource,
+) (*core.Build, error) {
 	var whole targetTotal
 	objects := map[*source]string{}
 	for i, a := range sources {

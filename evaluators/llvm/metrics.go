@@ -36,7 +36,8 @@ func sizeMetrics(size object.Size) core.Metrics {
 func (e *evaluator) checkMetrics(p *program) error {
 	switch {
 	case p.simulated() && slices.Contains(e.setup.Needs, seconds):
-		return setting.Errorf("cflags", "are for an ARM machine, which is simulated and has no seconds; use the metric cycles")
+		return setting.Errorf("cflags",
+			"are for an ARM machine, which is simulated and has no seconds; use the metric cycles")
 	case p.simulated():
 		return nil
 	case slices.ContainsFunc(e.setup.Needs, isSimulated):

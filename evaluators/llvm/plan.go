@@ -70,7 +70,8 @@ func (e *evaluator) loadPlan(ctx context.Context, log hclog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if saved, err = json.Marshal(e.plan); err != nil {
+	saved, err = json.Marshal(e.plan)
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, saved, 0o666)
@@ -185,6 +186,9 @@ func (p *plan) nameObjects() {
 	}
 }
 
+var errNoMake = errors.New("found no make, which builds the winners. On Debian or Ubuntu, install it with:\n" +
+	"  sudo apt-get install make")
+
 // findTools takes the LLVM that the problem names, or else that of the project's compiler.
 func (e *evaluator) findTools(ctx context.Context, wanted *core.Value, sources []*source) (err error) {
 	own := slices.IndexFunc(sources, func(s *source) bool { return s.clang.Path != "" })
@@ -199,7 +203,7 @@ func (e *evaluator) findTools(ctx context.Context, wanted *core.Value, sources [
 		e.Tools, err = toolchain.Find(ctx, os.Getenv("ATTUNE_LLVM"))
 	}
 	if _, missing := exec.LookPath("make"); missing != nil {
-		err = cmp.Or(err, errors.New("found no make, which builds the winners. On Debian or Ubuntu, install it with:\n  sudo apt-get install make"))
+		err = cmp.Or(err, errNoMake)
 	}
 	return err
 }

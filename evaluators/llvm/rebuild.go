@@ -15,7 +15,9 @@ import (
 )
 
 // buildChoices builds the choices from their export, and returns the objects by source.
-func (e *evaluator) buildChoices(ctx context.Context, choices []core.Choice) (objects map[*source]string, all []core.Metrics, err error) {
+func (e *evaluator) buildChoices(
+	ctx context.Context, choices []core.Choice,
+) (objects map[*source]string, all []core.Metrics, err error) {
 	objects = map[*source]string{}
 	for _, choice := range choices {
 		t, err := e.target(choice.Target)
@@ -35,7 +37,9 @@ func (e *evaluator) buildChoices(ctx context.Context, choices []core.Choice) (ob
 }
 
 // buildTarget builds a point, or takes the baseline for nil, and adds its files to objects.
-func (e *evaluator) buildTarget(ctx context.Context, t *target, p *core.Point, objects map[*source]string) (*core.Build, error) {
+func (e *evaluator) buildTarget(
+	ctx context.Context, t *target, p *core.Point, objects map[*source]string,
+) (*core.Build, error) {
 	if p == nil {
 		for _, s := range t.sources {
 			objects[s] = s.Object

@@ -45,9 +45,11 @@ func readSettings(setup core.Setup) (*settings, error) {
 	}
 	switch {
 	case len(s.Sources) == 0 && s.Database == "":
-		return nil, setting.Errorf("sources", `must name at least one C file, as in: sources = ["main.c"]; or give compile_commands`)
+		return nil, setting.Errorf("sources",
+			`must name at least one C file, as in: sources = ["main.c"]; or give compile_commands`)
 	case s.Baseline != "" && !cflags.IsLevel(s.Baseline):
-		return nil, setting.Errorf("baseline", `must be a level such as "-Oz" or "-O2", not %q; other flags go in cflags`, s.Baseline)
+		return nil, setting.Errorf("baseline",
+			`must be a level such as "-Oz" or "-O2", not %q; other flags go in cflags`, s.Baseline)
 	case s.MaxLength < 1 || s.MaxLength > maxMaxLength:
 		return nil, setting.Errorf("max_length", "must be from 1 to %d", maxMaxLength)
 	case s.Phases != nil && len(s.Phases) == 0:
@@ -65,10 +67,12 @@ func readSettings(setup core.Setup) (*settings, error) {
 		return nil, setting.Errorf("sources", "are in a folder with a line break in its name, which a Makefile cannot hold")
 	}
 	var err error
-	if s.CFlags, err = cflags.Expand(setup.Dir, s.CFlags); err != nil {
+	s.CFlags, err = cflags.Expand(setup.Dir, s.CFlags)
+	if err != nil {
 		return nil, setting.Errorf("cflags", "%v", err)
 	}
-	if s.CFlags, _, err = cflags.Clean(s.CFlags); err != nil {
+	s.CFlags, _, err = cflags.Clean(s.CFlags)
+	if err != nil {
 		return nil, setting.Errorf("cflags", "%v", err)
 	}
 	return s, s.checkFiles(setup.Dir)

@@ -116,9 +116,14 @@ func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string)
 	if err != nil {
 		return err
 	}
-	s.Machine, s.Includes, s.Guards = found.Machine, found.Includes, found.Guards
-	s.IR, s.BaselineIR, s.Object = found.FrontIR, found.Baseline.IR, found.Baseline.Object
-	s.Baseline, s.ObjectHash = found.Baseline.Size, found.Baseline.Hash
+	s.Machine = found.Machine
+	s.Includes = found.Includes
+	s.Guards = found.Guards
+	s.IR = found.FrontIR
+	s.BaselineIR = found.Baseline.IR
+	s.Object = found.Baseline.Object
+	s.Baseline = found.Baseline.Size
+	s.ObjectHash = found.Baseline.Hash
 	s.Stamp, err = toolchain.Stamp(ctx, s.Dir, s.Flags, s.Argument, root)
 	return err
 }
@@ -133,7 +138,8 @@ func (e *evaluator) inspect(s *source) error {
 	if err != nil {
 		return err
 	}
-	s.IRHash, s.BaselineIRHash = core.HashOf(front), core.HashOf(optimised)
+	s.IRHash = core.HashOf(front)
+	s.BaselineIRHash = core.HashOf(optimised)
 	engine, err := e.engine(s, true)
 	if err != nil {
 		return err

@@ -48,7 +48,9 @@ func (t *targetTotal) checkFunctions(s *source, functions []*guard.Function) {
 
 // blames reports whether a function is at fault in any violation.
 func (t *targetTotal) blames(function string) bool {
-	return slices.ContainsFunc(t.violations, func(v guard.Violation) bool { return slices.Contains(v.Functions, function) })
+	return slices.ContainsFunc(t.violations, func(v guard.Violation) bool {
+		return slices.Contains(v.Functions, function)
+	})
 }
 
 func (t *targetTotal) build() *core.Build {

@@ -9,18 +9,13 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"maps"
-	"math/bits"
 	"os"
-	"regexp"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/go-hclog"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
@@ -33,21 +28,6 @@ const revision = "2"
 
 //go:embed matmul.c.txt
 var matmul string
-
-type settings struct {
-	Nest    string           `json:"nest" doc:"matmul, or the path of a C file."`
-	Sizes   map[string]int64 `json:"sizes" doc:"Macros for that file; M, N and K for matmul."`
-	Type    string           `json:"type" doc:"What the type real stands for: float, or double if unset."`
-	CC      string           `json:"cc" doc:"The compiler."`
-	CFlags  []string         `json:"cflags" doc:"Its flags."`
-	Machine core.Settings    `json:"machine" doc:"Values of vector_bytes, registers, l1, l2 or tlb to assume."`
-	Margin  float64          `json:"margin" min:"0" max:"100" doc:"Stop this near to the model's bound."`
-	Without []string         `json:"without" doc:"Any of constraints, order and starts, to search without."`
-}
-
-func defaultSettings() settings {
-	return settings{CC: "cc", CFlags: []string{"-O3", "-march=native"}, Margin: 0.03}
-}
 
 type evaluator struct {
 	settings
@@ -69,7 +49,13 @@ func Open(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator
 	if err := setup.Decode(&e.settings); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(e.Machine.Decode("evaluator.machine", &machine), e.check(machine), e.read()); err != nil {
+	if err := e.Machine.Decode("evaluator.machine", &machine); err != nil {
+		return nil, err
+	}
+	if err := e.checkSettings(machine); err != nil {
+		return nil, err
+	}
+	if err := e.readNest(); err != nil {
 		return nil, err
 	}
 	n, err := nest.Parse(e.Nest, e.text, cmp.Or(e.Type, "double"), e.Sizes)
@@ -77,57 +63,25 @@ func Open(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator
 		return nil, setting.Errorf("nest", "%v", err)
 	}
 	if e.Type != "" && e.Type != n.Real {
-		return nil, setting.Errorf("type", "%s declares its arrays as %s; write real there, or remove this key", e.Nest, n.Real)
+		return nil, setting.Errorf("type", "%s declares its arrays as %s; write real there, or remove this key",
+			e.Nest, n.Real)
 	}
 	if n.Operations() == 0 && slices.Contains(setup.Needs, "gflops") {
 		return nil, setting.Errorf("nest", `%s does no arithmetic, so gflops is always 0; write minimize = "seconds"`, e.Nest)
 	}
-	bytes := n.Write.Array.Len() * n.ElementSize()
-	for _, a := range n.Params {
-		bytes += a.Len() * n.ElementSize()
+	if err := checkMemory(n, setup.Memory); err != nil {
+		return nil, err
 	}
-	if int64(bytes) > setup.Memory*8/10 {
-		return nil, setting.Errorf("sizes", "the arrays and the check's copy of the result take %s, and may have 80%% of the memory cap of %s; make them smaller, or raise memory", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(setup.Memory)))
-	}
-	e.model, e.operations = model.New(n, machine), n.Iterations()*float64(n.Operations())
+	e.model = model.New(n, machine)
+	e.operations = n.Iterations() * float64(n.Operations())
 	e.model.Unconstrained = slices.Contains(e.Without, "constraints")
 	e.space, err = e.model.Space()
 	return e, err
 }
 
-// knowledge is what a search can be made to do without.
-var knowledge = []string{"constraints", "order", "starts"}
-
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-func (e *evaluator) check(machine model.Machine) error {
-	switch {
-	case e.Nest == "":
-		return setting.Errorf("nest", `is needed: "matmul", or the path of a C file`)
-	case e.Type != "" && e.Type != "double" && e.Type != "float":
-		return setting.Errorf("type", `must be "double" or "float"`)
-	case bits.OnesCount(uint(machine.VectorBytes)) != 1:
-		return setting.Errorf("machine.vector_bytes", "must be a power of two")
-	case setting.HasSpace(e.setup):
-		return setting.Errorf("use", "loopnest has a space of its own; remove [space] and [[param]]")
-	case e.Nest == "matmul" && !slices.Equal(slices.Sorted(maps.Keys(e.Sizes)), []string{"K", "M", "N"}):
-		return setting.Errorf("sizes", "must have M, N and K, as in: sizes = { M = 1000, N = 1000, K = 1000 }")
-	}
-	for _, name := range e.Without {
-		if !slices.Contains(knowledge, name) {
-			return setting.Errorf("without", "there is no %q to do without%s", name, usage.Suggest(name, knowledge))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(e.Sizes)) {
-		if !identifier.MatchString(name) || e.Sizes[name] < 1 {
-			return setting.Errorf("sizes", "%q must be a name of C, with a value of at least 1", name)
-		}
-	}
-	return nil
-}
-
-func (e *evaluator) read() error {
-	if e.text = matmul; e.Nest == "matmul" {
+func (e *evaluator) readNest() error {
+	if e.Nest == "matmul" {
+		e.text = matmul
 		return nil
 	}
 	content, err := os.ReadFile(paths.Within(e.setup.Dir, e.Nest))

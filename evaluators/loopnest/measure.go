@@ -2,28 +2,21 @@ package loopnest
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
 	"github.com/attune/attune/internal/proc"
 )
-
-//go:embed harness.c.txt
-var harness string
 
 // baselineIterations is the most that the plain nest is timed on. It would take
 // most of a minute at 2000³, so its first loop is cut short and its time scaled.
@@ -55,105 +48,9 @@ func (e *evaluator) run(ctx context.Context, cause core.Cause, input string, com
 }
 
 func (e *evaluator) compile(ctx context.Context, source string, more ...string) error {
-	_, err := e.run(ctx, core.CauseBuild, source, slices.Concat([]string{e.CC}, e.CFlags, []string{"-x", "c", "-", "-x", "none"}, more)...)
+	command := slices.Concat([]string{e.CC}, e.CFlags, []string{"-x", "c", "-", "-x", "none"}, more)
+	_, err := e.run(ctx, core.CauseBuild, source, command...)
 	return err
-}
-
-// terms is the most assignments that can reach one element.
-func (e *evaluator) terms() float64 {
-	terms := 1.0
-	for loop, l := range e.model.Loops {
-		if e.model.Dependences != nil && (!e.model.Write.Has(loop) || !e.model.Reorders()) {
-			terms *= float64(l.Count)
-		}
-	}
-	return terms
-}
-
-// tolerance is the share of the largest result by which any may differ.
-func (e *evaluator) tolerance() float64 {
-	epsilon := map[string]float64{"double": 0x1p-52, "float": 0x1p-23}[e.model.Real]
-	return 8 * (float64(e.model.Operations()) + math.Sqrt(e.terms())) * epsilon
-}
-
-// harnessHeader ties the harness to the nest. Its reference is the plain nest,
-// in an order that a variant has if there is one: that is legal, and far quicker.
-func (e *evaluator) harnessHeader() string {
-	n := e.model.Nest
-	var lengths, arguments []string
-	for i, a := range n.Params {
-		lengths, arguments = append(lengths, strconv.Itoa(a.Len())), append(arguments, fmt.Sprintf("arrays[%d]", i))
-		if a.Dims == nil {
-			arguments[i] += "[0]"
-		} else if a == n.Write.Array {
-			arguments[i] = "written"
-		}
-	}
-	order := emit.Written(n)
-	if v := e.model.Variants[0]; v.Vector >= 0 && n.Iterations() > baselineIterations {
-		order = append(slices.DeleteFunc(slices.Clone(v.Order), func(loop int) bool { return loop == v.Vector }), v.Vector)
-	}
-	// Floats cannot hold a long sum of whole numbers, and their errors then share a sign.
-	var wide string
-	if name := " *restrict " + n.Write.Array.Name; n.Real == "float" && n.IsSum() && e.terms() > 1<<16 {
-		wide = "#define LONG_SUM\nstatic " + regexp.MustCompile(`float`+regexp.QuoteMeta(name)+`\b`).ReplaceAllLiteralString(emit.Plain(n, "wide_", order, n.Loops[order[0]].Count), "double"+name)
-	}
-	return strings.Join([]string{
-		wide,
-		"#define RECURRENCE " + map[bool]string{true: "1", false: "0"}[e.model.Dependences != nil && !n.IsSum()],
-		"typedef " + n.Real + " real;",
-		fmt.Sprintf("enum { ARRAYS = %d, WRITTEN = %d, VECTOR_BYTES = %d };", len(n.Params), slices.Index(n.Params, n.Write.Array), e.model.VectorBytes),
-		"static const long lengths[] = {" + strings.Join(lengths, ", ") + "};",
-		emit.Signature(n, "tuned_", "") + ";",
-		"static " + emit.Plain(n, "reference_", order, n.Loops[order[0]].Count),
-		"#define FUNCTION tuned_",
-		"#define CALL(f, written) f(" + strings.Join(arguments, ", ") + ")",
-		fmt.Sprintf("#define TOLERANCE %g\n", e.tolerance()),
-	}, "\n")
-}
-
-// prepare builds the harness and the reference result, for all workers.
-func (e *evaluator) prepare(ctx context.Context) (compiler string, peak float64, err error) {
-	version, err := e.run(ctx, core.CauseBuild, "", e.CC, "--version")
-	if err != nil {
-		return "", 0, fmt.Errorf("cannot run the compiler %s: %v; install gcc, or set cc", e.CC, err) //nolint:errorlint // It is no trial's failure.
-	}
-	compiler, _, _ = strings.Cut(version, "\n")
-	source := strings.Replace(harness, `#include "nest.h"`, e.harnessHeader(), 1)
-	var program, out string
-	if err = e.compile(ctx, source, "-c", "-o", e.scratch("harness.o")); err == nil {
-		program, err = e.link(ctx, e.source(nil), false)
-	}
-	if err == nil {
-		out, err = e.run(ctx, core.CauseRun, "", program, "peak")
-	}
-	if err != nil {
-		return "", 0, errors.New("the plain nest cannot be built and run with these cflags: " + err.Error())
-	}
-	if err = os.WriteFile(e.scratch("peak"), []byte(out), 0o666); err == nil {
-		peak, err = e.peak()
-	}
-	if err == nil {
-		err = e.writeReference(ctx, program, peak)
-	}
-	return compiler, peak, err
-}
-
-func (e *evaluator) writeReference(ctx context.Context, program string, peak float64) error {
-	tooLong := setting.Errorf("timeout", "the nest's %.3g iterations take longer than %v; make the sizes smaller, or raise this", e.model.Iterations(), e.setup.Timeout)
-	if e.model.Iterations()/peak > e.setup.Timeout.Seconds() {
-		return tooLong
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, e.setup.Timeout, tooLong)
-	defer cancel()
-	out, err := e.run(ctx, core.CauseRun, "", program, "reference", e.scratch("reference"))
-	if err != nil {
-		return cmp.Or(context.Cause(ctx), errors.New("the plain nest cannot be run: "+err.Error()))
-	}
-	if share, _ := strconv.ParseFloat(out, 64); share < 0.5 {
-		e.log.Warn(fmt.Sprintf("only %.0f%% of the results of %s can be checked: on the check's inputs the rest overflow, or are tiny beside the largest", 100*share, e.model.Name))
-	}
-	return nil
 }
 
 // link returns the harness with a source. Workers share what they have built.

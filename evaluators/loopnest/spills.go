@@ -29,7 +29,8 @@ func (e *evaluator) checkSpills(ctx context.Context, plan model.Plan) error {
 	plan.Prefetch = nil
 	source := emit.Kernel(e.model, plan)
 	if _, known := e.spills[source]; !known {
-		assembly, err := e.run(ctx, core.CauseBuild, source, slices.Concat([]string{e.CC}, e.CFlags, []string{"-fno-omit-frame-pointer", "-x", "c", "-", "-S", "-o", "-"})...)
+		toAssembly := []string{"-fno-omit-frame-pointer", "-x", "c", "-", "-S", "-o", "-"}
+		assembly, err := e.run(ctx, core.CauseBuild, source, slices.Concat([]string{e.CC}, e.CFlags, toAssembly)...)
 		if err != nil {
 			return err
 		}
@@ -38,7 +39,11 @@ func (e *evaluator) checkSpills(ctx context.Context, plan model.Plan) error {
 	if !e.spills[source] {
 		return nil
 	}
-	return &core.Failure{Cause: core.CauseLimit, Message: "this register tile spills, so no larger one of its variant is tried", Limit: e.model.TileParams()}
+	return &core.Failure{
+		Cause:   core.CauseLimit,
+		Message: "this register tile spills, so no larger one of its variant is tried",
+		Limit:   e.model.TileParams(),
+	}
 }
 
 // spillsInLoop looks between each label and the jumps back to it, where no other
@@ -50,7 +55,8 @@ func spillsInLoop(assembly string) bool {
 		switch words := strings.Fields(line); {
 		case len(words) == 0:
 		case strings.HasSuffix(words[0], ":"):
-			label, stored = strings.TrimSuffix(words[0], ":"), false
+			label = strings.TrimSuffix(words[0], ":")
+			stored = false
 		case stored && words[len(words)-1] == label:
 			return true
 		default:

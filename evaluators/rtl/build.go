@@ -40,7 +40,8 @@ func (m *memo) intern(f *ir.Function) *state {
 	hash := core.Hash(f.Hash())
 	if m.states[hash] == nil {
 		const perRTL, perBlock, perState = 48, 48, 400
-		m.states[hash], m.bytes = &state{Function: f, hash: hash}, m.bytes+int64(perRTL*f.Len()+perBlock*len(f.Blocks)+perState)
+		m.states[hash] = &state{Function: f, hash: hash}
+		m.bytes += int64(perRTL*f.Len() + perBlock*len(f.Blocks) + perState)
 	}
 	return m.states[hash]
 }
@@ -52,16 +53,20 @@ func (e *evaluator) walk(request core.Request) (*target, *state, core.Trace, err
 		t, err := e.target(request.Target)
 		if err != nil {
 			return nil, nil, nil, err
-		} else if m = newMemo(t); !request.Fresh {
+		}
+		m = newMemo(t)
+		if !request.Fresh {
 			e.recent = m
 		}
 	}
-	at, trace := m.root, core.Trace{m.root.hash}
+	at := m.root
+	trace := core.Trace{m.root.hash}
 	for _, phase := range request.Point.Sequence {
 		i := strings.Index(phases.Letters, phase)
 		if i < 0 || len(phase) != 1 {
 			return nil, nil, nil, fmt.Errorf("there is no phase %q", phase)
-		} else if at.next[i] == nil {
+		}
+		if at.next[i] == nil {
 			if f := phases.Apply(at.Function, phase[0]); f == at.Function {
 				at.next[i] = at
 			} else {
@@ -82,8 +87,13 @@ func (e *evaluator) Build(_ context.Context, request core.Request) (*core.Build,
 	f := end.Clone()
 	assign.Registers(f)
 	code := emit.Finish(f)
-	build := &core.Build{Trace: trace, Code: codeHash(code), Canonical: canonicalHash(f, code), Metrics: core.Metrics{size: float64(code.Size())}}
-	if t.idle() {
+	build := &core.Build{
+		Trace:     trace,
+		Code:      codeHash(code),
+		Canonical: canonicalHash(f, code),
+		Metrics:   core.Metrics{size: float64(code.Size())},
+	}
+	if t.neverRuns() {
 		build.Inferred = e.dynamic(t.metrics)
 	} else if !e.timed && !request.Fresh {
 		if runs := t.infer(code); runs != nil {
@@ -128,7 +138,8 @@ func canonicalHash(f *ir.Function, c *emit.Code) core.Hash {
 	f.Keep(func(b int) bool { return len(f.Blocks[b].Code) > 0 })
 	flow.Merge(f)
 	assign.Release(f)
-	hash, outline := f.Hash(), fmt.Append(nil, len(c.Words), c.Saved)
+	hash := f.Hash()
+	outline := fmt.Append(nil, len(c.Words), c.Saved)
 	for in := range c.Final.All {
 		outline = append(outline, byte(in.Op), byte(in.Cond), byte(in.Indexing))
 	}

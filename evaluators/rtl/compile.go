@@ -35,7 +35,7 @@ type Options struct {
 	Defines []string
 }
 
-// Check returns what is wrong with the options, or with an order of phases.
+// Check refuses invalid options, or an invalid order of phases.
 func (o Options) Check(order string) (err error) {
 	for _, define := range o.Defines {
 		err = errors.Join(err, front.CheckDefine(define))
@@ -61,7 +61,13 @@ func Compile(files []string, o Options) (*Program, error) {
 	// The library takes about as long, and is needed next.
 	go libc.Unit() //nolint:errcheck // Its result is kept.
 	read := map[string]bool{}
-	p, err := front.Compile(files, front.Options{Dir: o.Dir, Includes: o.Includes, Defines: o.Defines, Library: libc.Files, Read: func(path string) { read[path] = true }})
+	p, err := front.Compile(files, front.Options{
+		Dir:      o.Dir,
+		Includes: o.Includes,
+		Defines:  o.Defines,
+		Library:  libc.Files,
+		Read:     func(path string) { read[path] = true },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -90,9 +96,13 @@ func (p *Program) Build(order string, steps map[string][]string) (_ *Executable,
 	}
 	states := make([]*ir.Function, len(p.ir.Functions))
 	for i, f := range p.ir.Functions {
-		if own, given := steps[f.Name]; !given {
+		own, given := steps[f.Name]
+		if !given {
 			states[i] = apply(f, order)
-		} else if states[i], err = replay(f, own); err != nil {
+			continue
+		}
+		states[i], err = replay(f, own)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -151,7 +161,8 @@ func (x *Executable) RTL() string {
 func (p *Program) find(name string) (int, error) {
 	var names []string
 	for i, f := range p.ir.Functions {
-		if names = append(names, f.Name); f.Name == name {
+		names = append(names, f.Name)
+		if f.Name == name {
 			return i, nil
 		}
 	}

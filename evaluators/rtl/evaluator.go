@@ -1,13 +1,11 @@
 package rtl
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -25,7 +23,11 @@ import (
 const revision = 2
 
 // The metrics. Each is of one function, without what it calls.
-const size, instructions, cycles = "size", "instructions", "cycles"
+const (
+	size         = "size"
+	instructions = "instructions"
+	cycles       = "cycles"
+)
 
 type evaluator struct {
 	settings
@@ -53,15 +55,18 @@ type target struct {
 	flows map[string][]uint64
 }
 
-func (t *target) idle() bool { return t.metrics[instructions] == 0 }
+// neverRuns reports whether the program never calls the function.
+func (t *target) neverRuns() bool { return t.metrics[instructions] == 0 }
 
 // Open starts the evaluator that searches orders of phases for each function of a
 // program. Pass it to plugins.ServeEvaluator.
 func Open(ctx context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, error) {
 	e := &evaluator{setup: setup, timed: slices.Contains(setup.Needs, cycles)}
 	if setting.HasSpace(setup) || len(setup.Targets) > 0 {
-		return nil, setting.Errorf("use", "rtl has a space of its own, and a target for each function; remove [space], [[param]] and [[target]]")
-	} else if err := setup.Decode(&e.settings); err != nil {
+		return nil, setting.Errorf("use",
+			"rtl has a space of its own, and a target for each function; remove [space], [[param]] and [[target]]")
+	}
+	if err := setup.Decode(&e.settings); err != nil {
 		return nil, err
 	}
 	options, err := e.options(setup.Dir)
@@ -73,9 +78,12 @@ func Open(ctx context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator
 			return nil, err
 		}
 	}
-	if e.check, err = arm.NewCheck(setup.Dir, e.Model, e.Args, e.Stdin, e.Inputs); err != nil {
+	e.check, err = arm.NewCheck(setup.Dir, e.Model, e.Args, e.Stdin, e.Inputs)
+	if err != nil {
 		return nil, err
-	} else if e.program, err = Compile(e.Sources, options); err != nil {
+	}
+	e.program, err = Compile(e.Sources, options)
+	if err != nil {
 		return nil, err
 	}
 	// Phases leave much garbage, and little that lasts.
@@ -90,7 +98,8 @@ func Open(ctx context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator
 func (e *evaluator) runBaseline(ctx context.Context) error {
 	for i, f := range e.program.ir.Functions {
 		best, active := phases.Batch(f)
-		e.targets, e.baseline = append(e.targets, &target{index: i, start: f, batch: active, flows: map[string][]uint64{}}), append(e.baseline, emit.Finish(best))
+		e.targets = append(e.targets, &target{index: i, start: f, batch: active, flows: map[string][]uint64{}})
+		e.baseline = append(e.baseline, emit.Finish(best))
 	}
 	for key, names := range map[string][]string{"functions": e.Functions, "steps": slices.Collect(maps.Keys(e.Steps))} {
 		for _, name := range names {
@@ -102,12 +111,14 @@ func (e *evaluator) runBaseline(ctx context.Context) error {
 	linked, err := e.program.link(e.baseline)
 	if err != nil {
 		return err
-	} else if err := e.check.Expect(ctx, linked.ELF); err != nil {
+	}
+	if err := e.check.Expect(ctx, linked.ELF); err != nil {
 		return setting.Errorf("args", "the program fails as the batch compiler builds it: %v", err)
 	}
 	outcome := e.check.Baseline
 	if e.Steps != nil {
-		if outcome, err = e.takeSteps(ctx); err != nil {
+		outcome, err = e.applyGivenSteps(ctx)
+		if err != nil {
 			return setting.Errorf("steps", "%v", err)
 		}
 	}
@@ -119,10 +130,11 @@ func (e *evaluator) runBaseline(ctx context.Context) error {
 	return nil
 }
 
-func (e *evaluator) takeSteps(ctx context.Context) (_ *arm.Outcome, err error) {
+func (e *evaluator) applyGivenSteps(ctx context.Context) (_ *arm.Outcome, err error) {
 	for _, t := range e.targets {
 		if steps, given := e.Steps[t.start.Name]; given {
-			if t.start, err = replay(t.start, steps); err != nil {
+			t.start, err = replay(t.start, steps)
+			if err != nil {
 				return nil, err
 			}
 			var best *ir.Function
@@ -139,47 +151,4 @@ func (e *evaluator) target(name string) (*target, error) {
 		return nil, err
 	}
 	return e.targets[i], nil
-}
-
-func (e *evaluator) Describe(context.Context) (*core.Description, error) {
-	d := &core.Description{Metrics: []string{size, instructions, cycles}, Runs: true, Tools: "attune's RTL compiler, on its " + strings.ToLower(cmp.Or(e.Model, "sa-110"))}
-	if d.Files = slices.Concat(e.program.files, e.check.Paths()); e.Stdin != "" {
-		d.Files = append(d.Files, e.Stdin)
-	}
-	for _, t := range e.targets {
-		if e.Functions != nil && !slices.Contains(e.Functions, t.start.Name) {
-			continue
-		}
-		start := t.start.Hash()
-		described := core.Target{Name: t.start.Name, Space: e.space(t), Baseline: t.metrics, Fingerprint: core.HashOf(e.fingerprint[:], start[:], []byte(t.start.String()))}
-		if t.idle() {
-			described.StandIns = map[string]string{instructions: size, cycles: size}
-		}
-		d.Targets = append(d.Targets, described)
-	}
-	return d, nil
-}
-
-func letters(text string) []string { return strings.Split(text, "") }
-
-func pairs(table map[byte]string) (all [][2]string) {
-	for _, first := range letters(phases.Letters) {
-		for _, second := range letters(table[first[0]]) {
-			all = append(all, [2]string{first, second})
-		}
-	}
-	return all
-}
-
-func (e *evaluator) space(t *target) core.SpaceDef {
-	// The paper's length, and its least.
-	length := cmp.Or(e.MaxLength, max(3, (5*len(t.batch)+3)/4))
-	space := core.SpaceDef{
-		MaxLength: length, Starts: []core.Point{{Sequence: letters(t.batch[:min(length, len(t.batch))])}},
-		Independent: pairs(phases.Independent), Enables: pairs(phases.Enables), Impossible: letters(phases.Impossible(t.start)),
-	}
-	for _, letter := range letters(phases.Letters) {
-		space.Phases = append(space.Phases, core.Phase{Name: letter})
-	}
-	return space
 }

@@ -9,15 +9,16 @@ import (
 	"github.com/attune/attune/internal/winners"
 )
 
-// chosen returns the program's code with some choices, each built from the start.
-func (e *evaluator) chosen(choices []core.Choice) (code []*emit.Code, targets []*target, err error) {
+// codeWith returns the program's code with some choices, each built from the start.
+func (e *evaluator) codeWith(choices []core.Choice) (code []*emit.Code, targets []*target, err error) {
 	code = slices.Clone(e.baseline)
 	for _, choice := range choices {
 		t, err := e.target(choice.Target)
 		if err != nil {
 			return nil, nil, err
 		}
-		if targets = append(targets, t); choice.Point != nil {
+		targets = append(targets, t)
+		if choice.Point != nil {
 			f, err := replay(t.start, choice.Point.Sequence)
 			if err != nil {
 				return nil, nil, err
@@ -30,7 +31,7 @@ func (e *evaluator) chosen(choices []core.Choice) (code []*emit.Code, targets []
 
 // Rebuild runs the very program that Export gives.
 func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []core.Metrics, err error) {
-	code, targets, err := e.chosen(choices)
+	code, targets, err := e.codeWith(choices)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []c
 
 // Export gives the program, its listing, and the steps that build it again.
 func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Export, error) {
-	code, targets, err := e.chosen(choices)
+	code, targets, err := e.codeWith(choices)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,8 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	}
 	var file winners.File
 	for i, t := range targets {
-		winner, sequence := winners.Winner{Target: t.start.Name}, letters(t.batch)
+		winner := winners.Winner{Target: t.start.Name}
+		sequence := letters(t.batch)
 		if p := choices[i].Point; p != nil {
 			sequence = p.Sequence
 		}
@@ -65,9 +67,15 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	}
 	for _, t := range e.targets {
 		if steps := e.Steps[t.start.Name]; steps != nil && !slices.Contains(targets, t) {
-			file.Winners = append(file.Winners, winners.Winner{Target: t.start.Name, Point: winners.Point{Sequence: slices.Concat(steps, letters(t.batch))}})
+			point := winners.Point{Sequence: slices.Concat(steps, letters(t.batch))}
+			file.Winners = append(file.Winners, winners.Winner{Target: t.start.Name, Point: point})
 		}
 	}
 	text, err := file.Text()
-	return &core.Export{Files: map[string][]byte{"program": linked.ELF, "program.lst": []byte("@ Written by attune.\n" + linked.Listing()), winners.Name: text}}, err
+	files := map[string][]byte{
+		"program":     linked.ELF,
+		"program.lst": []byte("@ Written by attune.\n" + linked.Listing()),
+		winners.Name:  text,
+	}
+	return &core.Export{Files: files}, err
 }

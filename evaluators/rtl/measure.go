@@ -46,7 +46,8 @@ func metricsOf(code *emit.Code, f arm.Function) core.Metrics {
 // dynamic returns the metrics that a trial gets from a run.
 func (e *evaluator) dynamic(all core.Metrics) core.Metrics {
 	m := maps.Clone(all)
-	if delete(m, size); !e.timed {
+	delete(m, size)
+	if !e.timed {
 		delete(m, cycles)
 	}
 	return m
@@ -54,14 +55,18 @@ func (e *evaluator) dynamic(all core.Metrics) core.Metrics {
 
 // observe runs the baseline with other code for one function, and learns from that. It
 // returns how often each word ran.
-func (e *evaluator) observe(ctx context.Context, t *target, code *emit.Code, withCycles bool) (arm.Function, []uint64, error) {
+func (e *evaluator) observe(
+	ctx context.Context, t *target, code *emit.Code, withCycles bool,
+) (arm.Function, []uint64, error) {
 	all := slices.Clone(e.baseline)
 	all[t.index] = code
 	outcome, err := e.run(ctx, all, withCycles)
 	if err != nil {
 		return arm.Function{}, nil, err
 	}
-	f, runs, taken := profileOf(outcome, t), make([]uint64, len(code.Words)), make([]uint64, len(code.Words))
+	f := profileOf(outcome, t)
+	runs := make([]uint64, len(code.Words))
+	taken := make([]uint64, len(code.Words))
 	for _, b := range f.Blocks {
 		first := uint64(b.Address-f.Address) / 4
 		for at := first; at < first+b.Instructions/b.Runs; at++ {
@@ -80,7 +85,8 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	t, end, _, err := e.walk(request)
 	if err != nil {
 		return nil, err
-	} else if t.idle() {
+	}
+	if t.neverRuns() {
 		return e.dynamic(t.metrics), nil
 	}
 	code := emit.Finish(end.Function)

@@ -22,8 +22,8 @@ type settings struct {
 
 const maxMaxLength = 1000
 
-// idleFlag matches what other compilers need, and that changes nothing here.
-var idleFlag = regexp.MustCompile(`^-(w|W.*|g|std=(c|gnu)\w+|lm|fcommon)$`)
+// ignoredFlag matches what other compilers need, and that changes nothing here.
+var ignoredFlag = regexp.MustCompile(`^-(w|W.*|g|std=(c|gnu)\w+|lm|fcommon)$`)
 
 func (s *settings) options(dir string) (o Options, err error) {
 	switch {
@@ -45,7 +45,7 @@ func (s *settings) options(dir string) (o Options, err error) {
 			o.Includes = append(o.Includes, folder)
 		} else if define, ok := strings.CutPrefix(flag, "-D"); ok {
 			o.Defines = append(o.Defines, define)
-		} else if !idleFlag.MatchString(flag) {
+		} else if !ignoredFlag.MatchString(flag) {
 			return o, setting.Errorf("cflags", "attune's own compiler has no flag %q; it takes -I and -D", flag)
 		}
 	}

@@ -17,11 +17,13 @@ func (e *evaluator) Show(ctx context.Context, request core.Request) ([]core.View
 	if err != nil {
 		return nil, err
 	}
-	view, f := core.View{Name: t.start.Name}, t.start
+	view := core.View{Name: t.start.Name}
+	f := t.start
 	for i, phase := range slices.Concat([]string{""}, request.Point.Sequence) {
 		next, step := f, core.Step{Phase: phase}
 		if i > 0 {
-			if next, err = take(f, phase); err != nil {
+			next, err = applyStep(f, phase)
+			if err != nil {
 				return nil, &core.Failure{Cause: core.CauseBuild, Message: err.Error()}
 			}
 		}
@@ -30,33 +32,39 @@ func (e *evaluator) Show(ctx context.Context, request core.Request) ([]core.View
 			t = &target{index: t.index, start: t.start, flows: map[string][]uint64{}}
 		}
 		if i == 0 || next != f {
-			if err := e.describe(ctx, t, next, &step); err != nil {
+			if err := e.fillStep(ctx, t, next, &step); err != nil {
 				return nil, err
 			}
 		}
-		f, view.Steps = next, append(view.Steps, step)
+		f = next
+		view.Steps = append(view.Steps, step)
 	}
 	return []core.View{view}, nil
 }
 
 // runsOf returns how often each word runs.
 func (e *evaluator) runsOf(ctx context.Context, t *target, code *emit.Code) (runs []uint64, err error) {
-	if t.metrics != nil && t.idle() {
+	if t.metrics != nil && t.neverRuns() {
 		return make([]uint64, len(code.Words)), nil
-	} else if runs = t.infer(code); runs == nil {
+	}
+	runs = t.infer(code)
+	if runs == nil {
 		_, runs, err = e.observe(ctx, t, code, false)
 	}
 	return runs, err
 }
 
-func (e *evaluator) describe(ctx context.Context, t *target, f *ir.Function, step *core.Step) error {
-	code, plain := emit.Finish(f), emit.Plain(f)
+// fillStep gives a step the blocks and the metrics of a state.
+func (e *evaluator) fillStep(ctx context.Context, t *target, f *ir.Function, step *core.Step) error {
+	code := emit.Finish(f)
+	plain := emit.Plain(f)
 	runs, err := e.runsOf(ctx, t, code)
 	if err != nil {
 		return err
 	}
 	step.Metrics = core.Metrics{size: float64(code.Size()), instructions: sum(runs)}
-	if runs, err = e.runsOf(ctx, t, plain); err != nil {
+	runs, err = e.runsOf(ctx, t, plain)
+	if err != nil {
 		return err
 	}
 	for b := range f.Blocks {

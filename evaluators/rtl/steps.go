@@ -16,29 +16,34 @@ var editStep = regexp.MustCompile(`^L(\d{1,6})\.(\d{1,6}): *(.*)$`)
 func replay(f *ir.Function, steps []string) (_ *ir.Function, err error) {
 	for i, step := range steps {
 		name := f.Name
-		if f, err = take(f, step); err != nil {
+		f, err = applyStep(f, step)
+		if err != nil {
 			return nil, fmt.Errorf("step %d of %s: %w", i+1, name, err)
 		}
 	}
 	return f, nil
 }
 
-func take(f *ir.Function, step string) (*ir.Function, error) {
+func applyStep(f *ir.Function, step string) (*ir.Function, error) {
 	found := editStep.FindStringSubmatch(step)
 	if found == nil && (len(step) != 1 || phases.Check(step) != nil) {
-		return nil, fmt.Errorf("%.80q is neither one of the phases %s, nor an edit such as \"L0.1: r0 = 1\"", step, phases.Letters)
-	} else if found == nil {
+		return nil, fmt.Errorf("%.80q is neither one of the phases %s, nor an edit such as \"L0.1: r0 = 1\"",
+			step, phases.Letters)
+	}
+	if found == nil {
 		return phases.Apply(f, step[0]), nil
 	}
 	b, _ := strconv.Atoi(found[1]) // The pattern has checked both.
 	i, _ := strconv.Atoi(found[2])
-	if f = f.Clone(); b >= len(f.Blocks) || i >= len(f.Blocks[b].Code) {
+	f = f.Clone()
+	if b >= len(f.Blocks) || i >= len(f.Blocks[b].Code) {
 		return nil, fmt.Errorf("there is no RTL L%d.%d; the source may have changed since the edit", b, i)
 	}
 	block, in := &f.Blocks[b], ir.Inst{}
 	if found[3] != "" {
 		var err error
-		if in, err = f.ParseInst(block, found[3], f.Symbols.Find); err != nil {
+		in, err = f.ParseInst(block, found[3], f.Symbols.Find)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -47,7 +52,8 @@ func take(f *ir.Function, step string) (*ir.Function, error) {
 		in.Sym = -2 * ir.Sym(1+b)
 	}
 	block.Code[i] = in
-	if f.Compact(); block.Last().Op != ir.Table {
+	f.Compact()
+	if block.Last().Op != ir.Table {
 		block.Targets = nil
 	}
 	return f, f.Verify()

@@ -13,10 +13,10 @@ import (
 type numberReader struct {
 	// mark is the decimal mark, if it is known.
 	mark string
-	// usual says that the separator goes with a decimal point.
-	usual bool
-	// doubt describes the first number that either mark could have written.
-	doubt string
+	// expectsPoint says that the separator goes with a decimal point.
+	expectsPoint bool
+	// ambiguous describes the first number that either mark could have written.
+	ambiguous string
 }
 
 var (
@@ -25,7 +25,7 @@ var (
 		".": regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?([eE][-+]?\d+)?$`),
 		",": regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?([eE][-+]?\d+)?$`),
 	}
-	plain = map[string]*strings.Replacer{
+	normalisers = map[string]*strings.Replacer{
 		".": strings.NewReplacer(",", "", "'", "", " ", ""),
 		",": strings.NewReplacer(".", "", "'", "", " ", "", ",", "."),
 	}
@@ -33,7 +33,7 @@ var (
 
 // newNumberReader takes the mark from the first cell that only one mark fits.
 func newNumberReader(mark string, s sheet) numberReader {
-	for s = s.again(); mark == ""; {
+	for s = s.reread(); mark == ""; {
 		cells, _, err := s.next()
 		if err != nil {
 			break
@@ -50,7 +50,7 @@ func newNumberReader(mark string, s sheet) numberReader {
 			}
 		}
 	}
-	return numberReader{mark: mark, usual: s.Comma != ';'}
+	return numberReader{mark: mark, expectsPoint: s.Comma != ';'}
 }
 
 func parseNumber(cell, mark string) (float64, bool) {
@@ -61,7 +61,7 @@ func parseNumber(cell, mark string) (float64, bool) {
 		return x, err == nil
 	}
 	cell = spaces.Replace(cell)
-	x, err := strconv.ParseFloat(plain[mark].Replace(cell), 64)
+	x, err := strconv.ParseFloat(normalisers[mark].Replace(cell), 64)
 	return x, err == nil && !math.IsInf(x, 0) && forms[mark].MatchString(cell)
 }
 
@@ -73,16 +73,17 @@ func (n *numberReader) read(cell string, line int) (float64, bool) {
 	if !strings.ContainsAny(cell, ".,") {
 		return x, ok
 	}
-	if other, _ := parseNumber(cell, ","); ok && other != x && n.doubt == "" && (!n.usual || strings.Contains(cell, ",")) {
-		n.doubt = fmt.Sprintf("line %d: %s may be %v or %v", line, cell, x, other)
+	other, _ := parseNumber(cell, ",")
+	if ok && other != x && n.ambiguous == "" && (!n.expectsPoint || strings.Contains(cell, ",")) {
+		n.ambiguous = fmt.Sprintf("line %d: %s may be %v or %v", line, cell, x, other)
 	}
 	return x, ok
 }
 
-// settle refuses a table whose numbers are in doubt.
-func (n *numberReader) settle() error {
-	if n.doubt == "" {
+// checkUnambiguous refuses a table whose numbers are in doubt.
+func (n *numberReader) checkUnambiguous() error {
+	if n.ambiguous == "" {
 		return nil
 	}
-	return fmt.Errorf(`%s; set decimal = "." or decimal = "," in [evaluator]`, n.doubt)
+	return fmt.Errorf(`%s; set decimal = "." or decimal = "," in [evaluator]`, n.ambiguous)
 }

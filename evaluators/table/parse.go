@@ -55,7 +55,8 @@ func (s settings) parse(text string) (*measurements, error) {
 		cells, line, err := p.next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%w; mend the quotes there", err)
 		}
 		if err := p.readRow(cells, line); err != nil {
@@ -66,7 +67,7 @@ func (s settings) parse(text string) (*measurements, error) {
 		return nil, errors.New("has no rows below its header")
 	}
 	p.fingerprint = core.HashOf(text, fmt.Sprintf("%q %q %q", s.Metrics, s.Ignore, s.Decimal))
-	return p.measurements, p.numbers.settle()
+	return p.measurements, p.numbers.checkUnambiguous()
 }
 
 func (p *parser) readHeader(s settings) error {
@@ -76,7 +77,8 @@ func (p *parser) readHeader(s settings) error {
 		if cell < 0 {
 			return setting.Errorf("ignore", "the table has no column %q%s", name, usage.Suggest(name, p.header))
 		}
-		if taken[cell] = true; i < len(s.Metrics) {
+		taken[cell] = true
+		if i < len(s.Metrics) {
 			p.metricCells = append(p.metricCells, cell)
 		}
 	}
@@ -98,12 +100,14 @@ func (p *parser) readHeader(s settings) error {
 func (p *parser) readRow(cells []string, line int) error {
 	for cell, text := range cells {
 		if text != "" && (cell >= len(p.header) || p.header[cell] == "") {
-			return fmt.Errorf("%.40q is in column %d, which has no name in the header; name the column, or quote a cell that holds the separator", text, cell+1)
+			return fmt.Errorf("%.40q is in column %d, which has no name in the header; "+
+				"name the column, or quote a cell that holds the separator", text, cell+1)
 		}
 	}
 	// Some programs leave out the empty cells at the end of a row.
 	cells = append(cells, make([]string, max(0, len(p.header)-len(cells)))...)
-	at, metrics := make([]int32, len(p.columns)), make([]float64, len(p.metricCells))
+	at := make([]int32, len(p.columns))
+	metrics := make([]float64, len(p.metricCells))
 	for k, c := range p.columns {
 		if cells[c.cell] == "" {
 			return fmt.Errorf("the parameter %s is empty; fill it in, remove the line, or list the column in ignore", c.Name)
@@ -130,7 +134,8 @@ func (p *parser) readRow(cells []string, line int) error {
 // value takes 16.0 for 16, and keeps a fraction as a name.
 func (p *parser) value(cell string, line int) core.Value {
 	switch x, ok := p.numbers.read(cell, line); {
-	case !ok && (strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")): // Spreadsheets change their case.
+	case !ok && (strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")):
+		// Spreadsheets change their case.
 		return core.Value{Name: strings.ToLower(cell)}
 	case !ok || math.Abs(x) > 1<<53:
 		return core.Value{Name: cell}

@@ -18,6 +18,7 @@ import (
 	"github.com/attune/attune/internal/paths"
 )
 
+// settings are the keys of [evaluator].
 type settings struct {
 	File    string   `json:"file" doc:"A CSV file, which may be gzipped."`
 	Metrics []string `json:"metrics" doc:"The columns that were measured."`
@@ -34,9 +35,10 @@ type evaluator struct {
 // Open reads the table.
 func Open(_ context.Context, setup core.Setup, _ hclog.Logger) (core.Evaluator, error) {
 	e := &evaluator{setup: setup}
-	switch err := setup.Decode(&e.settings); {
-	case err != nil:
+	if err := setup.Decode(&e.settings); err != nil {
 		return nil, err
+	}
+	switch {
 	case e.File == "":
 		return nil, setting.Errorf("file", `is needed, as in: file = "times.csv"`)
 	case len(e.Metrics) == 0:
@@ -64,64 +66,6 @@ func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 		Metrics: e.Metrics, Free: true, Files: []string{e.File},
 		Targets: []core.Target{{Name: filepath.Base(e.File), Space: space, Fingerprint: e.fingerprint}},
 	}, err
-}
-
-// space is the table's, with what the problem says of its columns: their order,
-// their levels, and which of their values to keep.
-func (e *evaluator) space() (core.SpaceDef, error) {
-	space := e.setup.Space
-	space.Params = slices.Clone(space.Params)
-	var names []string
-	for _, c := range e.columns {
-		names = append(names, c.Name)
-		if !slices.ContainsFunc(space.Params, func(p core.Param) bool { return p.Name == c.Name }) {
-			space.Params = append(space.Params, core.Param{Name: c.Name})
-		}
-	}
-	width := len(space.Params)
-	cells := make([]int, e.rows.len()*width)
-	for k := range space.Params {
-		param := &space.Params[k]
-		c := slices.Index(names, param.Name)
-		if c < 0 {
-			return space, &core.SettingError{Key: "param." + param.Name, Message: "is not a column of " + e.File + usage.Suggest(param.Name, names)}
-		}
-		values, indices := narrow(e.columns[c].Values, param)
-		for r := range e.rows.len() {
-			cells[r*width+k] = indices[e.rows.at(r)[c]]
-		}
-		*param = core.Param{Name: param.Name, Level: param.Level, Values: values}
-	}
-	space.Rows = make([][]int, 0, e.rows.len())
-	for row := range slices.Chunk(cells, width) {
-		if !slices.Contains(row, -1) {
-			space.Rows = append(space.Rows, row)
-		}
-	}
-	if len(space.Rows) == 0 {
-		return space, &core.SettingError{Key: "param", Message: "no row of " + e.File + " has only the values given here; widen them"}
-	}
-	return space, nil
-}
-
-// narrow returns the values of a column that the problem's parameter allows, and the new
-// place of each of the column's, or -1.
-func narrow(all []core.Value, allowed *core.Param) (kept []core.Value, places []int) {
-	places = make([]int, len(all))
-	if allowed.Values == nil && allowed.Range == nil {
-		for i := range places {
-			places[i] = i
-		}
-		return all, places
-	}
-	for i, value := range all {
-		places[i] = -1
-		if allowed.Index(value) >= 0 {
-			places[i] = len(kept)
-			kept = append(kept, value)
-		}
-	}
-	return kept, places
 }
 
 func (e *evaluator) Build(_ context.Context, request core.Request) (*core.Build, error) {

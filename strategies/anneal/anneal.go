@@ -39,9 +39,12 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	}
 	var rises []float64
 	for cycle := s.Cycle; ; cycle *= 2 {
-		here, begun, idle := best, run.Remaining(), 0
+		here := best
+		begun := run.Remaining()
+		idle := 0
 		for spent := 0; spent < cycle; spent = begun - run.Remaining() {
-			batch, jump := s.neighbours(run, here), idle >= stuck
+			batch := s.neighbours(run, here)
+			jump := idle >= stuck
 			if jump {
 				far, ok := run.Draw()
 				if !ok {
@@ -53,7 +56,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 			if err != nil {
 				return err
 			}
-			if idle++; begun-run.Remaining() > spent {
+			idle++
+			if begun-run.Remaining() > spent {
 				idle = 0
 			}
 			candidate := slices.MinFunc(trials, core.ByCost)
@@ -77,7 +81,9 @@ func (s *Strategy) neighbours(run core.Run, here core.Trial) []core.Point {
 	space, rng := run.Space(), run.Rand()
 	batch := slices.Repeat([]core.Point{here.Point}, s.Batch)
 	for i := range batch {
-		for batch[i] = range space.Neighbours(rng, begin.Active(here), space.Levels[rng.IntN(len(space.Levels))]) {
+		level := space.Levels[rng.IntN(len(space.Levels))]
+		for neighbour := range space.Neighbours(rng, begin.Active(here), level) {
+			batch[i] = neighbour
 			break
 		}
 	}

@@ -29,10 +29,10 @@ type node struct {
 	core.Point
 	// cost is g or, with a model, g + h.
 	cost float64
-	// With a model, bound is its estimate, and like lends the values that are open.
-	bound float64
-	like  core.Point
-	// next deals the children, once the node has been expanded.
+	// With a model, bound is its estimate, and completion has values for the parameters that are open.
+	bound      float64
+	completion core.Point
+	// next yields the children, once the node has been expanded.
 	next func() (core.Point, bool)
 }
 
@@ -40,7 +40,7 @@ type search struct {
 	*Strategy
 	run  core.Run
 	open frontier
-	// best lends its values to complete nodes.
+	// best has the values with which nodes are completed.
 	best core.Trial
 	// stops end the iterators of the nodes that are not used up.
 	stops map[*node]func()
@@ -50,7 +50,13 @@ type search struct {
 
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
-	a := &search{Strategy: s, run: run, best: core.Trial{Point: run.Space().Start, Cost: math.Inf(1)}, stops: map[*node]func(){}, shallowest: map[core.Hash]int{}}
+	a := &search{
+		Strategy:   s,
+		run:        run,
+		best:       core.Trial{Point: run.Space().Start, Cost: math.Inf(1)},
+		stops:      map[*node]func(){},
+		shallowest: map[core.Hash]int{},
+	}
 	defer func() {
 		for _, stop := range a.stops {
 			stop()
@@ -59,7 +65,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	bound, err := run.Estimate(ctx, core.Point{})
 	if err != nil {
 		return err
-	} else if bound != nil {
+	}
+	if bound != nil {
 		return a.withModel(ctx, bound[0])
 	}
 	return a.withoutModel(ctx)
@@ -68,11 +75,12 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 // withoutModel measures each child as it is made.
 func (a *search) withoutModel(ctx context.Context) error {
 	var err error
-	if a.best, err = begin.Best(ctx, a.run, a.Draws); err != nil {
+	a.best, err = begin.Best(ctx, a.run, a.Draws)
+	if err != nil {
 		return err
 	}
 	// A start is a node too, and one with a sequence lies deep in the tree.
-	if _, err := a.adopt(ctx, append([]core.Point{{}, a.best.Point}, a.run.Space().Starts...)); err != nil {
+	if _, err := a.measureAndOpen(ctx, append([]core.Point{{}, a.best.Point}, a.run.Space().Starts...)); err != nil {
 		return err
 	}
 	for n := a.open.take(); n != nil; n = a.open.take() {
@@ -81,11 +89,12 @@ func (a *search) withoutModel(ctx context.Context) error {
 		if len(children) == 0 {
 			continue
 		}
-		costs, err := a.adopt(ctx, children)
+		costs, err := a.measureAndOpen(ctx, children)
 		if err != nil {
 			return err
 		}
-		if slices.Sort(costs); first {
+		slices.Sort(costs)
+		if first {
 			a.open.learn(depth(n.Point), depth(children[0]), costs[0]-n.cost)
 		}
 		if more {
@@ -97,8 +106,8 @@ func (a *search) withoutModel(ctx context.Context) error {
 	return nil
 }
 
-// adopt measures nodes, and opens those that can lead somewhere new.
-func (a *search) adopt(ctx context.Context, nodes []core.Point) (costs []float64, err error) {
+// measureAndOpen measures nodes, and opens those that can lead somewhere new.
+func (a *search) measureAndOpen(ctx context.Context, nodes []core.Point) (costs []float64, err error) {
 	space := a.run.Space()
 	points := make([]core.Point, len(nodes))
 	for i, n := range nodes {
@@ -145,7 +154,7 @@ func (a *search) measure(ctx context.Context, points []core.Point) ([]core.Trial
 // expand returns the node's next children, and whether it may have more.
 func (a *search) expand(n *node) (children []core.Point, more bool) {
 	if n.next == nil {
-		n.next, a.stops[n] = iter.Pull(spread(a.run, n.Point, a.Width))
+		n.next, a.stops[n] = iter.Pull(diverseChildren(a.run, n.Point, a.Width))
 	}
 	for len(children) < a.Width {
 		child, ok := n.next()

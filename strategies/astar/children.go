@@ -7,15 +7,16 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// spread yields a node's children that are not pruned, so that the first few
+// diverseChildren yields a node's children that are not pruned, so that the first few
 // say as much as they can about the rest. A level with more than width children
 // is decided one parameter at a time.
-func spread(run core.Run, node core.Point, width int) iter.Seq[core.Point] {
+func diverseChildren(run core.Run, node core.Point, width int) iter.Seq[core.Point] {
 	return func(yield func(core.Point) bool) {
 		space := run.Space()
 		var children []core.Point
 		for child := range space.Children(node) {
-			if children = append(children, child); len(children) > width && !space.IsPoint(node) {
+			children = append(children, child)
+			if len(children) > width && !space.IsPoint(node) {
 				bisect(run, node, yield)
 				return
 			}

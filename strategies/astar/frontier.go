@@ -73,7 +73,8 @@ func (f *frontier) take() *node {
 		d := &f.depths[depth]
 		h += d.gain / float64(max(1, d.expansions))
 		if d.Len() > 0 && (chosen == nil || d.entries[0].cost+h < least) {
-			chosen, least = d, d.entries[0].cost+h
+			chosen = d
+			least = d.entries[0].cost + h
 		}
 	}
 	if chosen == nil {

@@ -22,28 +22,32 @@ func (a *search) withModel(ctx context.Context, bound float64) error {
 	}
 	slices.SortStableFunc(starts, core.ByCost)
 	costs := map[core.Hash]float64{}
-	for a.open.add(&node{cost: bound, bound: bound, like: a.best.Point}, 0); ; {
+	a.open.add(&node{cost: bound, bound: bound, completion: a.best.Point}, 0)
+	for {
 		n := a.open.take()
 		if n == nil {
 			return nil
-		} else if a.Admissible && n.bound >= a.best.Cost || math.IsInf(n.bound, 1) || a.run.Pruned(n.Point) {
+		}
+		if a.Admissible && n.bound >= a.best.Cost || math.IsInf(n.bound, 1) || a.run.Pruned(n.Point) {
 			continue
 		}
-		if i := slices.IndexFunc(starts, func(t core.Trial) bool { return below(t.Point, n.Point) }); i >= 0 && !below(n.like, n.Point) {
-			n.like = starts[i].Point
+		i := slices.IndexFunc(starts, func(t core.Trial) bool { return isBelow(t.Point, n.Point) })
+		if i >= 0 && !isBelow(n.completion, n.Point) {
+			n.completion = starts[i].Point
 		}
-		n.like = space.Complete(n.Point, n.like)
-		cost, known := costs[n.like.Hash()]
+		n.completion = space.Complete(n.Point, n.completion)
+		cost, known := costs[n.completion.Hash()]
 		if !known {
-			trials, err := a.measure(ctx, []core.Point{n.like})
+			trials, err := a.measure(ctx, []core.Point{n.completion})
 			if err != nil {
 				return err
 			}
 			// A failure says nothing of the node's other points.
-			if cost = trials[0].Cost; trials[0].Failure != nil {
+			cost = trials[0].Cost
+			if trials[0].Failure != nil {
 				cost = n.cost
 			}
-			costs[n.like.Hash()] = cost
+			costs[n.completion.Hash()] = cost
 		}
 		if cost > n.cost && !known {
 			n.cost = cost
@@ -63,17 +67,19 @@ func (a *search) branch(ctx context.Context, n *node, cost float64) error {
 	if err != nil {
 		return err
 	}
-	if n.cost = cost; more {
+	n.cost = cost
+	if more {
 		a.open.add(n, depth(n.Point))
 	}
 	for i, child := range children {
-		a.open.add(&node{Point: child, cost: cost + bounds[i] - n.bound, bound: bounds[i], like: n.like}, depth(child))
+		expected := cost + bounds[i] - n.bound
+		a.open.add(&node{Point: child, cost: expected, bound: bounds[i], completion: n.completion}, depth(child))
 	}
 	return nil
 }
 
-// below reports whether a point has all the values that a node has decided.
-func below(p, node core.Point) bool {
+// isBelow reports whether a point has all the values that a node has decided.
+func isBelow(p, node core.Point) bool {
 	for name, value := range node.Params {
 		if p.Params[name] != value {
 			return false

@@ -39,12 +39,12 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		return surrogate.Search(ctx, run, s.Batch)
 	}
 	edits := newEditor(run)
-	// While the parts have their own search, that of the whole minds the head.
+	// While the parts have their own search, that of the whole works mostly on the head.
 	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: 0.2}
 	if s.Parts && run.Space().HasParts {
 		whole.penalties = penalties{}
 	}
-	given, err := whole.begin(ctx)
+	given, err := whole.startFromBest(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		}
 		_, err = parts.search(ctx, whole.plan, partsFactor*firstRound)
 	default:
-		if err = whole.cut(ctx); err == nil {
+		err = whole.cut(ctx)
+		if err == nil {
 			err = whole.prune(ctx)
 		}
 		if !s.Parts {
@@ -76,10 +77,12 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 }
 
 // alternate takes turns between the whole and the parts. The whole may move to a plan under
-// which some parts break a guard, in the hope that their own sequences mend them. Those
+// which some parts break a guard, in the hope that their own sequences repair them. Those
 // that stay broken weigh more on the next choice of a plan.
 func (s *Strategy) alternate(ctx context.Context, whole *wholeSearch, parts *partSearch) error {
-	for round, broken := firstRound, whole.plan.broken; ; {
+	round := firstRound
+	broken := whole.plan.broken
+	for {
 		trials := round
 		if broken {
 			trials = repairRound

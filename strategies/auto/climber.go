@@ -30,8 +30,8 @@ type step struct {
 type climber struct {
 	start         core.Hash
 	current, best candidate
-	// passed is the best as it was when it last kept the guards beside the other parts' bests.
-	passed candidate
+	// lastSafe is the best as it was when it last kept the guards beside the other parts' bests.
+	lastSafe candidate
 	// next and costs are what the run has shown of the part: where a phase leads,
 	// and what a last state costs.
 	next  map[step]core.Hash
@@ -45,14 +45,16 @@ type climber struct {
 const (
 	// maxKnown bounds the steps that a climber remembers.
 	maxKnown = 20_000
-	// As shares of the best cost: the mean loss that a move may bring, and the
-	// price of one more phase, which makes every later trial slower.
-	temperature, phasePrice = 0.006, 0.0002
+	// temperature is the mean loss that a move may bring, as a share of the best cost.
+	temperature = 0.006
+	// phasePrice is the share that one more phase adds, since it makes every later trial slower.
+	phasePrice = 0.0002
 	// patience is how many candidates may fail before a return to the best.
 	patience = 150
-	// The chances of one more edit, and of borrowing from another part instead.
-	editAgain, borrow = 0.4, 0.1
-	// A climber rests once less than this share of its results are new.
+	// editAgain is the chance of one more edit, and borrow that of copying from another part instead.
+	editAgain = 0.4
+	borrow    = 0.1
+	// A climber proposes no more once less than this share of its results are new.
 	leastNovel = 0.15
 )
 
@@ -61,18 +63,18 @@ func (c *climber) restart(from candidate) {
 	c.best.sequence = from.sequence
 	c.current = c.best
 	c.consider(from)
-	c.passed = c.best
+	c.lastSafe = c.best
 }
 
-// canRetreat reports whether the climber has an earlier best that kept the guards.
-func (c *climber) canRetreat() bool {
-	return !math.IsInf(c.passed.cost, 1) && !slices.Equal(c.passed.sequence, c.best.sequence)
+// canRevert reports whether the climber has an earlier best that kept the guards.
+func (c *climber) canRevert() bool {
+	return !math.IsInf(c.lastSafe.cost, 1) && !slices.Equal(c.lastSafe.sequence, c.best.sequence)
 }
 
-func (c *climber) gain() float64 { return c.passed.cost - c.best.cost }
+func (c *climber) gain() float64 { return c.lastSafe.cost - c.best.cost }
 
-// note remembers a result, and returns it without its dormant phases.
-func (c *climber) note(result candidate) candidate {
+// remember remembers a result, and returns it without its dormant phases.
+func (c *climber) remember(result candidate) candidate {
 	if len(result.trace) == 0 {
 		return result
 	}
@@ -88,17 +90,20 @@ func (c *climber) note(result candidate) candidate {
 	if !seen {
 		c.novel += 0.02
 	}
-	c.start, c.costs[result.trace.End()] = result.trace[0], result.cost
+	c.start = result.trace[0]
+	c.costs[result.trace.End()] = result.cost
 	return candidate{sequence: result.active(), cost: result.cost}
 }
 
 // consider takes a result if it is the best so far.
 func (c *climber) consider(result candidate) {
-	if result = c.note(result); result.beats(c.best) {
+	result = c.remember(result)
+	if result.beats(c.best) {
 		if result.cost < c.best.cost {
 			c.stale = 0
 		}
-		c.current, c.best = result, result
+		c.current = result
+		c.best = result
 	}
 }
 
@@ -109,7 +114,7 @@ func (c *climber) advance(results []candidate, rng *rand.Rand) {
 	pick := candidate{cost: math.Inf(1)}
 	for _, result := range results {
 		c.stale++
-		result = c.note(result)
+		result = c.remember(result)
 		if result.beats(c.best) {
 			if result.cost < c.best.cost {
 				c.stale = 0
@@ -132,21 +137,23 @@ func (c *climber) advance(results []candidate, rng *rand.Rand) {
 }
 
 // propose returns a sequence whose end the climber cannot tell, and the phases
-// that it inserted. A climber that finds little that is new rests.
+// that it inserted. A climber that finds little that is new proposes nothing.
 func (c *climber) propose(edits *editor, donor []string) (sequence, inserted []string, ok bool) {
 	rng := edits.rng
 	if c.novel < leastNovel || c.best.cost == 0 {
 		return nil, nil, false
 	}
 	for range 20 {
-		sequence, inserted = c.current.sequence, nil
+		sequence = c.current.sequence
+		inserted = nil
 		if rng.Float64() < borrow {
 			cut := rng.IntN(len(sequence) + 1)
 			sequence = slices.Concat(sequence[:cut], donor[cut*len(donor)/max(1, len(sequence)):])
 		} else {
 			for more := true; more; more = rng.Float64() < editAgain {
 				change := edits.draw(edits.anywhere)
-				sequence, inserted = change.apply(sequence), append(inserted, change.insert...)
+				sequence = change.apply(sequence)
+				inserted = append(inserted, change.insert...)
 			}
 		}
 		if len(sequence) <= edits.maxLength && !c.knows(sequence) {
@@ -160,7 +167,8 @@ func (c *climber) knows(sequence []string) bool {
 	state := c.start
 	for _, phase := range sequence {
 		var known bool
-		if state, known = c.next[step{state, phase}]; !known {
+		state, known = c.next[step{state, phase}]
+		if !known {
 			return false
 		}
 	}

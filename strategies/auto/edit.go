@@ -29,7 +29,7 @@ func (e edit) apply(sequence []string) []string {
 	return edited
 }
 
-// An editor draws edits, and learns from one run which phases pay.
+// An editor draws edits, and learns from one run which phases gain.
 type editor struct {
 	rng       *rand.Rand
 	maxLength int
@@ -63,7 +63,10 @@ func newEditor(run core.Run) *editor {
 }
 
 // A phase starts as if it had gained priorGains times in priorTries.
-const priorGains, priorTries = 0.3, 20
+const (
+	priorGains = 0.3
+	priorTries = 20
+)
 
 // pick draws a phase in proportion to how often inserting it has gained.
 func (e *editor) pick(from []string) string {
@@ -74,7 +77,8 @@ func (e *editor) pick(from []string) string {
 	}
 	total *= e.rng.Float64()
 	for _, phase := range from {
-		if total -= weight(phase); total < 0 {
+		total -= weight(phase)
+		if total < 0 {
 			return phase
 		}
 	}
@@ -90,9 +94,12 @@ func (e *editor) draw(from []string) edit {
 	case kind < 0.20:
 		change.remove = 2 + e.rng.IntN(3)
 	case kind < 0.32:
-		change.remove, change.move, change.to = 1+e.rng.IntN(2), true, e.rng.Float64()
+		change.remove = 1 + e.rng.IntN(2)
+		change.move = true
+		change.to = e.rng.Float64()
 	case kind < 0.47:
-		change.remove, change.insert = 1, []string{e.pick(from)}
+		change.remove = 1
+		change.insert = []string{e.pick(from)}
 	case kind < 0.75:
 		change.insert = []string{e.pick(from)}
 	default:

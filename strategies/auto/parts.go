@@ -27,20 +27,21 @@ func (s *partSearch) search(ctx context.Context, p plan, trials int) (faulty []s
 	if err := s.rebase(ctx, p); err != nil {
 		return nil, err
 	}
-	for spent, shown := 0, 0; spent < trials; spent += s.batch {
+	for spent, combinedAt := 0, 0; spent < trials; spent += s.batch {
 		busy, err := s.step(ctx)
 		if err != nil {
 			return nil, err
 		}
 		// The bests of the parts are a trial only once they are tried together.
 		last := !busy || spent+s.batch >= trials || s.run.Remaining() <= s.batch
-		if last || spent-shown >= 8+spent/10 {
-			if faulty, err = s.combine(ctx); err != nil {
+		if last || spent-combinedAt >= 8+spent/10 {
+			faulty, err = s.combine(ctx)
+			if err != nil {
 				return nil, err
 			}
-			shown = spent
+			combinedAt = spent
 		}
-		if !busy || faulty != nil && shown >= repairRound {
+		if !busy || faulty != nil && combinedAt >= repairRound {
 			break
 		}
 	}
@@ -57,25 +58,27 @@ func (s *partSearch) combine(ctx context.Context) (faulty []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		together, faulty = trials[0], faultyParts(trials[0])
+		together = trials[0]
+		faulty = faultyParts(trials[0])
 		var least *climber
 		for _, name := range faulty {
-			if c := s.climbers[name]; c.canRetreat() && (least == nil || c.gain() < least.gain()) {
+			if c := s.climbers[name]; c.canRevert() && (least == nil || c.gain() < least.gain()) {
 				least = c
 			}
 		}
 		if least == nil {
 			break
 		}
-		least.best, least.current = least.passed, least.passed
+		least.best = least.lastSafe
+		least.current = least.lastSafe
 	}
 	for _, name := range s.names {
 		c := s.climbers[name]
 		if slices.Contains(faulty, name) || math.IsInf(c.best.cost, 1) {
-			c.best.cost = outcome(together, name).cost
+			c.best.cost = resultOf(together, name).cost
 			c.current = c.best
 		}
-		c.passed = c.best
+		c.lastSafe = c.best
 	}
 	return faulty, nil
 }
@@ -96,7 +99,8 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 		return err
 	}
 	sameParams := maps.Equal(p.params, s.plan.params)
-	s.plan, s.names = p, nil
+	s.plan = p
+	s.names = nil
 	for _, part := range whole[0].Parts {
 		s.names = append(s.names, part.Name)
 		if s.climbers[part.Name] == nil {
@@ -111,7 +115,8 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 	}
 	for _, name := range s.names {
 		c := s.climbers[name]
-		kept, plain := outcome(trials[0], name), outcome(trials[1], name)
+		kept := resultOf(trials[0], name)
+		plain := resultOf(trials[1], name)
 		if !sameParams || len(kept.trace) == 0 || kept.trace[0] != c.start {
 			c.restart(kept)
 		}
@@ -127,7 +132,9 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 // baseline's, whose code is the likeliest to keep the guards.
 func (s *partSearch) tryStarts(ctx context.Context) error {
 	for _, start := range s.run.Space().Starts {
-		sequence := slices.DeleteFunc(slices.Clone(start.Sequence), func(phase string) bool { return s.edits.wholeOnly[phase] })
+		sequence := slices.DeleteFunc(slices.Clone(start.Sequence), func(phase string) bool {
+			return s.edits.wholeOnly[phase]
+		})
 		needed := false
 		point := s.point(func(c *climber) []string {
 			if !math.IsInf(c.best.cost, 1) {
@@ -144,7 +151,7 @@ func (s *partSearch) tryStarts(ctx context.Context) error {
 			return err
 		}
 		for _, name := range s.names {
-			s.climbers[name].consider(outcome(trials[0], name))
+			s.climbers[name].consider(resultOf(trials[0], name))
 		}
 	}
 	return nil
@@ -156,11 +163,14 @@ func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
 	points := make([]core.Point, max(1, min(s.batch, s.run.Remaining()-1)))
 	inserted := make([]map[string][]string, len(points))
 	for i := range points {
-		points[i], inserted[i] = s.point(func(c *climber) []string { return c.best.sequence }), map[string][]string{}
+		points[i] = s.point(func(c *climber) []string { return c.best.sequence })
+		inserted[i] = map[string][]string{}
 		for _, name := range s.names {
 			donor := s.climbers[s.names[s.run.Rand().IntN(len(s.names))]].best.sequence
 			if sequence, phases, ok := s.climbers[name].propose(s.edits, donor); ok {
-				points[i].Parts[name], inserted[i][name], busy = sequence, phases, true
+				points[i].Parts[name] = sequence
+				inserted[i][name] = phases
+				busy = true
 			}
 		}
 	}
@@ -176,7 +186,7 @@ func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
 		var results []candidate
 		for i, t := range trials {
 			if phases, ok := inserted[i][name]; ok {
-				result := outcome(t, name)
+				result := resultOf(t, name)
 				s.edits.learn(phases, result.active(), result.cost < c.current.cost)
 				results = append(results, result)
 			}
@@ -186,11 +196,12 @@ func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
 	return true, nil
 }
 
-// outcome returns what a trial says of one part.
-func outcome(t core.Trial, name string) candidate {
+// resultOf returns what a trial says of one part.
+func resultOf(t core.Trial, name string) candidate {
 	c := candidate{sequence: t.Point.Parts[name], cost: math.Inf(1)}
 	if i := slices.IndexFunc(t.Parts, func(p core.Part) bool { return p.Name == name }); i >= 0 {
-		c.trace, c.cost = t.Parts[i].Trace, t.Parts[i].Cost
+		c.trace = t.Parts[i].Trace
+		c.cost = t.Parts[i].Cost
 	}
 	return c
 }

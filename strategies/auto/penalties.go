@@ -7,18 +7,22 @@ import (
 )
 
 // A part that breaks a guard first adds firstPenalty times the cost of the mean part. That
-// grows by penaltyGrowth whenever its own search fails to mend it.
-const firstPenalty, penaltyGrowth = 0.1, 5
+// grows by penaltyGrowth whenever its own search fails to repair it.
+const (
+	firstPenalty  = 0.1
+	penaltyGrowth = 5
+)
 
 // penalties counts those failures, by part. It is nil if parts get no search of their own.
 type penalties map[string]int
 
-// cost returns a trial's own, unless the trial broke a guard in a way that parts may mend.
+// cost returns a trial's own, unless the trial broke a guard in a way that parts may repair.
 func (p penalties) cost(t core.Trial) float64 {
 	if p == nil || t.Unguarded == nil {
 		return t.Cost
 	}
-	cost, meanPart := *t.Unguarded, math.Abs(*t.Unguarded)/float64(len(t.Parts))
+	cost := *t.Unguarded
+	meanPart := math.Abs(*t.Unguarded) / float64(len(t.Parts))
 	for _, name := range faultyParts(t) {
 		cost += meanPart * firstPenalty * math.Pow(penaltyGrowth, float64(p[name]))
 	}

@@ -3,7 +3,6 @@ package auto
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 
@@ -13,67 +12,13 @@ import (
 const (
 	// cutSlack is the share of the cost that a longer tail may add.
 	cutSlack = 0.01
-	// The chances that a move comes from the sweep, that a finished sweep starts
-	// again, and that an edit of the head inserts a phase which needs the whole.
-	sweepShare, sweepAgain, wholeOnlyShare = 0.6, 0.004, 0.5
+	// sweepShare is the chance that a move comes from the sweep.
+	sweepShare = 0.6
+	// sweepAgain is the chance that a finished sweep starts again.
+	sweepAgain = 0.004
+	// wholeOnlyShare is the chance that an edit of the head inserts a phase which needs the whole.
+	wholeOnlyShare = 0.5
 )
-
-// A plan is a point without parts, cut in two. The head runs on the whole
-// target; the tail is where each part's own sequence will start from.
-type plan struct {
-	head, tail []string
-	params     map[string]core.Value
-	// cost includes the penalties of a plan that is broken: one that breaks a guard.
-	cost   float64
-	broken bool
-}
-
-func (p plan) point() core.Point {
-	return core.Point{Sequence: slices.Concat(p.head, p.tail), Params: p.params}
-}
-
-func (p plan) length() int { return len(p.head) + len(p.tail) }
-
-// without returns p without the phase at i.
-func (p plan) without(i int) plan {
-	if i < len(p.head) {
-		p.head = slices.Concat(p.head[:i], p.head[i+1:])
-	} else {
-		i -= len(p.head)
-		p.tail = slices.Concat(p.tail[:i], p.tail[i+1:])
-	}
-	return p
-}
-
-// scored returns p with the cost of its trial, and without its dormant phases.
-func (p plan) scored(t core.Trial, penalties penalties) plan {
-	p.cost, p.broken = penalties.cost(t), t.Failure != nil
-	if !math.IsInf(p.cost, 1) && len(t.Trace) > 0 {
-		cut := len(p.head)
-		p.head, p.tail = t.Trace[:cut+1].ActiveOnly(t.Point.Sequence[:cut]), t.Trace[cut:].ActiveOnly(t.Point.Sequence[cut:])
-	}
-	return p
-}
-
-// A move changes a plan.
-type move struct {
-	edit
-	inTail bool
-	params map[string]core.Value
-}
-
-func (m move) apply(p plan) plan {
-	switch {
-	case m.params != nil:
-		p.params = maps.Clone(p.params)
-		maps.Copy(p.params, m.params)
-	case m.inTail:
-		p.tail = m.edit.apply(p.tail)
-	default:
-		p.head = m.edit.apply(p.head)
-	}
-	return p
-}
 
 // A wholeSearch climbs among points without parts.
 type wholeSearch struct {
@@ -83,8 +28,8 @@ type wholeSearch struct {
 	plan  plan
 	// tailShare is the share of edits that go to the tail.
 	tailShare float64
-	// again holds moves that gained, but lost to another in their batch.
-	again []move
+	// pending holds moves that gained, but lost to another in their batch.
+	pending []move
 	// sweep holds the moves still to be made in a pass over every value of every
 	// parameter, and over every phase that is about one part.
 	sweep []move
@@ -119,14 +64,15 @@ func (w *wholeSearch) bestStart(ctx context.Context) (core.Trial, error) {
 	return slices.MinFunc(trials, byCost), nil
 }
 
-// begin goes on from the best of the starts, and returns what that gave its parts.
-func (w *wholeSearch) begin(ctx context.Context) (parts map[string][]string, err error) {
+// startFromBest goes on from the best of the starts, and returns what that gave its parts.
+func (w *wholeSearch) startFromBest(ctx context.Context) (parts map[string][]string, err error) {
 	best, err := w.bestStart(ctx)
 	if err != nil {
 		return nil, err
 	}
 	plans, err := w.evaluate(ctx, []plan{{head: best.Point.Sequence, params: best.Point.Params}})
-	w.plan, w.tried = plans[0], map[core.Hash]bool{}
+	w.plan = plans[0]
+	w.tried = map[core.Hash]bool{}
 	w.fillSweep()
 	return best.Point.Parts, err
 }
@@ -150,7 +96,7 @@ func (w *wholeSearch) penalise(ctx context.Context, faulty []string) error {
 		w.sweepFirst(faulty)
 		return nil
 	}
-	if _, err := w.begin(ctx); err != nil {
+	if _, err := w.startFromBest(ctx); err != nil {
 		return err
 	}
 	if err := w.cut(ctx); err != nil {
@@ -163,7 +109,8 @@ func (w *wholeSearch) penalise(ctx context.Context, faulty []string) error {
 func (w *wholeSearch) sweepFirst(parts []string) {
 	for _, phase := range w.run.Space().Phases {
 		if slices.Contains(parts, phase.Part) {
-			w.again = append(w.again, move{edit: edit{at: w.run.Rand().Float64() / 2, insert: []string{phase.Name}}})
+			early := edit{at: w.run.Rand().Float64() / 2, insert: []string{phase.Name}}
+			w.pending = append(w.pending, move{edit: early})
 		}
 	}
 }
@@ -222,7 +169,8 @@ func (w *wholeSearch) prune(ctx context.Context) error {
 			}
 			plans = append(all, plans...)
 		}
-		if best := slices.MinFunc(plans, func(a, b plan) int { return cmp.Compare(a.cost, b.cost) }); best.cost <= limit {
+		best := slices.MinFunc(plans, func(a, b plan) int { return cmp.Compare(a.cost, b.cost) })
+		if best.cost <= limit {
 			w.plan = best
 		}
 	}
@@ -231,7 +179,8 @@ func (w *wholeSearch) prune(ctx context.Context) error {
 
 // step tries a batch of moves, and takes the best unless it loses.
 func (w *wholeSearch) step(ctx context.Context) error {
-	moves, plans := make([]move, w.batch), make([]plan, w.batch)
+	moves := make([]move, w.batch)
+	plans := make([]plan, w.batch)
 	for i := range moves {
 		moves[i], plans[i] = w.propose()
 	}
@@ -243,12 +192,13 @@ func (w *wholeSearch) step(ctx context.Context) error {
 	for i, p := range plans {
 		w.edits.learn(moves[i].insert, p.point().Sequence, p.cost < before.cost)
 		if p.cost < w.plan.cost || p.cost == w.plan.cost && p.length() < w.plan.length() || math.IsInf(w.plan.cost, 1) {
-			w.plan, taken = p, i
+			w.plan = p
+			taken = i
 		}
 	}
 	for i, p := range plans {
 		if i != taken && p.cost < before.cost {
-			w.again = append(w.again, moves[i])
+			w.pending = append(w.pending, moves[i])
 		}
 	}
 	return nil
@@ -271,7 +221,8 @@ func (w *wholeSearch) propose() (move, plan) {
 			}
 			return move{}, plan{head: drawn.Sequence, params: drawn.Params}
 		}
-		if key := p.point().Hash(); !w.tried[key] && p.length() <= w.edits.maxLength && !w.run.Pruned(p.point()) {
+		key := p.point().Hash()
+		if !w.tried[key] && p.length() <= w.edits.maxLength && !w.run.Pruned(p.point()) {
 			w.tried[key] = true
 			return m, p
 		}
@@ -280,15 +231,17 @@ func (w *wholeSearch) propose() (move, plan) {
 
 func (w *wholeSearch) next() (m move) {
 	rng := w.run.Rand()
-	if len(w.again) > 0 {
-		m, w.again = w.again[0], w.again[1:]
+	if len(w.pending) > 0 {
+		m = w.pending[0]
+		w.pending = w.pending[1:]
 		return m
 	}
 	if len(w.sweep) == 0 && rng.Float64() < sweepAgain {
 		w.fillSweep()
 	}
 	if len(w.sweep) > 0 && rng.Float64() < sweepShare {
-		m, w.sweep = w.sweep[0], w.sweep[1:]
+		m = w.sweep[0]
+		w.sweep = w.sweep[1:]
 		return m
 	}
 	if rng.Float64() < w.tailShare {
@@ -307,7 +260,8 @@ func (w *wholeSearch) fillSweep() {
 	space := w.run.Space()
 	for k, i := range space.Grid.Indices(w.plan.point()) {
 		for _, step := range slices.Sorted(slices.Values(space.Grid.Steps(k, i))) {
-			params = append(params, move{params: map[string]core.Value{space.Params[k].Name: space.Params[k].At(step)}})
+			param := space.Params[k]
+			params = append(params, move{params: map[string]core.Value{param.Name: param.At(step)}})
 		}
 	}
 	for _, i := range rng.Perm(len(w.edits.specific)) {

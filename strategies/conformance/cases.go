@@ -28,7 +28,12 @@ var cases = []struct {
 	{"a limit prunes the points that dominate it", limitsPrune},
 }
 
-var errFailed = &core.Failure{Cause: core.CauseRun, Message: "this point fails", Command: []string{"false"}, Output: "no"}
+var errFailed = &core.Failure{
+	Cause:   core.CauseRun,
+	Message: "this point fails",
+	Command: []string{"false"},
+	Output:  "no",
+}
 
 func span(name string, low, high int64) core.Param {
 	return core.Param{Name: name, Range: &core.Range{Min: low, Max: high}}
@@ -46,7 +51,8 @@ func phases(names string, maxLength int) core.SpaceDef {
 
 // onX is a function of one parameter.
 func onX(low, high int64, cost func(x float64) (float64, error)) problem {
-	return problem{core.SpaceDef{Params: []core.Param{span("x", low, high)}}, func(p core.Point) (float64, error) { return cost(number(p, "x")) }}
+	space := core.SpaceDef{Params: []core.Param{span("x", low, high)}}
+	return problem{space, func(p core.Point) (float64, error) { return cost(number(p, "x")) }}
 }
 
 // onSequences is a function of the 15 sequences of up to three of two phases,
@@ -61,8 +67,8 @@ func onSequences(cost func(x float64) (float64, error)) problem {
 	}}
 }
 
-// rugged gives every point a cost of its own, and fails one in sixteen.
-func rugged(p core.Point) (float64, error) {
+// hashedCost gives every point a cost of its own, and fails one in sixteen.
+func hashedCost(p core.Point) (float64, error) {
 	hash := p.Hash()
 	if hash[0] < 16 {
 		return 0, errFailed
@@ -70,16 +76,21 @@ func rugged(p core.Point) (float64, error) {
 	return float64(len(p.Sequence)) + number(p, "a") + float64(hash[1])/16, nil
 }
 
-// roomy returns spaces that no case exhausts: of parameters, of sequences, and of both.
-func roomy() []problem {
+// largeProblems returns spaces that no case exhausts: of parameters, of sequences, and of both.
+func largeProblems() []problem {
 	params := core.SpaceDef{
-		Params:      []core.Param{span("a", 1, 40), span("b", -20, 20), {Name: "c", Values: []core.Value{{Name: "x"}, {Name: "y"}, {Name: "z"}}}},
+		Params: []core.Param{
+			span("a", 1, 40),
+			span("b", -20, 20),
+			{Name: "c", Values: []core.Value{{Name: "x"}, {Name: "y"}, {Name: "z"}}},
+		},
 		Constraints: []string{`a + b <= 45 || c == "x"`},
 	}
 	both := phases("a b c d", 6)
-	both.Params, both.Constraints = params.Params, params.Constraints
+	both.Params = params.Params
+	both.Constraints = params.Constraints
 	both.Starts = []core.Point{{Sequence: []string{"b", "a", "d"}}}
-	return []problem{{params, rugged}, {phases("a b c d e", 8), rugged}, {both, rugged}}
+	return []problem{{params, hashedCost}, {phases("a b c d e", 8), hashedCost}, {both, hashedCost}}
 }
 
 func failureNeverWins(s *subject) error {
@@ -116,19 +127,25 @@ func smallSpaces(s *subject) error {
 // The run refuses a point outside the space, so these need only count.
 func constraintsHold(s *subject) error {
 	powers := []core.Value{{Int: 1}, {Int: 2}, {Int: 4}, {Int: 8}}
-	product := core.SpaceDef{Params: []core.Param{{Name: "a", Values: powers}, {Name: "b", Values: powers}}, Constraints: []string{"a * b <= 8"}}
+	product := core.SpaceDef{
+		Params:      []core.Param{{Name: "a", Values: powers}, {Name: "b", Values: powers}},
+		Constraints: []string{"a * b <= 8"},
+	}
 	sum := phases("a", 1)
-	sum.Params, sum.Constraints = []core.Param{span("p", -2, 2), span("q", -2, 2)}, []string{"p + q == 1"}
+	sum.Params = []core.Param{span("p", -2, 2), span("q", -2, 2)}
+	sum.Constraints = []string{"p + q == 1"}
+	paramsOnly := core.SpaceDef{Params: sum.Params, Constraints: sum.Constraints}
 	return cmp.Or(
-		s.run(problem{product, rugged}, 100).ends(core.StopExhausted, 10),
-		s.run(problem{core.SpaceDef{Params: sum.Params, Constraints: sum.Constraints}, rugged}, 100).ends(core.StopExhausted, 4),
-		s.run(problem{sum, rugged}, 100).ends(core.StopExhausted, 8),
+		s.run(problem{product, hashedCost}, 100).ends(core.StopExhausted, 10),
+		s.run(problem{paramsOnly, hashedCost}, 100).ends(core.StopExhausted, 4),
+		s.run(problem{sum, hashedCost}, 100).ends(core.StopExhausted, 8),
 	)
 }
 
 func unsatisfiable(s *subject) error {
-	s.run(problem{core.SpaceDef{Params: []core.Param{span("x", 1, 9)}, Constraints: []string{"x > 5", "x < 3"}}, rugged}, 100)
-	if wrong, ok := usage.AsKeyError(s.err); !ok || !strings.Contains(wrong.Message, `"x > 5" and "x < 3"`) {
+	empty := core.SpaceDef{Params: []core.Param{span("x", 1, 9)}, Constraints: []string{"x > 5", "x < 3"}}
+	s.run(problem{empty, hashedCost}, 100)
+	if refusal, ok := usage.AsKeyError(s.err); !ok || !strings.Contains(refusal.Message, `"x > 5" and "x < 3"`) {
 		return errors.New("the run was not refused")
 	}
 	s.err = nil
@@ -136,7 +153,7 @@ func unsatisfiable(s *subject) error {
 }
 
 func budgetIsExact(s *subject) (err error) {
-	for _, p := range roomy() {
+	for _, p := range largeProblems() {
 		for _, budget := range []int{1, 7, 101} {
 			err = cmp.Or(err, s.run(p, budget, workers(4)).ends(core.StopBudget, budget))
 		}
@@ -146,10 +163,14 @@ func budgetIsExact(s *subject) (err error) {
 
 func repeatable(s *subject) (err error) {
 	twoTargets := func(c *core.Config) {
-		c.Description.Targets = append(c.Description.Targets, core.Target{Name: "other", Space: c.Description.Targets[0].Space})
+		c.Description.Targets = append(c.Description.Targets, core.Target{
+			Name:  "other",
+			Space: c.Description.Targets[0].Space,
+		})
 	}
-	for _, p := range roomy() {
-		first, parallel := s.run(p, 60), s.run(p, 60, workers(4))
+	for _, p := range largeProblems() {
+		first := s.run(p, 60)
+		parallel := s.run(p, 60, workers(4))
 		// The winner is measured once more, and sequences also on the way to the shortest.
 		if p.space.MaxLength == 0 && parallel.measured > parallel.Trials+1 {
 			return fmt.Errorf("%d trials took %d measurements", parallel.Trials, parallel.measured)
@@ -158,7 +179,7 @@ func repeatable(s *subject) (err error) {
 			parallel.repeats(first, "with 4 workers"),
 			s.run(p, 60, func(c *core.Config) { c.NoCache = true }).repeats(first, "without the cache"),
 		)
-		if (guarded{s.strategy}).Joint() {
+		if (recovering{s.strategy}).Joint() {
 			first = s.run(p, 60, twoTargets)
 		}
 		err = cmp.Or(err, s.run(p, 60, workers(2), twoTargets).repeats(first, "beside the search of another target"))
@@ -167,12 +188,14 @@ func repeatable(s *subject) (err error) {
 }
 
 func allFail(s *subject) error {
-	for _, p := range roomy() {
+	for _, p := range largeProblems() {
 		p.cost = func(core.Point) (float64, error) { return 0, errFailed }
 		o := s.run(p, 50)
 		if err := o.ends(core.StopBudget, 50); err != nil {
 			return err
-		} else if o.Best != nil || len(o.Failures) != 1 || o.Failures[0].Count != 50 || o.Failures[0].Examples[0].Output != errFailed.Output {
+		}
+		if o.Best != nil || len(o.Failures) != 1 || o.Failures[0].Count != 50 ||
+			o.Failures[0].Examples[0].Output != errFailed.Output {
 			return fmt.Errorf("the result has the best %v and the failures %v", o.Best, o.Failures)
 		}
 	}
@@ -184,7 +207,7 @@ func hugeSpace(s *subject) error {
 	for _, name := range strings.Fields("a b c d e") {
 		space.Params = append(space.Params, span(name, 1, 1000))
 	}
-	if err := s.run(problem{space, rugged}, 50).ends(core.StopBudget, 50); err != nil {
+	if err := s.run(problem{space, hashedCost}, 50).ends(core.StopBudget, 50); err != nil {
 		return err
 	}
 	// One limit can prune all of it.
@@ -197,7 +220,8 @@ func hugeSpace(s *subject) error {
 
 func limitsPrune(s *subject) error {
 	spills := func(p core.Point) bool { return number(p, "a")*number(p, "b") > 6 }
-	o := s.run(problem{core.SpaceDef{Params: []core.Param{span("a", 1, 5), span("b", 1, 5), span("c", 1, 2)}}, func(p core.Point) (float64, error) {
+	space := core.SpaceDef{Params: []core.Param{span("a", 1, 5), span("b", 1, 5), span("c", 1, 2)}}
+	o := s.run(problem{space, func(p core.Point) (float64, error) {
 		if spills(p) {
 			return 0, &core.Failure{Cause: core.CauseLimit, Limit: []string{"a", "b"}}
 		}
@@ -205,7 +229,8 @@ func limitsPrune(s *subject) error {
 	}}, 100, workers(4))
 	for i, t := range o.trials {
 		if slices.ContainsFunc(o.trials[:i], func(e core.Trial) bool {
-			return spills(e.Point) && number(t.Point, "a") >= number(e.Point, "a") && number(t.Point, "b") >= number(e.Point, "b")
+			return spills(e.Point) && number(t.Point, "a") >= number(e.Point, "a") &&
+				number(t.Point, "b") >= number(e.Point, "b")
 		}) {
 			return fmt.Errorf("trial %d, %v, dominates an earlier one that passed the limit", i+1, t.Point)
 		}

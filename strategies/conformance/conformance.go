@@ -12,8 +12,8 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// patience is how long one case may take. It is only there to end a hang.
-const patience = time.Minute
+// caseTimeout is how long one case may take. It is only there to end a hang.
+const caseTimeout = time.Minute
 
 // Check runs the cases, and yields the name of each with its fault, or nil.
 func Check(ctx context.Context, strategy core.Strategy) iter.Seq2[string, error] {
@@ -39,25 +39,26 @@ func Test(t interface {
 }
 
 func attempt(ctx context.Context, strategy core.Strategy, check func(*subject) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not end within %v; a strategy must return the first error from Evaluate", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, caseTimeout,
+		fmt.Errorf("it did not end within %v; a strategy must return the first error from Evaluate", caseTimeout))
 	defer cancel()
-	verdict := make(chan error, 1)
+	done := make(chan error, 1)
 	go func() {
 		s := &subject{ctx: ctx, strategy: strategy}
 		if err := check(s); s.err == nil {
-			verdict <- err
+			done <- err
 		} else {
-			verdict <- s.err
+			done <- s.err
 		}
 	}()
 	select {
-	case err := <-verdict:
+	case err := <-done:
 		return err
 	case <-ctx.Done():
 	}
 	// A strategy that heeds its context has more to say than the clock.
 	select {
-	case err := <-verdict:
+	case err := <-done:
 		return errors.Join(context.Cause(ctx), err)
 	case <-time.After(5 * time.Second):
 		return context.Cause(ctx)

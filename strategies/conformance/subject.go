@@ -38,7 +38,7 @@ func (s *subject) run(p problem, budget int, adjust ...func(*core.Config)) (o ou
 		calls.Add(1)
 		return p.cost(point)
 	}}
-	config := f.Config(guarded{s.strategy}, budget)
+	config := f.Config(recovering{s.strategy}, budget)
 	config.Observe = func(event core.Event) {
 		if event.Trial != nil && event.Target == f.Name {
 			o.trials = append(o.trials, *event.Trial)
@@ -49,22 +49,24 @@ func (s *subject) run(p problem, budget int, adjust ...func(*core.Config)) (o ou
 	}
 	if s.err == nil {
 		var result *core.Result
-		if result, s.err = core.Tune(s.ctx, config); s.err == nil {
-			o.TargetResult, o.measured = result.Targets[0], int(calls.Load())
+		result, s.err = core.Tune(s.ctx, config)
+		if s.err == nil {
+			o.TargetResult = result.Targets[0]
+			o.measured = int(calls.Load())
 		}
 	}
 	return o
 }
 
-// guarded turns a panic into an error.
-type guarded struct{ core.Strategy }
+// recovering turns a panic into an error.
+type recovering struct{ core.Strategy }
 
-func (g guarded) Joint() bool {
+func (g recovering) Joint() bool {
 	joint, ok := g.Strategy.(core.JointStrategy)
 	return ok && joint.Joint()
 }
 
-func (g guarded) Search(ctx context.Context, run core.Run) (err error) {
+func (g recovering) Search(ctx context.Context, run core.Run) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the strategy panicked: %v", cause)
@@ -83,7 +85,8 @@ func (o outcome) hasBest(want float64) error {
 	const advice = "the budget covers the space, so a strategy that has nothing left nearby should go on from Draw"
 	if o.Best == nil {
 		return fmt.Errorf("there is no best after %d trials, and it should be %v; %s", o.Trials, want, advice)
-	} else if o.Best.Objective != want {
+	}
+	if o.Best.Objective != want {
 		return fmt.Errorf("the best is %v after %d trials, and should be %v; %s", o.Best.Objective, o.Trials, want, advice)
 	}
 	return nil
@@ -91,7 +94,9 @@ func (o outcome) hasBest(want float64) error {
 
 func (o outcome) ends(stop core.Stop, trials int) error {
 	if o.Stop != stop || o.Trials != trials {
-		return fmt.Errorf("it stopped as %q after %d trials, and should stop as %q after %d; a strategy should propose new points until Evaluate returns an error, and Draw always has one", string(o.Stop), o.Trials, string(stop), trials)
+		return fmt.Errorf("it stopped as %q after %d trials, and should stop as %q after %d; "+
+			"a strategy should propose new points until Evaluate returns an error, and Draw always has one",
+			string(o.Stop), o.Trials, string(stop), trials)
 	}
 	return nil
 }
@@ -100,7 +105,8 @@ func (o outcome) ends(stop core.Stop, trials int) error {
 func (o outcome) repeats(earlier outcome, how string) error {
 	for i := range min(len(o.trials), len(earlier.trials)) {
 		if a, b := earlier.trials[i].Point, o.trials[i].Point; a.Hash() != b.Hash() {
-			return fmt.Errorf("%s, trial %d is %v where it was %v; take all chance from the run's random source or seed, and keep nothing between searches", how, i+1, b, a)
+			return fmt.Errorf("%s, trial %d is %v where it was %v; take all chance from the run's random source or seed, "+
+				"and keep nothing between searches", how, i+1, b, a)
 		}
 	}
 	return cmp.Or(o.ends(earlier.Stop, earlier.Trials), o.hasBest(cmp.Or(earlier.Best, &core.Score{}).Objective))

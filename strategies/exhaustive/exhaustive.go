@@ -10,7 +10,10 @@ import (
 )
 
 // The batches are fixed, so that the points do not depend on the number of workers.
-const pointsAtOnce, statesAtOnce = 1024, 64
+const (
+	pointsAtOnce = 1024
+	statesAtOnce = 64
+)
 
 // Strategy has no options.
 type Strategy struct{}
@@ -29,7 +32,8 @@ func (Strategy) Search(ctx context.Context, run core.Run) error {
 	}
 	var batch []core.Point
 	for p := range run.Untried() {
-		if batch = append(batch, p); len(batch) == pointsAtOnce {
+		batch = append(batch, p)
+		if len(batch) == pointsAtOnce {
 			if _, err := run.Evaluate(ctx, batch...); err != nil {
 				return err
 			}

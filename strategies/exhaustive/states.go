@@ -31,7 +31,8 @@ func walkStates(ctx context.Context, run core.Run, params map[string]core.Value)
 	if err != nil {
 		return err
 	}
-	level, reached := []node{{state: traces[0][0]}}, map[core.Hash]bool{traces[0][0]: true}
+	level := []node{{state: traces[0][0]}}
+	reached := map[core.Hash]bool{traces[0][0]: true}
 	for depth := 0; len(level) > 0; depth++ {
 		var deeper []node
 		for nodes := range slices.Chunk(level, statesAtOnce) {
@@ -40,8 +41,10 @@ func walkStates(ctx context.Context, run core.Run, params map[string]core.Value)
 			}
 			for i := 0; i < len(nodes) && depth < run.Space().MaxLength; i++ {
 				for _, phase := range run.Space().Phases {
-					if to := w.graph.Next[states.Step{From: nodes[i].state, Phase: phase.Name}]; !reached[to] {
-						reached[to], deeper = true, append(deeper, node{to, append(slices.Clip(nodes[i].sequence), phase.Name)})
+					to := w.graph.Next[states.Step{From: nodes[i].state, Phase: phase.Name}]
+					if !reached[to] {
+						reached[to] = true
+						deeper = append(deeper, node{to, append(slices.Clip(nodes[i].sequence), phase.Name)})
 					}
 				}
 			}
@@ -63,7 +66,8 @@ func (w *walk) explore(ctx context.Context, nodes []node) error {
 		)
 		for _, n := range nodes {
 			if probe, needed := w.probe(n, singly[n.state]); needed {
-				probes, probed = append(probes, probe), append(probed, n)
+				probes = append(probes, probe)
+				probed = append(probed, n)
 			}
 		}
 		if probes == nil {
@@ -90,9 +94,13 @@ func (w *walk) explore(ctx context.Context, nodes []node) error {
 	}
 }
 
+// unknown returns the phases for which it is not yet known where they lead from a state.
 func (w *walk) unknown(n node) (phases []string) {
+	if len(n.sequence) >= w.run.Space().MaxLength {
+		return nil
+	}
 	for _, phase := range w.run.Space().Phases {
-		if _, known := w.graph.Next[states.Step{From: n.state, Phase: phase.Name}]; !known && len(n.sequence) < w.run.Space().MaxLength {
+		if _, known := w.graph.Next[states.Step{From: n.state, Phase: phase.Name}]; !known {
 			phases = append(phases, phase.Name)
 		}
 	}
@@ -106,13 +114,15 @@ func (w *walk) probe(n node, singly bool) (sequence []string, needed bool) {
 	phases, last := w.unknown(n), ""
 	if len(phases) == 0 {
 		return n.sequence, !w.ended[n.state]
-	} else if len(n.sequence) > 0 {
+	}
+	if len(n.sequence) > 0 {
 		last = n.sequence[len(n.sequence)-1]
 	}
 	chance := func(phase string) float64 { return w.graph.Chance(last, phase) }
 	slices.SortStableFunc(phases, func(a, b string) int { return cmp.Compare(chance(a), chance(b)) })
 	count := 1
-	for !singly && count < min(len(phases), w.run.Space().MaxLength-len(n.sequence)) && chance(phases[count-1]) < 0.5 {
+	most := min(len(phases), w.run.Space().MaxLength-len(n.sequence))
+	for !singly && count < most && chance(phases[count-1]) < 0.5 {
 		count++
 	}
 	return slices.Concat(n.sequence, phases[:count]), true
@@ -128,7 +138,8 @@ func (w *walk) evaluate(ctx context.Context, sequences [][]string) ([]core.Trace
 	traces := make([]core.Trace, len(trials))
 	for i, t := range trials {
 		w.graph.Learn(t)
-		if traces[i] = t.Trace; len(t.Trace) == 0 {
+		traces[i] = t.Trace
+		if len(t.Trace) == 0 {
 			traces[i] = core.Trace{t.Point.Hash()}
 		}
 		w.ended[traces[i].End()] = true

@@ -30,7 +30,15 @@ type Strategy struct {
 
 // New returns the paper's settings.
 func New() *Strategy {
-	return &Strategy{Population: 20, MutationUpper: 0.05, MutationLower: 0.10, SeedBaseline: true, ProhibitImpossible: true, ProhibitDormant: true, ProhibitUnenabled: true}
+	return &Strategy{
+		Population:         20,
+		MutationUpper:      0.05,
+		MutationLower:      0.10,
+		SeedBaseline:       true,
+		ProhibitImpossible: true,
+		ProhibitDormant:    true,
+		ProhibitUnenabled:  true,
+	}
 }
 
 // Validate returns a [*core.SettingError] for options that cannot work together.
@@ -55,7 +63,8 @@ func (s *Strategy) replaced(space *core.Space) int {
 
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
-	m := &model{Strategy: s, run: run, advice: newAdvice(s, run), evaluate: func(points []core.Point) ([]core.Trial, error) { return run.Evaluate(ctx, points...) }}
+	m := &model{Strategy: s, run: run, filter: newPhaseFilter(s, run)}
+	m.evaluate = func(points []core.Point) ([]core.Trial, error) { return run.Evaluate(ctx, points...) }
 	first, err := m.firstGeneration()
 	if err != nil {
 		return err

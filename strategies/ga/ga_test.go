@@ -31,7 +31,7 @@ func TestBreedingIsThePapers(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := bareRun{space: space, rng: rand.New(rand.NewPCG(1, 1))}
-	m := &model{Strategy: New(), length: length, run: run, advice: newAdvice(New(), run)}
+	m := &model{Strategy: New(), length: length, run: run, filter: newPhaseFilter(New(), run)}
 	ranked, rank := make([]core.Point, 20), map[string]int{}
 	for i := range ranked {
 		ranked[i].Sequence, rank[fmt.Sprint(i)] = slices.Repeat([]string{fmt.Sprint(i)}, length), i
@@ -98,10 +98,10 @@ func TestEachProhibitionAloneReplacesItsPhase(t *testing.T) {
 	}
 	start := core.HashOf("start")
 	for i, strategy := range []*Strategy{{ProhibitImpossible: true}, {ProhibitDormant: true}, {ProhibitUnenabled: true}} {
-		a := newAdvice(strategy, bareRun{space: space, rng: rand.New(rand.NewPCG(1, 1))})
+		a := newPhaseFilter(strategy, bareRun{space: space, rng: rand.New(rand.NewPCG(1, 1))})
 		a.learn(core.Trial{Point: core.Point{Sequence: []string{"b"}}, Trace: core.Trace{start, start}})
 		for j, sequence := range [][]string{{"c"}, {"b"}, {"a", "a"}} {
-			if got := a.mend(core.Point{Sequence: sequence}).Sequence; slices.Equal(got, sequence) == (i == j) {
+			if got := a.repair(core.Point{Sequence: sequence}).Sequence; slices.Equal(got, sequence) == (i == j) {
 				t.Errorf("%+v makes %v of %v", strategy, got, sequence)
 			}
 		}

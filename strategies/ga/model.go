@@ -30,7 +30,7 @@ type model struct {
 	run      core.Run
 	evaluate func([]core.Point) ([]core.Trial, error)
 	length   int
-	advice   *advice
+	filter   *phaseFilter
 	// stale counts the generations since the best cost last fell.
 	stale int
 	best  *float64
@@ -47,7 +47,7 @@ func (m *model) firstGeneration() ([]genome, error) {
 			return nil, err
 		}
 		if m.SeedBaseline {
-			m.advice.learn(start[0])
+			m.filter.learn(start[0])
 		}
 		active = start[0].Trace.ActiveOnly(start[0].Point.Sequence)
 	}
@@ -66,7 +66,7 @@ func (m *model) firstGeneration() ([]genome, error) {
 		}
 	}
 	for i := range points {
-		points[i] = m.advice.mend(points[i])
+		points[i] = m.filter.repair(points[i])
 	}
 	return m.score(points)
 }
@@ -76,8 +76,10 @@ func (m *model) score(points []core.Point) ([]genome, error) {
 	genomes := make([]genome, len(trials))
 	m.stale++
 	for i, trial := range trials {
-		if m.advice.learn(trial); m.best == nil || trial.Cost < *m.best {
-			m.best, m.stale = &trial.Cost, 0
+		m.filter.learn(trial)
+		if m.best == nil || trial.Cost < *m.best {
+			m.best = &trial.Cost
+			m.stale = 0
 		}
 		genomes[i] = genome{points[i], trial.Cost}
 	}
@@ -128,9 +130,9 @@ func (m *model) breed(ranked []core.Point) []core.Point {
 			rate = m.MutationUpper
 		}
 		if !slices.Contains(removed, i) {
-			next[i] = m.advice.guide(next[i], space.Mutate(rng, next[i], rate))
+			next[i] = m.filter.redrawMutated(next[i], space.Mutate(rng, next[i], rate))
 		}
-		next[i] = m.advice.mend(next[i])
+		next[i] = m.filter.repair(next[i])
 	}
 
 	// Without this, the last few points of a small space would never be met.
@@ -147,8 +149,9 @@ func (m *model) breed(ranked []core.Point) []core.Point {
 		for try := 0; space.MaxLength == 0 && try < 10 && seen[p.Hash()]; try++ {
 			p = space.Mutate(rng, p, 1/float64(len(p.Params)))
 		}
-		if next[i] = p; seen[p.Hash()] {
-			next[i] = m.advice.mend(m.sample())
+		next[i] = p
+		if seen[p.Hash()] {
+			next[i] = m.filter.repair(m.sample())
 		}
 		seen[next[i].Hash()] = true
 	}

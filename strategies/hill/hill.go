@@ -24,9 +24,12 @@ func New() *Strategy { return &Strategy{Draws: 12, Batch: 2, Patience: 200, Rest
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	start, err := begin.Best(ctx, run, s.Draws)
-	for err == nil {
-		if err = s.climb(ctx, run, start); err != nil || !s.Restarts {
-			break
+	if err != nil {
+		return err
+	}
+	for {
+		if err := s.climb(ctx, run, start); err != nil || !s.Restarts {
+			return err
 		}
 		var points []core.Point
 		for range s.Draws {
@@ -36,12 +39,12 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 			}
 			points = append(points, p)
 		}
-		var trials []core.Trial
-		if trials, err = run.Evaluate(ctx, points...); err == nil {
-			start = slices.MinFunc(trials, core.ByCost)
+		trials, err := run.Evaluate(ctx, points...)
+		if err != nil {
+			return err
 		}
+		start = slices.MinFunc(trials, core.ByCost)
 	}
-	return err
 }
 
 func (s *Strategy) climb(ctx context.Context, run core.Run, here core.Trial) error {
@@ -54,9 +57,11 @@ func (s *Strategy) climb(ctx context.Context, run core.Run, here core.Trial) err
 		case err != nil:
 			return err
 		case better != nil:
-			here, settled = *better, 0
+			here = *better
+			settled = 0
 		default:
-			i, settled = (i+1)%len(levels), settled+1
+			i = (i + 1) % len(levels)
+			settled++
 		}
 	}
 	return nil
@@ -67,7 +72,8 @@ func (s *Strategy) improve(ctx context.Context, run core.Run, here core.Trial, l
 	var batch []core.Point
 	try := func() (best *core.Trial, err error) {
 		trials, err := run.Evaluate(ctx, batch...)
-		if batch = nil; err != nil || len(trials) == 0 {
+		batch = nil
+		if err != nil || len(trials) == 0 {
 			return nil, err
 		}
 		if best := slices.MinFunc(trials, core.ByCost); best.Cost < here.Cost {
@@ -81,7 +87,9 @@ func (s *Strategy) improve(ctx context.Context, run core.Run, here core.Trial, l
 		if run.Tried(neighbour) || run.Pruned(neighbour) {
 			continue
 		}
-		if batch, left = append(batch, neighbour), left-1; len(batch) == s.Batch || left == 0 {
+		batch = append(batch, neighbour)
+		left--
+		if len(batch) == s.Batch || left == 0 {
 			if better, err := try(); better != nil || err != nil || left == 0 {
 				return better, err
 			}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A level has a population small enough for so many generations.
+	// A searchLevel has a population small enough for so many generations.
 	generations = 5
 	// reduceShare of a level's trials are kept for reducing its winner.
 	reduceShare = 0.15
@@ -26,7 +26,7 @@ type evolution struct {
 	*Strategy
 	run      core.Run
 	evaluate func([]core.Point) ([]core.Trial, error)
-	offer    func(core.Point) error
+	share    func(core.Point) error
 	length   int
 	// floor is the run's Remaining at which this level must end.
 	floor int
@@ -37,22 +37,29 @@ type evolution struct {
 	ended bool
 }
 
+// left returns the trials that this level may still make.
 func (e *evolution) left() int { return e.run.Remaining() - e.floor }
 
+// search evolves the seeds, and reduces the best genome.
 func (e *evolution) search(seeds []genome) error {
 	kept := min(e.length, int(reduceShare*float64(e.left())))
-	e.floor, e.proposed = e.floor+kept, map[core.Hash]bool{}
-	err := e.evolve(seeds)
-	if e.floor -= kept; err == nil {
-		err = e.reduce()
+	e.proposed = map[core.Hash]bool{}
+	e.floor += kept
+	if err := e.evolve(seeds); err != nil {
+		return err
 	}
-	// What reducing did not need goes back to the search.
-	if err == nil && e.left() > 0 && e.left() <= kept && !math.IsInf(e.best.cost, 1) {
-		return e.evolve([]genome{e.best})
-	} else if err == nil && math.IsInf(e.best.cost, 1) {
+	e.floor -= kept
+	if err := e.reduce(); err != nil {
+		return err
+	}
+	if math.IsInf(e.best.cost, 1) {
 		return e.evolve(nil)
 	}
-	return err
+	// What reducing did not need goes back to the search.
+	if e.left() > 0 && e.left() <= kept {
+		return e.evolve([]genome{e.best})
+	}
+	return nil
 }
 
 func (e *evolution) evolve(seeds []genome) error {
@@ -92,25 +99,26 @@ func (e *evolution) firstGeneration(seeds []genome, size int) []genome {
 		if len(seeds) > 0 {
 			g = seeds[i%len(seeds)].mutate(space, rng, 2*e.Mutation, max(seedRate, e.Mutation))
 		}
-		all = append(all, e.novel(g))
+		all = append(all, e.makeNew(g))
 	}
 	return all
 }
 
-// novel mutates a genome until its point is new, and at last draws one.
-func (e *evolution) novel(g genome) genome {
+// makeNew mutates a genome until its point is new, and at last draws one.
+func (e *evolution) makeNew(g genome) genome {
 	space := e.run.Space()
 	for try := 0; ; try++ {
 		p := g.point()
 		if !e.proposed[p.Hash()] && !e.run.Tried(p) && !e.run.Pruned(p) {
 			break
-		} else if try < 20 {
+		}
+		if try < 20 {
 			rate := 1 / float64(len(g.genes)+len(g.params))
 			g = g.mutate(space, e.run.Rand(), rate, rate)
 			continue
 		}
 		if p, ok := e.run.Draw(); ok && len(p.Sequence) <= e.length {
-			g = spread(p, e.length)
+			g = genomeOf(p, e.length)
 		}
 		break
 	}
@@ -130,7 +138,8 @@ func (e *evolution) score(genomes []genome) (scored []genome, err error) {
 			}
 			added[p.Hash()] = true
 		}
-		points, scored = append(points, p), append(scored, g)
+		points = append(points, p)
+		scored = append(scored, g)
 	}
 	if points == nil {
 		return nil, nil
@@ -140,21 +149,23 @@ func (e *evolution) score(genomes []genome) (scored []genome, err error) {
 		return nil, err
 	}
 	for i, t := range trials {
-		if scored[i].cost = t.Cost; slices.Equal(t.Point.Sequence, points[i].Sequence) {
+		scored[i].cost = t.Cost
+		if slices.Equal(t.Point.Sequence, points[i].Sequence) {
 			scored[i].trace = t.Trace
 		}
 	}
 	if best := slices.MinFunc(scored, byCost); best.cost < e.best.cost {
-		err = e.adopt(best)
+		err = e.setBest(best)
 	}
 	return scored, err
 }
 
-func (e *evolution) adopt(g genome) error {
-	if e.best = g; e.offer == nil {
+func (e *evolution) setBest(g genome) error {
+	e.best = g
+	if e.share == nil {
 		return nil
 	}
-	return e.offer(core.Point{Sequence: g.trace.ActiveOnly(g.point().Sequence), Params: g.params})
+	return e.share(core.Point{Sequence: g.trace.ActiveOnly(g.point().Sequence), Params: g.params})
 }
 
 // Validate implements [eaopt.Model].
@@ -162,7 +173,9 @@ func (e *evolution) Validate() error { return nil }
 
 // Apply implements [eaopt.Model]. The best of parents and children live on.
 func (e *evolution) Apply(population *eaopt.Population) error {
-	space, rng, before := e.run.Space(), e.run.Rand(), e.run.Remaining()
+	space := e.run.Space()
+	rng := e.run.Rand()
+	before := e.run.Remaining()
 	var parents, children []genome
 	for _, individual := range population.Individuals {
 		parents = append(parents, individual.Genome.(genome))
@@ -177,7 +190,9 @@ func (e *evolution) Apply(population *eaopt.Population) error {
 		if rng.Float64() < e.Crossover {
 			a, b = cross(space, rng, a, b, e.Swap)
 		}
-		children = append(children, e.novel(a.mutate(space, rng, e.Mutation, e.Mutation)), e.novel(b.mutate(space, rng, e.Mutation, e.Mutation)))
+		for _, child := range []genome{a, b} {
+			children = append(children, e.makeNew(child.mutate(space, rng, e.Mutation, e.Mutation)))
+		}
 	}
 	children, err := e.score(children)
 	e.ended = e.run.Remaining() == before || e.converged(children)
@@ -212,7 +227,7 @@ func (e *evolution) reduce() error {
 		shorter.genes[end] = ""
 		scored, err := e.score([]genome{shorter})
 		if err == nil && scored[0].cost == e.best.cost {
-			err = e.adopt(scored[0])
+			err = e.setBest(scored[0])
 		}
 		if err != nil {
 			return err

@@ -25,7 +25,8 @@ type genome struct {
 }
 
 func (g genome) point() core.Point {
-	return core.Point{Sequence: slices.DeleteFunc(slices.Clone(g.genes), func(gene string) bool { return gene == "" }), Params: g.params}
+	sequence := slices.DeleteFunc(slices.Clone(g.genes), func(gene string) bool { return gene == "" })
+	return core.Point{Sequence: sequence, Params: g.params}
 }
 
 // active returns the places of the genes that changed the code.
@@ -43,8 +44,8 @@ func (g genome) active() (places []int) {
 	return places
 }
 
-// spread lays a point out with its empty genes evenly among its phases.
-func spread(p core.Point, length int) genome {
+// genomeOf lays a point out with its empty genes evenly among its phases.
+func genomeOf(p core.Point, length int) genome {
 	g := genome{genes: make([]string, length), params: p.Params}
 	for i, phase := range p.Sequence {
 		g.genes[(2*i+1)*length/(2*len(p.Sequence))] = phase
@@ -54,12 +55,14 @@ func spread(p core.Point, length int) genome {
 
 // mutate draws each gene again, and moves each parameter, at their rates.
 func (g genome) mutate(space *core.Space, rng *rand.Rand, geneRate, paramRate float64) genome {
-	child := genome{genes: slices.Clone(g.genes), params: space.Mutate(rng, core.Point{Params: g.params}, paramRate).Params}
+	params := space.Mutate(rng, core.Point{Params: g.params}, paramRate).Params
+	child := genome{genes: slices.Clone(g.genes), params: params}
 	for i := range child.genes {
 		if rng.Float64() >= geneRate {
 			continue
 		}
-		if child.genes[i] = ""; rng.Float64() >= emptyShare {
+		child.genes[i] = ""
+		if rng.Float64() >= emptyShare {
 			child.genes[i] = space.DrawPhase(rng)
 		}
 	}
@@ -68,24 +71,27 @@ func (g genome) mutate(space *core.Space, rng *rand.Rand, geneRate, paramRate fl
 
 // cross is uniform crossover.
 func cross(space *core.Space, rng *rand.Rand, a, b genome, swap float64) (genome, genome) {
-	x, y := genome{genes: slices.Clone(a.genes)}, genome{genes: slices.Clone(b.genes)}
+	x := genome{genes: slices.Clone(a.genes)}
+	y := genome{genes: slices.Clone(b.genes)}
 	for i := range x.genes {
 		if rng.Float64() < swap {
 			x.genes[i], y.genes[i] = y.genes[i], x.genes[i]
 		}
 	}
-	at, other := space.Grid.Indices(a.point()), space.Grid.Indices(b.point())
+	at := space.Grid.Indices(a.point())
+	other := space.Grid.Indices(b.point())
 	for k := range at {
 		if rng.Float64() < swap {
 			at[k], other[k] = other[k], at[k]
 		}
 	}
-	x.params, y.params = space.Grid.Point(space.Grid.Nearest(at)).Params, space.Grid.Point(space.Grid.Nearest(other)).Params
+	x.params = space.Grid.Point(space.Grid.Nearest(at)).Params
+	y.params = space.Grid.Point(space.Grid.Nearest(other)).Params
 	return x, y
 }
 
 // eaopt would evaluate and change genomes one at a time. The model breeds and
-// evaluates a generation as a batch, so these only hand it the result.
+// evaluates a generation as a batch, so these only give it the result.
 
 func (g genome) Evaluate() (float64, error) { return g.cost, nil }
 func (g genome) Clone() eaopt.Genome        { return g }

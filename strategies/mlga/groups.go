@@ -18,31 +18,31 @@ const maxProbes = 12
 // formGroups takes the problem's groups, and clusters the other targets at a cost of
 // at most so many trials each.
 func (m *search) formGroups(ctx context.Context, trials int) error {
-	var loose []core.Run
+	var ungrouped []core.Run
 	for _, target := range m.targets {
 		i := slices.IndexFunc(m.groups, func(g group) bool { return g.name == target.Group() })
 		switch {
 		case target.Group() == "":
-			loose = append(loose, target)
+			ungrouped = append(ungrouped, target)
 		case i < 0:
 			m.groups = append(m.groups, group{name: target.Group(), members: []core.Run{target}})
 		default:
 			m.groups[i].members = append(m.groups[i].members, target)
 		}
 	}
-	responses, err := m.respond(ctx, loose, min(trials, maxProbes))
+	responses, err := m.measureResponses(ctx, ungrouped, min(trials, maxProbes))
 	if err != nil {
 		return err
 	}
 	number := 0
-	for _, cluster := range clusters(responses, min(m.Clusters, max(1, len(loose)/2))) {
+	for _, cluster := range clusters(responses, min(m.Clusters, max(1, len(ungrouped)/2))) {
 		var g group
 		for g.name == "" || slices.ContainsFunc(m.groups, func(other group) bool { return other.name == g.name }) {
 			number++
 			g.name = fmt.Sprint("cluster-", number)
 		}
 		for _, i := range cluster {
-			g.members = append(g.members, loose[i])
+			g.members = append(g.members, ungrouped[i])
 		}
 		m.groups = append(m.groups, g)
 	}
@@ -51,19 +51,21 @@ func (m *search) formGroups(ctx context.Context, trials int) error {
 		for _, member := range g.members {
 			names = append(names, member.Targets()...)
 		}
-		if m.groups[i].run, err = m.all.Over(names...); err != nil {
+		m.groups[i].run, err = m.all.Over(names...)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// respond tries some of the targets' winners on them all. A target's response is
+// measureResponses tries some of the targets' winners on them all. A target's response is
 // their costs in standard units, where a failure is as bad as the worst of the rest.
-func (m *search) respond(ctx context.Context, targets []core.Run, most int) ([][]float64, error) {
+func (m *search) measureResponses(ctx context.Context, targets []core.Run, most int) ([][]float64, error) {
 	var probes []core.Point
 	for _, i := range m.all.Rand().Perm(len(targets)) {
-		if winner, ok := m.best[targets[i]]; ok && len(probes) < most && len(targets) > 3 && m.all.Space().Check(winner.point()) == nil {
+		winner, ok := m.best[targets[i]]
+		if ok && len(probes) < most && len(targets) > 3 && m.all.Space().Check(winner.point()) == nil {
 			probes = append(probes, winner.point())
 		}
 	}
@@ -95,15 +97,20 @@ func (m *search) respond(ctx context.Context, targets []core.Run, most int) ([][
 func clusters(points [][]float64, wanted int) (members [][]int) {
 	var centres [][]float64
 	for i, p := range points {
-		members, centres = append(members, []int{i}), append(centres, slices.Clone(p))
+		members = append(members, []int{i})
+		centres = append(centres, slices.Clone(p))
 	}
 	for len(members) > wanted {
-		a, b, least := 0, 1, math.Inf(1)
+		a, b := 0, 1
+		least := math.Inf(1)
 		for j := range members {
 			for i := range j {
-				n, m, distance := float64(len(members[i])), float64(len(members[j])), floats.Distance(centres[i], centres[j], 2)
+				n := float64(len(members[i]))
+				m := float64(len(members[j]))
+				distance := floats.Distance(centres[i], centres[j], 2)
 				if cost := n * m / (n + m) * distance * distance; cost < least {
-					a, b, least = i, j, cost
+					a, b = i, j
+					least = cost
 				}
 			}
 		}
@@ -111,7 +118,8 @@ func clusters(points [][]float64, wanted int) (members [][]int) {
 		floats.Scale(1-share, centres[a])
 		floats.AddScaled(centres[a], share, centres[b])
 		members[a] = slices.Sorted(slices.Values(append(members[a], members[b]...)))
-		members, centres = slices.Delete(members, b, b+1), slices.Delete(centres, b, b+1)
+		members = slices.Delete(members, b, b+1)
+		centres = slices.Delete(centres, b, b+1)
 	}
 	return members
 }

@@ -28,7 +28,17 @@ type Strategy struct {
 
 // New returns the paper's settings, with the starts as seeds.
 func New() *Strategy {
-	return &Strategy{Population: 100, Length: 60, Crossover: 0.9, Swap: 0.4, Mutation: 0.02, Deviation: 0.01, TargetShare: 0.5, Clusters: 3, SeedBaseline: true}
+	return &Strategy{
+		Population:   100,
+		Length:       60,
+		Crossover:    0.9,
+		Swap:         0.4,
+		Mutation:     0.02,
+		Deviation:    0.01,
+		TargetShare:  0.5,
+		Clusters:     3,
+		SeedBaseline: true,
+	}
 }
 
 // Joint implements [core.JointStrategy].
@@ -36,7 +46,10 @@ func (*Strategy) Joint() bool { return true }
 
 // Without a budget, the levels are run again and again from their winners: with
 // firstRound trials for each target, then growth times as many.
-const firstRound, growth = 24, 3
+const (
+	firstRound = 24
+	growth     = 3
+)
 
 // A search holds each run's best so far.
 type search struct {
@@ -84,12 +97,13 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 // round runs the three levels on so many trials of each target. What a level
 // leaves, the next may use.
 func (m *search) round(ctx context.Context, trials int) error {
+	shareWithAll := func(p core.Point) error { return m.all.Share("", p) }
 	if len(m.targets) == 1 {
-		return m.level(ctx, m.all, trials, nil, func(p core.Point) error { return m.all.Share("", p) })
+		return m.searchLevel(ctx, m.all, trials, nil, shareWithAll)
 	}
 	reserve := m.all.Remaining() - trials
 	for _, target := range m.targets {
-		if err := m.level(ctx, target, int(m.TargetShare*float64(trials)), nil, nil); err != nil {
+		if err := m.searchLevel(ctx, target, int(m.TargetShare*float64(trials)), nil, nil); err != nil {
 			return err
 		}
 	}
@@ -100,18 +114,28 @@ func (m *search) round(ctx context.Context, trials int) error {
 	}
 	var runs []core.Run
 	for _, g := range m.groups {
-		if err := m.level(ctx, g.run, (g.run.Remaining()-reserve)/2, g.members, func(p core.Point) error { return g.run.Share(g.name, p) }); err != nil {
+		share := func(p core.Point) error { return g.run.Share(g.name, p) }
+		if err := m.searchLevel(ctx, g.run, (g.run.Remaining()-reserve)/2, g.members, share); err != nil {
 			return err
 		}
 		runs = append(runs, g.run)
 	}
-	return m.level(ctx, m.all, m.all.Remaining()-reserve, runs, func(p core.Point) error { return m.all.Share("", p) })
+	return m.searchLevel(ctx, m.all, m.all.Remaining()-reserve, runs, shareWithAll)
 }
 
-// level evolves a run's point from the winners of the runs below it, reduces it,
-// and offers each better one as it is found.
-func (m *search) level(ctx context.Context, run core.Run, trials int, below []core.Run, offer func(core.Point) error) error {
-	e := &evolution{Strategy: m.Strategy, run: run, length: m.length, floor: run.Remaining() - trials, offer: offer, best: genome{cost: math.Inf(1)}}
+// searchLevel evolves a run's point from the winners of the runs below it, reduces it,
+// and shares each better one as it is found.
+func (m *search) searchLevel(
+	ctx context.Context, run core.Run, trials int, below []core.Run, share func(core.Point) error,
+) error {
+	e := &evolution{
+		Strategy: m.Strategy,
+		run:      run,
+		length:   m.length,
+		floor:    run.Remaining() - trials,
+		share:    share,
+		best:     genome{cost: math.Inf(1)},
+	}
 	e.evaluate = func(points []core.Point) ([]core.Trial, error) { return run.Evaluate(ctx, points...) }
 	var seeds []genome
 	for _, other := range append([]core.Run{run}, below...) {
@@ -123,7 +147,7 @@ func (m *search) level(ctx context.Context, run core.Run, trials int, below []co
 	run.Rand().Shuffle(len(seeds), func(i, j int) { seeds[i], seeds[j] = seeds[j], seeds[i] })
 	for _, start := range slices.Backward(run.Space().Starts) {
 		if m.SeedBaseline && len(start.Sequence) <= m.length {
-			seeds = slices.Insert(seeds, 0, spread(start, m.length))
+			seeds = slices.Insert(seeds, 0, genomeOf(start, m.length))
 		}
 		if m.SeedBaseline && len(start.Parts) > 0 && trials > 0 {
 			if _, err := run.Evaluate(ctx, start); err != nil {

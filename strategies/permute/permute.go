@@ -18,7 +18,7 @@ type Strategy struct {
 // New returns the default options.
 func New() *Strategy { return &Strategy{Batch: 8} }
 
-// patience is how many moves in a row may lead to tried orders before it takes the next in line.
+// patience is how many moves in a row may lead to tried orders before it takes the next in the dictionary.
 const patience = 30
 
 // Search implements [core.Strategy]. It moves phases of the best order so far. Where that
@@ -33,35 +33,42 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		}
 		first.Sequence = start[0].Trace.ActiveOnly(start[0].Point.Sequence)
 	} else if err := run.Space().Check(first); err != nil {
-		return &usage.Error{Message: "the option phases does not fit: " + err.Error()}
+		return usage.Errorf("the option phases does not fit: %v", err)
 	}
 	trials, err := run.Evaluate(ctx, first)
-	o := &orders{run: run, line: slices.Sorted(slices.Values(first.Sequence))}
-	for best := trials; err == nil; best = append(trials, best[0]) {
-		best[0] = slices.MinFunc(best, core.ByCost)
+	if err != nil {
+		return err
+	}
+	o := &orders{run: run, next: slices.Sorted(slices.Values(first.Sequence))}
+	best := trials[0]
+	for {
 		var batch []core.Point
 		for range s.Batch {
-			if p, ok := o.propose(best[0].Point); ok {
+			if p, ok := o.propose(best.Point); ok {
 				batch = append(batch, p)
 			}
 		}
 		if batch == nil {
 			return nil
 		}
-		trials, err = run.Evaluate(ctx, batch...)
+		trials, err := run.Evaluate(ctx, batch...)
+		if err != nil {
+			return err
+		}
+		// Of equal costs the newest wins, so that the search moves along a plateau.
+		best = slices.MinFunc(append(trials, best), core.ByCost)
 	}
-	return err
 }
 
 type orders struct {
 	run core.Run
-	// line is the next order in turn, unless ended.
-	line  []string
+	// next is the next order in the dictionary, unless ended.
+	next  []string
 	ended bool
 }
 
 func (o *orders) propose(best core.Point) (core.Point, bool) {
-	rng, n := o.run.Rand(), len(o.line)
+	rng, n := o.run.Rand(), len(o.next)
 	if n == 0 {
 		return o.run.Draw()
 	}
@@ -70,20 +77,24 @@ func (o *orders) propose(best core.Point) (core.Point, bool) {
 		from, to := rng.IntN(n), rng.IntN(n)
 		phase := p.Sequence[from]
 		p.Sequence = slices.Insert(slices.Delete(p.Sequence, from, from+1), to, phase)
-		if p.Params = o.run.Space().Mutate(rng, p, 1/float64(1+len(p.Params))).Params; !o.run.Tried(p) && !o.run.Pruned(p) {
+		p.Params = o.run.Space().Mutate(rng, p, 1/float64(1+len(p.Params))).Params
+		if !o.run.Tried(p) && !o.run.Pruned(p) {
 			return p, true
 		}
 	}
-	for p.Params = best.Params; !o.ended; o.ended = !advance(o.line) {
-		if p.Sequence = slices.Clone(o.line); !o.run.Tried(p) && !o.run.Pruned(p) {
+	p.Params = best.Params
+	for !o.ended {
+		p.Sequence = slices.Clone(o.next)
+		if !o.run.Tried(p) && !o.run.Pruned(p) {
 			return p, true
 		}
+		o.ended = !nextPermutation(o.next)
 	}
 	return p, false
 }
 
-// advance makes a list the next of its orders in the dictionary, if there is one.
-func advance(list []string) bool {
+// nextPermutation makes a list the next of its orders in the dictionary, if there is one.
+func nextPermutation(list []string) bool {
 	i := len(list) - 2
 	for i >= 0 && list[i] >= list[i+1] {
 		i--

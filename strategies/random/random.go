@@ -24,13 +24,18 @@ func (Strategy) Search(ctx context.Context, run core.Run) error {
 	for {
 		var batch []core.Point
 		drawn := map[core.Hash]bool{}
-		for repeats := 0; len(batch) < min(batchSize, run.Remaining()) && repeats < patience && ctx.Err() == nil; repeats++ {
+		repeats := 0
+		for len(batch) < min(batchSize, run.Remaining()) && repeats < patience && ctx.Err() == nil {
 			p, ok := run.Draw()
 			if !ok {
 				return nil
-			} else if key := p.Hash(); !drawn[key] {
-				batch, drawn[key], repeats = append(batch, p), true, 0
 			}
+			if key := p.Hash(); !drawn[key] {
+				batch = append(batch, p)
+				drawn[key] = true
+				repeats = 0
+			}
+			repeats++
 		}
 		if _, err := run.Evaluate(ctx, batch...); err != nil {
 			return err

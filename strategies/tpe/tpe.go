@@ -43,24 +43,24 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	if err != nil {
 		return err
 	}
-	code := newCode(run.Space(), trials, s.Length)
+	c := newEncoding(run.Space(), trials, s.Length)
 	var history []observation
 	for {
 		for _, t := range trials {
-			history = append(history, observation{code.encode(t), t.Cost})
+			history = append(history, observation{c.encode(t), t.Cost})
 		}
 		if len(history) > s.History {
 			history = forget(history, s.History)
 		}
 		var batch []core.Point
 		for len(batch) < s.Batch {
-			p := run.Space().SampleLength(run.Rand(), code.length)
+			p := run.Space().SampleLength(run.Rand(), c.length)
 			if len(history) >= s.Startup {
-				genes, err := suggest(run.Rand(), code, history, batch)
+				genes, err := suggest(run.Rand(), c, history, batch)
 				if err != nil {
 					return err
 				}
-				p = code.decode(genes)
+				p = c.decode(genes)
 			}
 			p, ok := untried(run, p, batch)
 			if !ok {
@@ -68,7 +68,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 			}
 			batch = append(batch, p)
 		}
-		if trials, err = run.Evaluate(ctx, batch...); err != nil {
+		trials, err = run.Evaluate(ctx, batch...)
+		if err != nil {
 			return err
 		}
 	}
@@ -91,11 +92,13 @@ func forget(history []observation, keep int) []observation {
 	})
 }
 
-// asked returns the genes that goptuna is to choose, and values for the others.
+// genesToSample returns the genes that goptuna is to choose, and values for the others.
 // It chooses each gene apart and favours what is untried, which would scramble a
 // sequence: so all but two places come from one of the best points.
-func asked(rng *rand.Rand, c code, history []observation) (which, genes []int) {
-	ranked := slices.SortedStableFunc(slices.Values(history), func(a, b observation) int { return cmp.Compare(a.cost, b.cost) })
+func genesToSample(rng *rand.Rand, c encoding, history []observation) (which, genes []int) {
+	ranked := slices.SortedStableFunc(slices.Values(history), func(a, b observation) int {
+		return cmp.Compare(a.cost, b.cost)
+	})
 	digits := len(c.choices) - c.length
 	for i := range digits {
 		which = append(which, i)
@@ -108,17 +111,21 @@ func asked(rng *rand.Rand, c code, history []observation) (which, genes []int) {
 
 // suggest asks goptuna for genes. goptuna ignores failed trials, so they are
 // told as complete at +Inf, and so are the points that are waiting their turn.
-func suggest(rng *rand.Rand, c code, history []observation, waiting []core.Point) ([]int, error) {
+func suggest(rng *rand.Rand, c encoding, history []observation, waiting []core.Point) ([]int, error) {
 	study, err := goptuna.CreateStudy("attune", goptuna.StudyOptionLogger(nil))
 	if err != nil {
 		return nil, err
 	}
-	which, genes := asked(rng, c, history)
+	which, genes := genesToSample(rng, c, history)
 	for _, p := range waiting {
 		history = append(slices.Clip(history), observation{c.encode(core.Trial{Point: p}), math.Inf(1)})
 	}
 	for _, o := range history {
-		told := goptuna.FrozenTrial{State: goptuna.TrialStateComplete, Value: o.cost, InternalParams: make(map[string]float64, len(which))}
+		told := goptuna.FrozenTrial{
+			State:          goptuna.TrialStateComplete,
+			Value:          o.cost,
+			InternalParams: make(map[string]float64, len(which)),
+		}
 		for _, i := range which {
 			told.InternalParams[strconv.Itoa(i)] = float64(o.genes[i])
 		}
@@ -127,9 +134,11 @@ func suggest(rng *rand.Rand, c code, history []observation, waiting []core.Point
 		}
 	}
 	// With more candidates than choices, goptuna scores them all and draws nothing.
-	sampler := tpe.NewSampler(tpe.SamplerOptionNumberOfStartupTrials(0), tpe.SamplerOptionNumberOfEICandidates(math.MaxInt))
+	sampler := tpe.NewSampler(tpe.SamplerOptionNumberOfStartupTrials(0),
+		tpe.SamplerOptionNumberOfEICandidates(math.MaxInt))
 	for _, i := range which {
-		gene, err := sampler.Sample(study, goptuna.FrozenTrial{}, strconv.Itoa(i), goptuna.CategoricalDistribution{Choices: make([]string, c.choices[i])})
+		choices := goptuna.CategoricalDistribution{Choices: make([]string, c.choices[i])}
+		gene, err := sampler.Sample(study, goptuna.FrozenTrial{}, strconv.Itoa(i), choices)
 		if err != nil {
 			return nil, err
 		}
@@ -143,7 +152,8 @@ func suggest(rng *rand.Rand, c code, history []observation, waiting []core.Point
 func untried(run core.Run, p core.Point, waiting []core.Point) (core.Point, bool) {
 	space, rng := run.Space(), run.Rand()
 	for range 20 {
-		if !run.Tried(p) && !run.Pruned(p) && !slices.ContainsFunc(waiting, func(w core.Point) bool { return w.Hash() == p.Hash() }) {
+		isSame := func(w core.Point) bool { return w.Hash() == p.Hash() }
+		if !run.Tried(p) && !run.Pruned(p) && !slices.ContainsFunc(waiting, isSame) {
 			return p, true
 		}
 		p = space.Mutate(rng, p, 1/float64(max(1, len(p.Sequence)+len(p.Params))))

@@ -27,13 +27,9 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch s
 		return own.Baseline, nil
 	}
 	o.AfterBaseline = m.AfterBaseline || m.shared && own.Guards.Settled != ""
-	o.Frozen, o.Includes = m.OptNone, own.Includes
-	var code *survey.Code
-	if m.point == nil {
-		code, err = survey.Baseline(ctx, b.tools, o, filepath.Join(scratch, "baseline"))
-	} else if err = b.tune(ctx, &o, m, own); err == nil {
-		code, err = survey.Tuned(ctx, b.tools, o, scratch)
-	}
+	o.Frozen = m.OptNone
+	o.Includes = own.Includes
+	code, err := b.compile(ctx, &o, m, own, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +39,24 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch s
 	if own.Guards.Settled != "" && (!o.Steps().AfterBaseline || o.Flags.Baseline != m.guardLevel) {
 		return nil, fmt.Errorf("it could lose %s, which the compiler has at %s; tune again", own.Guards.Settled, m.guardLevel)
 	}
-	if m.shared && o.Flags.Search == "-Oz" && code.Size.Text+code.Size.Data >= own.Baseline.Size.Text+own.Baseline.Size.Data {
+	if m.shared && o.Flags.Search == "-Oz" &&
+		code.Size.Text+code.Size.Data >= own.Baseline.Size.Text+own.Baseline.Size.Data {
 		return nil, errors.New("the shared sequence makes it no smaller")
 	}
 	return code, nil
+}
+
+// compile builds the object by its winner, which may be the baseline at another level than the command's.
+func (b *builder) compile(
+	ctx context.Context, o *recipe.Object, m match, own *survey.Survey, scratch string,
+) (*survey.Code, error) {
+	if m.point == nil {
+		return survey.Baseline(ctx, b.tools, *o, filepath.Join(scratch, "baseline"))
+	}
+	if err := b.tune(ctx, o, m, own); err != nil {
+		return nil, err
+	}
+	return survey.Tuned(ctx, b.tools, *o, scratch)
 }
 
 // tune gives the object its winner's phases.

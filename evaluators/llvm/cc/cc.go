@@ -38,7 +38,8 @@ func run(ctx context.Context, args []string) (status int, err error) {
 		return 2, err
 	}
 	if !named {
-		if words[0], err = usualCompiler(ctx, file); err != nil {
+		words[0], err = usualCompiler(ctx, file)
+		if err != nil {
 			return 1, err
 		}
 		command.Compiler = []string{words[0]}

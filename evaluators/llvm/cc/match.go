@@ -70,7 +70,9 @@ func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, ma
 	own := o.Flags.Own
 	optimises := level != "-O0" && level != "-Og"
 	for _, m := range matches {
-		o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, m.Baseline, m.Level
+		o.Flags.Own = own
+		o.Flags.Baseline = m.Baseline
+		o.Flags.Search = m.Level
 		if isAsTuned(ctx, o, m) {
 			m.guardLevel = m.Baseline
 			return m, nil
@@ -86,7 +88,9 @@ func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, ma
 	if !b.shared || b.file.Global() == nil || !optimises {
 		return match{}, errors.New("it, a header or a flag has changed; tune again")
 	}
-	o.Flags.Own, o.Flags.Baseline, o.Flags.Search = own, level, b.file.Level
+	o.Flags.Own = own
+	o.Flags.Baseline = level
+	o.Flags.Search = b.file.Level
 	return match{point: b.file.Global(), shared: true, guardLevel: level}, nil
 }
 

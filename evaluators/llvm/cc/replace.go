@@ -30,7 +30,8 @@ type builder struct {
 // replace puts the winner of a source in place of the compiler's object. It returns an error
 // where the source has a winner that it cannot be built with, and the object is then untouched.
 func (b *builder) replace(ctx context.Context, source string) error {
-	matches, compiles := b.matchesOf(source), slices.Contains(b.command.Flags, "-c")
+	matches := b.matchesOf(source)
+	compiles := slices.Contains(b.command.Flags, "-c")
 	path := b.command.Object(b.dir, source)
 	switch {
 	case matches == nil && (!b.shared || !compiles || b.file.Global() == nil):
@@ -80,13 +81,16 @@ func (b *builder) readCommand(ctx context.Context, source string) (job toolchain
 		return nil, o, fmt.Errorf("%s writes a file about the compiler's own object", flag)
 	}
 	o = recipe.Object{Dir: b.dir, Source: source, Flags: toolchain.Flags{Compiler: c.Compiler}}
-	if o.Flags.Own, _, err = cflags.Clean(append(slices.Clone(c.Flags), "-w")); err != nil {
+	o.Flags.Own, _, err = cflags.Clean(append(slices.Clone(c.Flags), "-w"))
+	if err != nil {
 		return nil, o, err
 	}
-	if o.Flags.Own, err = toolchain.WithoutPrecompiled(ctx, b.dir, c.Compiler, o.Flags.Own); err != nil {
+	o.Flags.Own, err = toolchain.WithoutPrecompiled(ctx, b.dir, c.Compiler, o.Flags.Own)
+	if err != nil {
 		return nil, o, err
 	}
-	job, err = toolchain.AskDriver(ctx, b.dir, slices.Concat(c.Compiler, c.Flags, []string{source, "-o", c.Object(b.dir, source)}))
+	job, err = toolchain.AskDriver(ctx, b.dir,
+		slices.Concat(c.Compiler, c.Flags, []string{source, "-o", c.Object(b.dir, source)}))
 	if err != nil {
 		return nil, o, err
 	}
@@ -120,7 +124,8 @@ func rewriteStackUsage(path, source string, code *survey.Code) error {
 	if errors.Is(err, os.ErrNotExist) {
 		// The source has no functions.
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return object.Replace(path, []byte(code.Usage.Text(survey.ParseStackUsage(string(old)), source)))

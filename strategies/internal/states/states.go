@@ -14,30 +14,42 @@ type Graph struct {
 	// Next has where each leads.
 	Next map[Step]core.Hash
 	// seen counts, for a phase that follows an active one, when it was dormant and when active.
-	seen map[[2]string][2]float64
+	seen map[[2]string]counts
 }
 
+type counts struct{ dormant, active float64 }
+
 // New returns a graph that knows nothing.
-func New() Graph { return Graph{Next: map[Step]core.Hash{}, seen: map[[2]string][2]float64{}} }
+func New() Graph { return Graph{Next: map[Step]core.Hash{}, seen: map[[2]string]counts{}} }
 
 // Learn adds the steps of a trial's trace.
 func (g Graph) Learn(t core.Trial) {
 	last := ""
 	for i := 0; i+1 < len(t.Trace); i++ {
-		phase := t.Point.Sequence[i]
-		if _, known := g.Next[Step{t.Trace[i], phase}]; !known {
-			seen := g.seen[[2]string{last, phase}]
-			seen[map[bool]int{true: 1}[t.Trace.Active(i)]]++
-			g.seen[[2]string{last, phase}], g.Next[Step{t.Trace[i], phase}] = seen, t.Trace[i+1]
+		step := Step{From: t.Trace[i], Phase: t.Point.Sequence[i]}
+		if _, known := g.Next[step]; !known {
+			g.Next[step] = t.Trace[i+1]
+			g.count(last, step.Phase, t.Trace.Active(i))
 		}
 		if t.Trace.Active(i) {
-			last = phase
+			last = step.Phase
 		}
 	}
+}
+
+func (g Graph) count(last, phase string, active bool) {
+	pair := [2]string{last, phase}
+	seen := g.seen[pair]
+	if active {
+		seen.active++
+	} else {
+		seen.dormant++
+	}
+	g.seen[pair] = seen
 }
 
 // Chance estimates how likely a phase is to be active after the last active one.
 func (g Graph) Chance(last, phase string) float64 {
 	seen := g.seen[[2]string{last, phase}]
-	return (seen[1] + 0.5) / (seen[0] + seen[1] + 1)
+	return (seen.active + 0.5) / (seen.dormant + seen.active + 1)
 }

@@ -12,7 +12,8 @@ var (
 	IsLevel       = regexp.MustCompile(`^-O([0-3sgz]|fast)?$`).MatchString
 	makesNoObject = regexp.MustCompile(`^-(emit-llvm|[SEM]|MM|fsyntax-only)$`)
 	// These say where the output goes, which is attune's to say.
-	outputFlag         = regexp.MustCompile(`^-(c|-output=.*|MM?D|MP|M[FTQJ].+|Wp,-MM?D,.*|-?save-temps.*|ftime-trace.*|fstack-usage|-?save-stats.*|f(save-)?optimization-record.*)$`)
+	outputFlag = regexp.MustCompile(`^-(c|-output=.*|MM?D|MP|M[FTQJ].+|Wp,-MM?D,.*|-?save-temps.*|ftime-trace.*|` +
+		`fstack-usage|-?save-stats.*|f(save-)?optimization-record.*)$`)
 	outputFlagWithWord = regexp.MustCompile(`^-(o|-output|M[FTQJ]|-serialize-diagnostics)$`)
 	codeFlag           = regexp.MustCompile(`^(-[fm]|-std=|--target=|-Ofast$)[^/]*$`)
 	cosmetic           = regexp.MustCompile(`diagnostic|color|message|-prefix-map|-compilation-dir|^-mllvm$`)

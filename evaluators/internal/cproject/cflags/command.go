@@ -23,7 +23,8 @@ var (
 	IsSource    = regexp.MustCompile(`\.(c|C|cc|cpp|CPP|cxx|c\+\+|cp)$`).MatchString
 	IsCPlusPlus = regexp.MustCompile(`\.(C|cc|cpp|CPP|cxx|c\+\+|cp)$`).MatchString
 	// sideFile matches the flags that describe the object in a file which attune cannot write.
-	sideFile = regexp.MustCompile(`^(-?-save-(temps|stats)|-fsave-optimization-record|-foptimization-record-|-Wa,(.*,)?-a[a-z]*=)`)
+	sideFile = regexp.MustCompile(`^(-?-save-(temps|stats)|-fsave-optimization-record|` +
+		`-foptimization-record-|-Wa,(.*,)?-a[a-z]*=)`)
 )
 
 // A Command is one run of a compiler, taken apart.
@@ -40,7 +41,8 @@ type Command struct {
 // Parse takes a whole command that runs in a folder, and reads its response files.
 func Parse(dir string, words []string) (c Command, err error) {
 	c.Compiler, words = SplitCompiler(words)
-	if words, err = Expand(dir, words); err != nil {
+	words, err = Expand(dir, words)
+	if err != nil {
 		return c, err
 	}
 	for i := 0; i < len(words); i++ {

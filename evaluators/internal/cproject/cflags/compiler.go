@@ -23,7 +23,8 @@ var (
 // compiler itself can say what it is. If the command names none, there are no words.
 func SplitCompiler(words []string) (compiler, arguments []string) {
 	for len(words) > 0 {
-		word, name := words[0], filepath.Base(words[0])
+		word := words[0]
+		name := filepath.Base(words[0])
 		switch {
 		case cacheName.MatchString(name):
 			words = words[1:]
@@ -35,7 +36,7 @@ func SplitCompiler(words []string) (compiler, arguments []string) {
 			words = words[length:]
 		case launcherName.MatchString(name):
 			// Its own options end where a compiler is named.
-			length := max(1, slices.IndexFunc(words, func(word string) bool { return compilerName.MatchString(filepath.Base(word)) }))
+			length := max(1, slices.IndexFunc(words, isCompiler))
 			compiler = append(compiler, words[:length]...)
 			words = words[length:]
 		case assignment.MatchString(word):
@@ -49,6 +50,8 @@ func SplitCompiler(words []string) (compiler, arguments []string) {
 	}
 	return compiler, nil
 }
+
+func isCompiler(path string) bool { return compilerName.MatchString(filepath.Base(path)) }
 
 // envLength counts the arguments that env takes for itself.
 func envLength(arguments []string) (n int) {
@@ -67,7 +70,8 @@ func SplitOwn(words []string) (winners string, shared bool, command []string) {
 		if value, ok := strings.CutPrefix(words[0], "--winners="); ok {
 			winners = value
 		} else if words[0] == "--winners" && len(words) > 1 {
-			winners, words = words[1], words[1:]
+			winners = words[1]
+			words = words[1:]
 		} else if words[0] == "--use-shared" {
 			shared = true
 		} else {
@@ -83,5 +87,5 @@ func NamesCompiler(command []string) bool {
 		return false
 	}
 	_, missing := exec.LookPath(command[0])
-	return compilerName.MatchString(filepath.Base(command[0])) || missing == nil && !inputName.MatchString(command[0])
+	return isCompiler(command[0]) || missing == nil && !inputName.MatchString(command[0])
 }

@@ -39,7 +39,8 @@ func Read(path string) ([]Entry, error) {
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, Meson always, and 'bear -- make' for any build", err)
+		return nil, fmt.Errorf("%w; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, Meson always, "+
+			"and 'bear -- make' for any build", err)
 	}
 	return Parse(path, text)
 }
@@ -95,14 +96,16 @@ func (e *Entry) read(r record) (err error) {
 	if words == nil {
 		// CMake leaves a dollar sign doubled, as it is for make.
 		command := strings.ReplaceAll(r.Command, `\$$`, `\$`)
-		if words, err = shellquote.Split(command); err != nil {
+		words, err = shellquote.Split(command)
+		if err != nil {
 			return fmt.Errorf("its command cannot be read: %w", err)
 		}
 	}
 	if len(words) < 2 {
 		return errors.New("it has no command")
 	}
-	if e.Command, err = cflags.Parse(e.Dir, words); err != nil {
+	e.Command, err = cflags.Parse(e.Dir, words)
+	if err != nil {
 		return err
 	}
 	e.Object = e.Command.Object(e.Dir, e.Path)
@@ -113,7 +116,8 @@ func (e *Entry) read(r record) (err error) {
 	case !cflags.IsSource(e.Path):
 		return errors.New("it is neither C nor C++")
 	case e.Command.SideFile() != "":
-		return fmt.Errorf("%s writes a file about the compiler's own object, which would not be true of a winner", e.Command.SideFile())
+		return fmt.Errorf("%s writes a file about the compiler's own object, which would not be true of a winner",
+			e.Command.SideFile())
 	}
 	e.Argument = e.Path
 	for _, input := range e.Command.Inputs {

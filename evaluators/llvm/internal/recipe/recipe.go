@@ -90,11 +90,15 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 	lookUp := func(names []string) (found []*phases.Phase) {
 		for _, name := range names {
 			phase, missing := find(name)
-			found, err = append(found, phase), cmp.Or(err, missing)
+			found = append(found, phase)
+			err = cmp.Or(err, missing)
 		}
 		return found
 	}
-	o.Tuned, o.Sequence, o.Parts, o.Options = true, lookUp(p.Sequence), map[string][]*phases.Phase{}, Options(p)
+	o.Tuned = true
+	o.Sequence = lookUp(p.Sequence)
+	o.Parts = map[string][]*phases.Phase{}
+	o.Options = Options(p)
 	for name, names := range p.Parts {
 		if Nameable(name) && !slices.Contains(o.Frozen, name) {
 			o.Parts[name] = lookUp(names)
@@ -106,11 +110,16 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 // OptFlags returns the flags of every phase, and whether opt can then single out
 // functions.
 func OptFlags(machine toolchain.Machine, registry *phases.Registry) (flags []string, parts bool) {
-	flags = append([]string{"-preserve-bc-uselistorder=false", "-discard-value-names", "-relocation-model=" + machine.Relocation}, machine.Flags...)
+	flags = append([]string{
+		"-preserve-bc-uselistorder=false",
+		"-discard-value-names",
+		"-relocation-model=" + machine.Relocation,
+	}, machine.Flags...)
 	// Without this flag, opt checks IR that has debug information even when told
 	// not to, and so rejects the way that the Makefile hides functions.
 	const trustInput = "disable-auto-upgrade-debug-info"
-	if parts = !machine.Debug || registry.HasFlag(trustInput); machine.Debug && parts {
+	parts = !machine.Debug || registry.HasFlag(trustInput)
+	if machine.Debug && parts {
 		flags = append(flags, "-"+trustInput)
 	}
 	return flags, parts
@@ -134,7 +143,9 @@ func (o Object) Variables(others ...Variable) []Variable {
 		{"OPTFLAGS", o.Opt},
 	}
 	return slices.DeleteFunc(all, func(v Variable) bool {
-		return slices.ContainsFunc(others, func(other Variable) bool { return other.Name == v.Name && slices.Equal(other.Words, v.Words) })
+		return slices.ContainsFunc(others, func(other Variable) bool {
+			return other.Name == v.Name && slices.Equal(other.Words, v.Words)
+		})
 	})
 }
 
@@ -151,12 +162,15 @@ type PartStep struct {
 // functions: each step is the phase that most of them need next, with those
 // that have far to go counting for more.
 func (o Object) PartSteps() (steps []PartStep) {
-	left, names := maps.Clone(o.Parts), slices.Sorted(maps.Keys(o.Parts))
+	left := maps.Clone(o.Parts)
+	names := slices.Sorted(maps.Keys(o.Parts))
 	for {
-		next, votes := &phases.Phase{}, map[string]int{}
+		next := &phases.Phase{}
+		votes := map[string]int{}
 		for _, name := range names {
 			if sequence := left[name]; len(sequence) > 0 {
-				if votes[sequence[0].Name] += len(sequence); votes[sequence[0].Name] > votes[next.Name] {
+				votes[sequence[0].Name] += len(sequence)
+				if votes[sequence[0].Name] > votes[next.Name] {
 					next = sequence[0]
 				}
 			}
@@ -167,7 +181,8 @@ func (o Object) PartSteps() (steps []PartStep) {
 		step := PartStep{Phase: next}
 		for _, name := range names {
 			if sequence := left[name]; len(sequence) > 0 && sequence[0].Name == next.Name {
-				step.Functions, left[name] = append(step.Functions, name), sequence[1:]
+				step.Functions = append(step.Functions, name)
+				left[name] = sequence[1:]
 			}
 		}
 		steps = append(steps, step)

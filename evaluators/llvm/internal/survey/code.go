@@ -42,7 +42,8 @@ func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, 
 // Tuned builds a source by its phases in a folder, as the export's Makefile does. If that
 // has been done there before, it only reads the result.
 func Tuned(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, dir string) (*Code, error) {
-	o.Inspect, o.Stem = true, "tuned"
+	o.Inspect = true
+	o.Stem = "tuned"
 	prefix := filepath.Join(dir, o.Stem)
 	if _, err := os.Stat(prefix + ".ir"); err != nil {
 		if err := (recipe.Recipe{Tools: tools, Objects: []recipe.Object{o}}).Make(ctx, dir); err != nil {
@@ -63,8 +64,10 @@ func readCode(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*
 	if err != nil {
 		return nil, fmt.Errorf("%w; attune tunes C files for targets that use ELF", err)
 	}
-	c.Hash, c.Size = core.HashOf(data), file.Size()
-	if c.Symbols, err = readSymbols(ctx, tools, c.IR); err != nil {
+	c.Hash = core.HashOf(data)
+	c.Size = file.Size()
+	c.Symbols, err = readSymbols(ctx, tools, c.IR)
+	if err != nil {
 		return nil, err
 	}
 	// A source without functions gives no such file.
@@ -78,7 +81,8 @@ func readCode(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*
 }
 
 func readSymbols(ctx context.Context, tools *toolchain.Toolchain, ir string) ([]irtext.Symbol, error) {
-	text, err := cproject.Output(ctx, "", tools.Opt, "-S", "-strip-debug", "-disable-verify", "-passes=name-anon-globals,inferattrs", ir)
+	text, err := cproject.Output(ctx, "", tools.Opt, "-S", "-strip-debug", "-disable-verify",
+		"-passes=name-anon-globals,inferattrs", ir)
 	if err != nil {
 		return nil, fmt.Errorf("clang made no IR of it, so it is not C: %w", err)
 	}

@@ -27,7 +27,8 @@ type Survey struct {
 
 // Take surveys an object's source. The files that it writes begin with a prefix.
 func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Survey, error) {
-	job, err := toolchain.AskDriver(ctx, o.Dir, slices.Concat(o.Flags.Compiler, o.Flags.ForSearch(), []string{"-c", o.Source}))
+	job, err := toolchain.AskDriver(ctx, o.Dir,
+		slices.Concat(o.Flags.Compiler, o.Flags.ForSearch(), []string{"-c", o.Source}))
 	if err != nil {
 		return nil, &FlagError{err}
 	}
@@ -36,7 +37,8 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, &FlagError{err}
 	}
 	s := &Survey{Machine: job.Machine(), FrontIR: prefix + "-front.ir"}
-	if s.Baseline, err = Baseline(ctx, tools, o, prefix); err != nil {
+	s.Baseline, err = Baseline(ctx, tools, o, prefix)
+	if err != nil {
 		return nil, err
 	}
 	ir, err := os.ReadFile(s.Baseline.IR)
@@ -75,7 +77,8 @@ func (s *Survey) findLoops(ctx context.Context, o recipe.Object, path string) er
 	if !slices.ContainsFunc(s.Baseline.Functions, (*guard.Function).CallsItself) {
 		return nil
 	}
-	flags := append(o.Flags.ForBaselineIR(), "-foptimization-record-file="+path, "-foptimization-record-passes=tailcallelim")
+	flags := append(o.Flags.ForBaselineIR(), "-foptimization-record-file="+path,
+		"-foptimization-record-passes=tailcallelim")
 	if err := compile(ctx, o, flags, os.DevNull); err != nil {
 		return err
 	}

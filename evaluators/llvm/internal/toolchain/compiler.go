@@ -37,7 +37,8 @@ func Identify(ctx context.Context, dir string, words []string) (Compiler, error)
 	if err != nil {
 		return Compiler{}, fmt.Errorf("%s cannot say what compiler it is: %w", name, err)
 	}
-	version, path := clangVersion.FindStringSubmatch(said), clangPath.FindStringSubmatch(said)
+	version := clangVersion.FindStringSubmatch(said)
+	path := clangPath.FindStringSubmatch(said)
 	if version != nil && path != nil {
 		// The resources are ROOT/lib/clang/MAJOR in most installations.
 		folders := []string{filepath.Dir(path[1]), filepath.Join(path[2], "..", "..", "..", "bin")}

@@ -44,7 +44,8 @@ func Find(ctx context.Context, want string) (*Toolchain, error) {
 		if major < Oldest || major > Newest {
 			return nil, fmt.Errorf("LLVM %d is not one of the versions that attune works with, %d to %d", major, Oldest, Newest)
 		}
-		names, advised = []string{"clang-" + want, "clang"}, major
+		names = []string{"clang-" + want, "clang"}
+		advised = major
 	} else if want == "" {
 		names = []string{"clang", fmt.Sprint("clang-", Preferred)}
 		for major := Newest; major >= Oldest; major-- {
@@ -74,7 +75,8 @@ func inspect(ctx context.Context, name string) (*Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	if clang, err = filepath.Abs(clang); err != nil {
+	clang, err = filepath.Abs(clang)
+	if err != nil {
 		return nil, err
 	}
 	compiler, err := Identify(ctx, "", []string{clang})
@@ -91,13 +93,16 @@ func (c Compiler) Tools(ctx context.Context) (t *Toolchain, err error) {
 	major, _, _ := strings.Cut(c.Release, ".")
 	t.Major, _ = strconv.Atoi(major)
 	if t.Major < Oldest || t.Major > Newest {
-		return nil, fmt.Errorf("clang %s is not one of the versions that attune works with, %d to %d", c.Release, Oldest, Newest)
+		return nil, fmt.Errorf("clang %s is not one of the versions that attune works with, %d to %d",
+			c.Release, Oldest, Newest)
 	}
-	if t.Opt, err = t.findOpt(ctx, c.folders); err != nil {
+	t.Opt, err = t.findOpt(ctx, c.folders)
+	if err != nil {
 		return nil, err
 	}
 	t.Nm = filepath.Join(filepath.Dir(t.Opt), strings.Replace(filepath.Base(t.Opt), "opt", "llvm-nm", 1))
-	if t.Library, err = findLibrary(ctx, t.Opt); err != nil {
+	t.Library, err = findLibrary(ctx, t.Opt)
+	if err != nil {
 		return nil, err
 	}
 	files := []string{t.Clang, t.Opt, t.Nm, t.Library}
@@ -138,7 +143,8 @@ func (t *Toolchain) findOpt(ctx context.Context, folders []string) (string, erro
 			others = append(others, fmt.Sprintf(" (%s is %s)", path, found))
 		}
 	}
-	return "", fmt.Errorf("there is no opt of release %s%s; %s", t.Release, strings.Join(others[:min(1, len(others))], ""), t.packages())
+	return "", fmt.Errorf("there is no opt of release %s%s; %s",
+		t.Release, strings.Join(others[:min(1, len(others))], ""), t.packages())
 }
 
 var (

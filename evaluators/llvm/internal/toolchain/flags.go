@@ -37,7 +37,8 @@ func (f Flags) ForSearch() []string {
 
 // ForFrontEnd returns flags that make IR which no pass has touched.
 func (f Flags) ForFrontEnd() []string {
-	return append(f.ForSearch(), "-Xclang", "-disable-llvm-passes", "-Xclang", "-no-emit-llvm-uselists", "-fdiscard-value-names", "-emit-llvm", "-c")
+	return append(f.ForSearch(), "-Xclang", "-disable-llvm-passes", "-Xclang", "-no-emit-llvm-uselists",
+		"-fdiscard-value-names", "-emit-llvm", "-c")
 }
 
 // ForBackEnd returns flags that make an object of the IR that is named after them.

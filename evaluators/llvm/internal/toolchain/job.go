@@ -83,5 +83,6 @@ func (j Job) CheckInstrumenting(flags []string) error {
 	}
 	words := slices.Concat(flags, j)
 	flag := words[slices.IndexFunc(words, instrumenting.MatchString)]
-	return fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; leave it out", flag)
+	return fmt.Errorf("%s cannot be tuned: attune replaces the passes that it needs, and measures plain objects; "+
+		"leave it out", flag)
 }

@@ -14,7 +14,10 @@ import (
 // of code. It leaves out comments, layout, dates and the path of root, so that it is
 // the same in every checkout.
 func Stamp(ctx context.Context, dir string, flags Flags, source, root string) (string, error) {
-	fixed := []string{"-w", "-E", "-P", "-fminimize-whitespace", `-D__FILE__=""`, `-D__DATE__=""`, `-D__TIME__=""`, `-D__TIMESTAMP__=""`, "-D__LINE__=0"}
+	fixed := []string{
+		"-w", "-E", "-P", "-fminimize-whitespace", `-D__FILE__=""`, `-D__DATE__=""`, `-D__TIME__=""`,
+		`-D__TIMESTAMP__=""`, "-D__LINE__=0",
+	}
 	text, err := cproject.Output(ctx, dir, slices.Concat(flags.Compiler, flags.ForSearch(), fixed, []string{source})...)
 	_, level, _ := cflags.Clean(flags.Own) // They are clean already.
 	texts := append(flags.OfCode(), level, strings.ReplaceAll(text, `"`+root, `"`))

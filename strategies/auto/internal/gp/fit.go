@@ -45,7 +45,8 @@ func newFitter(axes []axis, params int) (f fitter) {
 	for _, prior := range usualVariances {
 		f.priors = append(f.priors, math.Log(prior))
 	}
-	f.logs, f.last = append(f.logs, f.priors...), make([]float64, len(f.priors))
+	f.logs = append(f.logs, f.priors...)
+	f.last = make([]float64, len(f.priors))
 	for range f.logs {
 		f.steps = append(f.steps, 0.3)
 	}
@@ -58,7 +59,9 @@ func (m *Model) adopt() {
 		m.axes[k].reweigh(logs)
 		logs = logs[ways:]
 	}
-	m.joint, m.additive, m.noise = math.Exp(logs[0]), math.Exp(logs[1]), math.Exp(logs[2])+1e-6
+	m.joint = math.Exp(logs[0])
+	m.additive = math.Exp(logs[1])
+	m.noise = math.Exp(logs[2]) + 1e-6
 	m.factor = nil
 }
 
@@ -79,7 +82,8 @@ func (m *Model) Fit(points [][]int, scores []float64, steps int) {
 			} else if slope*f.last[i] < 0 {
 				f.steps[i] = max(f.steps[i]*0.5, 0.08)
 			}
-			if f.last[i] = slope; slope != 0 {
+			f.last[i] = slope
+			if slope != 0 {
 				f.logs[i] += math.Copysign(f.steps[i], slope)
 			}
 		}
@@ -90,7 +94,8 @@ func (m *Model) Fit(points [][]int, scores []float64, steps int) {
 
 // gradient is that of the log likelihood, by the fitter's logarithms.
 func (m *Model) gradient() []float64 {
-	n, gradient := len(m.alpha), make([]float64, len(m.fitter.logs))
+	n := len(m.alpha)
+	gradient := make([]float64, len(m.fitter.logs))
 	variances := gradient[ways*len(m.axes):]
 	// Column i of the factor's inverse is zero above its diagonal.
 	inverse := make([][]float64, n)
@@ -110,7 +115,8 @@ func (m *Model) gradient() []float64 {
 	share := m.additive / float64(len(m.axes))
 	for i := range n {
 		// pull[j] is the slope by the covariance of i and j.
-		pull, joint := make([]float64, i+1), make([]float64, i+1)
+		pull := make([]float64, i+1)
+		joint := make([]float64, i+1)
 		for j := range pull {
 			pull[j] = m.alpha[i]*m.alpha[j] - floats.Dot(inverse[i][i:], inverse[j][i:])
 		}
@@ -124,7 +130,8 @@ func (m *Model) gradient() []float64 {
 		variances[2] += pull[i] * m.noise
 		for k := range m.axes {
 			a := &m.axes[k]
-			column, row := a.column(a.seen[a.slots[i]])[:i+1], pulls[k][a.slots[i]*len(a.seen):]
+			column := a.column(a.seen[a.slots[i]])[:i+1]
+			row := pulls[k][a.slots[i]*len(a.seen):]
 			variances[1] += share * floats.Dot(pull, column)
 			for j, slot := range a.slots[:i+1] {
 				row[slot] += joint[j] + share*pull[j]*column[j]

@@ -48,12 +48,24 @@ const maxProducts = 6
 
 func newAxes(params []core.Param) (axes []axis) {
 	for k, p := range params {
-		axes = append(axes, axis{of: []int{k}, params: params[k : k+1], ordered: p.Ordered() && p.Len() > 2, low: p.At(0).Number(), high: p.At(p.Len() - 1).Number()})
+		axes = append(axes, axis{
+			of:      []int{k},
+			params:  params[k : k+1],
+			ordered: p.Ordered() && p.Len() > 2,
+			low:     p.At(0).Number(),
+			high:    p.At(p.Len() - 1).Number(),
+		})
 	}
 	// All pairs would be too many. People list related parameters side by side.
 	for k := 1; k < len(params) && len(axes) < len(params)+maxProducts; k++ {
 		if a, b := axes[k-1], axes[k]; a.ordered && b.ordered && a.low >= 1 && b.low >= 1 && a.high*b.high < 1<<53 {
-			axes = append(axes, axis{of: []int{k - 1, k}, params: params[k-1 : k+1], ordered: true, low: a.low * b.low, high: a.high * b.high})
+			axes = append(axes, axis{
+				of:      []int{k - 1, k},
+				params:  params[k-1 : k+1],
+				ordered: true,
+				low:     a.low * b.low,
+				high:    a.high * b.high,
+			})
 		}
 	}
 	return axes
@@ -81,7 +93,8 @@ func (a *axis) traits(at []int) traits {
 		return t
 	}
 	x := a.number(at)
-	rank, ratio := float64(t.id)/float64(a.params[0].Len()-1), math.Log(x/a.low)/math.Log(a.high/a.low)
+	rank := float64(t.id) / float64(a.params[0].Len()-1)
+	ratio := math.Log(x/a.low) / math.Log(a.high/a.low)
 	switch {
 	case len(a.of) > 1:
 		t.place = ratio

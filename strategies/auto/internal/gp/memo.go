@@ -35,7 +35,8 @@ func (a *axis) value(at []int) *value {
 func (a *axis) add(at []int) {
 	v := a.value(at)
 	if v.slot < 0 {
-		v.slot, a.seen = len(a.seen), append(a.seen, v)
+		v.slot = len(a.seen)
+		a.seen = append(a.seen, v)
 	}
 	a.slots = append(a.slots, v.slot)
 }
@@ -46,7 +47,8 @@ func (a *axis) reweigh(logs []float64) {
 		a.weights[way] = math.Exp(logs[way])
 	}
 	for _, v := range a.values {
-		v.toSeen, v.toPoints = v.toSeen[:0], v.toPoints[:0]
+		v.toSeen = v.toSeen[:0]
+		v.toPoints = v.toPoints[:0]
 	}
 }
 

@@ -46,7 +46,8 @@ func (m *Model) forget() {
 // covariances returns those of the first n points with one whose value on each
 // axis is given.
 func (m *Model) covariances(n int, on func(*axis) *value) []float64 {
-	product, sum := make([]float64, n, n+8), append(m.sum[:0], make([]float64, n)...)
+	product := make([]float64, n, n+8)
+	sum := append(m.sum[:0], make([]float64, n)...)
 	for k := range m.axes {
 		column := m.axes[k].column(on(&m.axes[k]))[:n]
 		if k == 0 {
@@ -116,7 +117,13 @@ func (m *Model) Guess(at []int) *Belief {
 		return values[len(values)-1]
 	})
 	nearest := floats.Max(k)
-	return &Belief{At: at, Mean: floats.Dot(k, m.alpha), Variance: m.variance() - nearest*nearest/(m.variance()+m.noise), values: values, whitened: k}
+	return &Belief{
+		At:       at,
+		Mean:     floats.Dot(k, m.alpha),
+		Variance: m.variance() - nearest*nearest/(m.variance()+m.noise),
+		values:   values,
+		whitened: k,
+	}
 }
 
 // Refine makes the variance of a guess exact.
@@ -131,11 +138,13 @@ func (m *Model) Suppose(chosen, b *Belief) {
 	product, sum := 1.0, 0.0
 	for k := range m.axes {
 		s := m.axes[k].similarity(&b.values[k].traits, &chosen.values[k].traits)
-		product, sum = product*s, sum+s
+		product *= s
+		sum += s
 	}
 	covariance := level + m.joint*product + m.additive*sum/float64(len(m.axes))
 	shared := (covariance - floats.Dot(b.whitened, chosen.whitened)) / math.Sqrt(chosen.Variance+m.noise)
-	b.whitened, b.Variance = append(b.whitened, shared), max(0, b.Variance-shared*shared)
+	b.whitened = append(b.whitened, shared)
+	b.Variance = max(0, b.Variance-shared*shared)
 }
 
 // Improvement returns how far below best the score is expected to fall.

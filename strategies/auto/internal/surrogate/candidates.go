@@ -118,10 +118,12 @@ func (p *pool) descend(from []int) {
 			break
 		}
 		next := slices.MinFunc(p.guessed, func(a, b *candidate) int { return cmp.Compare(a.Mean, b.Mean) })
-		if p.guessed = nil; lowest != nil && next.Mean >= lowest.Mean {
+		p.guessed = nil
+		if lowest != nil && next.Mean >= lowest.Mean {
 			break
 		}
-		lowest, from = next, next.At
+		lowest = next
+		from = next.At
 	}
 	if lowest != nil {
 		p.model.Refine(lowest.Belief)
@@ -139,7 +141,8 @@ func (p *pool) refine(count int) {
 		if !p.run.Pruned(p.grid.Point(c.At)) {
 			p.model.Refine(c.Belief)
 			c.improvement = c.Improvement(p.goal)
-			p.found, count = append(p.found, c), count-1
+			p.found = append(p.found, c)
+			count--
 		}
 	}
 	p.guessed = nil
@@ -152,7 +155,8 @@ func (p *pool) choose(batch int) (points []core.Point) {
 	p.found = p.found[:min(len(p.found), refined+batch)]
 	for len(p.found) > 0 && len(points) < batch {
 		chosen := p.found[0]
-		p.found, p.goal = p.found[1:], min(p.goal, chosen.Mean)
+		p.found = p.found[1:]
+		p.goal = min(p.goal, chosen.Mean)
 		points = append(points, p.grid.Point(chosen.At))
 		for _, c := range p.found {
 			p.model.Suppose(chosen.Belief, c.Belief)

@@ -78,7 +78,8 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 func (s *search) learn(trials []core.Trial) (best float64) {
 	for _, t := range trials {
 		at := s.grid.Indices(t.Point)
-		s.samples, s.taken[combinationOf(at)] = append(s.samples, sample{at, t.Cost}), true
+		s.samples = append(s.samples, sample{at, t.Cost})
+		s.taken[combinationOf(at)] = true
 	}
 	s.trials += len(trials)
 	fit := s.trials >= s.fitAt

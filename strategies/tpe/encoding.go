@@ -10,18 +10,18 @@ import (
 // radix is the most choices of a gene that stands for a number.
 const radix = 6
 
-// A code turns points into genes with few choices each. A parameter with many
+// An encoding turns points into genes with few choices each. A parameter with many
 // values becomes several digits, so that the first keeps their order. Each place
 // of the sequence is a gene, and may be empty.
-type code struct {
+type encoding struct {
 	space   *core.Space
 	phases  []string
 	length  int
 	choices []int
 }
 
-func newCode(space *core.Space, starts []core.Trial, length int) code {
-	c := code{space: space, phases: []string{""}}
+func newEncoding(space *core.Space, starts []core.Trial, length int) encoding {
+	c := encoding{space: space, phases: []string{""}}
 	for _, phase := range space.Phases {
 		if phase.Part == "" {
 			c.phases = append(c.phases, phase.Name)
@@ -49,15 +49,17 @@ func digits(p core.Param) (all []digit) {
 	}
 	for n := p.Len(); n > 1; {
 		size := (n + radix - 1) / radix
-		all, n = append(all, digit{(n + size - 1) / size, size}), size
+		all = append(all, digit{(n + size - 1) / size, size})
+		n = size
 	}
 	return all
 }
 
-func (c code) encode(t core.Trial) (genes []int) {
+func (c encoding) encode(t core.Trial) (genes []int) {
 	for k, i := range c.space.Grid.Indices(t.Point) {
 		for _, d := range digits(c.space.Params[k]) {
-			genes, i = append(genes, i/d.size), i%d.size
+			genes = append(genes, i/d.size)
+			i %= d.size
 		}
 	}
 	sequence := t.Point.Sequence
@@ -70,11 +72,12 @@ func (c code) encode(t core.Trial) (genes []int) {
 	return append(genes, make([]int, len(c.choices))...)[:len(c.choices)]
 }
 
-func (c code) decode(genes []int) core.Point {
+func (c encoding) decode(genes []int) core.Point {
 	at := make([]int, len(c.space.Params))
 	for k, p := range c.space.Params {
 		for _, d := range digits(p) {
-			at[k], genes = at[k]+genes[0]*d.size, genes[1:]
+			at[k] += genes[0] * d.size
+			genes = genes[1:]
 		}
 	}
 	p := c.space.Grid.Point(c.space.Grid.Nearest(at))

@@ -35,8 +35,8 @@ type snapshot struct {
 	written, contents string
 }
 
-// buildWithProof builds in place, and looks out for a build that ignores its parameters.
-func (e *evaluator) buildWithProof(ctx context.Context, values map[string]core.Value) (built, error) {
+// buildOrDetectStale builds in place, and looks out for a build that ignores its parameters.
+func (e *evaluator) buildOrDetectStale(ctx context.Context, values map[string]core.Value) (artifact, error) {
 	command := e.expand(e.settings.Build, values, "")
 	if len(e.builds) == 0 || e.folder.lastBuilder != e {
 		return e.runBuild(ctx, values, nil)
@@ -62,7 +62,7 @@ func (e *evaluator) buildWithProof(ctx context.Context, values map[string]core.V
 }
 
 // findPointThatRebuilds returns an error if no point makes the build write anything.
-func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string]core.Value, idle snapshot) error {
+func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string]core.Value, unchanged snapshot) error {
 	space, err := core.NewSpace(e.setup.Space)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string
 		if _, failed := errors.AsType[*core.Failure](err); err != nil && !failed {
 			return err
 		}
-		if e.snapshot(values).written != idle.written {
+		if e.snapshot(values).written != unchanged.written {
 			return nil
 		}
 		if time.Since(start) > e.setup.Timeout/4 {
@@ -117,20 +117,20 @@ func (e *evaluator) snapshot(values map[string]core.Value) snapshot {
 	if picks || !e.usesBuildTool() {
 		return snapshot{}
 	}
-	return snapshot{written: e.times(e.places())}
+	return snapshot{written: e.times(e.watchedPaths())}
 }
 
-// places returns the problem's folder, and each word of the commands that may name another.
-func (e *evaluator) places() []string {
-	places := []string{e.setup.Dir}
+// watchedPaths returns the problem's folder, and each word of the commands that may name another.
+func (e *evaluator) watchedPaths() []string {
+	watchedPaths := []string{e.setup.Dir}
 	for _, word := range slices.Concat(e.settings.Build, e.Run) {
 		for _, name := range strings.Fields(word) {
 			if strings.Trim(name, "/") != "" {
-				places = append(places, strings.TrimPrefix(name, "-C"))
+				watchedPaths = append(watchedPaths, strings.TrimPrefix(name, "-C"))
 			}
 		}
 	}
-	return places
+	return watchedPaths
 }
 
 // usesBuildTool reports whether the build, or a script that it names, has the name of one.
@@ -150,17 +150,17 @@ func (e *evaluator) usesBuildTool() bool {
 
 // times covers when the files at or below some paths were written. It is empty if there are none.
 func (e *evaluator) times(names []string) string {
-	stamps := e.stamps(names)
-	if len(stamps) == 0 {
+	fileStamps := e.fileStamps(names)
+	if len(fileStamps) == 0 {
 		return ""
 	}
-	return core.HashOf(fmt.Sprint(stamps)).String()
+	return core.HashOf(fmt.Sprint(fileStamps)).String()
 }
 
-// stamps returns the size and time of each file at or below some paths. It leaves out stores and
+// fileStamps returns the size and time of each file at or below some paths. It leaves out stores and
 // the scratch folder, which change all the time.
-func (e *evaluator) stamps(names []string) map[string]string {
-	stamps := map[string]string{}
+func (e *evaluator) fileStamps(names []string) map[string]string {
+	fileStamps := map[string]string{}
 	scratch, _ := filepath.EvalSymlinks(e.setup.Scratch) // If it is gone, it has no files to leave out.
 	for _, name := range names {
 		root, err := filepath.EvalSymlinks(e.path(name))
@@ -175,10 +175,10 @@ func (e *evaluator) stamps(names []string) map[string]string {
 				return nil
 			}
 			if info, err := entry.Info(); err == nil {
-				stamps[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+				fileStamps[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 			}
 			return nil
 		})
 	}
-	return stamps
+	return fileStamps
 }

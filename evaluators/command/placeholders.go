@@ -27,30 +27,38 @@ func mentions(command []string, name string) bool {
 	return slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, "{"+name+"}") })
 }
 
-// expand fills in placeholders, in one pass, so that a value is never read as
-// one. A parameter with no value gives no text. A word that is
-// only an empty name is dropped. Other braces stay.
+// expand fills in placeholders, in one pass, so that a value is never read as one. An argument
+// that is only the empty name is dropped.
 func (e *evaluator) expand(command []string, values map[string]core.Value, program string) []string {
+	fill := func(braced string) string { return e.textOf(braced, values, program) }
 	var words []string
 	for _, word := range command {
-		if value, ok := values[strings.Trim(word, "{}")]; ok && value == core.NoText && len(words) > 0 && placeholder.FindString(word) == word {
+		value, ok := values[strings.Trim(word, "{}")]
+		if ok && value == core.NoText && len(words) > 0 && placeholder.FindString(word) == word {
 			continue
 		}
-		words = append(words, placeholder.ReplaceAllStringFunc(word, func(braced string) string {
-			name := braced[1 : len(braced)-1]
-			if value, ok := values[name]; ok {
-				return value.String()
-			} else if constant, ok := e.setup.Space.Constants[name]; ok {
-				return strconv.FormatFloat(constant, 'f', -1, 64)
-			} else if name == programName {
-				return program
-			} else if slices.Contains(e.paramNames(), name) {
-				return ""
-			}
-			return braced
-		}))
+		words = append(words, placeholder.ReplaceAllStringFunc(word, fill))
 	}
 	return words
+}
+
+// textOf returns what a name in braces stands for. A parameter with no value gives no text,
+// and an unknown name stays as it is.
+func (e *evaluator) textOf(braced string, values map[string]core.Value, program string) string {
+	name := braced[1 : len(braced)-1]
+	if value, ok := values[name]; ok {
+		return value.String()
+	}
+	if constant, ok := e.setup.Space.Constants[name]; ok {
+		return strconv.FormatFloat(constant, 'f', -1, 64)
+	}
+	if name == programName {
+		return program
+	}
+	if slices.Contains(e.paramNames(), name) {
+		return ""
+	}
+	return braced
 }
 
 // checkPlaceholders lets unknown names be in a word with spaces, which is likely
@@ -58,7 +66,7 @@ func (e *evaluator) expand(command []string, values map[string]core.Value, progr
 func (e *evaluator) checkPlaceholders() error {
 	known := slices.AppendSeq(e.paramNames(), maps.Keys(e.setup.Space.Constants))
 	if slices.Contains(known, programName) {
-		return &core.SettingError{Key: "param." + programName, Message: "{program} stands for what a build writes; choose another name"}
+		return usage.KeyErrorf("param."+programName, "{program} stands for what a build writes; choose another name")
 	}
 	known = append(known, programName)
 	commands := map[string][]string{"build": e.settings.Build, "run": e.Run, "estimate": e.settings.Estimate}
@@ -69,7 +77,9 @@ func (e *evaluator) checkPlaceholders() error {
 		for _, word := range commands[key] {
 			for _, match := range namelike.FindAllStringSubmatch(word, -1) {
 				name := match[1]
-				miscased := slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) && !mentions(commands[key], k) })
+				miscased := slices.ContainsFunc(known, func(k string) bool {
+					return strings.EqualFold(k, name) && !mentions(commands[key], k)
+				})
 				if !slices.Contains(known, name) && (miscased || !strings.ContainsAny(word, " \n")) {
 					return setting.Errorf(key, "{%s} is no parameter or constant%s", name, usage.Suggest(name, known))
 				}

@@ -1,0 +1,67 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
+)
+
+// space is the table's, with what the problem says of its columns: their order,
+// their levels, and which of their values to keep.
+func (e *evaluator) space() (core.SpaceDef, error) {
+	space := e.setup.Space
+	space.Params = slices.Clone(space.Params)
+	var names []string
+	for _, c := range e.columns {
+		names = append(names, c.Name)
+		if !slices.ContainsFunc(space.Params, func(p core.Param) bool { return p.Name == c.Name }) {
+			space.Params = append(space.Params, core.Param{Name: c.Name})
+		}
+	}
+	width := len(space.Params)
+	cells := make([]int, e.rows.len()*width)
+	for k := range space.Params {
+		param := &space.Params[k]
+		c := slices.Index(names, param.Name)
+		if c < 0 {
+			return space, usage.KeyErrorf("param."+param.Name, "is not a column of %s%s",
+				e.File, usage.Suggest(param.Name, names))
+		}
+		values, indices := narrow(e.columns[c].Values, param)
+		for r := range e.rows.len() {
+			cells[r*width+k] = indices[e.rows.at(r)[c]]
+		}
+		*param = core.Param{Name: param.Name, Level: param.Level, Values: values}
+	}
+	space.Rows = make([][]int, 0, e.rows.len())
+	for row := range slices.Chunk(cells, width) {
+		if !slices.Contains(row, -1) {
+			space.Rows = append(space.Rows, row)
+		}
+	}
+	if len(space.Rows) == 0 {
+		return space, usage.KeyErrorf("param", "no row of %s has only the values given here; widen them", e.File)
+	}
+	return space, nil
+}
+
+// narrow returns the values of a column that the problem's parameter allows, and the new
+// place of each of the column's, or -1.
+func narrow(all []core.Value, allowed *core.Param) (kept []core.Value, places []int) {
+	places = make([]int, len(all))
+	if allowed.Values == nil && allowed.Range == nil {
+		for i := range places {
+			places[i] = i
+		}
+		return all, places
+	}
+	for i, value := range all {
+		places[i] = -1
+		if allowed.Index(value) >= 0 {
+			places[i] = len(kept)
+			kept = append(kept, value)
+		}
+	}
+	return kept, places
+}
