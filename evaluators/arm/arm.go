@@ -23,16 +23,16 @@ import (
 
 // The limits that hold unless others are given.
 const (
-	DefaultMemory       = 128 << 20
-	DefaultInstructions = 100_000_000_000
-	DefaultOutput       = 256 << 20
+	defaultMemory       = 128 << 20
+	defaultInstructions = 100_000_000_000
+	defaultOutput       = 256 << 20
 )
 
 // NoCycles is the model that counts instructions only.
 const NoCycles = "none"
 
-// CheckModel returns an error unless a name is empty, or that of a cycle model.
-func CheckModel(name string) error {
+// checkModel returns an error unless a name is empty, or that of a cycle model.
+func checkModel(name string) error {
 	names := append(slices.Sorted(maps.Keys(timing.Models)), NoCycles)
 	if name != "" && !slices.Contains(names, strings.ToLower(name)) {
 		return fmt.Errorf("there is no cycle model %q; choose among %s", name, strings.Join(names, ", "))
@@ -63,7 +63,7 @@ type Machine struct {
 // Load reads a static ELF executable, which must not change afterwards.
 func Load(elf []byte, o Options) (*Machine, error) {
 	im, err := image.Parse(elf)
-	if err := cmp.Or(CheckModel(o.Model), err); err != nil {
+	if err := cmp.Or(checkModel(o.Model), err); err != nil {
 		return nil, err
 	}
 	usual := "sa-110"
@@ -71,7 +71,7 @@ func Load(elf []byte, o Options) (*Machine, error) {
 		usual = "cortex-m4"
 	}
 	m := &Machine{Model: cmp.Or(strings.ToLower(o.Model), usual), image: im}
-	m.engine, err = engine.New(im, timing.Models[m.Model], min(cmp.Or(o.Memory, DefaultMemory), 1<<32))
+	m.engine, err = engine.New(im, timing.Models[m.Model], min(cmp.Or(o.Memory, defaultMemory), 1<<32))
 	if err != nil {
 		return nil, err
 	}
@@ -115,11 +115,11 @@ type Result struct {
 // result as well, which counts to the end of that instruction's block.
 func (m *Machine) Run(ctx context.Context, in Input) (*Result, error) {
 	e := m.engine
-	limit := cmp.Or(in.MaxInstructions, DefaultInstructions)
+	limit := cmp.Or(in.MaxInstructions, defaultInstructions)
 	if err := e.Reset(); err != nil {
 		return nil, err
 	}
-	room := min(cmp.Or(in.MaxOutput, DefaultOutput), 1<<62)
+	room := min(cmp.Or(in.MaxOutput, defaultOutput), 1<<62)
 	host := &semihost.Host{
 		Core:   &e.Core,
 		Heap:   e.Heap,

@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// Revision belongs in the fingerprint of an evaluator that simulates. It rises
+	// revision is part of the fingerprint of every check. It rises
 	// with any change to counts.
-	Revision = 1
+	revision = 1
 
 	// A candidate is taken to hang after hangFactor times the baseline's instructions,
 	// and hangSlack more.
@@ -64,10 +64,10 @@ type Outcome struct {
 
 // NewCheck reads what a problem's settings name, relative to its folder.
 func NewCheck(dir, model string, args []string, stdin string, inputs []string) (*Check, error) {
-	if err := CheckModel(model); err != nil || strings.EqualFold(model, NoCycles) {
+	if err := checkModel(model); err != nil || strings.EqualFold(model, NoCycles) {
 		return nil, setting.Errorf("model", `must be "sa-110" or "cortex-m4"`)
 	}
-	files, err := ReadFiles(dir, args, inputs)
+	files, err := readFiles(dir, args, inputs)
 	c := &Check{Dir: dir, Model: model, Args: args, Files: files}
 	if err == nil && stdin != "" {
 		c.Stdin, err = ReadFile(paths.Within(dir, stdin))
@@ -78,7 +78,7 @@ func NewCheck(dir, model string, args []string, stdin string, inputs []string) (
 // Fingerprint covers all that a program sees, and what it must do.
 func (c *Check) Fingerprint() core.Hash {
 	want := cmp.Or(c.Baseline, &Outcome{})
-	scalars := fmt.Appendf(nil, "%d %q %q %d %v %d", Revision, c.Model, c.Args, want.Status, want.Files, c.Limit())
+	scalars := fmt.Appendf(nil, "%d %q %q %d %v %d", revision, c.Model, c.Args, want.Status, want.Files, c.Limit())
 	texts := [][]byte{scalars, c.Stdin, want.Stdout}
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		if !filepath.IsAbs(name) {
@@ -102,7 +102,7 @@ func (c *Check) Expect(ctx context.Context, elf []byte) (err error) {
 // Limit returns the instructions that a candidate may take.
 func (c *Check) Limit() uint64 {
 	if c.Baseline == nil {
-		return DefaultInstructions
+		return defaultInstructions
 	}
 	return hangFactor*uint64(c.Baseline.Metrics["instructions"]) + hangSlack
 }

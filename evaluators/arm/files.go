@@ -20,9 +20,9 @@ func ReadFile(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// ReadFiles returns the files for an [Input]: those that some arguments happen to
+// readFiles returns the files for an [Input]: those that some arguments happen to
 // name, also after an equals sign, and the inputs, which may be folders or patterns.
-func ReadFiles(dir string, args, inputs []string) (files map[string][]byte, err error) {
+func readFiles(dir string, args, inputs []string) (files map[string][]byte, err error) {
 	dir, err = filepath.Abs(dir)
 	if err != nil {
 		return nil, err

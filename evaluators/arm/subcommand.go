@@ -62,9 +62,9 @@ sees the files that its arguments or --input name, and what it writes stays in m
 		"(default cortex-m4 if the program starts in Thumb, else sa-110)")
 	flags.StringArrayVar(&s.inputs, "input", nil, "a further `file` that the program may read")
 	flags.StringVar(&s.save, "save", "", "put the files that the program wrote in this `folder`")
-	flags.Uint64Var(&s.instructions, "max-instructions", DefaultInstructions, "the limit on instructions")
-	flags.StringVar(&s.memory, "memory", humanize.IBytes(DefaultMemory), "the `size` of the heap and the stack together")
-	flags.StringVar(&s.output, "max-output", humanize.IBytes(DefaultOutput),
+	flags.Uint64Var(&s.instructions, "max-instructions", defaultInstructions, "the limit on instructions")
+	flags.StringVar(&s.memory, "memory", humanize.IBytes(defaultMemory), "the `size` of the heap and the stack together")
+	flags.StringVar(&s.output, "max-output", humanize.IBytes(defaultOutput),
 		"the limit on the `size` of all that it writes")
 	return cmd
 }
@@ -75,7 +75,7 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 	if cmp.Or(badMemory, badOutput) != nil || min(memory, output, s.instructions) == 0 {
 		return 0, usage.Errorf("--memory and --max-output take a size such as 64MB, and all limits must be above 0")
 	}
-	if err := CheckModel(s.model); err != nil {
+	if err := checkModel(s.model); err != nil {
 		return 0, usage.Errorf("--model: %v", err)
 	}
 	if s.stats == "" && s.profile == "" {
@@ -93,7 +93,7 @@ func (s *simulation) run(ctx context.Context, args []string) (status int, err er
 		return 0, usage.Errorf("%s: %v", args[0], err)
 	}
 	defer m.Close()
-	files, err := ReadFiles("", args[1:], s.inputs)
+	files, err := readFiles("", args[1:], s.inputs)
 	if err != nil {
 		return 0, usage.Errorf("%v", err)
 	}

@@ -29,7 +29,7 @@ var (
 
 // A Command is one run of a compiler, taken apart.
 type Command struct {
-	// Compiler is the words that start it: see [SplitCompiler].
+	// Compiler is the words that start it: see splitCompiler.
 	Compiler []string
 	// Inputs are the words that are no flags, and Output is the word after -o.
 	Inputs []string
@@ -40,7 +40,7 @@ type Command struct {
 
 // Parse takes a whole command that runs in a folder, and reads its response files.
 func Parse(dir string, words []string) (c Command, err error) {
-	c.Compiler, words = SplitCompiler(words)
+	c.Compiler, words = splitCompiler(words)
 	words, err = Expand(dir, words)
 	if err != nil {
 		return c, err

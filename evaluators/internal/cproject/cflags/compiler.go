@@ -17,11 +17,11 @@ var (
 	envTakesWord = regexp.MustCompile(`^(-u|--unset)$`)
 )
 
-// SplitCompiler divides a command into the words that start the compiler, such as
+// splitCompiler divides a command into the words that start the compiler, such as
 // "env X=1 ./wrapper clang", and its arguments. It leaves out the launchers that only
 // cache or distribute the work, and attune cc. The names decide nothing else: only the
 // compiler itself can say what it is. If the command names none, there are no words.
-func SplitCompiler(words []string) (compiler, arguments []string) {
+func splitCompiler(words []string) (compiler, arguments []string) {
 	for len(words) > 0 {
 		word := words[0]
 		name := filepath.Base(words[0])

@@ -75,8 +75,8 @@ type Steps struct {
 // Unset is the value of an option that is left to LLVM.
 var Unset = core.Value{Name: "default"}
 
-// Options returns the code generator's flags for a point.
-func Options(p core.Point) (flags []string) {
+// optionFlags returns the code generator's flags for a point.
+func optionFlags(p core.Point) (flags []string) {
 	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
 		if value := p.Params[name]; value != Unset {
 			flags = append(flags, "-"+name+"="+value.String())
@@ -98,7 +98,7 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 	o.Tuned = true
 	o.Sequence = lookUp(p.Sequence)
 	o.Parts = map[string][]*phases.Phase{}
-	o.Options = Options(p)
+	o.Options = optionFlags(p)
 	for name, names := range p.Parts {
 		if Nameable(name) && !slices.Contains(o.Frozen, name) {
 			o.Parts[name] = lookUp(names)

@@ -19,9 +19,9 @@ import (
 
 // The versions that work, and the one that is tried first and advised.
 const (
-	Oldest    = 16
-	Newest    = 22
-	Preferred = 19
+	oldest    = 16
+	newest    = 22
+	preferred = 19
 )
 
 // A Toolchain is the programs and the library of one LLVM, by absolute path.
@@ -39,17 +39,17 @@ type Toolchain struct {
 // Find returns the LLVM that want names: a major version, or a clang. With
 // none, it takes clang from the PATH, then the preferred version, then the newest.
 func Find(ctx context.Context, want string) (*Toolchain, error) {
-	names, advised := []string{want}, Preferred
+	names, advised := []string{want}, preferred
 	if major, err := strconv.Atoi(want); err == nil {
-		if major < Oldest || major > Newest {
-			return nil, fmt.Errorf("LLVM %d is not one of the versions that attune works with, %d to %d", major, Oldest, Newest)
+		if major < oldest || major > newest {
+			return nil, fmt.Errorf("LLVM %d is not one of the versions that attune works with, %d to %d", major, oldest, newest)
 		}
 		names = []string{"clang-" + want, "clang"}
 		advised = major
 	} else if want == "" {
-		names = []string{"clang", fmt.Sprint("clang-", Preferred)}
-		for major := Newest; major >= Oldest; major-- {
-			if major != Preferred {
+		names = []string{"clang", fmt.Sprint("clang-", preferred)}
+		for major := newest; major >= oldest; major-- {
+			if major != preferred {
 				names = append(names, fmt.Sprint("clang-", major))
 			}
 		}
@@ -67,7 +67,7 @@ func Find(ctx context.Context, want string) (*Toolchain, error) {
 	}
 	return nil, fmt.Errorf("found no usable LLVM (%d to %d). On Debian or Ubuntu, install one with:\n"+
 		"  sudo apt-get install clang-%d llvm-%[3]d make\nor install clang, llvm-tools and make from conda-forge%s",
-		Oldest, Newest, advised, strings.Join(faults, ""))
+		oldest, newest, advised, strings.Join(faults, ""))
 }
 
 func inspect(ctx context.Context, name string) (*Toolchain, error) {
@@ -92,9 +92,9 @@ func (c Compiler) Tools(ctx context.Context) (t *Toolchain, err error) {
 	t = &Toolchain{Clang: c.Path, Version: c.Version, Release: c.Release}
 	major, _, _ := strings.Cut(c.Release, ".")
 	t.Major, _ = strconv.Atoi(major)
-	if t.Major < Oldest || t.Major > Newest {
+	if t.Major < oldest || t.Major > newest {
 		return nil, fmt.Errorf("clang %s is not one of the versions that attune works with, %d to %d",
-			c.Release, Oldest, Newest)
+			c.Release, oldest, newest)
 	}
 	t.Opt, err = t.findOpt(ctx, c.folders)
 	if err != nil {
