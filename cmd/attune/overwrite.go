@@ -14,10 +14,10 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/internal/comparison"
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/outfile"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/report/comparison"
 )
 
 // checkReports refuses the files of a comparison's --html and --csv. Either may be empty.

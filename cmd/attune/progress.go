@@ -13,7 +13,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/cache"
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // progress shows a run as it goes: on a terminal as one line that changes, and

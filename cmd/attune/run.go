@@ -20,8 +20,8 @@ import (
 	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
-	"github.com/attune/attune/internal/cell"
 	"github.com/attune/attune/internal/host"
+	"github.com/attune/attune/internal/report/cell"
 	"github.com/attune/attune/strategies"
 )
 

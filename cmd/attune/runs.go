@@ -18,9 +18,9 @@ import (
 
 	storefile "github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/internal/cell"
-	"github.com/attune/attune/internal/history"
 	"github.com/attune/attune/internal/outfile"
+	"github.com/attune/attune/internal/report/cell"
+	"github.com/attune/attune/internal/report/history"
 )
 
 // storeCommand gives a command the store and its runs.

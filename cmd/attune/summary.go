@@ -13,7 +13,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/cache"
 	"github.com/attune/attune/core/search"
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // The summary has room for so many parts' sequences, and lines of a failure's output.

@@ -20,7 +20,7 @@ import (
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/outfile"
 	"github.com/attune/attune/internal/paths"
-	"github.com/attune/attune/internal/viewer"
+	"github.com/attune/attune/internal/report/viewer"
 	"github.com/attune/attune/strategies"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/stats"
-	"github.com/attune/attune/internal/chart"
+	"github.com/attune/attune/internal/report/chart"
 )
 
 // maxSteps is the most in a line.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/store"
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // A parameter with more values than maxGroups is judged on ranges of them.

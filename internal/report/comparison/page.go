@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/attune/attune/internal/chart"
+	"github.com/attune/attune/internal/report/chart"
 )
 
 //go:embed page.html

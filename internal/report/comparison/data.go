@@ -10,7 +10,7 @@ import (
 
 	"github.com/attune/attune/core/cache"
 	"github.com/attune/attune/core/search"
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // MarshalJSON writes null for a number that is missing.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"sort"
 
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // The size of a frame, as parts.html has it.

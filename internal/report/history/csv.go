@@ -12,7 +12,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/store"
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // WriteCSV writes a row for each trial, with a column for each parameter and each metric.

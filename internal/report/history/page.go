@@ -15,8 +15,8 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/store"
-	"github.com/attune/attune/internal/cell"
-	"github.com/attune/attune/internal/chart"
+	"github.com/attune/attune/internal/report/cell"
+	"github.com/attune/attune/internal/report/chart"
 )
 
 //go:embed page.html

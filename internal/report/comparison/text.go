@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/attune/attune/internal/cell"
+	"github.com/attune/attune/internal/report/cell"
 )
 
 // Method explains the tables.
