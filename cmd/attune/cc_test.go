@@ -3,9 +3,11 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,7 +60,7 @@ func keepsCompilersObject(t *testing.T, dir, command string) string {
 
 func writeDatabase(t *testing.T, dir string, commands map[string]string) {
 	var entries []map[string]string
-	for _, file := range names(commands) {
+	for _, file := range slices.Sorted(maps.Keys(commands)) {
 		entries = append(entries, map[string]string{"directory": dir, "file": file, "command": commands[file]})
 	}
 	text, err := json.Marshal(entries)

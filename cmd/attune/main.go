@@ -1,10 +1,12 @@
 // Attune searches for the best order of compiler passes, and the best values of
 // parameters.
+//
+// This package has the flags, the help, the signals and the exit statuses. Each command
+// calls a function of package app, which does the work.
 package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -19,13 +21,36 @@ import (
 // The exit statuses, beside 0 for a result.
 const (
 	exitNoResult = 1
-	exitMistake  = 2
+	exitUsage    = 2
 )
 
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	started := false
+	root := rootCommand()
+	// cobra reports a fault in the command line before it calls this.
+	isParsed := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateRequiredFlags()
+		isParsed = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "attune:", err)
+	if !isParsed {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	if usage.Is(err) {
+		return exitUsage
+	}
+	return exitNoResult
+}
+
+func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "attune",
@@ -33,61 +58,33 @@ func execute() int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Version:       version.String(),
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := cmd.ValidateRequiredFlags()
-			started = err == nil
-			return err
-		},
 	}
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{evaluators.TuneGroup, []*cobra.Command{initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand()}},
-		{"Look at a problem:", []*cobra.Command{spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), evaluatorsCommand(), checkCommand()}},
-		{"Look after a store:", []*cobra.Command{runsCommand(), showCommand(), trialsCommand(), reportCommand(), trimCommand()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(complete(cmd))
-		}
-	}
-	addEvaluatorCommands(root)
-	root.AddCommand(doctorCommand(), versionCommand(), serveCommand())
-	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		// Without this, cobra takes an unknown shell for a wish for help.
-		completion.RunE = func(*cobra.Command, []string) error {
-			return usage.Errorf("name a shell: bash, zsh, fish or powershell")
-		}
-	}
-	cmd, err := root.ExecuteContextC(context.Background())
-	if err == nil {
-		return 0
-	}
-	fmt.Fprintln(os.Stderr, "attune:", err)
-	if !started {
-		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
-		return exitMistake
-	}
-	if _, ok := errors.AsType[*usage.Error](err); ok {
-		return exitMistake
-	}
-	return exitNoResult
-}
-
-// addEvaluatorCommands adds the subcommands that evaluators bring, and any new groups for them.
-func addEvaluatorCommands(root *cobra.Command) {
+	addCommands(root, evaluators.TuneGroup,
+		initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand())
+	addCommands(root, "Look at a problem:",
+		spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), evaluatorsCommand(), checkCommand())
+	addCommands(root, "Look after a store:",
+		runsCommand(), showCommand(), trialsCommand(), reportCommand(), trimCommand())
 	for _, d := range evaluators.All() {
 		if d.Commands == nil {
 			continue
 		}
 		for _, cmd := range d.Commands() {
-			if cmd.GroupID != "" && !root.ContainsGroup(cmd.GroupID) {
-				root.AddGroup(&cobra.Group{ID: cmd.GroupID, Title: cmd.GroupID})
-			}
-			root.AddCommand(cmd)
+			addCommands(root, cmd.GroupID, cmd)
 		}
+	}
+	root.AddCommand(doctorCommand(), versionCommand(), serveCommand())
+	addCompletionCommand(root)
+	return root
+}
+
+// addCommands lists them under a heading of the help, unless that is empty.
+func addCommands(root *cobra.Command, heading string, commands ...*cobra.Command) {
+	if heading != "" && !root.ContainsGroup(heading) {
+		root.AddGroup(&cobra.Group{ID: heading, Title: heading})
+	}
+	for _, cmd := range commands {
+		cmd.GroupID = heading
+		root.AddCommand(cmd)
 	}
 }

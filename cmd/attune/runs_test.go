@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/attune/attune/internal/app"
 	"github.com/attune/attune/internal/need"
 )
 
@@ -116,7 +117,7 @@ func TestInitAndDoctor(t *testing.T) {
 	need.Program(t, "clang-"+need.LLVM)
 	attune(t, t.TempDir(), "init speed").exits(2).mustSay("no C files")
 	attune(t, t.TempDir(), "init matmull").exits(2).mustSay(`did you mean "matmul"`)
-	for _, kind := range append([]string{""}, templateNames()...) {
+	for _, kind := range append([]string{""}, app.TemplateNames()...) {
 		dir := need.Files(t, map[string]string{`it's "a".c`: "int twice(int x) { return 2 * x; }\nint main(void) { return twice(0); }\n"})
 		attune(t, dir, "init "+kind).exits(0)
 		written := read(t, dir, "problem.toml")

@@ -9,31 +9,37 @@ import (
 	"time"
 )
 
-// onSignals returns a context that ends with the first Ctrl-C or SIGTERM, and
-// one that ends with the second.
-func onSignals(ctx context.Context) (first, second context.Context, release func()) {
+const (
+	// Tools such as timeout send one signal twice: to attune, and to its group. Two within
+	// sameSignal count as one.
+	sameSignal = 200 * time.Millisecond
+	// Whatever heeds no context must not keep the user waiting for longer than exitDelay. Plugins follow.
+	exitDelay = 3 * time.Second
+)
+
+// catchSignals returns an interruptCtx that ends with the first Ctrl-C or SIGTERM, and
+// a ctx that ends with the second.
+func catchSignals(parent context.Context) (ctx, interruptCtx context.Context, release func()) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	second, abandon := context.WithCancelCause(ctx)
-	first, interrupt := context.WithCancelCause(second)
+	ctx, abandon := context.WithCancelCause(parent)
+	interruptCtx, interrupt := context.WithCancelCause(ctx)
 	go func() {
-		// Tools such as timeout send one signal twice: to attune, and to its group.
-		const echo = 200 * time.Millisecond
 		var firstAt time.Time
 		for range signals {
 			if firstAt.IsZero() {
 				firstAt = time.Now()
 				interrupt(errors.New("interrupted"))
-			} else if time.Since(firstAt) > echo {
+			} else if time.Since(firstAt) > sameSignal {
 				abandon(errors.New("interrupted twice; the same command carries on from here"))
-				// Whatever heeds no context must not keep the user waiting. Plugins follow.
-				time.AfterFunc(3*time.Second, func() { os.Exit(exitNoResult) })
+				time.AfterFunc(exitDelay, func() { os.Exit(exitNoResult) })
 			}
 		}
 	}()
-	return first, second, func() {
+	release = func() {
 		signal.Stop(signals)
 		close(signals)
 		abandon(nil)
 	}
+	return ctx, interruptCtx, release
 }

@@ -1,10 +1,9 @@
-package main
+package app
 
-// This file checks the places of reports and exports, so that a command can refuse a bad
-// one before it searches.
+// This file keeps an export, and its build, from replacing a file of the user's.
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,27 +16,41 @@ import (
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/outfile"
 	"github.com/attune/attune/internal/paths"
-	"github.com/attune/attune/internal/report/comparison"
+	"github.com/attune/attune/internal/winners"
 )
 
-// checkReports refuses the files of a comparison's --html and --csv. Either may be empty.
-func checkReports(html, csv string) error {
-	if html != "" && filepath.Clean(html) == filepath.Clean(csv) {
-		return usage.Errorf("--html and --csv both name %s; give each its own file", html)
+// checkExportFolder refuses, before a search, a folder that could not take its export.
+func checkExportFolder(ctx context.Context, p *openProblem, dir string) error {
+	var choices []core.Choice
+	for _, target := range p.description.Targets {
+		choice := core.Choice{Target: target.Name}
+		if target.Baseline == nil && !target.RunsBaseline {
+			space, err := core.NewSpace(target.Space)
+			if err != nil {
+				return err
+			}
+			choice.Point = &space.Start
+		}
+		choices = append(choices, choice)
 	}
-	return cmp.Or(outfile.CheckOutput("--html", html, comparison.IsReport), outfile.CheckOutput("--csv", csv, comparison.IsReport))
+	export, err := makeExport(ctx, p, selection{choices: choices})
+	if err != nil {
+		// The winners may export though these points do not. They are checked again then.
+		export = &core.Export{Files: map[string][]byte{winners.Name: nil}}
+	}
+	return checkOverwrites(export, dir)
 }
 
-// checkExport refuses a folder in which the export, or its build, would fail to write a
+// checkOverwrites refuses a folder in which the export, or its build, would fail to write a
 // file or would replace one of the user's.
-func checkExport(export *core.Export, dir string) error {
-	for _, name := range names(export.Files) {
-		if err := checkExported(filepath.Join(dir, name), outfile.IsSigned); err != nil {
+func checkOverwrites(export *core.Export, dir string) error {
+	for _, name := range fileNames(export) {
+		if err := checkExportedFile(filepath.Join(dir, name), outfile.IsSigned); err != nil {
 			return err
 		}
 	}
 	for _, name := range makefilesOf(export) {
-		if err := checkBuild(filepath.Join(dir, name), export.Files[name]); err != nil {
+		if err := checkBuildOutputs(filepath.Join(dir, name), export.Files[name]); err != nil {
 			return err
 		}
 	}
@@ -45,14 +58,14 @@ func checkExport(export *core.Export, dir string) error {
 }
 
 func makefilesOf(export *core.Export) []string {
-	return slices.DeleteFunc(names(export.Files), func(name string) bool {
+	return slices.DeleteFunc(fileNames(export), func(name string) bool {
 		return filepath.Base(name) != makefile.Name
 	})
 }
 
-// checkBuild checks the outputs of a Makefile that is to be written to path. Objects
+// checkBuildOutputs checks the outputs of a Makefile that is to be written to path. Objects
 // have no signature, so they are attune's only if its earlier Makefile there built them.
-func checkBuild(path string, text []byte) error {
+func checkBuildOutputs(path string, text []byte) error {
 	dir := filepath.Dir(path)
 	earlier, _ := os.ReadFile(path) // Without one, no output is attune's.
 	for _, name := range expandOutputs(dir, makefile.Outputs(text)) {
@@ -60,7 +73,7 @@ func checkBuild(path string, text []byte) error {
 			isPlausible := filepath.Ext(name) != ".o" || outfile.IsELF(content)
 			return isPlausible && makefile.Writes(earlier, name)
 		}
-		if err := checkExported(filepath.Join(dir, name), isOurs); err != nil {
+		if err := checkExportedFile(filepath.Join(dir, name), isOurs); err != nil {
 			return err
 		}
 	}
@@ -82,8 +95,8 @@ func expandOutputs(dir string, outputs []string) []string {
 	return expanded
 }
 
-// checkExported checks one file of an export. attune makes no links, so a link is the user's.
-func checkExported(path string, isOurs func(content []byte) bool) error {
+// checkExportedFile checks one file of an export. attune makes no links, so a link is the user's.
+func checkExportedFile(path string, isOurs func(content []byte) bool) error {
 	if err := outfile.CheckFolder("--out", filepath.Dir(path)); err != nil {
 		return err
 	}

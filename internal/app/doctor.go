@@ -1,68 +1,54 @@
-package main
+package app
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/machine"
-	problemfile "github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/evaluators"
+	"github.com/attune/attune/internal/proc"
+	"github.com/attune/attune/internal/report"
 	"github.com/attune/attune/internal/version"
 	"github.com/attune/attune/strategies"
 )
 
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
-			fmt.Printf("attune %s, %s, %s/%s\n", version.Exact(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-		},
-	}
-}
-
-func doctorCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Try each use on this machine, and say what to install for those that fail",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return doctor(cmd.Context()) },
-	}
-}
-
-func doctor(ctx context.Context) (err error) {
+// Doctor tries each use of attune on this machine, and says what to install for those that fail.
+// It is an error only if something fails that needs no tool but attune.
+func Doctor(ctx context.Context, console Console) (err error) {
 	dir, err := os.MkdirTemp("", "attune-")
 	if err != nil {
 		return fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	fmt.Printf("attune %s on %s\n\n", version.Exact(), machine.Kind())
+	out := console.Out
+	fmt.Fprintf(out, "attune %s on %s\n\n", version.Exact(), machine.Kind())
 
-	broken := false
+	isBroken := false
 	for i, probe := range allProbes() {
-		tools, failure := tryProbe(ctx, probe, filepath.Join(dir, strconv.Itoa(i)))
-		verdict(probe.Use, tools, failure)
-		broken = broken || failure != nil && probe.Essential
+		tools, probeErr := tryProbe(ctx, console, probe, filepath.Join(dir, strconv.Itoa(i)))
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		writeFinding(out, probe.Use, tools, probeErr)
+		isBroken = isBroken || probeErr != nil && probe.Essential
 	}
-	for _, name := range evaluatorNames(func(d evaluators.Definition) bool { return len(d.Probes) == 0 }) {
-		fmt.Printf("?    the evaluator %s: built in, with no probe to try\n", name)
+	for _, name := range EvaluatorsThat(func(d evaluators.Definition) bool { return len(d.Probes) == 0 }) {
+		fmt.Fprintf(out, "?    the evaluator %s: built in, with no probe to try\n", name)
 	}
-	failure := tryStrategies(ctx)
-	verdict("strategies", strings.Join(strategies.Names(), ", "), failure)
-	broken = broken || failure != nil
-	python, failure := tryPython(ctx)
-	verdict("plugins in Python", python, failure)
+	strategiesErr := tryStrategies(ctx)
+	writeFinding(out, "strategies", strings.Join(strategies.Names(), ", "), strategiesErr)
+	python, pythonErr := tryPython(ctx)
+	writeFinding(out, "plugins in Python", python, pythonErr)
 
-	if broken {
+	if isBroken || strategiesErr != nil {
 		return errors.New("what needs only attune does not work here")
 	}
 	return nil
@@ -84,7 +70,7 @@ func allProbes() []evaluators.Probe {
 }
 
 // tryProbe makes one trial in a new folder, and returns the tools that it used.
-func tryProbe(ctx context.Context, probe evaluators.Probe, dir string) (tools string, err error) {
+func tryProbe(ctx context.Context, console Console, probe evaluators.Probe, dir string) (tools string, err error) {
 	files := core.Export{Files: map[string][]byte{}}
 	for name, text := range probe.Files {
 		files.Files[name] = []byte(text)
@@ -92,21 +78,21 @@ func tryProbe(ctx context.Context, probe evaluators.Probe, dir string) (tools st
 	if _, err := files.Write(dir); err != nil {
 		return "", err
 	}
-	problem, err := problemfile.Parse(filepath.Join(dir, "probe.toml"), []byte(probe.Problem))
+	p, err := problem.Parse(filepath.Join(dir, "probe.toml"), []byte(probe.Problem))
 	if err != nil {
 		return "", err
 	}
-	err = (&problemFlags{}).withProblem(ctx, problem, func(ctx context.Context, o *opened) error {
-		tools = o.description.Tools
-		target := o.description.Targets[0]
-		space, err := core.NewSpace(target.Space)
+	err = withEvaluator(ctx, console, p, func(open *openProblem) error {
+		tools = open.description.Tools
+		target := open.description.Targets[0]
+		s, err := core.NewSpace(target.Space)
 		if err != nil {
 			return err
 		}
-		request := core.Request{Target: target.Name, Point: space.Start}
-		_, err = o.worker.Build(ctx, request)
-		if err == nil && o.description.Runs {
-			_, err = o.worker.Measure(ctx, request)
+		request := core.Request{Target: target.Name, Point: s.Start}
+		_, err = open.evaluator.Build(ctx, request)
+		if err == nil && open.description.Runs {
+			_, err = open.evaluator.Measure(ctx, request)
 		}
 		return err
 	})
@@ -132,21 +118,21 @@ func tryStrategies(ctx context.Context) error {
 
 func tryPython(ctx context.Context) (release string, err error) {
 	const script = "import attune, sys; print('Python', sys.version.split()[0])"
-	out, err := exec.CommandContext(ctx, "python3", "-c", script).Output()
+	out, err := proc.Command{Args: []string{"python3", "-c", script}}.Output(ctx)
 	if err != nil {
 		return "", errors.New(
 			"python3 cannot import attune; install the folder python of the release or the checkout with pip")
 	}
-	return strings.TrimSpace(string(out)), nil
+	return strings.TrimSpace(out), nil
 }
 
-func verdict(use, tools string, err error) {
+func writeFinding(out io.Writer, use, tools string, err error) {
 	switch {
 	case err != nil:
-		fmt.Printf("no   %s\n     %s\n", use, strings.ReplaceAll(err.Error(), "\n", "\n     "))
+		fmt.Fprintf(out, "no   %s\n%s\n", use, report.Indent("     ", err.Error()))
 	case tools == "":
-		fmt.Printf("yes  %s\n", use)
+		fmt.Fprintf(out, "yes  %s\n", use)
 	default:
-		fmt.Printf("yes  %s: %s\n", use, tools)
+		fmt.Fprintf(out, "yes  %s: %s\n", use, tools)
 	}
 }

@@ -1,12 +1,9 @@
-package main
+package report
 
 import (
 	"fmt"
 	"io"
-	"os"
 	"text/tabwriter"
-
-	"github.com/spf13/cobra"
 
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/evaluators"
@@ -21,59 +18,31 @@ type listing struct {
 	Export  string            `json:"export,omitempty"`
 }
 
-func strategiesCommand() *cobra.Command {
-	const hint = "Set an option with --option KEY=VALUE, or under [strategy.NAME] in the problem file."
-	return listCommand("strategies", "List the strategies and their options", hint, listStrategies)
-}
-
-func evaluatorsCommand() *cobra.Command {
-	const hint = "Set these keys under [evaluator] in the problem file. Each evaluator also takes timeout and memory."
-	return listCommand("evaluators", "List the evaluators and their keys", hint, listEvaluators)
-}
-
-func listStrategies() []listing {
+// WriteStrategies lists the built-in strategies, with their options.
+func WriteStrategies(out io.Writer, asJSON bool) error {
 	var listings []listing
 	for _, d := range strategies.All() {
 		listings = append(listings, listing{Name: d.Name, Doc: d.Doc, Options: settings.Options(d.New())})
 	}
-	return listings
+	if asJSON {
+		return encodeJSON(out, map[string]any{"format": jsonFormat, "strategies": listings})
+	}
+	const hint = "Set an option with --option KEY=VALUE, or under [strategy.NAME] in the problem file."
+	return writeListings(out, listings, hint)
 }
 
-func listEvaluators() []listing {
+// WriteEvaluators lists the built-in evaluators, with their keys.
+func WriteEvaluators(out io.Writer, asJSON bool) error {
 	var listings []listing
 	for _, d := range evaluators.All() {
 		options := settings.Options(d.Settings)
 		listings = append(listings, listing{Name: d.Name, Doc: d.Doc, Options: options, Export: d.Export})
 	}
-	return listings
-}
-
-// evaluatorNames returns the names of the evaluators that have a capability.
-func evaluatorNames(has func(evaluators.Definition) bool) []string {
-	var names []string
-	for _, d := range evaluators.All() {
-		if has(d) {
-			names = append(names, d.Name)
-		}
+	if asJSON {
+		return encodeJSON(out, map[string]any{"format": jsonFormat, "evaluators": listings})
 	}
-	return names
-}
-
-func listCommand(name, short, hint string, list func() []listing) *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if asJSON {
-				return writeJSON(os.Stdout, map[string]any{"format": jsonFormat, name: list()})
-			}
-			return writeListings(os.Stdout, list(), hint)
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
-	return cmd
+	const hint = "Set these keys under [evaluator] in the problem file. Each evaluator also takes timeout and memory."
+	return writeListings(out, listings, hint)
 }
 
 func writeListings(out io.Writer, listings []listing, hint string) error {

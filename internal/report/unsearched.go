@@ -1,4 +1,4 @@
-package main
+package report
 
 // This file reports the targets that got no trial.
 
@@ -8,30 +8,27 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 )
 
-// firstTurn is the number of trials that a target gets before the others have more.
-const firstTurn = 10
-
-// unsearched reports whether the run ended before a target's first trial did.
-func unsearched(t core.TargetResult) bool {
-	hasWinner := t.Best != nil && t.Best.Point != nil
-	return t.Trials == 0 && !t.HeldOut && !hasWinner
+// isUnsearched reports whether the run ended before a target's first trial did.
+func isUnsearched(t core.TargetResult) bool {
+	return t.Trials == 0 && !t.HeldOut && !hasWinner(t)
 }
 
 // timeForFirstTurn estimates what one more target would need, from the pace of the whole
 // run. If no trial ended, a trial takes at least as long as the run did.
-func (r report) timeForFirstTurn() time.Duration {
+func (r Run) timeForFirstTurn() time.Duration {
 	trials := 0
 	for _, t := range r.Targets {
 		trials += t.Trials
 	}
-	return roundUp(firstTurn * r.took / time.Duration(max(1, trials)))
+	return roundUp(search.FirstTurn * r.Took / time.Duration(max(1, trials)))
 }
 
 func roundUp(d time.Duration) time.Duration { return d.Truncate(time.Second) + time.Second }
 
-func (r report) explainUnsearched(t core.TargetResult) string {
+func (r Run) explainUnsearched(t core.TargetResult) string {
 	why := "the search ended"
 	switch t.Stop {
 	case core.StopTime:
@@ -42,22 +39,22 @@ func (r report) explainUnsearched(t core.TargetResult) string {
 		why = "the run was interrupted"
 	}
 	const layout = "not searched: %s before its first trial. It would need about %v for its first %d"
-	return fmt.Sprintf(layout, why, r.timeForFirstTurn(), firstTurn)
+	return fmt.Sprintf(layout, why, r.timeForFirstTurn(), search.FirstTurn)
 }
 
 // adviseOnUnsearched returns a line that says how to reach every target, or nothing.
-func (r report) adviseOnUnsearched() string {
-	missed := slices.DeleteFunc(slices.Clone(r.Targets), func(t core.TargetResult) bool { return !unsearched(t) })
+func (r Run) adviseOnUnsearched() string {
+	missed := slices.DeleteFunc(slices.Clone(r.Targets), func(t core.TargetResult) bool { return !isUnsearched(t) })
 	if len(missed) == 0 {
 		return ""
 	}
 	text := fmt.Sprintf("\nNot searched: %d of %d targets.", len(missed), len(r.Targets))
 	switch missed[0].Stop {
 	case core.StopTime:
-		needed := roundUp(r.took) + time.Duration(len(missed))*r.timeForFirstTurn()
+		needed := roundUp(r.Took) + time.Duration(len(missed))*r.timeForFirstTurn()
 		text += fmt.Sprintf(" To reach them all, give about --time %v.", needed)
 	case core.StopBudget:
-		text += fmt.Sprintf(" To reach them all, give --total-budget %d or more.", firstTurn*len(r.Targets))
+		text += fmt.Sprintf(" To reach them all, give --total-budget %d or more.", search.FirstTurn*len(r.Targets))
 	case core.StopInterrupted:
 		text += " The same command carries on."
 	}

@@ -1,11 +1,11 @@
-package main
+package app
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/attune/attune/internal/outfile"
@@ -37,7 +37,7 @@ func (s *stepsFile) save(steps map[string][]string) (message string, err error) 
 	if err != nil {
 		file = &winners.File{}
 	}
-	for _, name := range names(steps) {
+	for _, name := range slices.Sorted(maps.Keys(steps)) {
 		winner := winners.Winner{Target: name, Point: winners.Point{Sequence: steps[name]}}
 		i := slices.IndexFunc(file.Winners, func(w winners.Winner) bool { return w.Target == name })
 		if i < 0 {
@@ -66,7 +66,7 @@ func (s *stepsFile) save(steps map[string][]string) (message string, err error) 
 	if err != nil {
 		return "", err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(s.path), 0o777), os.WriteFile(s.path, text, 0o666)); err != nil {
+	if err := writeWithFolder(s.path, text); err != nil {
 		return "", err
 	}
 	s.known = steps

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+// A Console is where a command writes.
+type Console struct {
+	// Out is for results, and Err for what people want to know meanwhile.
+	Out, Err io.Writer
+	// Verbose adds to Err what evaluators and plugins do.
+	Verbose bool
+}
+
+// say prints a line for people.
+func (c Console) say(format string, args ...any) { fmt.Fprintf(c.Err, format+"\n", args...) }
+
+func (c Console) logger() hclog.Logger {
+	if c.Verbose {
+		return hclog.New(&hclog.LoggerOptions{Level: hclog.Debug, Output: c.Err})
+	}
+	return hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, Output: c.Err, DisableTime: true})
+}
+
+// writeFile writes a whole report or none of it, and says so. It does nothing for an empty path.
+func (c Console) writeFile(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
+		return err
+	}
+	c.say("Wrote %s.", path)
+	return nil
+}

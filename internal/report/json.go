@@ -1,0 +1,139 @@
+package report
+
+import (
+	"io"
+	"maps"
+	"time"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/search"
+)
+
+type jsonRun struct {
+	Format   int          `json:"format"`
+	Strategy string       `json:"strategy"`
+	Seed     int64        `json:"seed"`
+	Seconds  float64      `json:"seconds"`
+	Tools    string       `json:"tools"`
+	Checked  bool         `json:"checked"`
+	Targets  []jsonTarget `json:"targets"`
+	Shared   []jsonShared `json:"shared,omitempty"`
+	Counts   cache.Counts `json:"counts"`
+}
+
+type jsonTarget struct {
+	Name          string                `json:"name"`
+	Group         string                `json:"group,omitempty"`
+	HeldOut       bool                  `json:"held_out,omitempty"`
+	Stop          core.Stop             `json:"stop"`
+	Searched      bool                  `json:"searched"`
+	SecondsNeeded float64               `json:"seconds_needed,omitempty"`
+	Optimal       bool                  `json:"optimal"`
+	Trials        int                   `json:"trials"`
+	Counts        cache.Counts          `json:"counts"`
+	Baseline      *jsonScore            `json:"baseline"`
+	Best          *jsonBest             `json:"best"`
+	Race          *search.Race          `json:"race,omitempty"`
+	Front         []jsonTradeoff        `json:"front,omitempty"`
+	Failures      []search.FailureGroup `json:"failures,omitempty"`
+}
+
+type jsonScore struct {
+	Objective float64          `json:"objective"`
+	Metrics   core.Metrics     `json:"metrics"`
+	Interval  *search.Interval `json:"interval,omitempty"`
+}
+
+type jsonBest struct {
+	jsonScore
+	IsBaseline bool                  `json:"is_baseline"`
+	Sequence   []string              `json:"sequence"`
+	Parts      map[string][]string   `json:"parts,omitempty"`
+	Params     map[string]core.Value `json:"params"`
+}
+
+type jsonTradeoff struct {
+	Size    float64     `json:"size"`
+	Seconds float64     `json:"seconds"`
+	Point   *core.Point `json:"point"`
+}
+
+type jsonShared struct {
+	Group *string `json:"group"`
+	*search.Relative
+	HeldOut  *search.Relative      `json:"held_out"`
+	Sequence []string              `json:"sequence"`
+	Params   map[string]core.Value `json:"params"`
+}
+
+func (r Run) writeJSON(out io.Writer) error {
+	run := jsonRun{
+		Format:   jsonFormat,
+		Strategy: r.Strategy,
+		Seed:     r.Seed,
+		Seconds:  r.Took.Round(time.Millisecond).Seconds(),
+		Tools:    r.Tools,
+		Checked:  r.Checked,
+		Counts:   r.Counts,
+	}
+	for _, t := range r.Targets {
+		run.Targets = append(run.Targets, r.targetToJSON(t))
+	}
+	for _, s := range r.Shared {
+		run.Shared = append(run.Shared, sharedToJSON(s))
+	}
+	return encodeJSON(out, run)
+}
+
+func (r Run) targetToJSON(t core.TargetResult) jsonTarget {
+	target := jsonTarget{
+		Name:     t.Name,
+		Group:    t.Group,
+		HeldOut:  t.HeldOut,
+		Stop:     t.Stop,
+		Searched: t.Trials > 0,
+		Optimal:  isOptimal(t),
+		Trials:   t.Trials,
+		Counts:   t.Counts,
+		Race:     t.Race,
+		Failures: t.Failures,
+	}
+	if isUnsearched(t) {
+		target.SecondsNeeded = r.timeForFirstTurn().Seconds()
+	}
+	if t.Baseline != nil {
+		target.Baseline = new(scoreToJSON(t.Baseline))
+	}
+	if t.Best != nil {
+		p := withoutNulls(t.Best.Point)
+		target.Best = &jsonBest{scoreToJSON(t.Best), t.Best.Point == nil, p.Sequence, p.Parts, p.Params}
+	}
+	for _, tradeoff := range t.Front {
+		metrics := tradeoff.Metrics
+		target.Front = append(target.Front, jsonTradeoff{metrics[sizeMetric], metrics[timeMetric], tradeoff.Point})
+	}
+	return target
+}
+
+func scoreToJSON(s *core.Score) jsonScore { return jsonScore{s.Objective, s.Metrics, s.Interval} }
+
+func sharedToJSON(s search.Shared) jsonShared {
+	p := withoutNulls(&s.Point)
+	shared := jsonShared{Relative: s.Tuned, HeldOut: s.HeldOut, Sequence: p.Sequence, Params: p.Params}
+	if s.Group != "" {
+		shared.Group = &s.Group
+	}
+	return shared
+}
+
+// withoutNulls returns a point whose sequence and parameters are at least empty. p may be nil.
+func withoutNulls(p *core.Point) core.Point {
+	filled := core.Point{Sequence: []string{}, Params: map[string]core.Value{}}
+	if p != nil {
+		filled.Sequence = append(filled.Sequence, p.Sequence...)
+		filled.Parts = p.Parts
+		maps.Copy(filled.Params, p.Params)
+	}
+	return filled
+}
