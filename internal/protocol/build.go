@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"slices"
-
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/protocol/wire"
 )
@@ -65,7 +63,10 @@ func MetricsToWire(m core.Metrics) *wire.Metrics {
 
 func MetricsFromWire(m *wire.Metrics) core.Metrics { return m.GetValues() }
 
-func traceToWire(trace core.Trace) (out []byte) {
+const hashSize = len(core.Hash{})
+
+func traceToWire(trace core.Trace) []byte {
+	out := make([]byte, 0, len(trace)*hashSize)
 	for _, state := range trace {
 		out = append(out, state[:]...)
 	}
@@ -73,5 +74,12 @@ func traceToWire(trace core.Trace) (out []byte) {
 }
 
 func traceFromWire(in []byte) core.Trace {
-	return each(slices.Collect(slices.Chunk(in, len(core.Hash{}))), hashFromWire)
+	if len(in) == 0 {
+		return nil
+	}
+	out := make(core.Trace, (len(in)+hashSize-1)/hashSize)
+	for i := range out {
+		out[i] = hashFromWire(in[i*hashSize:])
+	}
+	return out
 }

@@ -6,9 +6,13 @@ import (
 	"github.com/attune/attune/core"
 )
 
-func each[A, B any](in []A, convert func(A) B) (out []B) {
-	for _, a := range in {
-		out = append(out, convert(a))
+func each[A, B any](in []A, convert func(A) B) []B {
+	if len(in) == 0 {
+		return nil
+	}
+	out := make([]B, len(in))
+	for i, a := range in {
+		out[i] = convert(a)
 	}
 	return out
 }
