@@ -30,8 +30,8 @@ func tableProblem(t *testing.T, objective string) (*problem.Problem, app.SearchO
 	t.Helper()
 	dir := need.Files(t, map[string]string{
 		"times.csv": "tile,time\n2,9\n4,5\n8,3\n16,4\n",
-		"p.toml": "[evaluator]\nuse = 'table'\nfile = 'times.csv'\n[objective]\nminimize = '" + objective + "'\n" +
-			"[[param]]\nname = 'tile'\n",
+		"p.toml": "[evaluator]\nuse = 'table'\nfile = 'times.csv'\nmetrics = ['time']\n" +
+			"[objective]\nminimize = '" + objective + "'\n",
 	})
 	p, err := app.ReadProblem([]string{filepath.Join(dir, "p.toml")}, nil)
 	if err != nil {
@@ -101,7 +101,7 @@ func TestAMistakeFoundInTheSearchHasItsLine(t *testing.T) {
 	p, options := tableProblem(t, "tiem")
 	console := app.Console{Out: t.Output(), Err: t.Output()}
 	err := app.Run(t.Context(), t.Context(), console, p, app.RunOptions{SearchOptions: options, Strategy: "random"})
-	if !usage.Is(err) || !strings.Contains(err.Error(), `p.toml:5: objective.minimize: there is no metric "tiem"`) {
+	if !usage.Is(err) || !strings.Contains(err.Error(), `p.toml:6: objective.minimize: there is no metric "tiem"`) {
 		t.Errorf("got %v", err)
 	}
 }
