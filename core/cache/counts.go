@@ -19,20 +19,36 @@ func (c *Counts) Count(tier Tier, failed bool) {
 	if failed {
 		c.Failed++
 	}
+	if count := c.field(tier); count != nil {
+		*count++
+	}
+}
+
+// Of returns the number of proposals that a tier answered.
+func (c *Counts) Of(tier Tier) int {
+	if count := c.field(tier); count != nil {
+		return *count
+	}
+	return 0
+}
+
+// field returns nil for a tier that answers nothing.
+func (c *Counts) field(tier Tier) *int {
 	switch tier {
 	case Attempted:
-		c.Attempted++
+		return &c.Attempted
 	case Active:
-		c.Active++
+		return &c.Active
 	case Identical:
-		c.Identical++
+		return &c.Identical
 	case Equivalent:
-		c.Equivalent++
+		return &c.Equivalent
 	case Inferred:
-		c.Inferred++
+		return &c.Inferred
 	case Measured:
-		c.Measured++
+		return &c.Measured
 	}
+	return nil
 }
 
 // Add adds the counts of another run.

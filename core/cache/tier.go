@@ -23,6 +23,25 @@ const (
 	Sorting Tier = "sorting"
 )
 
+// An Answer describes a tier that can answer a proposal.
+type Answer struct {
+	Tier Tier
+	// Saves says, for a report, what the cache knew and which work that spared.
+	Saves string
+}
+
+// Answers lists the tiers in the order in which they are asked, with [Measured] last.
+func Answers() []Answer {
+	return []Answer{
+		{Attempted, "the same point: no build, no run"},
+		{Active, "the same active phases: no run, and often no build"},
+		{Identical, "the same code: no run"},
+		{Equivalent, "the same code but for register names: no run"},
+		{Inferred, "the same control flow: no run"},
+		{Measured, "nothing"},
+	}
+}
+
 // TierNames returns the names of the tiers that can be turned off, each by itself.
 func TierNames() []string {
 	var names []string

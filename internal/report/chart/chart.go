@@ -32,11 +32,11 @@ type Frame struct {
 	X, Y           Scale
 }
 
-// Across returns where a value of X is.
-func (f Frame) Across(x float64) float64 { return width * f.X.share(x) }
+// PixelX returns where a value of X is.
+func (f Frame) PixelX(x float64) float64 { return width * f.X.share(x) }
 
-// Down returns where a value of Y is. What is beyond the frame is clipped, and need only stay beyond it.
-func (f Frame) Down(y float64) float64 { return height * (1 - max(-1, min(2, f.Y.share(y)))) }
+// PixelY returns where a value of Y is. What is beyond the frame is clipped, and need only stay beyond it.
+func (f Frame) PixelY(y float64) float64 { return height * (1 - max(-1, min(2, f.Y.share(y)))) }
 
 // A Tick is a round value on an axis.
 type Tick struct {
@@ -44,11 +44,11 @@ type Tick struct {
 	Label string
 }
 
-// XTicks returns up to eight.
-func (f Frame) XTicks() []Tick { return f.X.ticks(f.Across) }
+// XTicks returns up to eight ticks for the horizontal axis.
+func (f Frame) XTicks() []Tick { return f.X.ticks(f.PixelX) }
 
-// YTicks returns up to eight.
-func (f Frame) YTicks() []Tick { return f.Y.ticks(f.Down) }
+// YTicks returns up to eight ticks for the vertical axis.
+func (f Frame) YTicks() []Tick { return f.Y.ticks(f.PixelY) }
 
 func (s Scale) ticks(place func(float64) float64) (ticks []Tick) {
 	rough := (s.High - s.Low) / 7

@@ -21,7 +21,7 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	t, err := chart.Page(page, template.FuncMap{
 		"colour":     func(i int) string { return colours[i%len(colours)] },
 		"dash":       func(i int) int { return 4 * (i / len(colours)) },
-		"method":     func() string { return Method },
+		"method":     func() string { return methodNote },
 		"strategies": r.Tables[0].strategies,
 		"rest":       func(rows [][]string) [][]string { return slices.Delete(rows, 0, 1) },
 	})

@@ -23,8 +23,8 @@ type Problem struct {
 	Optimum float64
 }
 
-// best returns the least cost known, and the greatest that a curve has.
-func (p *Problem) best() (least, greatest float64) {
+// costRange returns the least cost known, and the greatest that a curve has.
+func (p *Problem) costRange() (least, greatest float64) {
 	least, greatest = p.Optimum, math.Inf(-1)
 	for _, curve := range slices.Concat(p.Curves, p.Random) {
 		for _, cost := range curve.Costs {
@@ -45,22 +45,22 @@ func (p *Problem) strategies() (names []string) {
 	return names
 }
 
-func (p *Problem) of(strategy string) []search.Curve {
+func (p *Problem) curvesOf(strategy string) []search.Curve {
 	return slices.DeleteFunc(slices.Clone(p.Curves), func(c search.Curve) bool { return c.Strategy != strategy })
 }
 
-// trials returns the length of the longest run.
-func (p *Problem) trials() (most int) {
+// longestRun returns the most trials that a run has.
+func (p *Problem) longestRun() (most int) {
 	for _, curve := range p.Curves {
 		most = max(most, len(curve.Costs))
 	}
 	return most
 }
 
-// after returns the best cost after trial i. A run that has stopped keeps its last.
-func after(c search.Curve, i int) float64 { return c.Costs[min(i, len(c.Costs)-1)] }
+// bestAfter returns the best cost after trial i. A run that has stopped keeps its last.
+func bestAfter(c search.Curve, i int) float64 { return c.Costs[min(i, len(c.Costs)-1)] }
 
-func each[T any](curves []search.Curve, get func(search.Curve) T) (all []T) {
+func mapCurves[T any](curves []search.Curve, get func(search.Curve) T) (all []T) {
 	for _, curve := range curves {
 		all = append(all, get(curve))
 	}
@@ -73,38 +73,40 @@ func each[T any](curves []search.Curve, get func(search.Curve) T) (all []T) {
 // optimum tell nothing apart, and are left out. Before its first success, a run
 // counts as having the worst cost of any curve.
 func (p *Problem) scorer() func(search.Curve) float64 {
-	optimum, worst := p.best()
-	gaps := make([]float64, p.trials())
+	optimum, worst := p.costRange()
+	gaps := make([]float64, p.longestRun())
 	for i := range gaps {
 		for _, curve := range p.Random {
-			gaps[i] += (min(after(curve, i), worst) - optimum) / float64(len(p.Random))
+			gaps[i] += (min(bestAfter(curve, i), worst) - optimum) / float64(len(p.Random))
 		}
 	}
 	return func(c search.Curve) float64 {
-		sum, counted := 0.0, 0
+		sum := 0.0
+		counted := 0
 		for i, gap := range gaps {
 			if gap > 0 {
-				sum, counted = sum+1-(min(after(c, i), worst)-optimum)/gap, counted+1
+				sum = sum + 1 - (min(bestAfter(c, i), worst)-optimum)/gap
+				counted++
 			}
 		}
 		return sum / float64(max(1, counted))
 	}
 }
 
-// A Spread is a median over seeds, and its 95% interval.
-type Spread struct {
+// An Estimate is a median over seeds, and its 95% interval.
+type Estimate struct {
 	Median   number    `json:"median"`
 	Interval [2]number `json:"interval"`
 }
 
-// spread turns costs into values of the objective.
-func (p *Problem) spread(costs []float64) Spread {
+// estimate turns costs into values of the objective.
+func (p *Problem) estimate(costs []float64) Estimate {
 	ends := stats.MedianInterval(costs)
 	if p.Objective.Maximize {
 		slices.Reverse(ends[:])
 	}
 	value := func(cost float64) number { return number(p.Objective.Value(cost)) }
-	return Spread{value(stats.Median(costs)), [2]number{value(ends[0]), value(ends[1])}}
+	return Estimate{value(stats.Median(costs)), [2]number{value(ends[0]), value(ends[1])}}
 }
 
 // A Reach is how soon runs came within some share of the best known.
@@ -115,8 +117,8 @@ type Reach struct {
 }
 
 func (p *Problem) reach(curves []search.Curve, share float64) (r Reach) {
-	optimum, _ := p.best()
-	r.Trials = number(stats.Median(each(curves, func(c search.Curve) float64 {
+	optimum, _ := p.costRange()
+	r.Trials = number(stats.Median(mapCurves(curves, func(c search.Curve) float64 {
 		i := slices.IndexFunc(c.Costs, func(cost float64) bool { return cost <= optimum+share*math.Abs(optimum) })
 		if i < 0 {
 			return math.Inf(1)

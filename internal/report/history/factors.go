@@ -10,40 +10,45 @@ import (
 	"github.com/attune/attune/internal/report/cell"
 )
 
-// A parameter with more values than maxGroups is judged on ranges of them.
-const maxGroups, shownFactors = 12, 15
+const (
+	// A parameter with more values than maxGroups is groupValues by ranges of them.
+	maxGroups    = 12
+	shownFactors = 15
+	// minShare is the least that does not round to 0%.
+	minShare = 0.005
+)
 
-// A tally sums the ranks of trials: 0 for the best of a target, and 1 for the worst.
-type tally struct{ n, sum, squares float64 }
+// A rankSum sums the ranks of trials: 0 for the best of a target, and 1 for the worst.
+type rankSum struct{ n, sum, squares float64 }
 
-func (t *tally) add(other tally) {
-	t.n, t.sum, t.squares = t.n+other.n, t.sum+other.sum, t.squares+other.squares
+func (s rankSum) plus(other rankSum) rankSum {
+	return rankSum{n: s.n + other.n, sum: s.sum + other.sum, squares: s.squares + other.squares}
 }
 
-func (t tally) mean() float64 { return t.sum / t.n }
+func (s rankSum) mean() float64 { return s.sum / s.n }
 
-// tallies has those of a target's trials that succeeded.
-type tallies struct {
-	all    tally
-	params map[string]map[core.Value]tally
-	phases map[string]tally
+// rankStats sums the ranks of a target's successful trials: of all, by parameter value, and by active phase.
+type rankStats struct {
+	all    rankSum
+	params map[string]map[core.Value]rankSum
+	phases map[string]rankSum
 }
 
-func (t *tallies) add(trial store.Trial, rank float64) {
+func (t *rankStats) add(trial store.Trial, rank float64) {
 	if t.params == nil {
-		t.params, t.phases = map[string]map[core.Value]tally{}, map[string]tally{}
+		t.params = map[string]map[core.Value]rankSum{}
+		t.phases = map[string]rankSum{}
 	}
-	one := tally{1, rank, rank * rank}
-	with := func(sum tally) tally { sum.add(one); return sum }
-	t.all.add(one)
+	one := rankSum{n: 1, sum: rank, squares: rank * rank}
+	t.all = t.all.plus(one)
 	for name, value := range trial.Point.Params {
 		if t.params[name] == nil {
-			t.params[name] = map[core.Value]tally{}
+			t.params[name] = map[core.Value]rankSum{}
 		}
-		t.params[name][value] = with(t.params[name][value])
+		t.params[name][value] = t.params[name][value].plus(one)
 	}
 	for _, name := range trial.Active {
-		t.phases[name] = with(t.phases[name])
+		t.phases[name] = t.phases[name].plus(one)
 	}
 }
 
@@ -55,27 +60,32 @@ type factor struct {
 
 type group struct {
 	label string
-	tally
+	rankSum
 }
 
-// factors returns those that explain most, the greatest first.
-func (t *tallies) factors() (all []factor) {
+// Factors returns those that explain most, the greatest first.
+func (t *rankStats) Factors() (all []factor) {
 	for name, values := range t.params {
-		all = append(all, t.judge(name, grouped(values)))
+		all = append(all, t.effectSize(name, groupValues(values)))
 	}
 	for name, on := range t.phases {
-		all = append(all, t.judge(name, []group{{"active", on}, {"absent or dormant", tally{n: t.all.n - on.n, sum: t.all.sum - on.sum}}}))
+		off := rankSum{n: t.all.n - on.n, sum: t.all.sum - on.sum}
+		all = append(all, t.effectSize(name, []group{{"active", on}, {"absent or dormant", off}}))
 	}
-	all = slices.DeleteFunc(all, func(f factor) bool { return !(f.Share >= 0.005) })
-	slices.SortFunc(all, func(a, b factor) int { return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.Name, b.Name)) })
+	all = slices.DeleteFunc(all, func(f factor) bool { return !(f.Share >= minShare) })
+	slices.SortFunc(all, func(a, b factor) int {
+		return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.Name, b.Name))
+	})
 	return all[:min(len(all), shownFactors)]
 }
 
-// judge gives epsilon squared: the share of the ranks' variance that lies between the groups,
+// effectSize gives epsilon squared: the share of the ranks' variance that lies between the groups,
 // less what so many groups would get by chance.
-func (t *tallies) judge(name string, groups []group) factor {
+func (t *rankStats) effectSize(name string, groups []group) factor {
 	groups = slices.DeleteFunc(groups, func(g group) bool { return g.n == 0 })
-	total, between, k := t.all.squares-t.all.sum*t.all.mean(), 0.0, float64(len(groups))
+	total := t.all.squares - t.all.sum*t.all.mean()
+	between := 0.0
+	k := float64(len(groups))
 	if k < 2 || t.all.n <= k || total < 1e-9 {
 		return factor{}
 	}
@@ -83,11 +93,14 @@ func (t *tallies) judge(name string, groups []group) factor {
 		between += g.n * (g.mean() - t.all.mean()) * (g.mean() - t.all.mean())
 	}
 	best := slices.MinFunc(groups, func(a, b group) int { return cmp.Compare(a.mean(), b.mean()) })
-	return factor{name, best.label, (between - (k-1)*(total-between)/(t.all.n-k)) / total}
+	byChance := (k - 1) * (total - between) / (t.all.n - k)
+	return factor{Name: name, Best: best.label, Share: (between - byChance) / total}
 }
 
-func grouped(tallies map[core.Value]tally) (groups []group) {
-	values := slices.SortedFunc(maps.Keys(tallies), func(a, b core.Value) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Int, b.Int)) })
+func groupValues(sums map[core.Value]rankSum) (groups []group) {
+	values := slices.SortedFunc(maps.Keys(sums), func(a, b core.Value) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Int, b.Int))
+	})
 	size := 1
 	if values[len(values)-1].Name == "" {
 		size = (len(values) + maxGroups - 1) / maxGroups
@@ -98,7 +111,7 @@ func grouped(tallies map[core.Value]tally) (groups []group) {
 			g.label += " to " + cell.Number(float64(span[len(span)-1].Int))
 		}
 		for _, value := range span {
-			g.add(tallies[value])
+			g.rankSum = g.plus(sums[value])
 		}
 		groups = append(groups, g)
 	}

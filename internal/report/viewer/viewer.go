@@ -64,11 +64,13 @@ func (s Subject) Steps() map[string][]string {
 }
 
 // Write saves the page, with every view in it.
-func (s Subject) Write(ctx context.Context, out io.Writer) (err error) {
+func (s Subject) Write(ctx context.Context, out io.Writer) error {
 	for i, t := range s.Targets {
-		if s.Targets[i].Views, err = s.Show(ctx, t.Name, t.Point); err != nil {
+		views, err := s.Show(ctx, t.Name, t.Point)
+		if err != nil {
 			return err
 		}
+		s.Targets[i].Views = views
 	}
 	return s.render(out, false)
 }
