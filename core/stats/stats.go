@@ -36,9 +36,9 @@ func MedianInterval(values []float64) [2]float64 {
 const exactUpTo = 50
 
 // SignedRank is Wilcoxon's test of paired differences. It returns the two-sided
-// p-value, and a lean from -1, if all are negative, to 1. Zeros are dropped, and
+// p-value, and a direction from -1, if all are negative, to 1. Zeros are dropped, and
 // ties share their rank.
-func SignedRank(differences []float64) (p, lean float64) {
+func SignedRank(differences []float64) (p, direction float64) {
 	d := slices.DeleteFunc(slices.Clone(differences), func(x float64) bool { return x == 0 })
 	if len(d) == 0 {
 		return 1, 0
@@ -92,7 +92,8 @@ func Holm(p []float64) []float64 {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p[a], p[b]) })
-	corrected, highest := make([]float64, len(p)), 0.0
+	corrected := make([]float64, len(p))
+	highest := 0.0
 	for place, i := range order {
 		highest = max(highest, min(1, float64(len(p)-place)*p[i]))
 		corrected[i] = highest

@@ -50,11 +50,11 @@ func TestAgainstSciPy(t *testing.T) {
 
 func TestLeanFollowsTheSigns(t *testing.T) {
 	for _, c := range []struct {
-		differences []float64
-		p, lean     float64
+		differences  []float64
+		p, direction float64
 	}{{[]float64{0, 0}, 1, 0}, {[]float64{-1, -2, 0, -3}, 0.25, -1}, {[]float64{1, 2, -3}, 1, 0}} {
-		if p, lean := stats.SignedRank(c.differences); p != c.p || lean != c.lean {
-			t.Errorf("%v: got %v and %v", c.differences, p, lean)
+		if p, direction := stats.SignedRank(c.differences); p != c.p || direction != c.direction {
+			t.Errorf("%v: got %v and %v", c.differences, p, direction)
 		}
 	}
 }

@@ -20,5 +20,6 @@ func First(got, want []byte) string {
 		line, _, _ := bytes.Cut(output[start:], []byte("\n"))
 		return line
 	}
-	return fmt.Sprintf("line %d of the output has %.80q where %.80q was expected", 1+bytes.Count(got[:same], []byte("\n")), line(got), line(want))
+	number := 1 + bytes.Count(got[:same], []byte("\n"))
+	return fmt.Sprintf("line %d of the output has %.80q where %.80q was expected", number, line(got), line(want))
 }

@@ -19,9 +19,9 @@ import (
 )
 
 var (
-	block  = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```")
-	effort = regexp.MustCompile(`--(budget|seeds|time) \w+`)
-	least  = map[string]string{"budget": "2", "seeds": "2", "time": "2s"}
+	block        = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```")
+	budgetFlag   = regexp.MustCompile(`--(budget|seeds|time) \w+`)
+	smallBudgets = map[string]string{"budget": "2", "seeds": "2", "time": "2s"}
 	// The tests are CI's next step.
 	tests   = regexp.MustCompile(`(?m)^scripts/test\b.*$`)
 	chained = regexp.MustCompile(`(?m)^([^"'\n]*) && `)
@@ -31,16 +31,17 @@ var (
 func script(page string) string {
 	var lines []string
 	for _, match := range block.FindAllStringSubmatch(page, -1) {
-		switch language, name, text := match[1], match[2], match[3]; {
+		language, name, text := match[1], match[2], match[3]
+		switch {
 		case language == "sh" && name == "template":
 			for _, line := range command.FindAllString(text, -1) {
 				line, _, _ = strings.Cut(strings.TrimPrefix(line, "./"), " -- ")
 				lines = append(lines, line+" --help >/dev/null")
 			}
 		case language == "sh":
-			lines = append(lines, effort.ReplaceAllStringFunc(tests.ReplaceAllString(text, ""), func(flag string) string {
+			lines = append(lines, budgetFlag.ReplaceAllStringFunc(tests.ReplaceAllString(text, ""), func(flag string) string {
 				name, _, _ := strings.Cut(flag[2:], " ")
-				return "--" + name + " " + least[name]
+				return "--" + name + " " + smallBudgets[name]
 			}))
 		case name != "":
 			lines = append(lines, fmt.Sprintf("cat >%s <<'END OF FILE'\n%sEND OF FILE", name, text))
@@ -62,7 +63,8 @@ func run(path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	cmd := exec.Command("bash", "-euxo", "pipefail", "-c", `git ls-files -z | xargs -0 cp --parents -t "$0"; cd "$0"`+"\n"+script(string(page)), dir)
+	const copyCheckout = `git ls-files -z | xargs -0 cp --parents -t "$0"; cd "$0"`
+	cmd := exec.Command("bash", "-euxo", "pipefail", "-c", copyCheckout+"\n"+script(string(page)), dir)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", path, err, output)
 	}

@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/prometheus/procfs"
 )
 
 // Program returns the path of a program. If it is missing, the test is skipped
@@ -88,41 +84,4 @@ func Size(t testing.TB, object string) float64 {
 		t.Fatal(err)
 	}
 	return text + data
-}
-
-// Files writes files, by name and content, into a new folder.
-func Files(t testing.TB, files map[string]string) (dir string) {
-	t.Helper()
-	dir = t.TempDir()
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-// Eventually waits for something that another process does. The limit is only
-// there to end a test that has failed.
-func Eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// Gone waits until a process has ended.
-func Gone(t testing.TB, pid int) {
-	t.Helper()
-	Eventually(t, fmt.Sprintf("process %d is gone", pid), func() bool {
-		process, err := procfs.NewProc(pid)
-		if err != nil {
-			return true
-		}
-		stat, err := process.Stat()
-		return err != nil || stat.State == "Z"
-	})
 }

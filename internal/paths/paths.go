@@ -22,11 +22,11 @@ func Within(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-var literal = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 // Glob takes the folder's own name literally. A wrong pattern matches nothing.
 func Glob(dir, pattern string) []string {
-	matches, _ := filepath.Glob(Within(literal.Replace(dir), pattern))
+	matches, _ := filepath.Glob(Within(globEscaper.Replace(dir), pattern))
 	return matches
 }
 
@@ -58,7 +58,8 @@ func Expand(dir string, patterns []string) (files []string, err error) {
 			}))
 		}
 	}
-	return slices.DeleteFunc(files, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "attune.db") }), err
+	isStore := func(path string) bool { return strings.HasPrefix(filepath.Base(path), "attune.db") }
+	return slices.DeleteFunc(files, isStore), err
 }
 
 // Hash covers the contents of files, and their names without their folders.

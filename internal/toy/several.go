@@ -26,5 +26,12 @@ func (*Several) Measure(context.Context, core.Request) (core.Metrics, error) { r
 // Config returns a run that minimises the metric value.
 func (s *Several) Config(strategy core.Strategy, budget int) core.Config {
 	s.MoreMetrics = true
-	return core.Config{Workers: []core.Evaluator{s}, Description: &s.Description, Objective: core.Objective{Expression: "value"}, Strategy: strategy, Seed: 1, Budget: budget}
+	return core.Config{
+		Workers:     []core.Evaluator{s},
+		Description: &s.Description,
+		Objective:   core.Objective{Expression: "value"},
+		Strategy:    strategy,
+		Seed:        1,
+		Budget:      budget,
+	}
 }

@@ -8,10 +8,6 @@ import (
 	"fmt"
 	"math/bits"
 	"sync/atomic"
-	"testing"
-
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/attune/attune/core"
 )
@@ -47,7 +43,8 @@ var phases = map[string]func(*function){
 	"mark":   func(f *function) { f.marked = true },
 	"sweep": func(f *function) {
 		if f.marked && f.size > 50 {
-			f.size, f.marked = f.size-7, false
+			f.size -= 7
+			f.marked = false
 		}
 	},
 	"inline": func(f *function) {
@@ -68,11 +65,18 @@ type Compiler struct {
 // Describe gives two targets with the same program.
 func (*Compiler) Describe(context.Context) (*core.Description, error) {
 	space := core.SpaceDef{
-		MaxLength: 12, HasParts: true,
-		Phases:      []core.Phase{{Name: "halve"}, {Name: "trim"}, {Name: "unroll"}, {Name: "rename"}, {Name: "mark"}, {Name: "sweep"}, {Name: "inline", WholeOnly: true}},
+		MaxLength: 12,
+		HasParts:  true,
+		Phases: []core.Phase{
+			{Name: "halve"}, {Name: "trim"}, {Name: "unroll"}, {Name: "rename"}, {Name: "mark"}, {Name: "sweep"},
+			{Name: "inline", WholeOnly: true},
+		},
 		Independent: [][2]string{{"rename", "halve"}, {"rename", "trim"}},
 		Params:      []core.Param{{Name: "pad", Values: []core.Value{{Int: 0}, {Int: 4}}}},
-		Starts:      []core.Point{{Sequence: []string{"inline", "halve", "rename", "mark", "sweep", "trim", "halve"}, Params: map[string]core.Value{"pad": {Int: 4}}}},
+		Starts: []core.Point{{
+			Sequence: []string{"inline", "halve", "rename", "mark", "sweep", "trim", "halve"},
+			Params:   map[string]core.Value{"pad": {Int: 4}},
+		}},
 	}
 	baseline := Oracle(space.Starts[0])
 	return &core.Description{Metrics: []string{"size", "cycles"}, Runs: true, Targets: []core.Target{
@@ -94,7 +98,8 @@ func compile(p core.Point) (*core.Build, []function) {
 		}
 		build.Trace = append(build.Trace, state(functions))
 	}
-	code, canonical := fmt.Sprint(p.Params), fmt.Sprint(p.Params)
+	code := fmt.Sprint(p.Params)
+	canonical := fmt.Sprint(p.Params)
 	for i := range functions {
 		f := &functions[i]
 		part := core.PartBuild{Name: program[i].name, Trace: core.Trace{state(*f)}}
@@ -105,9 +110,11 @@ func compile(p core.Point) (*core.Build, []function) {
 		part.Metrics = core.Metrics{"size": float64(f.size)}
 		build.Parts = append(build.Parts, part)
 		build.Metrics["size"] += float64(f.size)
-		code, canonical = fmt.Sprintln(code, f.size, f.renamed), fmt.Sprintln(canonical, f.size)
+		code = fmt.Sprintln(code, f.size, f.renamed)
+		canonical = fmt.Sprintln(canonical, f.size)
 	}
-	build.Code, build.Canonical = core.HashOf(code), core.HashOf(canonical)
+	build.Code = core.HashOf(code)
+	build.Canonical = core.HashOf(canonical)
 	return build, functions
 }
 
@@ -143,28 +150,15 @@ func (c *Compiler) Measure(_ context.Context, request core.Request) (core.Metric
 // Config returns a run that minimises size on so many workers.
 func (c *Compiler) Config(strategy core.Strategy, budget, workers int) core.Config {
 	description, _ := c.Describe(context.Background())
-	config := core.Config{Description: description, Objective: core.Objective{Expression: "size"}, Strategy: strategy, Seed: 1, Budget: budget}
+	config := core.Config{
+		Description: description,
+		Objective:   core.Objective{Expression: "size"},
+		Strategy:    strategy,
+		Seed:        1,
+		Budget:      budget,
+	}
 	for range workers {
 		config.Workers = append(config.Workers, c)
 	}
 	return config
 }
-
-// Tune runs a search, and also returns each target's trials.
-func Tune(t testing.TB, config core.Config) (*core.Result, map[string][]core.Trial) {
-	t.Helper()
-	trials := map[string][]core.Trial{}
-	config.Observe = func(event core.Event) {
-		if event.Trial != nil {
-			trials[event.Target] = append(trials[event.Target], *event.Trial)
-		}
-	}
-	result, err := core.Tune(t.Context(), config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result, trials
-}
-
-// Same compares trials and results in all that callers can see.
-var Same = cmp.Options{cmpopts.EquateEmpty(), cmpopts.EquateComparable(core.Hash{})}

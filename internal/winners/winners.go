@@ -16,15 +16,18 @@ import (
 )
 
 const (
-	// Name is the file's name in an export, and Variable names one in the environment.
-	Name, Variable = "attune-winners.toml", "ATTUNE_WINNERS"
+	// Name is the file's name in an export.
+	Name = "attune-winners.toml"
+	// Variable names a winners file in the environment.
+	Variable = "ATTUNE_WINNERS"
 
 	// CheckVariable names, while a project's check runs, the folder that holds the objects under test.
 	CheckVariable = "ATTUNE_CHECK"
 
 	format  = 1
 	maxSize = 64 << 20
-	heading = "# Written by attune. 'attune cc' or 'attune rtl --winners' builds with these winners, and 'attune run --start' goes on from them.\n"
+	heading = "# Written by attune. 'attune cc' or 'attune rtl --winners' builds with these winners, " +
+		"and 'attune run --start' goes on from them.\n"
 )
 
 // A File is the whole of one.
@@ -74,11 +77,12 @@ type Point struct {
 	Parts    map[string][]string `toml:"parts,omitempty"`
 }
 
-// PointOf leaves out the parameters that are as in usual.
-func PointOf(p, usual core.Point) Point {
+// PointOf leaves out the parameters that are as in defaults.
+func PointOf(p, defaults core.Point) Point {
 	out := Point{p.Sequence, map[string]any{}, p.Parts}
 	for name, value := range p.Params {
-		switch other, known := usual.Params[name]; {
+		other, known := defaults.Params[name]
+		switch {
 		case known && other == value:
 		case value.Name != "" || value == core.NoText:
 			out.Params[name] = value.Name
@@ -95,8 +99,10 @@ func (p Point) Core() core.Point {
 	for name, value := range p.Params {
 		if number, ok := value.(int64); ok {
 			out.Params[name] = core.Value{Int: number}
-		} else if out.Params[name] = (core.Value{Name: fmt.Sprint(value)}); value == "" {
+		} else if value == "" {
 			out.Params[name] = core.NoText
+		} else {
+			out.Params[name] = core.Value{Name: fmt.Sprint(value)}
 		}
 	}
 	return out.Clone()
@@ -138,8 +144,8 @@ func Parse(path string, text []byte) (*File, error) {
 	if err == nil {
 		err = toml.Unmarshal(text, f)
 	}
-	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := wrong.Position()
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := decodeErr.Position()
 		path = fmt.Sprintf("%s:%d", path, line)
 	}
 	switch {

@@ -18,8 +18,8 @@ const MaxLength = 2000
 type Scope struct {
 	Variables []Variable
 	Constants map[string]float64
-	// Suggest returns the end of a message about a wrong name.
-	Suggest func(wrong string, valid []string) string
+	// Suggest returns the end of a message about an unknown name.
+	Suggest func(unknown string, valid []string) string
 }
 
 // A Variable takes numbers or, if it has Words, the numbers that stand for them.
@@ -32,15 +32,15 @@ var (
 	functions = map[string]operator{
 		"abs": abs, "ceil": ceil, "floor": floor, "round": round, "min": least, "max": greatest,
 	}
-	sums = map[string]operator{
+	arithmetic = map[string]operator{
 		"+": add, "-": subtract, "*": multiply, "/": divide, "%": remainder, "**": power, "^": power,
 	}
-	joins   = map[string]operator{"&&": and, "and": and, "||": or, "or": or}
+	logical = map[string]operator{"&&": and, "and": and, "||": or, "or": or}
 	quoted  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
 	comment = regexp.MustCompile(`//|/\*`)
 )
 
-// Compile reads a constraint. An error says how to mend it.
+// Compile reads a constraint. An error says how to fix it.
 func (s *Scope) Compile(text string) (*Expr, error) {
 	if len(text) > MaxLength {
 		return nil, fmt.Errorf("is longer than the limit of %d characters; split it", MaxLength)
@@ -71,18 +71,18 @@ func (c *compiler) fail(format string, args ...any) *Expr {
 	return number(0)
 }
 
-// spent counts a node. Chained comparisons and lists copy an operand, so the
+// countNode bounds the tree. Chained comparisons and lists copy an operand, so the
 // tree can double with each level of nesting.
-func (c *compiler) spent() bool {
+func (c *compiler) countNode() {
 	c.nodes++
 	if c.nodes > 10*MaxLength {
 		c.fail("is too deeply nested; split it")
 	}
-	return c.err != nil
 }
 
 func (c *compiler) truth(node ast.Node) *Expr {
-	if c.spent() {
+	c.countNode()
+	if c.err != nil {
 		return number(0)
 	}
 	switch n := node.(type) {
@@ -97,7 +97,7 @@ func (c *compiler) truth(node ast.Node) *Expr {
 	case *ast.BinaryNode:
 		switch n.Operator {
 		case "&&", "and", "||", "or":
-			return newExpr(joins[n.Operator], c.truth(n.Left), c.truth(n.Right))
+			return newExpr(logical[n.Operator], c.truth(n.Left), c.truth(n.Right))
 		case "<":
 			return newExpr(less, c.number(n.Left), c.number(n.Right))
 		case "<=":
@@ -132,8 +132,8 @@ func isTruth(node ast.Node) bool {
 	case *ast.UnaryNode:
 		return n.Operator == "!" || n.Operator == "not"
 	case *ast.BinaryNode:
-		_, sum := sums[n.Operator]
-		return !sum
+		_, isArithmetic := arithmetic[n.Operator]
+		return !isArithmetic
 	}
 	return false
 }
@@ -183,7 +183,8 @@ func (c *compiler) variable(node ast.Node) int {
 }
 
 func (c *compiler) number(node ast.Node) *Expr {
-	if c.spent() {
+	c.countNode()
+	if c.err != nil {
 		return number(0)
 	}
 	switch n := node.(type) {
@@ -200,11 +201,11 @@ func (c *compiler) number(node ast.Node) *Expr {
 	case *ast.CallNode:
 		return c.call(n.Callee.String(), n.Arguments)
 	case *ast.UnaryNode:
-		if operator, ok := sums[n.Operator]; ok {
+		if operator, ok := arithmetic[n.Operator]; ok {
 			return newExpr(operator, number(0), c.number(n.Node))
 		}
 	case *ast.BinaryNode:
-		if operator, ok := sums[n.Operator]; ok {
+		if operator, ok := arithmetic[n.Operator]; ok {
 			return newExpr(operator, c.number(n.Left), c.number(n.Right))
 		}
 	}
@@ -235,13 +236,13 @@ func (c *compiler) name(n *ast.IdentifierNode) *Expr {
 
 func (c *compiler) call(name string, arguments []ast.Node) *Expr {
 	operator, ok := functions[name]
-	several := operator == least || operator == greatest
+	variadic := operator == least || operator == greatest
 	switch {
 	case !ok:
 		return c.fail("calls %s, which is no function%s", name, c.Suggest(name, slices.Collect(maps.Keys(functions))))
-	case !several && len(arguments) == 1:
+	case !variadic && len(arguments) == 1:
 		return newExpr(operator, c.number(arguments[0]))
-	case !several || len(arguments) < 2:
+	case !variadic || len(arguments) < 2:
 		return c.fail("gives %s %d arguments; min and max take two or more, and the others one", name, len(arguments))
 	}
 	e := c.number(arguments[0])

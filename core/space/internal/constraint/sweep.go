@@ -3,7 +3,7 @@ package constraint
 import "math"
 
 // A Sweep evaluates an expression for many values of one variable at once. What
-// does not hang on that variable is worked out once, and the rest in tight loops.
+// does not depend on that variable is worked out once, and the rest in tight loops.
 type Sweep struct {
 	*Expr
 	a, b, c *Sweep
@@ -72,9 +72,10 @@ func (s *Sweep) Over(column, values []float64) []float64 {
 	case choose:
 		for i, c := range s.c.Over(column, values) {
 			out[i] = a[i]
-			if a[i] == 1 {
+			switch a[i] {
+			case 1:
 				out[i] = b[i]
-			} else if a[i] == 0 {
+			case 0:
 				out[i] = c
 			}
 		}

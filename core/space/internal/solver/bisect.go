@@ -13,7 +13,8 @@ import (
 // bisect returns the lowest index from low to high, or with a step of -1 the
 // highest, that passes the checks of its depth and may pass the later ones.
 func (g *group) bisect(at []int, depth, low, high, step int, effort *int) (int, bool) {
-	v, values := g.variables[depth], g.values(at, depth)
+	v := g.variables[depth]
+	values := g.values(at, depth)
 	box := make([]constraint.Interval, len(values))
 	for i, other := range g.variables {
 		box[other] = constraint.Interval{Low: values[other], High: values[other]}
@@ -101,11 +102,13 @@ func (g *group) draw(rng *rand.Rand, at []int, effort *int) bool {
 // estimate returns about how many combinations pass the first few checks.
 func (g *group) estimate(checks int) float64 {
 	const maxDraws = 20_000
-	some := &group{domains: g.domains, variables: g.variables, checks: g.checks[:checks]}
-	rng, at := rand.New(rand.NewPCG(1, 1)), make([]int, len(g.domains))
-	sum, draws := 0.0, 0.0
+	partial := &group{domains: g.domains, variables: g.variables, checks: g.checks[:checks]}
+	rng := rand.New(rand.NewPCG(1, 1))
+	at := make([]int, len(g.domains))
+	sum := 0.0
+	draws := 0.0
 	for effort := 4 * anchorEffort; effort > 0 && draws < maxDraws; draws++ {
-		sum += some.descend(rng, at, false, &effort)
+		sum += partial.descend(rng, at, false, &effort)
 	}
 	return math.Round(sum / draws)
 }
@@ -117,9 +120,9 @@ func (g *group) probeDivisors() error {
 	for _, c := range g.checks {
 		for _, zero := range c.ZeroDivisors() {
 			depth := max(0, slices.Index(g.variables, slices.Max(append(zero.Variables(), -1))))
-			there := &group{domains: g.domains, variables: g.variables, checks: []check{{zero, c.index, depth}}}
+			zeroGroup := &group{domains: g.domains, variables: g.variables, checks: []check{{zero, c.index, depth}}}
 			at := make([]int, len(g.domains))
-			for effort := usualEffort / 4; there.draw(rng, at, &effort); {
+			for effort := usualEffort / 4; zeroGroup.draw(rng, at, &effort); {
 				if broken, zeroDivisor := firstBroken(g.checks, g.values(at, len(g.variables))); zeroDivisor {
 					return &ZeroDivisor{g.checks[broken].index, at}
 				}

@@ -19,11 +19,11 @@ var errTooLarge = errors.New("the diagram is too large")
 
 // nodes are those of one depth, while the diagram is built.
 type nodes struct {
-	// ways holds, for each node, one path that leads to it: an index for each
+	// examplePaths holds, for each node, one path that leads to it: an index for each
 	// earlier variable. paths counts them all.
-	ways  []int32
-	paths []float64
-	rows  [][][]int
+	examplePaths []int32
+	paths        []float64
+	rows         [][][]int
 }
 
 // build makes the diagram, a layer at a time. Without edges it only counts.
@@ -67,11 +67,11 @@ type builder struct {
 	sweeps     []*constraint.Sweep
 	firstCheck int
 	// inputs are the parts of those checks that earlier variables decide.
-	inputs   []*constraint.Expr
-	inputKey []float64
-	byInputs keyTable
-	verdicts []*verdict
-	scratch  verdict
+	inputs        []*constraint.Expr
+	inputKey      []float64
+	byInputs      keyTable
+	columnResults []*columnResult
+	scratch       columnResult
 	// Two nodes below are one if they agree on the parts of the later checks
 	// that are known by now. keyVaries says that some part has this depth's variable.
 	parts     []*constraint.Sweep
@@ -114,24 +114,25 @@ func (b *builder) reserve(edges int) {
 	if b.withEdges {
 		b.layers[b.depth].edges = make([]edge, 0, edges)
 	}
-	b.below = nodes{ways: make([]int32, 0, min(edges*(b.depth+1), 1<<20)), paths: make([]float64, 0, edges)}
+	b.below = nodes{examplePaths: make([]int32, 0, min(edges*(b.depth+1), 1<<20)), paths: make([]float64, 0, edges)}
 	b.merged.keys = make([]float64, 0, min(edges*len(b.parts), 1<<20))
 }
 
 // grow tries each value below node n.
 func (b *builder) grow(above *nodes, n int) (err error) {
-	way, v := above.ways[n*b.depth:(n+1)*b.depth], b.variables[b.depth]
-	for before, i := range way {
+	path := above.examplePaths[n*b.depth : (n+1)*b.depth]
+	v := b.variables[b.depth]
+	for before, i := range path {
 		b.values[b.variables[before]] = b.domain(before).Value(int(i))
 	}
 	if len(b.rows) == 0 {
 		for from, all := 0, b.domain(b.depth).Len; from < all && err == nil; from += sweepSize {
-			err = b.try(way, above.paths[n], from, min(from+sweepSize, all), nil)
+			err = b.try(path, above.paths[n], from, min(from+sweepSize, all), nil)
 		}
 	} else {
 		for rows := above.rows[n]; len(rows) > 0 && err == nil; {
 			end := sort.Search(len(rows), func(r int) bool { return rows[r][v] > rows[0][v] })
-			err = b.try(way, above.paths[n], rows[0][v], rows[0][v]+1, rows[:end])
+			err = b.try(path, above.paths[n], rows[0][v], rows[0][v]+1, rows[:end])
 			rows = rows[end:]
 		}
 	}
@@ -141,14 +142,15 @@ func (b *builder) grow(above *nodes, n int) (err error) {
 }
 
 // try takes the indices from one up to another, below a node.
-func (b *builder) try(way []int32, paths float64, from, end int, rows [][]int) error {
+func (b *builder) try(path []int32, paths float64, from, end int, rows [][]int) error {
 	if span := [2]int{from, end}; span != b.span {
-		b.span, b.column = span, b.column[:0]
+		b.span = span
+		b.column = b.column[:0]
 		for i := from; i < end; i++ {
 			b.column = append(b.column, b.domain(b.depth).Value(i))
 		}
 	}
-	v, err := b.verdict(way)
+	v, err := b.checkColumn(path)
 	if err != nil {
 		return err
 	}
@@ -162,10 +164,11 @@ func (b *builder) try(way []int32, paths float64, from, end int, rows [][]int) e
 	for p, part := range b.parts {
 		b.known[p] = part.Over(b.column, b.values)
 	}
-	to, l := -1, &b.layers[b.depth]
+	to := -1
+	l := &b.layers[b.depth]
 	for _, i := range v.passing {
 		if to < 0 || b.keyVaries {
-			to = b.reach(way, from, i, rows)
+			to = b.reach(path, from, i, rows)
 		}
 		b.below.paths[to] += paths
 		if b.withEdges {
@@ -180,7 +183,7 @@ func (b *builder) try(way []int32, paths float64, from, end int, rows [][]int) e
 
 // reach returns the node below, and makes it if it is new. Nodes with rows stay
 // apart, until the last.
-func (b *builder) reach(way []int32, from, i int, rows [][]int) int {
+func (b *builder) reach(path []int32, from, i int, rows [][]int) int {
 	to := len(b.below.paths)
 	if rows == nil || b.depth == len(b.variables)-1 {
 		for p := range b.key {
@@ -189,7 +192,7 @@ func (b *builder) reach(way []int32, from, i int, rows [][]int) int {
 		to = b.merged.number(b.key)
 	}
 	if to == len(b.below.paths) {
-		b.below.ways = append(append(b.below.ways, way...), int32(from+i))
+		b.below.examplePaths = append(append(b.below.examplePaths, path...), int32(from+i))
 		b.below.paths = append(b.below.paths, 0)
 		if rows != nil {
 			b.below.rows = append(b.below.rows, rows)
@@ -198,9 +201,9 @@ func (b *builder) reach(way []int32, from, i int, rows [][]int) int {
 	return to
 }
 
-func (g *group) assignment(way []int32) []int {
+func (g *group) assignment(path []int32) []int {
 	at := make([]int, len(g.domains))
-	for depth, i := range way {
+	for depth, i := range path {
 		at[g.variables[depth]] = int(i)
 	}
 	return at

@@ -19,18 +19,20 @@ type Cut struct {
 // exact, they are estimates from random descents.
 func (s *Solver) Census() (cuts []Cut, exact bool) {
 	exact = true
-	counted, left := map[*group]*diagram{}, map[*group]float64{}
+	counted := map[*group]*diagram{}
+	left := map[*group]float64{}
 	for _, g := range s.groups {
-		counted[g], left[g] = g.diagram, g.combinations(0)
+		counted[g] = g.diagram
+		left[g] = g.combinations(0)
 		if g.diagram == nil && !g.free() {
 			// Whatever stops the count, the estimate stands in.
 			counted[g], _ = g.build(countEdges, false)
 			exact = exact && counted[g] != nil
 		}
 	}
-	cut := func(g *group, variable, constraint int, standing float64) {
-		removed := left[g] - standing
-		left[g] = standing
+	cut := func(g *group, variable, constraint int, remaining float64) {
+		removed := left[g] - remaining
+		left[g] = remaining
 		others := 1.0
 		for _, other := range s.groups {
 			if other != g {
@@ -41,19 +43,19 @@ func (s *Solver) Census() (cuts []Cut, exact bool) {
 	}
 	for v, at := range s.places {
 		checks, first := at.checksAt(at.depth)
-		// after counts the combinations that pass the first few of these checks.
-		after := func(few int) float64 {
+		// passing counts the combinations that pass the first n of these checks.
+		passing := func(n int) float64 {
 			d := counted[at.group]
 			if d == nil {
-				return min(left[at.group], at.estimate(first+few))
+				return min(left[at.group], at.estimate(first+n))
 			}
-			return (d.passed[at.depth] + floats.Sum(d.cut[first+few:first+len(checks)])) * at.combinations(at.depth+1)
+			return (d.passed[at.depth] + floats.Sum(d.cut[first+n:first+len(checks)])) * at.combinations(at.depth+1)
 		}
 		if len(at.rows) > 0 {
-			cut(at.group, v, -1, after(0))
+			cut(at.group, v, -1, passing(0))
 		}
 		for i, c := range checks {
-			cut(at.group, v, c.index, after(i+1))
+			cut(at.group, v, c.index, passing(i+1))
 		}
 	}
 	return cuts, exact

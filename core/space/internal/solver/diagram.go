@@ -31,7 +31,7 @@ func (d *diagram) trim() {
 		l := &d.layers[depth]
 		kept := layer{first: make([]int32, 1, len(l.first)), edges: l.edges[:0], leaves: make([]float64, len(l.first)-1)}
 		for n := range kept.leaves {
-			for _, e := range l.of(n) {
+			for _, e := range l.edgesOf(n) {
 				if leaves := d.leaves(depth+1, e.to); leaves > 0 {
 					kept.edges = append(kept.edges, e)
 					kept.leaves[n] += leaves
@@ -43,7 +43,7 @@ func (d *diagram) trim() {
 	}
 }
 
-func (l *layer) of(n int) []edge { return l.edges[l.first[n]:l.first[n+1]] }
+func (l *layer) edgesOf(n int) []edge { return l.edges[l.first[n]:l.first[n+1]] }
 
 func (d *diagram) leaves(depth int, n int32) float64 {
 	if depth == len(d.layers) {
@@ -54,15 +54,15 @@ func (d *diagram) leaves(depth int, n int32) float64 {
 
 func (d *diagram) size() float64 { return d.leaves(0, 0) }
 
-func find(edges []edge, value int) (int, bool) {
+func findEdge(edges []edge, value int) (int, bool) {
 	return slices.BinarySearchFunc(edges, value, func(e edge, value int) int { return int(e.value) - value })
 }
 
 // follow returns the node that the variables lead to, or -1.
 func (d *diagram) follow(variables, at []int) (n int) {
 	for depth, v := range variables {
-		edges := d.layers[depth].of(n)
-		i, ok := find(edges, at[v])
+		edges := d.layers[depth].edgesOf(n)
+		i, ok := findEdge(edges, at[v])
 		if !ok {
 			return -1
 		}
@@ -76,8 +76,8 @@ func (d *diagram) seek(before, at []int, from, step int) (int, bool) {
 	if n < 0 {
 		return 0, false
 	}
-	edges := d.layers[len(before)].of(n)
-	i, ok := find(edges, from)
+	edges := d.layers[len(before)].edgesOf(n)
+	i, ok := findEdge(edges, from)
 	if !ok && step < 0 {
 		i--
 	}
@@ -91,8 +91,9 @@ func (d *diagram) sample(rng *rand.Rand, variables, at []int) {
 	var n int32
 	for depth, v := range variables {
 		left := rng.Float64() * d.leaves(depth, n)
-		for _, e := range d.layers[depth].of(int(n)) {
-			at[v], n = int(e.value), e.to
+		for _, e := range d.layers[depth].edgesOf(int(n)) {
+			at[v] = int(e.value)
+			n = e.to
 			left -= d.leaves(depth+1, n)
 			if left < 0 {
 				break

@@ -12,10 +12,12 @@ import (
 
 const (
 	// A diagram may try diagramTries values and keep maxEdges, in about half a second.
-	diagramTries, maxEdges = 40_000_000, 6_000_000
-	// Without one, a sample or the nearest assignment may look at so many spans
-	// of values, and the first assignment at so many.
-	usualEffort, anchorEffort = 300_000, 5_000_000
+	diagramTries = 40_000_000
+	maxEdges     = 6_000_000
+	// Without one, a sample or the nearest assignment may look at usualEffort spans
+	// of values, and the first assignment at anchorEffort.
+	usualEffort  = 300_000
+	anchorEffort = 5_000_000
 	// deadEnd is the effort that one more try counts for.
 	deadEnd = 100
 )
@@ -66,16 +68,16 @@ func (g *group) solve(hints [][]int) (err error) {
 		return nil
 	}
 	slices.SortStableFunc(g.checks, func(a, b check) int { return cmp.Compare(a.depth, b.depth) })
-	none := &Unsatisfiable{Proven: true}
+	unsatisfiable := &Unsatisfiable{Proven: true}
 	for _, c := range g.checks {
-		none.Constraints = append(none.Constraints, c.index)
+		unsatisfiable.Constraints = append(unsatisfiable.Constraints, c.index)
 	}
-	slices.Sort(none.Constraints)
+	slices.Sort(unsatisfiable.Constraints)
 
 	g.diagram, err = g.build(diagramTries, true)
 	switch {
 	case err == nil && g.diagram.size() == 0:
-		return none
+		return unsatisfiable
 	case !errors.Is(err, errTooLarge):
 		return err
 	}
@@ -94,8 +96,8 @@ func (g *group) solve(hints [][]int) (err error) {
 	if g.nearest(make([]int, len(g.domains)), g.anchor, 0, &effort) {
 		return nil
 	}
-	none.Proven = effort > 0
-	return none
+	unsatisfiable.Proven = effort > 0
+	return unsatisfiable
 }
 
 // values returns those of the variables before depth, and 0 for the others.
@@ -164,7 +166,7 @@ func (g *group) sample(rng *rand.Rand, at []int) {
 		g.diagram.sample(rng, g.variables, at)
 		return
 	}
-	// Blind draws are uniform, so they come first.
+	// Plain random draws are uniform, so they come first.
 	for range 50 {
 		for _, v := range g.variables {
 			at[v] = rng.IntN(g.domains[v].Len)

@@ -44,7 +44,8 @@ func (t *keyTable) number(key []float64) int {
 	}
 	slot := t.slot(key)
 	if *slot == 0 {
-		t.count, t.keys = t.count+1, append(t.keys, key...)
+		t.count++
+		t.keys = append(t.keys, key...)
 		*slot = int32(t.count)
 	}
 	return int(*slot - 1)

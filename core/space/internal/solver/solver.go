@@ -112,40 +112,16 @@ func New(p Problem) (*Solver, error) {
 	return s, nil
 }
 
-// Connected divides 0 to n-1 into the sets that the links join. The sets, and
-// their members, are in order.
-func Connected(n int, links [][]int) (sets [][]int) {
-	leader := make([]int, n)
-	for i := range leader {
-		leader[i] = i
-	}
-	find := func(i int) int {
-		for leader[i] != i {
-			i = leader[i]
-		}
-		return i
-	}
-	for _, link := range links {
-		for _, member := range link {
-			a, b := find(link[0]), find(member)
-			leader[max(a, b)] = min(a, b)
-		}
-	}
-	sets = make([][]int, n)
-	for i := range leader {
-		sets[find(i)] = append(sets[find(i)], i)
-	}
-	return slices.DeleteFunc(sets, func(set []int) bool { return set == nil })
-}
-
 // Size returns the number of valid assignments, or an upper bound on it.
 func (s *Solver) Size() (size float64, exact bool) {
-	size, exact = 1, true
+	size = 1
+	exact = true
 	for _, g := range s.groups {
 		if g.diagram != nil {
 			size *= g.diagram.size()
 		} else {
-			size, exact = size*g.combinations(0), exact && g.free()
+			size *= g.combinations(0)
+			exact = exact && g.free()
 		}
 	}
 	return size, exact

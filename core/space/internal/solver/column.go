@@ -5,35 +5,36 @@ import (
 	"slices"
 )
 
-// A verdict holds the places of a column that pass, and how many each check broke.
-type verdict struct {
+// A columnResult holds the places of a column that pass, and how many each check broke.
+type columnResult struct {
 	passing []int
 	broken  []float64
 }
 
-// verdict judges the column. Many nodes differ only in what later checks need,
-// and share a verdict; that is looked for until the verdicts prove to be many.
-func (b *builder) verdict(way []int32) (*verdict, error) {
-	const kept = 64
+// checkColumn checks each value of the column. Many nodes differ only in what later checks need,
+// and share a result; that is looked for until the results prove to be many.
+func (b *builder) checkColumn(path []int32) (*columnResult, error) {
+	const maxCached = 64
 	v := &b.scratch
-	if len(b.verdicts) < kept {
+	if len(b.columnResults) < maxCached {
 		b.inputKey = append(b.inputKey[:0], float64(b.span[0]))
 		for _, input := range b.inputs {
 			b.inputKey = append(b.inputKey, input.Eval(b.values))
 		}
-		if n := b.byInputs.number(b.inputKey); n < len(b.verdicts) {
-			return b.verdicts[n], nil
+		if n := b.byInputs.number(b.inputKey); n < len(b.columnResults) {
+			return b.columnResults[n], nil
 		}
-		v = &verdict{}
-		b.verdicts = append(b.verdicts, v)
+		v = &columnResult{}
+		b.columnResults = append(b.columnResults, v)
 	}
-	v.passing, v.broken = v.passing[:0], append(v.broken[:0], make([]float64, len(b.sweeps))...)
+	v.passing = v.passing[:0]
+	v.broken = append(v.broken[:0], make([]float64, len(b.sweeps))...)
 	for c, sweep := range b.sweeps {
 		b.truths[c] = sweep.Over(b.column, b.values)
 	}
 	for i := range b.column {
 		if broken, zeroDivisor := b.firstBroken(i); zeroDivisor {
-			at := b.assignment(append(slices.Clip(way), int32(b.span[0]+i)))
+			at := b.assignment(append(slices.Clip(path), int32(b.span[0]+i)))
 			return nil, &ZeroDivisor{b.checks[b.firstCheck+broken].index, at}
 		} else if broken >= 0 {
 			v.broken[broken]++
