@@ -48,7 +48,7 @@ func (e *evaluator) newBaseSpace(
 	usersOwn := names != nil
 	if !usersOwn {
 		forSpeed := s.Flags.Search != "-Oz"
-		extras := registry.Menu(forSpeed, cproject.IsBareARM(s.Machine.Triple))
+		extras := registry.Extras(forSpeed, cproject.IsBareARM(s.Machine.Triple))
 		names = slices.Concat(baseline, extras.Phases)
 		base.Options = extras.Options
 		base.Starts = append(base.Starts, extras.Starts...)

@@ -47,8 +47,9 @@ type functions struct {
 	CreatePassBuilderOptions   func() uintptr
 	RunPasses                  func(module uintptr, passes string, machine, options uintptr) uintptr
 
-	GetTargetFromTriple             func(triple string, target *uintptr, message **byte) int32
-	CreateTargetMachine             func(target uintptr, triple, cpu, features string, level, relocation, codeModel int32) uintptr
+	GetTargetFromTriple func(triple string, target *uintptr, message **byte) int32
+	CreateTargetMachine func(target uintptr, triple, cpu, features string,
+		level, relocation, codeModel int32) uintptr
 	TargetMachineEmitToMemoryBuffer func(machine, module uintptr, fileType int32, message **byte, buffer *uintptr) int32
 
 	DisposeTargetMachine func(machine uintptr)
@@ -56,8 +57,9 @@ type functions struct {
 	ContextSetDiagnosticHandler func(context, handler, argument uintptr)
 	GetDiagInfoDescription      func(info uintptr) *byte
 	GetDiagInfoSeverity         func(info uintptr) int32
-	CreateStringAttribute       func(context uintptr, key string, keyLength uint32, value string, valueLength uint32) uintptr
-	AddAttributeAtIndex         func(function uintptr, index uint32, attribute uintptr)
+	CreateStringAttribute       func(context uintptr, key string, keyLength uint32,
+		value string, valueLength uint32) uintptr
+	AddAttributeAtIndex func(function uintptr, index uint32, attribute uintptr)
 
 	GetNamedGlobal      func(module uintptr, name string) uintptr
 	GetFirstGlobal      func(module uintptr) uintptr

@@ -66,5 +66,9 @@ func (e *Engine) open(ir []byte, use func(*capi.Module) error) error {
 }
 
 func failedAt(phase *phases.Phase, where string, err error) error {
-	return &core.Failure{Cause: core.CauseBuild, Message: fmt.Sprintf("phase %q failed on %s", phase.Name, where), Output: err.Error()}
+	return &core.Failure{
+		Cause:   core.CauseBuild,
+		Message: fmt.Sprintf("phase %q failed on %s", phase.Name, where),
+		Output:  err.Error(),
+	}
 }

@@ -23,7 +23,7 @@ type function struct {
 
 // stepFunction returns f itself if the phase is dormant.
 func (e *Engine) stepFunction(f *function, phase *phases.Phase) (*function, error) {
-	hash, err := e.edges.do(step{f.hash, phase.Hash}, func() (core.Hash, error) {
+	hash, err := e.edges.getOrCompute(step{f.hash, phase.Hash}, func() (core.Hash, error) {
 		_, hash, err := e.run(f, phase)
 		return hash, err
 	})
@@ -46,7 +46,8 @@ func (e *Engine) run(f *function, phase *phases.Phase) (after []byte, hash core.
 		if err := m.Run(phase.Pipeline+",globaldce", e.withFlags(phase.Flags)); err != nil {
 			return err
 		}
-		if after = m.Bitcode(); bytes.Equal(after, before) {
+		after = m.Bitcode()
+		if bytes.Equal(after, before) {
 			hash = f.hash
 			return nil
 		}
@@ -73,14 +74,17 @@ func (e *Engine) load(f *function) ([]byte, error) {
 	}
 	bitcode, hash, err := e.run(f.parent, f.phase)
 	if err == nil && hash != f.hash {
-		err = &core.Failure{Cause: core.CauseUnstable, Message: fmt.Sprintf("phase %q gave different code on two builds of %s", f.phase.Name, f.name)}
+		err = &core.Failure{
+			Cause:   core.CauseUnstable,
+			Message: fmt.Sprintf("phase %q gave different code on two builds of %s", f.phase.Name, f.name),
+		}
 	}
 	return bitcode, err
 }
 
 // text returns the piece of f, ready to be joined.
 func (e *Engine) text(f *function) (*irtext.Module, error) {
-	return e.texts.do(f.hash, func() (piece *irtext.Module, err error) {
+	return e.texts.getOrCompute(f.hash, func() (piece *irtext.Module, err error) {
 		bitcode, err := e.load(f)
 		if err != nil {
 			return nil, err

@@ -18,18 +18,21 @@ func newMemo[K comparable, V any](limit int64, weigh func(V) int) *memo[K, V] {
 }
 
 func (m *memo[K, V]) get(key K) (V, bool) {
-	value, ok := m.young[key]
-	if !ok {
-		if value, ok = m.old[key]; ok {
-			m.put(key, value)
-		}
+	if value, ok := m.young[key]; ok {
+		return value, true
+	}
+	value, ok := m.old[key]
+	if ok {
+		m.put(key, value)
 	}
 	return value, ok
 }
 
 func (m *memo[K, V]) put(key K, value V) {
 	if m.weight > m.limit {
-		m.old, m.young, m.weight = m.young, map[K]V{}, 0
+		m.old = m.young
+		m.young = map[K]V{}
+		m.weight = 0
 	}
 	if _, ok := m.young[key]; !ok {
 		m.weight += entryWeight + m.weigh(value)
@@ -37,8 +40,8 @@ func (m *memo[K, V]) put(key K, value V) {
 	m.young[key] = value
 }
 
-// do returns the remembered value, or computes and remembers it.
-func (m *memo[K, V]) do(key K, compute func() (V, error)) (V, error) {
+// getOrCompute returns the remembered value, or computes and remembers it.
+func (m *memo[K, V]) getOrCompute(key K, compute func() (V, error)) (V, error) {
 	value, ok := m.get(key)
 	if ok {
 		return value, nil

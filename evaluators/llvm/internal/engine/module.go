@@ -35,8 +35,8 @@ func (m *Module) weight() (weight int) {
 	return weight + m.rest.Weight()
 }
 
-// with returns m with other functions.
-func (m *Module) with(functions []*function) *Module {
+// withFunctions returns m with other functions.
+func (m *Module) withFunctions(functions []*function) *Module {
 	hashes := append(make([]byte, 0, len(m.restHash)*(len(functions)+1)), m.restHash[:]...)
 	for _, f := range functions {
 		hashes = append(hashes, f.hash[:]...)
@@ -47,7 +47,7 @@ func (m *Module) with(functions []*function) *Module {
 // Start returns the first state of the IR that clang made. That is read only
 // if the engine does not remember a source of this hash.
 func (e *Engine) Start(source core.Hash, read func() ([]byte, error)) (*Module, error) {
-	return e.modules.do(step{from: source}, func() (start *Module, err error) {
+	return e.modules.getOrCompute(step{from: source}, func() (start *Module, err error) {
 		ir, err := read()
 		if err != nil {
 			return nil, err
@@ -73,38 +73,44 @@ func (e *Engine) Step(m *Module, phase *phases.Phase) (*Module, error) {
 
 // ApplyParts runs a sequence, which may be empty, on each function of m.
 func (e *Engine) ApplyParts(m *Module, sequences [][]*phases.Phase) (*Module, []core.Trace, error) {
-	functions, traces := slices.Clone(m.functions), make([]core.Trace, len(m.functions))
+	functions := slices.Clone(m.functions)
+	traces := make([]core.Trace, len(m.functions))
 	for i, f := range functions {
 		traces[i] = core.Trace{f.hash}
 		for _, phase := range sequences[i] {
 			var err error
-			if f, err = e.stepFunction(f, phase); err != nil {
+			f, err = e.stepFunction(f, phase)
+			if err != nil {
 				return nil, nil, err
 			}
 			traces[i] = append(traces[i], f.hash)
 		}
 		functions[i] = f
 	}
-	return m.with(functions), traces, nil
+	return m.withFunctions(functions), traces, nil
 }
 
 func (e *Engine) stepEachFunction(m *Module, phase *phases.Phase) (*Module, error) {
 	functions := make([]*function, len(m.functions))
 	for i, f := range m.functions {
 		var err error
-		if functions[i], err = e.stepFunction(f, phase); err != nil {
+		functions[i], err = e.stepFunction(f, phase)
+		if err != nil {
 			return nil, err
 		}
 	}
-	return m.with(functions), nil
+	return m.withFunctions(functions), nil
 }
 
 func (e *Engine) stepModule(m *Module, phase *phases.Phase) (*Module, error) {
-	next, err := e.modules.do(step{m.hash, phase.Hash}, func() (next *Module, err error) {
+	next, err := e.modules.getOrCompute(step{m.hash, phase.Hash}, func() (next *Module, err error) {
 		err = e.openJoined(m, func(joined *capi.Module) error {
 			before := joined.Bitcode()
-			if err := joined.Run(phase.Pipeline, e.withFlags(phase.Flags)); err != nil || bytes.Equal(before, joined.Bitcode()) {
+			if err := joined.Run(phase.Pipeline, e.withFlags(phase.Flags)); err != nil {
 				return err
+			}
+			if bytes.Equal(before, joined.Bitcode()) {
+				return nil
 			}
 			if err := joined.Verify(); err != nil {
 				return err
@@ -114,7 +120,7 @@ func (e *Engine) stepModule(m *Module, phase *phases.Phase) (*Module, error) {
 		})
 		return next, err
 	})
-	if _, blamed := errors.AsType[*core.Failure](err); err != nil && !blamed {
+	if _, isFailure := errors.AsType[*core.Failure](err); err != nil && !isFailure {
 		err = failedAt(phase, "the module", err)
 	}
 	if next == nil {
@@ -127,7 +133,8 @@ func (e *Engine) openJoined(m *Module, use func(*capi.Module) error) error {
 	pieces := make([]*irtext.Module, len(m.functions))
 	for i, f := range m.functions {
 		var err error
-		if pieces[i], err = e.text(f); err != nil {
+		pieces[i], err = e.text(f)
+		if err != nil {
 			return err
 		}
 	}
@@ -145,11 +152,12 @@ func (e *Engine) split(joined *capi.Module) (*Module, error) {
 	}
 	functions := make([]*function, len(pieces))
 	for i, piece := range pieces {
-		if functions[i], err = e.fromPiece(rest.Functions[i].Name, piece); err != nil {
+		functions[i], err = e.fromPiece(rest.Functions[i].Name, piece)
+		if err != nil {
 			return nil, err
 		}
 	}
-	return (&Module{rest: rest, restHash: core.HashOf(rest.Text)}).with(functions), nil
+	return (&Module{rest: rest, restHash: core.HashOf(rest.Text)}).withFunctions(functions), nil
 }
 
 // Text returns the definition of one of a module's functions.

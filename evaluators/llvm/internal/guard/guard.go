@@ -114,7 +114,8 @@ func (b *Baseline) checkImports(candidate *graph) (found []Violation) {
 	for _, f := range candidate.functions {
 		for _, name := range b.Unlinkable {
 			if f.References[name] > 0 && candidate.byName[name] == nil {
-				found = append(found, violation(f.Name, "%s uses %s, which the baseline does not, and might not link", f.Name, name))
+				found = append(found, violation(f.Name,
+					"%s uses %s, which the baseline does not, and might not link", f.Name, name))
 			}
 		}
 	}

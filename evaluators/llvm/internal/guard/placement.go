@@ -34,7 +34,8 @@ func (b *Baseline) checkPlacement(candidate *graph) (found []Violation) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(after.References)) {
 			if isLocal(name) && after.References[name] > before.References[name] {
-				found = append(found, violation(after.Name, "%s, in section %s, gains a reference to %s", after.Name, after.Section, name))
+				found = append(found, violation(after.Name,
+					"%s, in section %s, gains a reference to %s", after.Name, after.Section, name))
 			}
 		}
 	}

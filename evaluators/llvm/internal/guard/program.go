@@ -86,7 +86,8 @@ func (p *program) reentries(object int, functions []*Function) map[string][]stri
 		}
 		return p.callees[n]
 	}
-	reentries, asked := map[string][]string{}, map[string]bool{}
+	reentries := map[string][]string{}
+	asked := map[string]bool{}
 	for _, f := range functions {
 		for _, call := range f.Calls {
 			if _, own := p.frames[node{object, call.Callee}]; own || asked[call.Callee] {

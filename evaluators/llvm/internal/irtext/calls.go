@@ -48,7 +48,7 @@ func splitResult(line string) (result, instruction string) {
 func calleeOf(call string) string {
 	for _, ref := range findRefs(call) {
 		if call[ref.start] == '@' && strings.HasPrefix(call[ref.end:], "(") {
-			return plain(call[ref.start:ref.end])
+			return symbolName(call[ref.start:ref.end])
 		}
 	}
 	if strings.Contains(call, " asm ") {

@@ -83,7 +83,8 @@ func (e *entity) endOfParameters() int {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -116,7 +117,8 @@ func (e *entity) labelOwner() string {
 // stub declares the name of e, and nothing about it.
 func (e *entity) stub() *entity {
 	words := e.qualifiers()
-	return newEntity(fmt.Sprintf("%s = external%s%s global i8\n", e.name, threadLocal.FindString(words), addressSpace.FindString(words)))
+	qualifiers := threadLocal.FindString(words) + addressSpace.FindString(words)
+	return newEntity(fmt.Sprintf("%s = external%s global i8\n", e.name, qualifiers))
 }
 
 // asImport returns e as other modules see it: a function without its body, and

@@ -93,7 +93,7 @@ func TestFunctions(t *testing.T) {
 			t.Errorf("%+v is not among %+v", want, functions)
 		}
 	}
-	if got := plain(`@"\01a\22b\\c"`); got != "\x01a\"b\\c" {
+	if got := symbolName(`@"\01a\22b\\c"`); got != "\x01a\"b\\c" {
 		t.Errorf("got %q", got)
 	}
 }

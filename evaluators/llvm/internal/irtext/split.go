@@ -5,62 +5,6 @@ import (
 	"strings"
 )
 
-// A Function is one that a module defines.
-type Function struct {
-	Name string
-	// Borrowed marks a body that is only there to be inlined: the function's
-	// code is to come from another object.
-	Borrowed bool
-	// Frozen marks a function that the source forbids to optimise.
-	Frozen bool
-	// Inlinable marks a function that keeps its meaning in any caller, and whose
-	// source does not ask for or against inlining.
-	Inlinable bool
-}
-
-// Functions lists the functions that m defines, in order.
-func (m *Module) Functions() (functions []Function) {
-	called, features := map[string]bool{}, map[string]bool{}
-	for _, e := range m.globals {
-		if e.kind != kindFunction {
-			continue
-		}
-		_, after, _ := strings.Cut(m.attributes(e), `"target-features"="`)
-		list, _, _ := strings.Cut(after, `"`)
-		features[list] = true
-		for _, s := range e.refs {
-			if name := e.at(s); name != e.name && strings.HasPrefix(e.text[s.end:], "(") {
-				called[name] = true
-			}
-		}
-	}
-	for _, e := range m.globals {
-		if e.kind != kindFunction {
-			continue
-		}
-		linkage, rest := e.linkage()
-		attributes := strings.Fields(m.attributes(e))
-		decided := slices.ContainsFunc(attributes, func(word string) bool {
-			return word == "noinline" || word == "alwaysinline" || word == "naked" || word == "strictfp" || word == "null_pointer_is_valid"
-		})
-		final := e.isLocal() || linkage == "" && strings.HasPrefix(rest, "dso_local ")
-		functions = append(functions, Function{
-			Name:      plain(e.name),
-			Borrowed:  linkage == "available_externally",
-			Frozen:    slices.Contains(attributes, "optnone"),
-			Inlinable: called[e.name] && final && !decided && len(features) == 1,
-		})
-	}
-	return functions
-}
-
-func (m *Module) attributes(function *entity) string {
-	if _, number, ok := strings.Cut(function.qualifiers(), "#"); ok && m.byName["#"+number] != nil {
-		return m.byName["#"+number].text
-	}
-	return ""
-}
-
 // Split returns a piece for each of [Module.Functions], and the rest of the
 // module. A piece is a module that defines one function, and imports all that
 // the function can see. Equal functions in equal surroundings give equal pieces,
@@ -83,7 +27,7 @@ func (m *Module) Split() (pieces []string, rest *Rest, err error) {
 	}
 	w := newWriter()
 	for _, e := range m.globals {
-		rest.note(e)
+		rest.addGlobal(e)
 		if e.kind == kindFunction {
 			pieces = append(pieces, m.piece(append([]*entity{e}, owned[e.name]...), importOf))
 			// The linkage is in the piece, which takes this line's place in a join.
@@ -99,17 +43,18 @@ func (m *Module) Split() (pieces []string, rest *Rest, err error) {
 }
 
 func (m *Module) piece(own []*entity, importOf func(*entity) *entity) string {
-	w, seen := newWriter(), map[string]bool{}
+	w := newWriter()
+	seen := map[string]bool{}
 	w.global = func(_ *Module, name string) string {
 		if !seen[name] {
 			seen[name] = true
-			w.need(m, importOf(m.byName[name]))
+			w.enqueue(m, importOf(m.byName[name]))
 		}
 		return name
 	}
 	for _, e := range own {
 		seen[e.name] = true
-		w.need(m, e)
+		w.enqueue(m, e)
 	}
 	w.keep(usedList, "appending", own)
 	// Inline assembly may use what the module's own defines.

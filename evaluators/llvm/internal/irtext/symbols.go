@@ -31,7 +31,9 @@ var sectionName = regexp.MustCompile(`(?: section |"implicit-section-name"=)"([^
 // clang itself puts the initialisers of C++ here, only to keep them together.
 const startupSection = ".text.startup"
 
-var isCompilersOwn = regexp.MustCompile(`^@"?(\.?str\b|switch\.table\.|reltable\.|__const\.|anon\.|attune\.unnamed)`).MatchString
+var isCompilersOwn = regexp.MustCompile(
+	`^@"?(\.?str\b|switch\.table\.|reltable\.|__const\.|anon\.|attune\.unnamed)`,
+).MatchString
 
 // Symbols lists them in the module's order.
 func (m *Module) Symbols() []Symbol {
@@ -48,7 +50,7 @@ func (m *Module) OwnFunction() Symbol { return m.symbol(m.ownFunction()) }
 func (m *Module) symbol(e *entity) Symbol {
 	linkage, _ := e.linkage()
 	s := Symbol{
-		Name:       plain(e.name),
+		Name:       symbolName(e.name),
 		IsFunction: e.isFunction(),
 		IsAlias:    e.kind == kindAlias,
 		Defined:    !e.isImport() && linkage != "available_externally",
@@ -76,7 +78,7 @@ func (e *entity) addresses() (names []string) {
 		isCallee := strings.HasPrefix(e.text[ref.end:], "(")
 		isLabel := strings.HasSuffix(e.text[:ref.start], "blockaddress(")
 		if name[0] == '@' && !isOwnName && !isCallee && !isLabel && !isCompilersOwn(name) {
-			names = append(names, plain(name))
+			names = append(names, symbolName(name))
 		}
 	}
 	slices.Sort(names)

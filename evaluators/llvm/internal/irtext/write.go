@@ -34,7 +34,8 @@ func (w *writer) add(m *Module, e *entity) {
 	if section == kindDeclaration {
 		section = kindFunction
 	}
-	out, written := &w.sections[section], int32(0)
+	out := &w.sections[section]
+	written := int32(0)
 	for _, s := range e.refs {
 		name := e.at(s)
 		if renamed := w.use(m, name); renamed != name {
@@ -73,8 +74,8 @@ func (w *writer) use(m *Module, name string) string {
 	return name
 }
 
-// need queues a global to be written.
-func (w *writer) need(m *Module, e *entity) { w.waiting = append(w.waiting, source{m, e}) }
+// enqueue queues a global to be written.
+func (w *writer) enqueue(m *Module, e *entity) { w.waiting = append(w.waiting, source{m, e}) }
 
 // keep writes a variable that holds the addresses of globals, so that passes
 // see them as used. Its section is one that is never emitted.

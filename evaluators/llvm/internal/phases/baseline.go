@@ -10,9 +10,9 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject"
 )
 
-// idle matches the passes of clang's pipeline that do nothing to plain C, or
+// noOpPasses matches the passes of clang's pipeline that do nothing to plain C, or
 // that only prepare for another pass within one run.
-var idle = regexp.MustCompile(`^(coro-|openmp-|annotation|memprof-|require|invalidate|recompute-|extra-)|^(` +
+var noOpPasses = regexp.MustCompile(`^(coro-|openmp-|annotation|memprof-|require|invalidate|recompute-|extra-)|^(` +
 	`always-inline|forceattrs|declare-to-assign|ee-instrument|cg-profile|transform-warning|verify|alloc-token|` +
 	`speculative-execution|inject-tli-mappings|move-auto-init|loop-distribute|loop-sink|` +
 	`called-value-propagation|alignment-from-assumptions|drop-unnecessary-assumes|constmerge)$`)
@@ -34,7 +34,8 @@ func flatten(pipeline string) (passes []string) {
 // at a level with these flags. It is not default<Oz>, which opt tunes in other ways.
 func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []string, level string) ([]string, error) {
 	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-std=") })
-	command := slices.Concat(clang, flags, []string{level, "-w", "-mllvm", "-print-pipeline-passes", "-c", "-x", "c", os.DevNull, "-o", os.DevNull})
+	printPipeline := []string{level, "-w", "-mllvm", "-print-pipeline-passes", "-c", "-x", "c", os.DevNull}
+	command := slices.Concat(clang, flags, printPipeline, []string{"-o", os.DevNull})
 	pipeline, err := cproject.Output(ctx, dir, command...)
 	if err == nil && pipeline == "" {
 		// Older clangs accept the flag and print nothing; opt's is the nearest.
@@ -46,8 +47,10 @@ func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []stri
 	var passes, bare []string
 	for _, pass := range flatten(pipeline) {
 		base, _ := splitParams(pass)
-		if phase, err := r.Phase(base); err == nil && !idle.MatchString(base) && (base != "loop-vectorize" || level != "-Oz") {
-			passes, bare = append(passes, pass), append(bare, phase.Pipeline)
+		isNoOp := noOpPasses.MatchString(base) || base == "loop-vectorize" && level == "-Oz"
+		if phase, err := r.Phase(base); err == nil && !isNoOp {
+			passes = append(passes, pass)
+			bare = append(bare, phase.Pipeline)
 		}
 	}
 
@@ -63,12 +66,14 @@ func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []stri
 	}
 	for i, pass := range passes {
 		base, params := splitParams(pass)
-		passes[i] = joinParams(base, slices.DeleteFunc(params, func(param string) bool { return slices.Contains(defaults[base], param) }))
+		isDefault := func(param string) bool { return slices.Contains(defaults[base], param) }
+		passes[i] = joinParams(base, slices.DeleteFunc(params, isDefault))
 	}
 	return passes, nil
 }
 
 // print has opt spell out a pipeline.
 func (r *Registry) print(ctx context.Context, pipeline string) (string, error) {
-	return cproject.Output(ctx, "", r.tools.Opt, "-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+pipeline, os.DevNull)
+	return cproject.Output(ctx, "", r.tools.Opt,
+		"-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+pipeline, os.DevNull)
 }

@@ -2,30 +2,6 @@ package phases
 
 import "slices"
 
-// extras are the phases beyond clang's own that shrink some C.
-//
-// A search for size is drawn to wrong code, which is often small: given
-// unify-loop-exits, which ignores switches, it "saved" 73% of a lexer. So the
-// list holds only passes that production compilers run, and plain rewrites of
-// the IR's form. It leaves out the experimental ones, such as newgvn, gvn-hoist,
-// gvn-sink, iroutliner and attributor.
-var extras = []string{
-	"argpromotion",
-	"inline -inline-threshold=20", "inline -inline-threshold=40", "inline -inline-threshold=80",
-
-	"gvn<no-pre>", "gvn<no-load-pre>", "gvn<no-pre;no-load-pre>", "gvn<split-backedge-load-pre>",
-	"sink", "mergereturn", "lower-switch", "break-crit-edges", "reg2mem", "consthoist", "callsite-splitting",
-	"nary-reassociate", "slsr", "loop-simplify", "loop-reduce", "loop-rotate",
-	"licm -disable-licm-promotion", "indvars -indvars-widen-indvars=false", "indvars -disable-lftr",
-	"jump-threading -jump-threading-threshold=0", "jump-threading -jump-threading-threshold=12",
-	"instcombine -instcombine-code-sinking=false", "slp-vectorizer -slp-threshold=-4",
-	"simplifycfg<hoist-common-insts>", "simplifycfg<sink-common-insts>", "simplifycfg<no-keep-loops>",
-	"simplifycfg<switch-to-lookup>", "simplifycfg<forward-switch-cond>", "simplifycfg<bonus-inst-threshold=4>",
-	"simplifycfg<no-speculate-blocks;no-simplify-cond-branch;bonus-inst-threshold=0>",
-	"simplifycfg<hoist-common-insts;sink-common-insts> -phi-node-folding-threshold=0 -two-entry-phi-node-folding-threshold=0",
-	"simplifycfg -phi-node-folding-threshold=8 -two-entry-phi-node-folding-threshold=16",
-}
-
 // An Option is a flag of the code generator that the search may set.
 type Option struct {
 	Flag string
@@ -33,22 +9,9 @@ type Option struct {
 	Values []string
 }
 
-var sizeOptions = []Option{
-	{"disable-machine-licm", []string{"true"}},
-	{"disable-block-placement", []string{"true"}},
-	{"enable-ext-tsp-block-placement", []string{"true"}},
-	{"disable-lsr", []string{"true"}},
-	{"disable-machine-sink", []string{"true"}},
-	{"disable-machine-cse", []string{"true"}},
-	{"enable-shrink-wrap", []string{"false"}},
-	{"min-jump-table-entries", []string{"8", "16", "1000"}},
-	{"greedy-reverse-local-assignment", []string{"true"}},
-	{"sink-insts-to-avoid-spills", []string{"true"}},
-}
-
-// A Menu is what a search may use beside the baseline's phases. Some of it may be
+// Extras are what a search may use beside the baseline's phases. Some may be
 // unknown to one LLVM.
-type Menu struct {
+type Extras struct {
 	Phases  []string
 	Options []Option
 	// Starts are sequences to try first.
@@ -61,18 +24,18 @@ type Start struct {
 	Options  map[string]string
 }
 
-// Menu returns the menu for speed or for size, with the options that this LLVM has.
-func (r *Registry) Menu(speed, arm bool) Menu {
-	menu := Menu{slices.Clone(extras), sizeOptions, general}
+// Extras returns those for speed or for size, with the options that this LLVM has.
+func (r *Registry) Extras(speed, arm bool) Extras {
+	extras := Extras{slices.Clone(sizeExtras), sizeOptions, sizeStarts}
 	if speed {
-		menu = Menu{slices.Clone(speedExtras), speedOptions, speedStarts()}
+		extras = Extras{slices.Clone(speedExtras), speedOptions, speedStarts()}
 	}
 	if speed && arm {
-		menu.Options = slices.Concat(menu.Options, armOptions)
+		extras.Options = slices.Concat(extras.Options, armOptions)
 	}
-	for _, start := range menu.Starts {
-		menu.Phases = append(menu.Phases, start.Sequence...)
+	for _, start := range extras.Starts {
+		extras.Phases = append(extras.Phases, start.Sequence...)
 	}
-	menu.Options = slices.DeleteFunc(slices.Clone(menu.Options), func(o Option) bool { return !r.flags[o.Flag] })
-	return menu
+	extras.Options = slices.DeleteFunc(slices.Clone(extras.Options), func(o Option) bool { return !r.flags[o.Flag] })
+	return extras
 }

@@ -9,7 +9,8 @@ var speedExtras = []string{
 	"loop-unroll<O3> -unroll-threshold=1500", "loop-unroll<O3;partial;runtime> -unroll-partial-threshold=150",
 	"loop-unroll<O3;partial;runtime> -unroll-count=2", "loop-unroll<O3;partial;runtime> -unroll-count=4",
 	"loop-unroll-and-jam -allow-unroll-and-jam -unroll-runtime",
-	"loop-vectorize -force-vector-interleave=1", "loop-vectorize -force-vector-interleave=4", "loop-vectorize -force-vector-width=4",
+	"loop-vectorize -force-vector-interleave=1", "loop-vectorize -force-vector-interleave=4",
+	"loop-vectorize -force-vector-width=4",
 	"loop-vectorize -vectorizer-maximize-bandwidth", "slp-vectorizer -slp-threshold=-4",
 	"loop-data-prefetch -prefetch-distance=300 -cache-line-size=64 -min-prefetch-stride=256",
 	"jump-threading -jump-threading-threshold=24", "dfa-jump-threading",
@@ -55,5 +56,10 @@ func speedStarts() (starts []Start) {
 	} {
 		starts = append(starts, Start{sequence, aligned})
 	}
-	return append([]Start{{Sequence: []string{o3}}, {Sequence: []string{"default<Os>"}}, {Sequence: []string{"default<Oz>"}}}, starts...)
+	levels := []Start{
+		{Sequence: []string{o3}},
+		{Sequence: []string{"default<Os>"}},
+		{Sequence: []string{"default<Oz>"}},
+	}
+	return append(levels, starts...)
 }

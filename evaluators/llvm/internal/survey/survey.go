@@ -1,5 +1,5 @@
 // Package survey compiles a source with stock tools, and reads what the guards need from the
-// results. The evaluator and attune cc both use it, so that they judge a winner alike.
+// results. The evaluator and attune cc both use it, so that they check a winner alike.
 package survey
 
 import (

@@ -39,7 +39,8 @@ type Toolchain struct {
 // Find returns the LLVM that want names: a major version, or a clang. With
 // none, it takes clang from the PATH, then the preferred version, then the newest.
 func Find(ctx context.Context, want string) (*Toolchain, error) {
-	names, advised := []string{want}, preferred
+	names := []string{want}
+	advised := preferred
 	if major, err := strconv.Atoi(want); err == nil {
 		if major < oldest || major > newest {
 			return nil, fmt.Errorf("LLVM %d is not one of the versions that attune works with, %d to %d", major, oldest, newest)

@@ -1,0 +1,45 @@
+package guard
+
+// checkRecursion lets no cycle of calls take more stack for each turn, and no new one arise.
+func (b *Baseline) checkRecursion(candidate *graph) (found []Violation) {
+	for _, f := range candidate.functions {
+		if candidate.cycles[f.Name] == 0 {
+			continue
+		}
+		before := b.graph.byName[f.Name]
+		if before == nil || b.graph.cycles[f.Name] == 0 {
+			found = append(found, violation(f.Name, "%s is part of a recursion, which it is not in the baseline", f.Name))
+			continue
+		}
+		if f.Frame > before.Frame {
+			found = append(found, violation(f.Name,
+				"the frame of %s, which is recursive, grows from %d to %d bytes", f.Name, before.Frame, f.Frame))
+		}
+		for _, call := range candidate.calls[f.Name] {
+			if !candidate.cycles.include(f.Name, call.Callee) {
+				continue
+			}
+			callsBefore, jumpsBefore := b.sitesOf(before, call.Callee)
+			callsAfter, _ := b.sitesOf(f, call.Callee)
+			if callsBefore+jumpsBefore == 0 || callsAfter > callsBefore {
+				found = append(found, violation(f.Name,
+					"%s recurses through a call of %s that the baseline does not make", f.Name, call.Callee))
+			}
+		}
+	}
+	return found
+}
+
+// sitesOf counts a function's plain calls of another, and its tail calls.
+func (b *Baseline) sitesOf(f *Function, callee string) (calls, jumps int) {
+	for _, call := range f.Calls {
+		switch {
+		case b.resolve(call.Callee) != callee:
+		case call.Tail:
+			jumps++
+		default:
+			calls++
+		}
+	}
+	return calls, jumps
+}

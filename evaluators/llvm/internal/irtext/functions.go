@@ -1,0 +1,70 @@
+package irtext
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Function is one that a module defines.
+type Function struct {
+	Name string
+	// Borrowed marks a body that is only there to be inlined: the function's
+	// code is to come from another object.
+	Borrowed bool
+	// Frozen marks a function that the source forbids to optimise.
+	Frozen bool
+	// Inlinable marks a function that keeps its meaning in any caller, and whose
+	// source does not ask for or against inlining.
+	Inlinable bool
+}
+
+// Functions lists the functions that m defines, in order.
+func (m *Module) Functions() (functions []Function) {
+	called := map[string]bool{}
+	features := map[string]bool{}
+	for _, e := range m.globals {
+		if e.kind != kindFunction {
+			continue
+		}
+		_, after, _ := strings.Cut(m.attributes(e), `"target-features"="`)
+		list, _, _ := strings.Cut(after, `"`)
+		features[list] = true
+		for _, s := range e.refs {
+			if name := e.at(s); name != e.name && strings.HasPrefix(e.text[s.end:], "(") {
+				called[name] = true
+			}
+		}
+	}
+	for _, e := range m.globals {
+		if e.kind != kindFunction {
+			continue
+		}
+		linkage, rest := e.linkage()
+		attributes := strings.Fields(m.attributes(e))
+		decided := slices.ContainsFunc(attributes, decidesInlining)
+		final := e.isLocal() || linkage == "" && strings.HasPrefix(rest, "dso_local ")
+		functions = append(functions, Function{
+			Name:      symbolName(e.name),
+			Borrowed:  linkage == "available_externally",
+			Frozen:    slices.Contains(attributes, "optnone"),
+			Inlinable: called[e.name] && final && !decided && len(features) == 1,
+		})
+	}
+	return functions
+}
+
+// decidesInlining reports whether an attribute asks for inlining, or rules it out.
+func decidesInlining(attribute string) bool {
+	switch attribute {
+	case "noinline", "alwaysinline", "naked", "strictfp", "null_pointer_is_valid":
+		return true
+	}
+	return false
+}
+
+func (m *Module) attributes(function *entity) string {
+	if _, number, ok := strings.Cut(function.qualifiers(), "#"); ok && m.byName["#"+number] != nil {
+		return m.byName["#"+number].text
+	}
+	return ""
+}
