@@ -10,8 +10,10 @@ import (
 // solve returns the text of a loop's first counter at which a is not negative or,
 // if a falls as the counter grows, of the first at which it is negative again.
 func solve(a nest.Affine, loop int, at []string) string {
-	c, rest := a.Coefficients[loop], nest.Affine{Coefficients: slices.Clone(a.Coefficients), Constant: a.Constant}
-	if rest.Coefficients[loop] = 0; c > 0 {
+	c := a.Coefficients[loop]
+	rest := nest.Affine{Coefficients: slices.Clone(a.Coefficients), Constant: a.Constant}
+	rest.Coefficients[loop] = 0
+	if c > 0 {
 		for i := range rest.Coefficients {
 			rest.Coefficients[i] *= -1
 		}
@@ -20,10 +22,10 @@ func solve(a nest.Affine, loop int, at []string) string {
 		rest.Constant -= c
 	}
 	if c == 1 || c == -1 {
-		return place(rest, at).String()
+		return affineText(rest, at).String()
 	}
 	// C rounds a negative quotient the wrong way, but never to above 0.
-	return fmt.Sprintf("(%s) / %d", place(rest, at), max(c, -c))
+	return fmt.Sprintf("(%s) / %d", affineText(rest, at), max(c, -c))
 }
 
 // guarded writes a register tile that a guard may cut. Its kernel gets the run of
@@ -53,7 +55,7 @@ func (p *program) narrow(sizes []int, from, to string, corner func(reach int) in
 		case c < 0:
 			p.body.line("if (%s > %s) %[1]s = %[2]s;", to, solve(g.Affine, p.Inner(), counters(p.Nest)))
 		default:
-			p.body.line("if (%s < 0) %s = 0;", place(g.Affine, counters(p.Nest)), to)
+			p.body.line("if (%s < 0) %s = 0;", affineText(g.Affine, counters(p.Nest)), to)
 		}
 	}
 }

@@ -34,7 +34,8 @@ type element struct {
 
 // kernel writes the function for a register tile once, and returns its name.
 func (p *program) kernel(sizes []int) string {
-	shape, params := []string{}, []string{"long n_"}
+	shape := []string{}
+	params := []string{"long n_"}
 	for _, loop := range slices.Sorted(slices.Values(p.Outer())) {
 		shape = append(shape, fmt.Sprint(sizes[loop]))
 	}
@@ -86,9 +87,9 @@ func (k *kernel) instances(inner []model.Span) []instance {
 			spans = model.Spans(k.sizes[loop], k.Lanes())
 		}
 		var grown []instance
-		for _, one := range all {
+		for _, inst := range all {
 			for _, span := range spans {
-				grown = append(grown, instance{slices.Clone(one.at), max(one.lanes, span.Width)})
+				grown = append(grown, instance{slices.Clone(inst.at), max(inst.lanes, span.Width)})
 				grown[len(grown)-1].at[loop] = span.At
 			}
 		}
@@ -97,12 +98,13 @@ func (k *kernel) instances(inner []model.Span) []instance {
 	return all
 }
 
-func (k *kernel) element(r *nest.Ref, one instance) element {
+func (k *kernel) element(r *nest.Ref, inst instance) element {
 	s := k.streamOf(r)
 	e := element{s, r.Constant - s.Constant, 1}
 	for loop, stride := range s.strides {
-		if e.offset += stride * one.at[loop]; loop == k.Vector && stride != 0 {
-			e.lanes = one.lanes
+		e.offset += stride * inst.at[loop]
+		if loop == k.Vector && stride != 0 {
+			e.lanes = inst.lanes
 		}
 	}
 	return e
@@ -137,17 +139,18 @@ func (k *kernel) hold(e element) string {
 }
 
 // value loads each element once in a block, unless the nest writes its array.
-func (k *kernel) value(one instance) string {
-	vector := one.lanes == 1
+func (k *kernel) value(inst instance) string {
+	vector := inst.lanes == 1
 	text := expression(k.Value, func(r *nest.Ref) string {
-		e := k.element(r, one)
-		if vector = vector || e.lanes > 1; r.Array == k.Write.Array {
+		e := k.element(r, inst)
+		vector = vector || e.lanes > 1
+		if r.Array == k.Write.Array {
 			return "(" + k.memory(e) + ")"
 		}
 		return k.hold(e)
 	})
 	if !vector {
-		return fmt.Sprintf("(%s) - (%s){0}", text, k.typeOf(one.lanes))
+		return fmt.Sprintf("(%s) - (%s){0}", text, k.typeOf(inst.lanes))
 	}
 	return text
 }
@@ -157,12 +160,13 @@ func (k *kernel) prefetch(instances []instance, step int) {
 	const lineSize = 64
 	done := map[element]bool{}
 	for _, r := range k.Refs() {
-		for _, one := range instances {
-			e := k.element(r, one)
+		for _, inst := range instances {
+			e := k.element(r, inst)
 			line := element{stream: e.stream, offset: e.offset * k.ElementSize() / lineSize}
 			if ahead := k.Prefetch[r.Array] * step * e.strides[k.Inner()]; ahead != 0 && !done[line] {
 				// Only the address is made, so it may lie past the array.
-				k.line("__builtin_prefetch((const void *)((unsigned long)&%s[%s] + %d));", e.name, k.index(e), ahead*k.ElementSize())
+				k.line("__builtin_prefetch((const void *)((unsigned long)&%s[%s] + %d));",
+					e.name, k.index(e), ahead*k.ElementSize())
 				done[line] = true
 			}
 		}
@@ -172,13 +176,16 @@ func (k *kernel) prefetch(instances []instance, step int) {
 // loops writes the inner loop by whole steps, then by single vectors, then by
 // elements. Where a fixed count allows no rest, it leaves those out.
 func (k *kernel) loops(block func([]instance)) {
-	name, count, lanes := k.Loops[k.Inner()].Name, k.Loops[k.Inner()].Count, k.Step[k.Inner()]/k.Unroll[k.Inner()]
+	name := k.Loops[k.Inner()].Name
+	count := k.Loops[k.Inner()].Count
+	lanes := k.Step[k.Inner()] / k.Unroll[k.Inner()]
 	k.line("long %s = 0;", name)
 	for i, step := range slices.Compact([]int{k.Step[k.Inner()], lanes, 1}) {
 		if count >= step {
 			k.line("for (; %s + %d <= n_; %[1]s += %[2]d) {", name, step)
 			instances := k.instances(model.Spans(step, lanes))
-			if k.held = map[element]string{}; i == 0 {
+			k.held = map[element]string{}
+			if i == 0 {
 				k.prefetch(instances, step)
 			}
 			block(instances)
@@ -193,8 +200,9 @@ func (k *kernel) loops(block func([]instance)) {
 // assign keeps a sum's elements in registers across the jammed copies.
 func (k *kernel) assign(instances []instance) {
 	var sums []element
-	for i, one := range instances {
-		e, value := k.element(k.Write, one), k.value(one)
+	for i, inst := range instances {
+		e := k.element(k.Write, inst)
+		value := k.value(inst)
 		if !k.Reorders() {
 			k.line("%s %s %s;", k.memory(e), k.Operator, value)
 			continue
@@ -215,27 +223,27 @@ func (k *kernel) dotProducts() {
 		element
 		at, lanes int
 	}
-	slotOf := func(one instance) slot { return slot{k.element(k.Write, one), one.at[k.Vector], one.lanes} }
+	slotOf := func(inst instance) slot { return slot{k.element(k.Write, inst), inst.at[k.Vector], inst.lanes} }
 	sums := map[slot]string{}
-	for _, one := range k.instances(append(model.Spans(k.Step[k.Vector], k.Lanes()), model.Span{Width: 1})) {
-		if sums[slotOf(one)] == "" {
-			sums[slotOf(one)] = k.declare("sum", one.lanes, "{0}")
+	for _, inst := range k.instances(append(model.Spans(k.Step[k.Vector], k.Lanes()), model.Span{Width: 1})) {
+		if sums[slotOf(inst)] == "" {
+			sums[slotOf(inst)] = k.declare("sum", inst.lanes, "{0}")
 		}
 	}
 	k.loops(func(instances []instance) {
-		for _, one := range instances {
-			k.line("%s %s %s;", sums[slotOf(one)], k.Operator, k.value(one))
+		for _, inst := range instances {
+			k.line("%s %s %s;", sums[slotOf(inst)], k.Operator, k.value(inst))
 		}
 	})
-	for _, one := range k.instances([]model.Span{{Width: 1}}) {
-		e := k.element(k.Write, one)
+	for _, inst := range k.instances([]model.Span{{Width: 1}}) {
+		e := k.element(k.Write, inst)
 		var vectors []string
 		for _, span := range model.Spans(k.Step[k.Vector], k.Lanes()) {
 			vectors = append(vectors, sums[slot{e, span.At, span.Width}])
 		}
 		terms := []string{k.declare("total", k.Lanes(), strings.Join(vectors, " + "))}
 		if total := terms[0]; k.Lanes() > 1 {
-			terms = []string{sums[slotOf(one)]}
+			terms = []string{sums[slotOf(inst)]}
 			for lane := range k.Lanes() {
 				terms = append(terms, fmt.Sprintf("%s[%d]", total, lane))
 			}
@@ -247,11 +255,12 @@ func (k *kernel) dotProducts() {
 // outerProducts keeps a tile of sums in registers. Vectors may overlap at an edge,
 // so all are read before any is written.
 func (k *kernel) outerProducts() {
-	instances, late := k.instances([]model.Span{{Width: 1}}), k.Prefetch[k.Write.Array] > 0
+	instances := k.instances([]model.Span{{Width: 1}})
+	loadLate := k.Prefetch[k.Write.Array] > 0
 	var sums []string
-	for _, one := range instances {
-		e := k.element(k.Write, one)
-		if !late {
+	for _, inst := range instances {
+		e := k.element(k.Write, inst)
+		if !loadLate {
 			sums = append(sums, k.declare("sum", e.lanes, k.memory(e)))
 			continue
 		}
@@ -262,16 +271,16 @@ func (k *kernel) outerProducts() {
 	k.line("for (long %s = 0; %[1]s < n_; %[1]s++) {", k.Loops[k.Inner()].Name)
 	k.held = map[element]string{}
 	k.prefetch(instances, 1)
-	for i, one := range instances {
-		k.line("%s %s %s;", sums[i], k.Operator, k.value(one))
+	for i, inst := range instances {
+		k.line("%s %s %s;", sums[i], k.Operator, k.value(inst))
 	}
 	k.line("}")
-	for i, one := range instances {
-		if late {
-			k.line("%s += %s;", sums[i], k.memory(k.element(k.Write, one)))
+	for i, inst := range instances {
+		if loadLate {
+			k.line("%s += %s;", sums[i], k.memory(k.element(k.Write, inst)))
 		}
 	}
-	for i, one := range instances {
-		k.line("%s = %s;", k.memory(k.element(k.Write, one)), sums[i])
+	for i, inst := range instances {
+		k.line("%s = %s;", k.memory(k.element(k.Write, inst)), sums[i])
 	}
 }

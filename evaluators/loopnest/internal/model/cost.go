@@ -15,7 +15,7 @@ type unrolling struct {
 	arithmetic, expected float64
 }
 
-func (m *Model) weigh(space *core.Space) (all []unrolling) {
+func (m *Model) listUnrollings(space *core.Space) (all []unrolling) {
 	inside := m.Iterations()
 	for _, l := range m.Loops {
 		inside /= float64(l.Count)
@@ -24,7 +24,12 @@ func (m *Model) weigh(space *core.Space) (all []unrolling) {
 		for node := range space.Children(variant) {
 			plan := m.Plan(node)
 			arithmetic := m.cycles(plan, func(_ *Variant, sizes []float64) float64 { return m.work(sizes) / ports })
-			all = append(all, unrolling{plan.Variant, node, inside * arithmetic, m.withMemory(plan.Variant, inside*m.cycles(plan, m.tileCycles))})
+			all = append(all, unrolling{
+				Variant:    plan.Variant,
+				node:       node,
+				arithmetic: inside * arithmetic,
+				expected:   m.withMemory(plan.Variant, inside*m.cycles(plan, m.tileCycles)),
+			})
 		}
 	}
 	return all
@@ -46,13 +51,16 @@ func (m *Model) Bound() float64 {
 // root has the bound: the model knows which of two is faster better than it knows
 // how much both are slowed.
 func (m *Model) Estimate(node core.Point) float64 {
-	least, leastOfAll, names := math.Inf(1), math.Inf(1), m.TileParams()
+	least := math.Inf(1)
+	leastOfAll := math.Inf(1)
+	names := m.TileParams()
 	for _, u := range m.unrollings {
 		differs := func(name string) bool {
 			value, decided := node.Params[name]
 			return decided && value != u.node.Params[name]
 		}
-		if leastOfAll = min(leastOfAll, u.expected); u.expected < least && !slices.ContainsFunc(names, differs) {
+		leastOfAll = min(leastOfAll, u.expected)
+		if u.expected < least && !slices.ContainsFunc(names, differs) {
 			least = u.expected
 		}
 	}
@@ -61,14 +69,16 @@ func (m *Model) Estimate(node core.Point) float64 {
 
 // cycles sums a cost over the register tiles of a plan, edges included.
 func (m *Model) cycles(plan Plan, cost func(v *Variant, sizes []float64) float64) float64 {
-	v, unroll := plan.Variant, plan.Unroll
+	v := plan.Variant
+	unroll := plan.Unroll
 	var sum func(loop int, sizes []float64) float64
 	sum = func(loop int, sizes []float64) float64 {
 		if loop == len(m.Loops) {
 			return cost(v, sizes)
 		}
 		lanes := m.lanes(v, loop)
-		step, count := unroll[loop]*lanes, m.Loops[loop].Count
+		step := unroll[loop] * lanes
+		count := m.Loops[loop].Count
 		total := float64(count/step) * sum(loop+1, append(sizes, float64(unroll[loop])))
 		if rest := count % step; rest > 0 {
 			total += sum(loop+1, append(sizes, float64(len(Spans(rest, lanes)))))
@@ -100,7 +110,9 @@ func (m *Model) tileCycles(v *Variant, sizes []float64) float64 {
 		}
 		return product
 	}
-	work, loads, wait := m.work(sizes), 1.0, 1.0
+	work := m.work(sizes)
+	loads := 1.0
+	wait := 1.0
 	for _, r := range m.Refs() {
 		if r.Has(v.Inner()) {
 			loads += copies(r.Has)

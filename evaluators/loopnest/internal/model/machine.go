@@ -26,7 +26,13 @@ const (
 
 // Detect asks the processor, except for the size of its TLB, which is a guess.
 func Detect() Machine {
-	m := Machine{VectorBytes: 16, Registers: 16, L1: cmp.Or(max(0, cpuid.CPU.Cache.L1D), 32<<10), L2: cmp.Or(max(0, cpuid.CPU.Cache.L2), 512<<10), TLB: 1536}
+	m := Machine{
+		VectorBytes: 16,
+		Registers:   16,
+		L1:          cmp.Or(max(0, cpuid.CPU.Cache.L1D), 32<<10),
+		L2:          cmp.Or(max(0, cpuid.CPU.Cache.L2), 512<<10),
+		TLB:         1536,
+	}
 	switch {
 	case runtime.GOARCH == "arm64":
 		m.Registers = 32

@@ -45,14 +45,18 @@ func (m *Model) TileParams() []string {
 // Plan reads a point of the model's space.
 func (m *Model) Plan(p core.Point) Plan {
 	plan := Plan{Prefetch: map[*nest.Array]int{}}
-	plan.Variant = m.Variants[slices.IndexFunc(m.Variants, func(v *Variant) bool { return v.Name == p.Params["variant"].Name })]
+	name := p.Params["variant"].Name
+	plan.Variant = m.Variants[slices.IndexFunc(m.Variants, func(v *Variant) bool { return v.Name == name })]
 	for loop, l := range m.Loops {
-		unroll, tile := int(p.Params[m.unrollName(loop)].Int), int(p.Params[m.tileName(loop)].Int)
+		unroll := int(p.Params[m.unrollName(loop)].Int)
+		tile := int(p.Params[m.tileName(loop)].Int)
 		step := unroll * m.lanes(plan.Variant, loop)
 		if tile < l.Count {
 			tile = min(l.Count, max(step, tile/step*step))
 		}
-		plan.Unroll, plan.Step, plan.Tile = append(plan.Unroll, unroll), append(plan.Step, step), append(plan.Tile, tile)
+		plan.Unroll = append(plan.Unroll, unroll)
+		plan.Step = append(plan.Step, step)
+		plan.Tile = append(plan.Tile, tile)
 	}
 	for _, a := range m.Params {
 		plan.Prefetch[a] = int(p.Params[prefetchName(a)].Int)

@@ -42,7 +42,9 @@ func (n *Nest) mayMeet(first, second *Ref, d string) bool {
 		b := second.Subscripts[dim]
 		low, high, divisor := 0, 0, 0
 		for loop, direction := range d {
-			x, y, last := a.Coefficients[loop], b.Coefficients[loop], n.Loops[loop].Count-1
+			x := a.Coefficients[loop]
+			y := b.Coefficients[loop]
+			last := n.Loops[loop].Count - 1
 			// x·i − y·j is linear, so its extremes are at the corners of the pairs i, j.
 			corners := []int{0, (x - y) * last}
 			switch {
@@ -55,7 +57,9 @@ func (n *Nest) mayMeet(first, second *Ref, d string) bool {
 			default:
 				corners = []int{x, x * last, x*last - y*(last-1)}
 			}
-			low, high, divisor = low+slices.Min(corners), high+slices.Max(corners), gcd(divisor, gcd(x, y))
+			low += slices.Min(corners)
+			high += slices.Max(corners)
+			divisor = gcd(divisor, gcd(x, y))
 		}
 		if gap := b.Constant - a.Constant; gap < low || gap > high || divisor != 0 && gap%divisor != 0 {
 			return false

@@ -14,7 +14,8 @@ func (n *Nest) Span(a Affine) (low, high int) {
 	low, high = a.Constant, a.Constant
 	for loop, c := range a.Coefficients {
 		reach := c * (n.Loops[loop].Count - 1)
-		low, high = low+min(0, reach), high+max(0, reach)
+		low += min(0, reach)
+		high += max(0, reach)
 	}
 	return low, high
 }
@@ -51,7 +52,8 @@ func (n *Nest) IterationsOf(first int) float64 {
 	samples := []int{1, 1, 1e6, 1e3, 1e2}[len(n.Loops)]
 	var count func(loop, last int) float64
 	count = func(loop, last int) (sum float64) {
-		from, matters := 0, false
+		from := 0
+		matters := false
 		for _, g := range n.Guards {
 			matters = matters || g.Loop > loop && g.Has(loop)
 			if g.Loop != loop {
@@ -72,8 +74,10 @@ func (n *Nest) IterationsOf(first int) float64 {
 			stride = (stride + samples - 1) / samples
 		}
 		for ; from <= last; from += stride {
-			width, within := min(stride, last+1-from), 1.0
-			if at[loop] = from + width/2; loop+1 < len(n.Loops) {
+			width := min(stride, last+1-from)
+			within := 1.0
+			at[loop] = from + width/2
+			if loop+1 < len(n.Loops) {
 				within = count(loop+1, n.Loops[loop+1].Count-1)
 			}
 			sum += float64(width) * within

@@ -10,23 +10,23 @@ import (
 	"modernc.org/cc/v4"
 )
 
-// bare returns an expression without its parentheses.
-func bare(node cc.ExpressionNode) cc.ExpressionNode {
+// unparen returns an expression without its parentheses.
+func unparen(node cc.ExpressionNode) cc.ExpressionNode {
 	switch n := node.(type) {
 	case *cc.ExpressionList:
 		if n.ExpressionList == nil {
-			return bare(n.AssignmentExpression)
+			return unparen(n.AssignmentExpression)
 		}
 	case *cc.PrimaryExpression:
 		if n.Case == cc.PrimaryExpressionExpr {
-			return bare(n.ExpressionList)
+			return unparen(n.ExpressionList)
 		}
 	}
 	return node
 }
 
 func identifier(node cc.ExpressionNode) string {
-	if n, ok := bare(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
+	if n, ok := unparen(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
 		return n.Token.SrcStr()
 	}
 	return ""
@@ -34,7 +34,7 @@ func identifier(node cc.ExpressionNode) string {
 
 // split takes arithmetic apart. A sign has no left side.
 func split(node cc.ExpressionNode) (operator string, left, right cc.ExpressionNode) {
-	switch n := bare(node).(type) {
+	switch n := unparen(node).(type) {
 	case *cc.AdditiveExpression:
 		return n.Token.SrcStr(), n.AdditiveExpression, n.MultiplicativeExpression
 	case *cc.MultiplicativeExpression:
@@ -70,43 +70,59 @@ func (p *parser) affine(node cc.ExpressionNode) (a Affine) {
 	if value, whole, _ := constant(node); whole {
 		a.Constant = int(max(-2*maxNumber, min(value, 2*maxNumber)))
 	} else if loop := p.counter(identifier(node)); loop >= 0 {
-		a.Coefficients[loop], a.Constant = 1, p.starts[loop]
+		a.Coefficients[loop] = 1
+		a.Constant = p.starts[loop]
 	} else if operator == "+" || operator == "-" {
 		if left != nil {
 			a = p.affine(left)
 		}
-		a = a.plus(map[string]int{"+": 1, "-": -1}[operator], p.affine(right))
-	} else if x, y := zero, zero; operator == "*" {
-		if x, y = p.affine(left), p.affine(right); y.isConstant() {
+		sign := 1
+		if operator == "-" {
+			sign = -1
+		}
+		a = a.plus(sign, p.affine(right))
+	} else if operator == "*" {
+		x := p.affine(left)
+		y := p.affine(right)
+		if y.isConstant() {
 			x, y = y, x
 		}
-		if a = zero.plus(x.Constant, y); !x.isConstant() {
-			p.refuse("%s is not affine: it multiplies two counters", source(node))
+		a = zero.plus(x.Constant, y)
+		if !x.isConstant() {
+			p.errorf("%s is not affine: it multiplies two counters", source(node))
 		}
 	} else {
-		p.refuse("%s is not affine: bounds and subscripts may only add counters and constants, and multiply them by constants", source(node))
+		p.errorf("%s is not affine: bounds and subscripts may only add counters and constants, "+
+			"and multiply them by constants", source(node))
 	}
-	if slices.ContainsFunc(append(a.Coefficients, a.Constant), func(x int) bool { return x > maxNumber || x < -maxNumber }) {
-		p.refuse("%s is past the limit of 2^30", source(node))
+	tooLarge := func(x int) bool { return x > maxNumber || x < -maxNumber }
+	if slices.ContainsFunc(append(a.Coefficients, a.Constant), tooLarge) {
+		p.errorf("%s is past the limit of 2^30", source(node))
 		return zero
 	}
 	return a
 }
 
 func (p *parser) assignment(node cc.ExpressionNode) {
-	set, ok := bare(node).(*cc.AssignmentExpression)
+	set, ok := unparen(node).(*cc.AssignmentExpression)
 	if !ok || !slices.Contains([]string{"=", "+=", "-="}, set.Token.SrcStr()) {
-		p.refuse("%s is no assignment by =, += or -=", source(node))
+		p.errorf("%s is no assignment by =, += or -=", source(node))
 		return
 	}
-	p.Write, p.Operator, p.Value = p.ref(set.UnaryExpression), set.Token.SrcStr(), p.value(set.AssignmentExpression)
+	p.Write = p.ref(set.UnaryExpression)
+	p.Operator = set.Token.SrcStr()
+	p.Value = p.value(set.AssignmentExpression)
 	// x = x + y and x = y + x are sums too.
 	switch v := p.Value; {
 	case p.err != nil || p.Operator != "=" || v.Left == nil:
 	case (v.Operator == "+" || v.Operator == "-") && reflect.DeepEqual(v.Left.Ref, p.Write):
-		p.Operator, p.Value, p.Reads = v.Operator+"=", v.Right, p.Reads[1:]
+		p.Operator = v.Operator + "="
+		p.Value = v.Right
+		p.Reads = p.Reads[1:]
 	case v.Operator == "+" && reflect.DeepEqual(v.Right.Ref, p.Write):
-		p.Operator, p.Value, p.Reads = "+=", v.Left, p.Reads[:len(p.Reads)-1]
+		p.Operator = "+="
+		p.Value = v.Left
+		p.Reads = p.Reads[:len(p.Reads)-1]
 	}
 }
 
@@ -122,8 +138,9 @@ func (p *parser) value(node cc.ExpressionNode) *Expr {
 			text += ".0"
 		}
 		if p.Real == "float" {
-			if text += "f"; value != 0 && (math.Abs(value) > math.MaxFloat32 || math.Abs(value) < 0x1p-126) {
-				p.refuse("%s is outside the range of float, in which this nest computes", source(node))
+			text += "f"
+			if value != 0 && (math.Abs(value) > math.MaxFloat32 || math.Abs(value) < 0x1p-126) {
+				p.errorf("%s is outside the range of float, in which this nest computes", source(node))
 			}
 		}
 		return &Expr{Text: text}
@@ -136,7 +153,8 @@ func (p *parser) value(node cc.ExpressionNode) *Expr {
 		e.Right = p.value(right)
 		return e
 	}
-	if name := identifier(node); slices.ContainsFunc(p.Params, func(a *Array) bool { return a.Name == name && a.Dims == nil }) {
+	name := identifier(node)
+	if slices.ContainsFunc(p.Params, func(a *Array) bool { return a.Name == name && a.Dims == nil }) {
 		return &Expr{Text: name}
 	}
 	p.Reads = append(p.Reads, p.ref(node))
@@ -144,19 +162,27 @@ func (p *parser) value(node cc.ExpressionNode) *Expr {
 }
 
 func (p *parser) ref(node cc.ExpressionNode) *Ref {
-	r, base := &Ref{Affine: Affine{Coefficients: make([]int, len(p.Loops))}}, bare(node)
-	for n, ok := base.(*cc.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex; n, ok = base.(*cc.PostfixExpression) {
-		r.Subscripts, base = slices.Insert(r.Subscripts, 0, p.affine(n.ExpressionList)), bare(n.PostfixExpression)
+	r := &Ref{Affine: Affine{Coefficients: make([]int, len(p.Loops))}}
+	base := unparen(node)
+	for {
+		n, ok := base.(*cc.PostfixExpression)
+		if !ok || n.Case != cc.PostfixExpressionIndex {
+			break
+		}
+		r.Subscripts = slices.Insert(r.Subscripts, 0, p.affine(n.ExpressionList))
+		base = unparen(n.PostfixExpression)
 	}
 	i := slices.IndexFunc(p.Params, func(a *Array) bool { return a.Name == identifier(base) })
 	if i < 0 || len(r.Subscripts) == 0 || len(r.Subscripts) != len(p.Params[i].Dims) {
-		p.refuse("%s is no element of an array that is a parameter; the assignment may hold those, scalar parameters, numbers up to double and + - * /", source(node))
+		p.errorf("%s is no element of an array that is a parameter; "+
+			"the assignment may hold those, scalar parameters, numbers up to double and + - * /", source(node))
 		return r
 	}
 	r.Array = p.Params[i]
 	for dim, subscript := range r.Subscripts {
 		if low, high := p.reach(subscript); low < 0 || high >= r.Array.Dims[dim] {
-			p.refuse("%s leaves its array: a subscript runs from %d to %d, where the size is %d", source(node), low, high, r.Array.Dims[dim])
+			p.errorf("%s leaves its array: a subscript runs from %d to %d, where the size is %d",
+				source(node), low, high, r.Array.Dims[dim])
 		}
 		r.Affine = subscript.plus(r.Array.Dims[dim], r.Affine)
 	}

@@ -104,7 +104,8 @@ func (n *Nest) OwnOperations() int {
 				set |= 1 << loop
 			}
 		}
-		if set |= loopsOf(e.Left) | loopsOf(e.Right); e.Left != nil && set == 1<<len(n.Loops)-1 {
+		set |= loopsOf(e.Left) | loopsOf(e.Right)
+		if e.Left != nil && set == 1<<len(n.Loops)-1 {
 			own++
 		}
 		return set
