@@ -8,13 +8,13 @@ import (
 
 // A Checker compares records with the files. It reads each file once, however many records have it.
 type Checker struct {
-	place
+	runPaths
 	states map[string]string
 }
 
 // NewChecker takes the problem's folder, and the path of the store.
 func NewChecker(dir, store string) *Checker {
-	return &Checker{place{dir: realPath(dir), store: realPath(store)}, map[string]string{}}
+	return &Checker{runPaths{dir: realPath(dir), store: realPath(store)}, map[string]string{}}
 }
 
 // Changed returns a path that is not as the record has it, or "" if there is none.

@@ -34,15 +34,15 @@ const (
 // A Log gathers the accesses of one run. It is safe for concurrent use.
 type Log struct {
 	mu sync.Mutex
-	place
+	runPaths
 	entries map[string]*entry
 	// read counts the entries that began with a look, and edited has those of that role.
 	read   int
 	edited map[string]*entry
 	// found has the paths within the folder, as they were asked for, and whether each was there.
 	found map[string]bool
-	// news is what Take has not yet given, and unknown and unsteady are those of the whole run.
-	news              Record
+	// pending is what Take has not yet given, and unknown and unsteady are those of the whole run.
+	pending           Record
 	unknown, unsteady string
 	// trial numbers the one that began last, from 1.
 	trial int
@@ -64,11 +64,11 @@ type entry struct {
 // NewLog takes the problem's folder, and a scratch folder whose files are of no interest.
 func NewLog(dir, scratch string) *Log {
 	return &Log{
-		place:   place{dir: realPath(cmp.Or(dir, ".")), scratch: realPath(scratch)},
-		entries: map[string]*entry{},
-		edited:  map[string]*entry{},
-		found:   map[string]bool{},
-		trial:   1,
+		runPaths: runPaths{dir: realPath(cmp.Or(dir, ".")), scratch: realPath(scratch)},
+		entries:  map[string]*entry{},
+		edited:   map[string]*entry{},
+		found:    map[string]bool{},
+		trial:    1,
 	}
 }
 
@@ -85,7 +85,7 @@ func (l *Log) Unknown(why string) {
 func (l *Log) noteUnknown(why string) {
 	if l.unknown == "" {
 		l.unknown = why
-		l.news.Unknown = why
+		l.pending.Unknown = why
 	}
 }
 
@@ -94,7 +94,7 @@ func (l *Log) Note(access Access, path string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	resolved, now, whole := l.resolve(path, access != Replace)
-	if isKernels(resolved) || l.isOwn(resolved) {
+	if isKernelPath(resolved) || l.isOwn(resolved) {
 		return
 	}
 	if access >= Write && whole {
@@ -129,7 +129,7 @@ func (l *Log) resolve(path string, followLast bool) (resolved string, now stamp,
 		name, rest, _ = strings.Cut(rest, "/")
 		next := filepath.Join(resolved, name)
 		now = stampOf(next)
-		if !now.exists() || isKernels(next) {
+		if !now.exists() || isKernelPath(next) {
 			return next, now, rest == ""
 		}
 		if !now.is(unix.S_IFLNK) || links == maxLinks || rest == "" && !followLast {
@@ -180,7 +180,7 @@ func (l *Log) update(path string, e *entry, now stamp) {
 	}
 	if e.Role == roleRead && l.unsteady == "" {
 		l.unsteady = l.key(path)
-		l.news.Unsteady = l.unsteady
+		l.pending.Unsteady = l.unsteady
 	}
 	e.State = state
 	l.report(path, e)
@@ -239,8 +239,8 @@ func (l *Log) markEdited(path string, e *entry) {
 }
 
 func (l *Log) report(path string, e *entry) {
-	if l.news.Paths == nil {
-		l.news.Paths = map[string]input{}
+	if l.pending.Paths == nil {
+		l.pending.Paths = map[string]input{}
 	}
-	l.news.Paths[l.key(path)] = e.input
+	l.pending.Paths[l.key(path)] = e.input
 }

@@ -8,7 +8,7 @@ func (l *Log) Begin(earlier Record, store string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.store = realPath(store)
-	l.news = Record{Unknown: l.unknown, Unsteady: l.unsteady}
+	l.pending = Record{Unknown: l.unknown, Unsteady: l.unsteady}
 	for key, in := range earlier.Paths {
 		l.inherit(l.path(key), in)
 	}
@@ -83,9 +83,9 @@ func (l *Log) Take() Record {
 	for path, e := range l.edited {
 		l.update(path, e, stampOf(path))
 	}
-	news := l.news
-	l.news = Record{}
-	return news
+	taken := l.pending
+	l.pending = Record{}
+	return taken
 }
 
 // End notes how the run leaves its files. A file that it made once, and then read, may be

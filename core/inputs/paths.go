@@ -9,8 +9,8 @@ import (
 // winnersFile marks a folder as an export.
 const winnersFile = "attune-winners.toml"
 
-// A place holds the paths of a run that are special. None leads through a link.
-type place struct {
+// A runPaths holds the paths of a run that are special. None leads through a link.
+type runPaths struct {
 	dir, scratch, store string
 }
 
@@ -27,7 +27,7 @@ func realPath(path string) string {
 }
 
 // key returns the name of a path in a record, so that the problem's folder can be moved.
-func (p place) key(path string) string {
+func (p runPaths) key(path string) string {
 	if !within(p.dir, path) {
 		return path
 	}
@@ -36,15 +36,15 @@ func (p place) key(path string) string {
 }
 
 // path undoes key.
-func (p place) path(key string) string {
+func (p runPaths) path(key string) string {
 	if filepath.IsAbs(key) {
 		return key
 	}
 	return filepath.Join(p.dir, key)
 }
 
-// isKernels reports whether a path is a view of the kernel, which differs at every look.
-func isKernels(path string) bool {
+// isKernelPath reports whether a path is a view of the kernel, which differs at every look.
+func isKernelPath(path string) bool {
 	if path == "/dev" || within("/dev/shm", path) {
 		return false
 	}
@@ -53,7 +53,7 @@ func isKernels(path string) bool {
 
 // isOwn reports whether a path is among those that attune itself writes during a run. The
 // store must never be opened here: to close it again would drop SQLite's locks.
-func (p place) isOwn(path string) bool {
+func (p runPaths) isOwn(path string) bool {
 	// On a worker, the problem's folder lies within the scratch folder.
 	if within(p.scratch, path) && (!within(p.scratch, p.dir) || !within(p.dir, path)) {
 		return true
