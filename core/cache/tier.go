@@ -45,10 +45,12 @@ func Answers() []Answer {
 // TierNames returns the names of the tiers that can be turned off, each by itself.
 func TierNames() []string {
 	var names []string
-	for _, tier := range []Tier{Attempted, Active, Identical, Equivalent, Inferred, Sorting} {
-		names = append(names, string(tier))
+	for _, answer := range Answers() {
+		if answer.Tier != Measured {
+			names = append(names, string(answer.Tier))
+		}
 	}
-	return names
+	return append(names, string(Sorting))
 }
 
 // Tiers is a set of them.

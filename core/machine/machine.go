@@ -1,4 +1,5 @@
-// Package machine says what kind of machine this is. Only times from one kind are compared.
+// Package machine describes this machine: its kind, and the limits that it puts on processes.
+// A stored result is reused only where both are as they were.
 package machine
 
 import (

@@ -80,7 +80,7 @@ func newGeneration(s *Store, config search.Config) *generation {
 		g.log.Unknown("it ran on workers")
 	}
 	environment := inputs.Environment()
-	g.surroundings = space.HashOf(string(environment[:]), inputs.Limits(), g.log.Dir(), machine.Kind())
+	g.surroundings = space.HashOf(string(environment[:]), machine.Limits(), g.log.Dir(), machine.Kind())
 	return g
 }
 

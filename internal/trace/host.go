@@ -125,7 +125,7 @@ func (t *Tracer) serve(listener *os.File) {
 // startKeeper starts a process that takes over a listener if this one ends. Only daemons need
 // it, so a failure is no reason to stop a run.
 func startKeeper(listener *os.File) (stop func()) {
-	keeper := exec.Command(self)
+	keeper := exec.Command(self) //nolint:forbidigo // Package proc is built on this one.
 	keeper.Args = []string{keeperName}
 	keeper.Dir = "/"
 	keeper.ExtraFiles = []*os.File{listener}

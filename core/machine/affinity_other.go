@@ -1,6 +1,6 @@
 //go:build !linux
 
-package inputs
+package machine
 
 // affinity is empty, because only Linux ties a process to processors.
 func affinity() string { return "" }

@@ -1,11 +1,12 @@
-package inputs
+package machine
 
 import (
 	"context"
 	"fmt"
-	"os/exec"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/attune/attune/internal/proc"
 )
 
 // resources leaves out the limits on processes and signals, which the kernel works out anew at
@@ -24,6 +25,7 @@ func Limits() string {
 	}
 	// Only a child can tell these. Go raises its own limit on open files and gives children the
 	// original, and a process must change its umask to read it. With no shell, they are left out.
-	inherited, _ := exec.CommandContext(context.Background(), "/bin/sh", "-c", "umask; ulimit -n").Output()
-	return fmt.Sprint(limits, string(inherited), affinity())
+	shell := proc.Command{Args: []string{"/bin/sh", "-c", "umask; ulimit -n"}}
+	inherited, _ := shell.Output(context.Background())
+	return fmt.Sprint(limits, inherited, affinity())
 }
