@@ -135,6 +135,8 @@ linters:
             - pkg: github.com/attune/attune/core/problem
             - pkg: github.com/attune/attune/core/store
             - pkg: github.com/attune/attune/internal/host
+            - pkg: github.com/attune/attune/internal/cluster
+            - pkg: github.com/attune/attune/internal/proc
         hosts:
           files:
             - "${config-path}/plugins/**"

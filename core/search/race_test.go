@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 
 	"github.com/attune/attune/core"
@@ -14,7 +15,7 @@ type scripted struct {
 	// measure is told how often x has run before, and whether the search is over.
 	measure func(x int64, earlier int, racing bool) core.Metrics
 	runs    map[int64]int
-	racing  bool
+	racing  atomic.Bool
 }
 
 func (*scripted) Describe(context.Context) (*core.Description, error) {
@@ -30,7 +31,7 @@ func (s *scripted) Measure(_ context.Context, request core.Request) (core.Metric
 	x := request.Point.Params["x"].Int
 	earlier := s.runs[x]
 	s.runs[x]++
-	return s.measure(x, earlier, s.racing && !request.Fresh), nil
+	return s.measure(x, earlier, s.racing.Load() && !request.Fresh), nil
 }
 
 // Check passes the baseline alone.
@@ -47,7 +48,7 @@ func (s *scripted) config(require string) core.Config {
 	return core.Config{
 		Workers: []core.Evaluator{s}, Description: description, Strategy: exhaustive.Strategy{},
 		Objective: core.Objective{Expression: "seconds", Require: require},
-		Observe:   func(event core.Event) { s.racing = event.Stop != "" },
+		Observe:   func(event core.Event) { s.racing.Store(event.Stop != "") },
 	}
 }
 
