@@ -45,9 +45,11 @@ type Definition struct {
 	// Editor, if set, lets the user of 'attune view' also edit steps, and search from any of them.
 	Editor *Editor
 
-	// Shorthand, if set, makes a problem from a command line such as 'attune run a.c -- -DN=1'.
-	// It returns the tables of a problem file, or nil if the files are not for this evaluator.
-	Shorthand func(files, flags []string) (map[string]any, error)
+	// SerialAdvice tells the user how to get trials at once, if a description says that it is Serial.
+	SerialAdvice string
+
+	// Shorthand, if set, lets a command line such as 'attune run a.c -- -DN=1' stand for a problem.
+	Shorthand *Shorthand
 	// Probes are what 'attune doctor' tries.
 	Probes []Probe
 	// Templates are what 'attune init' can write.
@@ -66,6 +68,16 @@ type Editor struct {
 	Steps func(settings core.Settings) map[string][]string
 	// StartAfter returns the settings for a search of one target, which begins after some steps.
 	StartAfter func(settings core.Settings, target string, steps []string) core.Settings
+}
+
+// A Shorthand makes a problem of files and flags.
+type Shorthand struct {
+	// Expand returns the tables of a problem file, or nil if the files are not for this evaluator.
+	Expand func(files, flags []string) (map[string]any, error)
+	// Files names the files that it takes, for the user who gave others.
+	Files string
+	// FlagsAdvice is for the user who gave flags with a problem file.
+	FlagsAdvice string
 }
 
 // A Probe is the smallest problem that needs all the tools for one use of an evaluator.
@@ -94,3 +106,14 @@ func All() []Definition { return registered.All() }
 
 // Names returns the names of [All].
 func Names() []string { return registered.Names() }
+
+// NamesWhere returns the names of the evaluators that have a capability.
+func NamesWhere(have func(Definition) bool) []string {
+	var names []string
+	for _, d := range All() {
+		if have(d) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}

@@ -30,7 +30,7 @@ func EachTarget(open OpenFunc) OpenFunc {
 			}
 			evaluator, err := open(ctx, own, log)
 			if err != nil {
-				return nil, t.Blame(err)
+				return nil, t.WrapError(err)
 			}
 			all.members = append(all.members, member{t, evaluator, own.Scratch})
 		}

@@ -14,7 +14,7 @@ func (s *multiTarget) Describe(ctx context.Context) (*core.Description, error) {
 	for _, m := range s.members {
 		d, err := m.Describe(ctx)
 		if err != nil {
-			return nil, m.Blame(err)
+			return nil, m.WrapError(err)
 		}
 		if len(d.Targets) != 1 {
 			return nil, fmt.Errorf("%s: must be one target, and is %d", m.Name, len(d.Targets))

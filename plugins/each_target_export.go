@@ -38,12 +38,8 @@ func (s *multiTarget) Export(ctx context.Context, choices []core.Choice) (*core.
 			all.Files[folder+"/"+name] = content
 		}
 		rules = fmt.Appendf(rules, "%s:\n", folder)
-		// make takes the first of these that it finds, and the folder may have the user's.
-		for _, name := range []string{"GNUmakefile", "makefile", makefile.Name} {
-			if export.Files[name] != nil {
-				rules = fmt.Appendf(rules, "\t$(MAKE) -f %s -C $@\n", name)
-				break
-			}
+		if name := export.Makefile(); name != "" {
+			rules = fmt.Appendf(rules, "\t$(MAKE) -f %s -C $@\n", name)
 		}
 	}
 	if folders == nil {

@@ -14,7 +14,7 @@ import (
 
 func viewCommand() *cobra.Command {
 	var o app.ViewOptions
-	editable := app.EvaluatorsThat(func(d evaluators.Definition) bool { return d.Editor != nil })
+	editable := evaluators.NamesWhere(func(d evaluators.Definition) bool { return d.Editor != nil })
 	cmd := &cobra.Command{
 		Use:   "view " + problemUsage,
 		Short: "Step through what each phase does to the winners, in a browser",

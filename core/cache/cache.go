@@ -48,7 +48,7 @@ type Measurement struct {
 // A point has a key, which is its hash. Its build ends in a leaf, which is the hash of its
 // last states. Many points lead to one leaf, and the outcome is kept there.
 type Cache struct {
-	off  Tiers
+	off  TierSet
 	save func(record []byte) error
 
 	mu        sync.Mutex
@@ -65,7 +65,7 @@ type Cache struct {
 
 // New returns an empty cache that does not use the tiers that are off. If save is set, it is
 // given each new record, in the order in which [Cache.Load] needs them.
-func New(off Tiers, save func(record []byte) error) *Cache {
+func New(off TierSet, save func(record []byte) error) *Cache {
 	return &Cache{
 		off:             off,
 		save:            save,

@@ -23,16 +23,16 @@ const (
 	Sorting Tier = "sorting"
 )
 
-// An Answer describes a tier that can answer a proposal.
-type Answer struct {
+// A TierInfo describes a tier that can answer a proposal.
+type TierInfo struct {
 	Tier Tier
 	// Saves says, for a report, what the cache knew and which work that spared.
 	Saves string
 }
 
-// Answers lists the tiers in the order in which they are asked, with [Measured] last.
-func Answers() []Answer {
-	return []Answer{
+// AnsweringTiers lists the tiers in the order in which they are asked, with [Measured] last.
+func AnsweringTiers() []TierInfo {
+	return []TierInfo{
 		{Attempted, "the same point: no build, no run"},
 		{Active, "the same active phases: no run, and often no build"},
 		{Identical, "the same code: no run"},
@@ -45,20 +45,20 @@ func Answers() []Answer {
 // TierNames returns the names of the tiers that can be turned off, each by itself.
 func TierNames() []string {
 	var names []string
-	for _, answer := range Answers() {
-		if answer.Tier != Measured {
-			names = append(names, string(answer.Tier))
+	for _, info := range AnsweringTiers() {
+		if info.Tier != Measured {
+			names = append(names, string(info.Tier))
 		}
 	}
 	return append(names, string(Sorting))
 }
 
-// Tiers is a set of them.
-type Tiers map[Tier]bool
+// A TierSet holds tiers, such as those that are turned off.
+type TierSet map[Tier]bool
 
 // ParseTiers takes some of [TierNames].
-func ParseTiers(names []string) (Tiers, error) {
-	tiers := Tiers{}
+func ParseTiers(names []string) (TierSet, error) {
+	tiers := TierSet{}
 	for _, name := range names {
 		if !slices.Contains(TierNames(), name) {
 			return nil, fmt.Errorf("the cache has no tier %q%s", name, usage.Suggest(name, TierNames()))

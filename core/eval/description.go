@@ -58,6 +58,7 @@ type Target struct {
 	// objective reads in its place: size for the time of a function that never runs.
 	StandIns map[string]string
 	// Fingerprint covers all that is known to change a result, apart from the point.
+	// If it is zero, a host makes one of the settings, and sets Recipe.
 	Fingerprint space.Hash
 	// Rules, if set, covers how the evaluator judges a point. Trials are kept apart by it, while a
 	// winner that was stored with none is still found, as one that has to be judged again.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // An Export is a folder of files, and the way to build it.
@@ -56,29 +55,4 @@ func writeExported(root *os.Root, name string, content []byte) error {
 		_ = root.Remove(temporary) // It may never have been made.
 	}
 	return err
-}
-
-// buildCommand returns the command without its folder.
-func (e *Export) buildCommand() []string {
-	command := slices.Clone(e.Command)
-	if len(command) == 0 || command[0] != "make" {
-		return command
-	}
-	// make takes the first of these that it finds, and the folder may have the user's.
-	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
-		if e.Files[name] != nil && !slices.Contains(command, "-f") {
-			command = slices.Insert(command, 1, "-f", name)
-		}
-	}
-	// Through these, make would take other makefiles, variables, or a flag such as -n.
-	var unset []string
-	for _, name := range []string{"MAKEFILES", "MAKEFLAGS", "GNUMAKEFLAGS"} {
-		if os.Getenv(name) != "" {
-			unset = append(unset, "-u", name)
-		}
-	}
-	if unset == nil {
-		return command
-	}
-	return slices.Concat([]string{"env"}, unset, command)
 }

@@ -25,11 +25,13 @@ type Scorer struct {
 	used     []string
 	baseline Metrics
 	standIns map[string]string
+	// neverRuns says that no trial gets the metrics of Measure.
+	neverRuns bool
 }
 
 // NewScorer compiles an objective. A mistake in it is a [*usage.Error].
 func NewScorer(o Objective, description *Description, target *Target) (*Scorer, error) {
-	s := &Scorer{Objective: o, baseline: target.Baseline, standIns: target.StandIns}
+	s := &Scorer{Objective: o, baseline: target.Baseline, standIns: target.StandIns, neverRuns: !description.Runs}
 	names := newNameChecker(description, target.Baseline != nil || target.RunsBaseline)
 	var err error
 	if name := strings.TrimSpace(o.Expression); slices.Contains(description.Metrics, name) {
@@ -124,9 +126,7 @@ func (s *Scorer) withStandIns(env map[string]any) map[string]any {
 func (s *Scorer) evaluate(env map[string]any) (float64, error) {
 	for _, name := range s.used {
 		if _, ok := env[name]; !ok {
-			delete(env, "baseline")
-			suggestion := usage.Suggest(name, slices.Collect(maps.Keys(env)))
-			return 0, fmt.Errorf("the objective needs the metric %q, which the trial lacks%s", name, suggestion)
+			return 0, s.missingMetric(name, env)
 		}
 	}
 	result := env[s.metric]
@@ -142,4 +142,13 @@ func (s *Scorer) evaluate(env map[string]any) (float64, error) {
 		return 0, fmt.Errorf("%s is %v", s.Expression, result)
 	}
 	return value, nil
+}
+
+func (s *Scorer) missingMetric(name string, env map[string]any) error {
+	delete(env, "baseline")
+	hint := usage.Suggest(name, slices.Collect(maps.Keys(env)))
+	if s.neverRuns {
+		hint += " (the evaluator's description does not set Runs, so nothing was measured)"
+	}
+	return fmt.Errorf("the objective needs the metric %q, which the trial lacks%s", name, hint)
 }

@@ -59,8 +59,8 @@ type TargetSetup struct {
 	Settings settings.Table
 }
 
-// Blame names the target in an error that came of its setup.
-func (t TargetSetup) Blame(err error) error {
+// WrapError names the target in an error that came of its setup.
+func (t TargetSetup) WrapError(err error) error {
 	if err == nil || t.Name == "" {
 		return err
 	}

@@ -35,6 +35,9 @@ type Comparison struct {
 // Strategy and Time are not used. After an interrupt, it returns the seeds that
 // every strategy has finished.
 func Compare(ctx context.Context, config Config, strategies []NamedStrategy, seeds int) (*Comparison, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
 	recorder, err := newRecorder(config)
 	if err != nil {
 		return nil, err

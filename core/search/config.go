@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"time"
 
 	"github.com/attune/attune/core/eval"
@@ -49,3 +50,10 @@ type Config struct {
 
 // A Label names a run for people.
 type Label struct{ Problem, Strategy string }
+
+func (c Config) validate() error {
+	if len(c.Workers) == 0 {
+		return errors.New("a run needs at least one evaluator in Workers")
+	}
+	return nil
+}

@@ -14,7 +14,7 @@
 // a time, and has no locks. That is the goroutine of the group that works on the target, which calls
 // the strategy, and so also runs Evaluate. A joint strategy's goroutine owns those of all targets.
 // When targets take turns, each strategy has a goroutine of its own, which runs only while
-// a group's goroutine waits for it (turnTaker.takeTurn).
+// a group's goroutine waits for it (pausableSearch.takeTurn).
 //
 // Evaluate starts a goroutine for each point that the cache cannot answer. That goroutine has
 // one evaluator to itself, and sends back one answer. It never touches a search, which records

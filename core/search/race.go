@@ -18,7 +18,7 @@ const maxRacers = 4
 // runs chose nothing, measures the pick beside the baseline.
 type finalRace struct {
 	*selector
-	ctx contexts
+	contexts contexts
 }
 
 func (f finalRace) run() error {
@@ -52,13 +52,13 @@ func (f finalRace) confirmFinalists() ([]*timing.Racer, error) {
 			break
 		}
 		p := withoutDormant(finalist.Trial)
-		metrics, failure, err := f.confirmer.confirm(f.ctx.run, p, finalist.Code)
+		metrics, failure, err := f.confirmer.confirm(f.contexts.run, p, finalist.Code)
 		if err != nil {
 			return nil, err
 		}
 		if failure == nil {
 			racers = append(racers, &timing.Racer{Request: eval.Request{Target: f.target.Name, Point: p}, Static: metrics})
-		} else if err := f.log.failures.addRejected(f.ctx.run, p, failure); err != nil {
+		} else if err := f.log.failures.addRejected(f.contexts.run, p, failure); err != nil {
 			return nil, err
 		}
 	}
@@ -131,7 +131,7 @@ func (f finalRace) race(racers []*timing.Racer) ([]*timing.Racer, error) {
 		}
 		if r.Failure == nil {
 			passed = append(passed, r)
-		} else if err := f.log.failures.addRejected(f.ctx.run, r.Point, r.Failure); err != nil {
+		} else if err := f.log.failures.addRejected(f.contexts.run, r.Point, r.Failure); err != nil {
 			return nil, err
 		}
 	}
@@ -140,7 +140,7 @@ func (f finalRace) race(racers []*timing.Racer) ([]*timing.Racer, error) {
 }
 
 func (f finalRace) runRounds(racers []*timing.Racer) error {
-	evaluator, err := f.pipeline.Evaluators.Acquire(f.ctx.run)
+	evaluator, err := f.pipeline.Evaluators.Acquire(f.contexts.run)
 	if err != nil {
 		return err
 	}
@@ -149,9 +149,9 @@ func (f finalRace) runRounds(racers []*timing.Racer) error {
 		Measure:   evaluator.Measure,
 		Scorer:    f.target.scorer,
 		Rand:      f.rng,
-		Interrupt: f.ctx.interrupt.Done(),
+		Interrupt: f.contexts.interrupt.Done(),
 	}
-	return race.Run(f.ctx.run, racers)
+	return race.Run(f.contexts.run, racers)
 }
 
 // scorerFor returns one that takes the baseline's metrics from this race, if the baseline ran in it.

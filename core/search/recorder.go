@@ -1,7 +1,6 @@
 package search
 
 import (
-	"errors"
 	"time"
 
 	"github.com/attune/attune/core/cache"
@@ -54,9 +53,6 @@ type JournalHeader struct {
 
 // newRecorder returns that of the configuration's store, or one that keeps nothing.
 func newRecorder(config Config) (Recorder, error) {
-	if len(config.Workers) == 0 {
-		return nil, errors.New("a run needs at least one worker")
-	}
 	if config.Store != nil {
 		return config.Store.NewRecorder(config)
 	}
@@ -65,7 +61,7 @@ func newRecorder(config Config) (Recorder, error) {
 }
 
 // A nopRecorder is that of a run without a store. Its caches live in memory alone.
-type nopRecorder struct{ off cache.Tiers }
+type nopRecorder struct{ off cache.TierSet }
 
 func (r nopRecorder) OpenCache(Scope) (*cache.Cache, error) { return cache.New(r.off, nil), nil }
 

@@ -25,17 +25,17 @@ const (
 // rounds, and gives the next round to those whose expected gain is at least half of the highest.
 // Without a time limit that follows from the trials alone, so the number of evaluators changes nothing.
 type scheduler struct {
-	tuning *tuning
-	takers []*turnTaker
+	session *tuneSession
+	takers  []*pausableSearch
 }
 
-func newScheduler(t *tuning, searches []*targetSearch) *scheduler {
-	s := &scheduler{tuning: t}
+func newScheduler(t *tuneSession, searches []*targetSearch) *scheduler {
+	s := &scheduler{session: t}
 	for _, search := range searches {
-		s.takers = append(s.takers, &turnTaker{tuning: t, search: search})
+		s.takers = append(s.takers, &pausableSearch{session: t, search: search})
 	}
 	// If not all get a turn, the largest do.
-	slices.SortStableFunc(s.takers, func(a, b *turnTaker) int {
+	slices.SortStableFunc(s.takers, func(a, b *pausableSearch) int {
 		return cmp.Compare(math.Abs(b.search.target.baselineCost), math.Abs(a.search.target.baselineCost))
 	})
 	return s
@@ -51,7 +51,7 @@ func (s *scheduler) run(ctx context.Context) error {
 		if round == nil {
 			break
 		}
-		err = s.tuning.forEach(s.tuning.ctx, len(round), math.MaxInt, func(i int, g *pipeline.EvaluatorGroup) error {
+		err = s.session.forEach(s.session.contexts, len(round), math.MaxInt, func(i int, g *pipeline.EvaluatorGroup) error {
 			return round[i].takeTurn(ctx, g)
 		})
 	}
@@ -59,14 +59,14 @@ func (s *scheduler) run(ctx context.Context) error {
 	stop(stopError{StopBudget})
 	for _, taker := range s.takers {
 		taker.search.run.endOfTurn = math.MaxInt
-		err = cmp.Or(err, taker.takeTurn(ctx, pipeline.NewEvaluatorGroup(s.tuning.Workers[0])))
+		err = cmp.Or(err, taker.takeTurn(ctx, pipeline.NewEvaluatorGroup(s.session.Workers[0])))
 	}
 	return err
 }
 
 // planRound returns the searches of the next round, and sets the end of each one's turn.
-func (s *scheduler) planRound() []*turnTaker {
-	left := cmp.Or(s.tuning.TotalBudget, math.MaxInt)
+func (s *scheduler) planRound() []*pausableSearch {
+	left := cmp.Or(s.session.TotalBudget, math.MaxInt)
 	highest := 0.0
 	for _, taker := range s.takers {
 		left -= taker.trials()
@@ -75,7 +75,7 @@ func (s *scheduler) planRound() []*turnTaker {
 		}
 	}
 	firstTurn := max(1, min(FirstTurn, left/len(s.takers)))
-	var round []*turnTaker
+	var round []*pausableSearch
 	for _, taker := range s.takers {
 		if taker.ended || left == 0 || s.expectedGain(taker) < highest/2 {
 			continue
@@ -95,7 +95,7 @@ func (s *scheduler) planRound() []*turnTaker {
 // expectedGain is that of a second if the run has a time limit, and otherwise that of a trial.
 // Gains grow about as the logarithm of the trials, so the next doubling should earn what the
 // last did. A little of the whole gain stands in where that was nothing.
-func (s *scheduler) expectedGain(taker *turnTaker) float64 {
+func (s *scheduler) expectedGain(taker *pausableSearch) float64 {
 	history := taker.history
 	if history == nil {
 		return math.Inf(1)
@@ -120,7 +120,7 @@ func (s *scheduler) expectedGain(taker *turnTaker) float64 {
 	if scale > 0 {
 		gain += priorGain * scale * min(1, priorTrials/trials)
 	}
-	if s.tuning.Time > 0 {
+	if s.session.Time > 0 {
 		return gain / max(taker.search.log.spent.Seconds(), trials*1e-3)
 	}
 	return gain / trials

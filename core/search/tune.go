@@ -1,27 +1,16 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
-	"slices"
-	"time"
-
-	"github.com/attune/attune/core/search/internal/pipeline"
-)
-
-// The winners of a run with a time limit get a share of that time, and at least
-// minReduceTime, to drop the phases that they do not need.
-const (
-	reduceTimeDivisor = 10
-	minReduceTime     = 15 * time.Second
 )
 
 // Tune searches every target and returns the winners. If a winner that was replayed from the
 // store gives another result when it runs again, Tune drops those trials and searches once more.
 func Tune(ctx context.Context, config Config) (*Result, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
 	recorder, err := newRecorder(config)
 	if err != nil {
 		return nil, err
@@ -49,15 +38,15 @@ func tune(ctx context.Context, config Config, recorder Recorder) (*Result, error
 	if err := s.beginJournal(false); err != nil {
 		return nil, err
 	}
-	t := newTuning(ctx, s)
-	defer t.ctx.abort(nil)
+	t := newTuneSession(ctx, s)
+	defer t.contexts.abort(nil)
 	if err := t.searchAll(); err != nil {
 		return nil, err
 	}
 	if err := t.selectWinners(); err != nil {
 		return nil, err
 	}
-	if err := checker.checkWinners(t.ctx.run, t.searches); err != nil {
+	if err := checker.checkWinners(t.contexts.run, t.searches); err != nil {
 		return nil, err
 	}
 	result := t.result()
@@ -65,120 +54,4 @@ func tune(ctx context.Context, config Config, recorder Recorder) (*Result, error
 		return nil, err
 	}
 	return result, nil
-}
-
-// A tuning is a session that looks for winners.
-type tuning struct {
-	*session
-	ctx contexts
-	// searches has one for each target, even if that is held out.
-	searches []*targetSearch
-}
-
-func newTuning(ctx context.Context, s *session) *tuning {
-	t := &tuning{session: s, ctx: newContexts(ctx, s.Interrupt)}
-	for _, target := range s.targets {
-		search := s.newTargetSearch(target, s.Seed)
-		if target.HeldOut {
-			search.log.result.Stop = StopConverged
-		}
-		search.log.reportState()
-		t.searches = append(t.searches, search)
-	}
-	return t
-}
-
-// searchAll runs the strategy on the targets that are not held out.
-func (t *tuning) searchAll() error {
-	ctx, cancel := context.WithTimeoutCause(t.ctx.interrupt, cmp.Or(t.Time, math.MaxInt64), stopError{StopTime})
-	defer cancel()
-	searches := slices.DeleteFunc(slices.Clone(t.searches), func(s *targetSearch) bool { return s.target.HeldOut })
-	calls := divideIntoCalls(t.Strategy, searches)
-	if len(calls) > 1 && (t.Time > 0 || t.TotalBudget > 0) {
-		return newScheduler(t, searches).run(ctx)
-	}
-	if t.TotalBudget > 0 {
-		for i, s := range searches {
-			share := (t.TotalBudget + len(searches) - 1 - i) / len(searches)
-			s.run.budget = min(s.run.budget, share)
-		}
-	}
-	return t.forEach(t.ctx, len(calls), math.MaxInt, func(i int, evaluators *pipeline.EvaluatorGroup) error {
-		for _, s := range calls[i] {
-			s.setEvaluators(evaluators)
-		}
-		if err := t.search(ctx, calls[i]); err != nil || len(calls) == 1 {
-			return err
-		}
-		// These evaluators still hold the target's states, so its winner comes cheapest now.
-		return t.selectWinner(t.ctx.interrupt, calls[i][0])
-	})
-}
-
-// search opens the caches of some targets, and makes one call of the strategy for them.
-func (t *tuning) search(ctx context.Context, searches []*targetSearch) error {
-	for _, s := range searches {
-		var err error
-		s.pipeline.Cache, err = t.openCache(s.target.scope())
-		if err != nil {
-			return err
-		}
-	}
-	err := callStrategy(ctx, t.Strategy, searches, t.offers)
-	if err != nil && len(searches) == 1 {
-		return fmt.Errorf("%s: %w", searches[0].target.Name, err)
-	}
-	if err != nil {
-		return err
-	}
-	for _, s := range searches {
-		s.log.reportState()
-	}
-	return nil
-}
-
-// selectWinners does so for each target that has none yet.
-func (t *tuning) selectWinners() error {
-	reduceTime := time.Duration(math.MaxInt64)
-	if t.Time > 0 {
-		reduceTime = max(t.Time/reduceTimeDivisor, minReduceTime)
-	}
-	reduceCtx, cancel := context.WithTimeout(t.ctx.interrupt, reduceTime)
-	defer cancel()
-	return t.forEach(t.ctx, len(t.searches), math.MaxInt, func(i int, evaluators *pipeline.EvaluatorGroup) error {
-		s := t.searches[i]
-		if s.hasWinner {
-			return nil
-		}
-		s.setEvaluators(evaluators)
-		return t.selectWinner(reduceCtx, s)
-	})
-}
-
-// selectWinner reduces the finalists until reduceCtx ends.
-func (t *tuning) selectWinner(reduceCtx context.Context, s *targetSearch) (err error) {
-	defer s.freeMemory()
-	s.hasWinner = true
-	if s.target.HeldOut {
-		s.pipeline.Cache, err = t.openCache(s.target.scope())
-	}
-	if err == nil {
-		err = s.selector.selectWinner(t.ctx, reduceCtx, t.offers)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.target.Name, err)
-	}
-	return nil
-}
-
-func (t *tuning) result() *Result {
-	result := &Result{
-		Counts:  t.progress.counts,
-		Shared:  t.offers.results(t.targets),
-		Checked: t.Description.Runs || t.Description.Checks,
-	}
-	for _, s := range t.searches {
-		result.Targets = append(result.Targets, s.log.result)
-	}
-	return result
 }

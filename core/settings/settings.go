@@ -76,15 +76,23 @@ func (f field) set(value json.RawMessage) error {
 
 func (f field) checkRange() error {
 	number := reflect.TypeFor[float64]()
-	low, lowErr := strconv.ParseFloat(f.tag.Get("min"), 64)
-	high, highErr := strconv.ParseFloat(f.tag.Get("max"), 64)
-	if lowErr != nil || highErr != nil || !f.CanConvert(number) {
+	if !f.CanConvert(number) {
 		return nil
 	}
-	if x := f.Convert(number).Float(); x < low || x > high {
-		return fmt.Errorf("must be from %s to %s", f.tag.Get("min"), f.tag.Get("max"))
+	x := f.Convert(number).Float()
+	low, lowErr := strconv.ParseFloat(f.tag.Get("min"), 64)
+	high, highErr := strconv.ParseFloat(f.tag.Get("max"), 64)
+	tooLow := lowErr == nil && x < low
+	tooHigh := highErr == nil && x > high
+	switch {
+	case !tooLow && !tooHigh:
+		return nil
+	case highErr != nil:
+		return fmt.Errorf("must be at least %s", f.tag.Get("min"))
+	case lowErr != nil:
+		return fmt.Errorf("must be at most %s", f.tag.Get("max"))
 	}
-	return nil
+	return fmt.Errorf("must be from %s to %s", f.tag.Get("min"), f.tag.Get("max"))
 }
 
 // A describer is a type that says itself how it is written.

@@ -21,7 +21,7 @@ const (
 	// killed within a trial has told which files are its own work.
 	saveEvery = 100 * time.Millisecond
 
-	otherSurroundings = "the environment, a resource limit, the problem's folder or the machine " +
+	otherEnvironment = "the environment, a resource limit, the problem's folder or the machine " +
 		"is not that of the last run"
 	provedStale = "a stored winner gave another result when it ran again"
 )
@@ -33,10 +33,10 @@ const (
 // The store has two kinds of scope for them, beside those of the trials: one for each problem,
 // with a generationEntry for each generation, and one for each generation, with its updates.
 type generation struct {
-	store        *Store
-	problemScope []byte
-	surroundings space.Hash
-	log          *inputs.Log
+	store           *Store
+	problemScope    []byte
+	environmentHash space.Hash
+	log             *inputs.Log
 
 	id string
 	// isJoined says that an earlier run began it.
@@ -49,8 +49,8 @@ type generation struct {
 
 type generationEntry struct {
 	ID string `cbor:"1,keyasint"`
-	// Surroundings covers the environment, the limits, the problem's folder and the kind of machine.
-	Surroundings space.Hash `cbor:"2,keyasint"`
+	// EnvironmentHash covers the environment, the limits, the problem's folder and the kind of machine.
+	EnvironmentHash space.Hash `cbor:"2,keyasint"`
 }
 
 type generationUpdate struct {
@@ -80,7 +80,7 @@ func newGeneration(s *Store, config search.Config) *generation {
 		g.log.Unknown("it ran on workers")
 	}
 	environment := inputs.Environment()
-	g.surroundings = space.HashOf(string(environment[:]), machine.Limits(), g.log.Dir(), machine.Kind())
+	g.environmentHash = space.HashOf(string(environment[:]), machine.Limits(), g.log.Dir(), machine.Kind())
 	return g
 }
 
@@ -93,8 +93,8 @@ func (g *generation) joinOrBegin() (whyNew string, err error) {
 	checker := inputs.NewChecker(g.log.Dir(), g.store.path)
 	checked := 0
 	for _, entry := range slices.Backward(entries) {
-		if entry.Surroundings != g.surroundings {
-			whyNew = cmp.Or(whyNew, otherSurroundings)
+		if entry.EnvironmentHash != g.environmentHash {
+			whyNew = cmp.Or(whyNew, otherEnvironment)
 			continue
 		}
 		earlier, err := g.store.readGeneration(entry.ID)
@@ -129,7 +129,7 @@ func (g *generation) readEntries() ([]generationEntry, error) {
 // begin opens the generation as a new one.
 func (g *generation) begin() error {
 	id := rand.Text()
-	data, err := codec.Marshal(generationEntry{id, g.surroundings})
+	data, err := codec.Marshal(generationEntry{id, g.environmentHash})
 	if err != nil {
 		return err
 	}

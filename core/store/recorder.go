@@ -14,7 +14,7 @@ import (
 type recorder struct {
 	store    *Store
 	config   search.Config
-	tiersOff cache.Tiers
+	tiersOff cache.TierSet
 	// generation is nil if every target's fingerprint covers all that it depends on.
 	generation *generation
 	// journal is nil in a comparison.

@@ -19,6 +19,9 @@ var definition = evaluators.Definition{
 
 	SpaceInProblem: true,
 
+	SerialAdvice: "Each build overwrites the last, so trials go one at a time. " +
+		"Have the build write {program}, and run that, to use -j.",
+
 	Probes: []evaluators.Probe{{
 		Use: "the parameters of any program",
 		Problem: `

@@ -30,7 +30,11 @@ var definition = evaluators.Definition{
 	KeepsLinks: true,
 	ShowsSteps: true,
 
-	Shorthand: shorthand,
+	Shorthand: &evaluators.Shorthand{
+		Expand:      shorthand,
+		Files:       "C or C++ files (.c, .cc, .cpp, .cxx), a compile_commands.json",
+		FlagsAdvice: "flags after -- go with C files; with a problem file, put them in its cflags",
+	},
 	Probes: []evaluators.Probe{{
 		Use: "shrinking or speeding up C",
 		Problem: `

@@ -84,13 +84,13 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 	}
 	for _, t := range setups {
 		if err := e.addProgram(ctx, t); err != nil {
-			return t.Blame(err)
+			return t.WrapError(err)
 		}
 	}
 	sources := e.allSources()
 	if !slices.ContainsFunc(sources, func(s *source) bool { return s.fault == nil }) {
 		// A project that gcc builds should hear that, and not be told to install LLVM.
-		return setups[0].Blame(e.Programs[0].keepTunable(log))
+		return setups[0].WrapError(e.Programs[0].keepTunable(log))
 	}
 	if err := e.findTools(ctx, e.Programs[0].Settings.LLVM, sources); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 	e.compileAll(ctx, sources, registry)
 	for i, p := range e.Programs {
 		if err := e.finishProgram(ctx, p, registry, log); err != nil {
-			return setups[i].Blame(err)
+			return setups[i].WrapError(err)
 		}
 	}
 	e.nameObjects()
@@ -119,7 +119,7 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 			continue
 		}
 		if err := e.checkOf(p).Confirm(ctx, p.Expected); err != nil {
-			return setups[i].Blame(err)
+			return setups[i].WrapError(err)
 		}
 	}
 	return nil

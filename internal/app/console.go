@@ -1,10 +1,8 @@
 package app
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/hashicorp/go-hclog"
 )
@@ -25,20 +23,4 @@ func (c Console) logger() hclog.Logger {
 		return hclog.New(&hclog.LoggerOptions{Level: hclog.Debug, Output: c.Err})
 	}
 	return hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, Output: c.Err, DisableTime: true})
-}
-
-// writeFile writes a whole report or none of it, and says so. It does nothing for an empty path.
-func (c Console) writeFile(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
-		return err
-	}
-	c.say("Wrote %s.", path)
-	return nil
 }

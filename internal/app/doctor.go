@@ -40,7 +40,7 @@ func Doctor(ctx context.Context, console Console) (err error) {
 		writeFinding(out, probe.Use, tools, probeErr)
 		isBroken = isBroken || probeErr != nil && probe.Essential
 	}
-	for _, name := range EvaluatorsThat(func(d evaluators.Definition) bool { return len(d.Probes) == 0 }) {
+	for _, name := range evaluators.NamesWhere(func(d evaluators.Definition) bool { return len(d.Probes) == 0 }) {
 		fmt.Fprintf(out, "?    the evaluator %s: built in, with no probe to try\n", name)
 	}
 	strategiesErr := tryStrategies(ctx)

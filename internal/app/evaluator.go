@@ -14,22 +14,7 @@ import (
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/host"
-	"github.com/attune/attune/plugins"
 )
-
-// ServeCommand is the subcommand with which attune starts itself as a built-in evaluator.
-// Its one argument is the name for [ServeEvaluator].
-const ServeCommand = "serve"
-
-// ServeEvaluator makes this process a built-in evaluator.
-func ServeEvaluator(name string) {
-	definition, _ := evaluators.Lookup(name)
-	open := definition.Open
-	if !definition.SeveralTargets {
-		open = plugins.EachTarget(open)
-	}
-	plugins.ServeEvaluator(open)
-}
 
 // newHost prepares to run a problem's evaluator, built in or not.
 func newHost(p *problem.Problem, log hclog.Logger) (*host.Host, error) {
@@ -73,15 +58,4 @@ func withEvaluator(ctx context.Context, console Console, p *problem.Problem, do 
 		err = do(o)
 	}
 	return errors.Join(p.Locate(err), h.Close())
-}
-
-// EvaluatorsThat returns the names of the built-in evaluators that have a capability.
-func EvaluatorsThat(have func(evaluators.Definition) bool) []string {
-	var names []string
-	for _, d := range evaluators.All() {
-		if have(d) {
-			names = append(names, d.Name)
-		}
-	}
-	return names
 }

@@ -47,7 +47,7 @@ func newSubject(p *openProblem, title string, choices []core.Choice) viewer.Subj
 }
 
 func noStepsError() error {
-	others := EvaluatorsThat(func(d evaluators.Definition) bool { return d.ShowsSteps })
+	others := evaluators.NamesWhere(func(d evaluators.Definition) bool { return d.ShowsSteps })
 	return usage.Errorf("this problem's evaluator has no steps to show; those of %s have. "+
 		"For a page of any run, use 'attune report' after it", english.WordSeries(others, "and"))
 }

@@ -34,13 +34,21 @@ func ReadProblem(files, flags []string) (*problem.Problem, error) {
 	return problem.Parse("", text)
 }
 
+// shorthands returns those of all evaluators.
+func shorthands() []*evaluators.Shorthand {
+	var all []*evaluators.Shorthand
+	for _, d := range evaluators.All() {
+		if d.Shorthand != nil {
+			all = append(all, d.Shorthand)
+		}
+	}
+	return all
+}
+
 // expandShorthand returns the problem of the first evaluator that takes the files, or nil.
 func expandShorthand(files, flags []string) (map[string]any, error) {
-	for _, d := range evaluators.All() {
-		if d.Shorthand == nil {
-			continue
-		}
-		tables, err := d.Shorthand(files, flags)
+	for _, shorthand := range shorthands() {
+		tables, err := shorthand.Expand(files, flags)
 		if tables != nil || err != nil {
 			return tables, err
 		}
@@ -49,15 +57,20 @@ func expandShorthand(files, flags []string) (map[string]any, error) {
 }
 
 func readProblemFile(files, flags []string) (*problem.Problem, error) {
+	var otherFiles, flagsAdvice []string
+	for _, shorthand := range shorthands() {
+		otherFiles = append(otherFiles, shorthand.Files)
+		flagsAdvice = append(flagsAdvice, shorthand.FlagsAdvice)
+	}
 	switch {
 	case len(files) > 1:
 		return nil, usage.Errorf("name only one problem file")
 	case !isProblemFile(files[0]):
-		return nil, usage.Errorf("%s is no input that attune takes. Name C or C++ files (.c, .cc, .cpp, .cxx), "+
-			"a compile_commands.json, or a problem file (.toml). To tune a program in another language, "+
-			"begin with 'attune init %s'", files[0], evaluators.DefaultTemplate(evaluators.Folder{}).Name)
+		return nil, usage.Errorf("%s is no input that attune takes. Name %s, or a problem file (.toml). "+
+			"To tune a program in another language, begin with 'attune init %s'",
+			files[0], strings.Join(otherFiles, ", "), evaluators.DefaultTemplate(evaluators.Folder{}).Name)
 	case len(flags) > 0:
-		return nil, usage.Errorf("flags after -- go with C files; with a problem file, put them in its cflags")
+		return nil, usage.Errorf("%s", strings.Join(flagsAdvice, "; "))
 	}
 	return problem.Read(files[0])
 }

@@ -40,7 +40,7 @@ type RunOptions struct {
 
 // Run searches a problem, reports the result, and exports the winners if it is asked to.
 func Run(ctx, interruptCtx context.Context, console Console, p *problem.Problem, options RunOptions) error {
-	r := &runner{RunOptions: options, console: console, started: time.Now()}
+	r := &runCall{RunOptions: options, console: console, started: time.Now()}
 	choice, err := chooseStrategy("--strategy", options.Strategy, p, options.StrategyOptions, nil)
 	if err != nil {
 		return err
@@ -73,8 +73,8 @@ func Run(ctx, interruptCtx context.Context, console Console, p *problem.Problem,
 	})
 }
 
-// A runner is one call of Run.
-type runner struct {
+// A runCall is one call of Run.
+type runCall struct {
 	RunOptions
 	console  Console
 	started  time.Time
@@ -84,7 +84,7 @@ type runner struct {
 }
 
 // prepare refuses, before the search, a place that could not be written after it, and adds the starts.
-func (r *runner) prepare(ctx context.Context) error {
+func (r *runCall) prepare(ctx context.Context) error {
 	if r.Out != "" {
 		if err := checkExportFolder(ctx, r.problem, r.Out); err != nil {
 			return err
@@ -101,7 +101,7 @@ func (r *runner) prepare(ctx context.Context) error {
 	return nil
 }
 
-func (r *runner) tune(ctx, interruptCtx context.Context) (*core.Result, error) {
+func (r *runCall) tune(ctx, interruptCtx context.Context) (*core.Result, error) {
 	pool, err := r.pool.offer(interruptCtx, r.problem)
 	if err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func (r *runner) tune(ctx, interruptCtx context.Context) (*core.Result, error) {
 }
 
 // report writes the result, and warns of what the user may not expect. It is an error if there is no result.
-func (r *runner) report(result *core.Result) error {
+func (r *runCall) report(result *core.Result) error {
 	run := report.Run{
 		Result:    result,
 		Objective: r.problem.Objective,
@@ -164,7 +164,7 @@ func (r *runner) report(result *core.Result) error {
 }
 
 // deliver writes the page and the export that were asked for.
-func (r *runner) deliver(ctx context.Context, result *core.Result) error {
+func (r *runCall) deliver(ctx context.Context, result *core.Result) error {
 	var choices []core.Choice
 	for _, t := range result.Targets {
 		choices = append(choices, core.Choice{Target: t.Name, Point: pointOf(t.Best)})

@@ -1,8 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
+
+	"github.com/attune/attune/evaluators"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/cache"
@@ -70,8 +73,8 @@ func (o SearchOptions) config(interruptCtx context.Context, console Console, p *
 		config.Workers = append(config.Workers, p.host.NewEvaluator())
 	}
 	if p.description.Serial && o.Jobs > 1 && !o.Workers.isSet() {
-		console.say("Each build overwrites the last, so trials go one at a time. " +
-			"Have the build write {program}, and run that, to use -j.")
+		definition, _ := evaluators.Lookup(p.Use)
+		console.say("%s", cmp.Or(definition.SerialAdvice, "This evaluator takes one trial at a time."))
 	}
 	return config
 }

@@ -6,9 +6,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/private"
 
 	"github.com/dustin/go-humanize"
 
@@ -139,7 +140,7 @@ func (p *packer) addFile(path string, named bool) error {
 			path, humanize.IBytes(maxBundleSize), maxBundleFiles)
 	}
 	content, err := os.ReadFile(path)
-	if !named && (err != nil || isPrivate(content)) {
+	if !named && (err != nil || private.Is(content)) {
 		return nil
 	}
 	if p.token != nil && bytes.Contains(content, p.token) {
@@ -161,15 +162,4 @@ func (p *packer) addFile(path string, named bool) error {
 
 func containsFile(files []fs.FileInfo, info fs.FileInfo) bool {
 	return slices.ContainsFunc(files, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
-}
-
-var secretBlock = regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*(PRIVATE KEY|NKEY SEED)`)
-
-// isPrivate knows a store, a key as PEM, and NATS credentials.
-func isPrivate(content []byte) bool {
-	head := content[:min(len(content), 100)]
-	if bytes.HasPrefix(head, []byte("SQLite format 3")) && bytes.Contains(head, []byte("attn")) {
-		return true
-	}
-	return bytes.Contains(content, []byte("-----BEGIN ")) && secretBlock.Match(content)
 }

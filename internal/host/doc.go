@@ -3,7 +3,7 @@
 //
 // A [Host] has the evaluators of one problem. Each [Evaluator] makes its calls through a supervisor, which
 // holds a process to the timeout and the memory cap, and replaces it when it dies. A [Strategy] is one
-// process, whose questions a conversation answers. A launcher starts either kind.
+// process, whose questions a strategySession answers. A launcher starts either kind.
 //
 // # Goroutines
 //
@@ -15,7 +15,7 @@
 //     the call returns. Two timers watch the call, for the timeout and for the memory cap. They touch
 //     nothing of the supervisor: they cancel the call's context, and the caller stops the process.
 //   - Locks are taken in the order Evaluator.measuring, main supervisor, untraced supervisor.
-//   - Each search of a Strategy runs on its caller's goroutine, with its own stream and conversation.
+//   - Each search of a Strategy runs on its caller's goroutine, with its own stream and strategySession.
 //     Searches share only what is under Strategy.mu. A search's timer kills the process, which ends all.
 //   - go-plugin's goroutines write to a process's pluginLog, which is safe for that.
 package host

@@ -20,6 +20,11 @@ func (h *Host) identify(description *core.Description) {
 	watched := false
 	for i := range description.Targets {
 		target := &description.Targets[i]
+		if !h.external && target.Fingerprint.IsZero() {
+			// It does not say what its results depend on, and so is treated as a plugin is.
+			target.Fingerprint = core.HashOf(encodeSettings(h.setup))
+			target.Recipe = target.Fingerprint
+		}
 		if !target.Recipe.IsZero() {
 			target.Recipe = withLimits(target.Recipe)
 		}
@@ -43,15 +48,16 @@ func (h *Host) identify(description *core.Description) {
 
 // identityOf hashes an external evaluator's program, the inputs that its problem lists, and its settings.
 func identityOf(program string, listed []string, setup core.Setup) (string, error) {
-	settings, err := json.Marshal([]any{setup.Settings, setup.Space.Constants, setup.Targets})
-	if err != nil {
-		return "", err
-	}
 	hash, err := paths.Hash(slices.Concat(listed, []string{program}))
 	if err != nil {
 		return "", err
 	}
-	return core.HashOf(hash, settings).String(), nil
+	return core.HashOf(hash, encodeSettings(setup)).String(), nil
+}
+
+func encodeSettings(setup core.Setup) []byte {
+	text, _ := json.Marshal([]any{setup.Settings, setup.Space.Constants, setup.Targets}) // They came from JSON.
+	return text
 }
 
 // listedInputs returns the files that the setting inputs lists, for the evaluator and for each target.
@@ -60,7 +66,7 @@ func listedInputs(setup core.Setup) ([]string, error) {
 	for _, t := range append([]core.TargetSetup{{Settings: setup.Settings}}, setup.Targets...) {
 		files, err := expandInputs(setup.For(t))
 		if err != nil {
-			return nil, t.Blame(err)
+			return nil, t.WrapError(err)
 		}
 		all = append(all, files...)
 	}

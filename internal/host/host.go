@@ -33,7 +33,7 @@ type Host struct {
 	identity     string
 	files        []string
 
-	// withheld is set on a worker. It is that of the problem's outline.
+	// withheld is set on a worker. It is that of the problem's folderListing.
 	withheld map[string]bool
 
 	// inputs is told by tracer what the evaluators' programs use.
@@ -67,7 +67,7 @@ func New(command []string, setup core.Setup, log hclog.Logger) (*Host, error) {
 		setup:  setup,
 		inputs: inputs.NewLog(setup.Dir, setup.Scratch),
 	}
-	if err := h.adoptOutline(); err != nil {
+	if err := h.adoptListing(); err != nil {
 		return nil, err
 	}
 	h.tracer = trace.New(h.inputs)

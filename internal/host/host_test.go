@@ -34,6 +34,10 @@ func TestMain(m *testing.M) {
 			log.Warn("opened", "timeout", setup.Timeout.String())
 			return &hostile{dir: setup.Dir}, setup.Decode(&struct{}{})
 		})
+	case "no-fingerprint":
+		plugins.ServeEvaluator(func(context.Context, core.Setup, hclog.Logger) (core.Evaluator, error) {
+			return &withoutFingerprint{}, nil
+		})
 	case "host":
 		setup := core.Setup{Dir: ".", Timeout: time.Hour, Memory: 1e9}
 		h, err := host.New([]string{os.Args[0], "serve"}, setup, hclog.NewNullLogger())
@@ -240,6 +244,35 @@ func TestLimitsAreInTheFingerprint(t *testing.T) {
 	}
 	if len(seen) != 3 {
 		t.Error("a point that failed under one limit would stay failed under another")
+	}
+}
+
+type withoutFingerprint struct{ toy.Compiler }
+
+func (w *withoutFingerprint) Describe(ctx context.Context) (*core.Description, error) {
+	description, err := w.Compiler.Describe(ctx)
+	if err == nil {
+		description.Targets[0].Fingerprint = core.Hash{}
+	}
+	return description, err
+}
+
+func TestMissingFingerprintCoversTheSettingsAndTheFilesRead(t *testing.T) {
+	describe := func(lines string) core.Target {
+		setup := core.Setup{Timeout: time.Minute, Memory: 1e9, Settings: core.Settings{"lines": []byte(lines)}}
+		h, err := host.New([]string{os.Args[0], "no-fingerprint"}, setup, hclog.NewNullLogger())
+		if err != nil {
+			t.Fatal(err)
+		}
+		description, err := h.NewEvaluator().Describe(t.Context())
+		if err := errors.Join(err, h.Close()); err != nil {
+			t.Fatal(err)
+		}
+		return description.Targets[0]
+	}
+	first, again, other := describe("90"), describe("90"), describe("900")
+	if first.Fingerprint != again.Fingerprint || first.Fingerprint == other.Fingerprint || first.Inputs == nil {
+		t.Errorf("the targets are %+v, %+v and %+v", first, again, other)
 	}
 }
 

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/private"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/timing"
@@ -47,11 +48,11 @@ func (e *Evaluator) AddNeededFiles(ctx context.Context, d *core.Description) err
 			d.Files = append(d.Files, path)
 		}
 	}
-	text, err := json.Marshal(e.host.makeOutline(d.Files, used))
+	text, err := json.Marshal(e.host.listFolder(d.Files, used))
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(e.host.setup.Scratch, outlineName)
+	path := filepath.Join(e.host.setup.Scratch, listingName)
 	d.Files = append(d.Files, path)
 	return os.WriteFile(path, text, 0o666)
 }
@@ -112,14 +113,6 @@ func isPrivate(dir, name string) bool {
 	if strings.Contains("/"+name, "/.") {
 		return true
 	}
-	file, err := os.Open(filepath.Join(dir, name))
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	head := make([]byte, 64<<10)
-	n, _ := file.Read(head)
-	head = head[:n]
-	isStore := bytes.HasPrefix(head, []byte("SQLite format 3")) && bytes.Contains(head[:min(n, 100)], []byte("attn"))
-	return isStore || bytes.Contains(head, []byte("PRIVATE KEY-----")) || bytes.Contains(head, []byte("NKEY SEED-----"))
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	return err != nil || private.Is(content)
 }

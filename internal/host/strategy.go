@@ -111,7 +111,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	defer clock.stop()
 	stream, err := wire.NewStrategyClient(s.process.conn).Search(streaming)
 	if err == nil {
-		c := conversation{strategy: s, stream: stream, run: run, clock: clock}
+		c := strategySession{strategy: s, stream: stream, run: run, clock: clock}
 		err = c.serve(ctx)
 	}
 	_, faulty := errors.AsType[*Fault](err)

@@ -129,7 +129,7 @@ func (t *target) Trials() int { return len(t.costs) }
 
 // A cacheRow is a line of the table of what the cache saved.
 type cacheRow struct {
-	cache.Answer
+	cache.TierInfo
 	Count int
 	Share float64
 }
@@ -139,8 +139,8 @@ func (p *page) Cache() []cacheRow {
 	counts := p.Answers
 	if p.Result != nil {
 		counts = map[string]int{}
-		for _, answer := range cache.Answers() {
-			counts[string(answer.Tier)] = p.Result.Counts.Of(answer.Tier)
+		for _, info := range cache.AnsweringTiers() {
+			counts[string(info.Tier)] = p.Result.Counts.Of(info.Tier)
 		}
 	}
 	total := 0
@@ -148,9 +148,9 @@ func (p *page) Cache() []cacheRow {
 		total += n
 	}
 	var rows []cacheRow
-	for _, answer := range cache.Answers() {
-		count := counts[string(answer.Tier)]
-		rows = append(rows, cacheRow{Answer: answer, Count: count, Share: float64(count) / float64(max(1, total))})
+	for _, info := range cache.AnsweringTiers() {
+		count := counts[string(info.Tier)]
+		rows = append(rows, cacheRow{TierInfo: info, Count: count, Share: float64(count) / float64(max(1, total))})
 	}
 	return rows
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/expr-lang/expr/parser"
 )
 
-// MaxLength bounds the text of a constraint, and so its nesting.
-const MaxLength = 2000
+// maxLength bounds the text of a constraint, and so its nesting.
+const maxLength = 2000
 
 // A Scope is what constraints may name.
 type Scope struct {
@@ -42,8 +42,8 @@ var (
 
 // Compile reads a constraint. An error says how to fix it.
 func (s *Scope) Compile(text string) (*Expr, error) {
-	if len(text) > MaxLength {
-		return nil, fmt.Errorf("is longer than the limit of %d characters; split it", MaxLength)
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("is longer than the limit of %d characters; split it", maxLength)
 	}
 	// expr would take Python's integer division for the start of a comment.
 	if comment.MatchString(quoted.ReplaceAllString(text, "")) {
@@ -75,7 +75,7 @@ func (c *compiler) fail(format string, args ...any) *Expr {
 // tree can double with each level of nesting.
 func (c *compiler) countNode() {
 	c.nodes++
-	if c.nodes > 10*MaxLength {
+	if c.nodes > 10*maxLength {
 		c.fail("is too deeply nested; split it")
 	}
 }

@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// outlineName is the file, in the scratch folder, that holds an outline.
-	outlineName = "outline.json"
-	// maxOutline is the most entries of the problem's folder that an outline covers.
-	maxOutline = 50_000
+	// listingName is the file, in the scratch folder, that holds a folderListing.
+	listingName = "listing.json"
+	// maxListing is the most entries of the problem's folder that a folderListing covers.
+	maxListing = 50_000
 )
 
-// An outline tells a worker on another machine what the problem's folder has beside the files
+// A folderListing tells a worker on another machine what the problem's folder has beside the files
 // that were sent. A point that needs more than those did which were tried here would otherwise
 // just fail, or give another result.
-type outline struct {
+type folderListing struct {
 	// Folders are made on the worker, since a program may write into any.
 	Folders []string
 	// Withheld has a hash of the name of each file that was not sent. It also has one of each
@@ -31,18 +31,18 @@ type outline struct {
 	Withheld map[string]bool
 }
 
-// makeOutline leaves out what is hidden, and what was used and is private. Programs look for such
+// listFolder leaves out what is hidden, and what was used and is private. Programs look for such
 // files unasked, and mostly do without.
-func (h *Host) makeOutline(files []string, used map[string]bool) outline {
+func (h *Host) listFolder(files []string, used map[string]bool) folderListing {
 	dir := h.setup.Dir
 	sent := map[string]bool{}
 	for _, name := range files {
 		sent[filepath.Clean(paths.Within(dir, name))] = true
 	}
-	o := outline{Withheld: map[string]bool{}}
+	listing := folderListing{Withheld: map[string]bool{}}
 	seen := map[string]bool{h.setup.Scratch: true}
 	queue := []string{"."}
-	for len(queue) > 0 && len(o.Folders)+len(o.Withheld) < maxOutline {
+	for len(queue) > 0 && len(listing.Folders)+len(listing.Withheld) < maxListing {
 		folder := queue[0]
 		queue = queue[1:]
 		resolved, err := filepath.EvalSymlinks(filepath.Join(dir, folder))
@@ -51,7 +51,7 @@ func (h *Host) makeOutline(files []string, used map[string]bool) outline {
 		}
 		seen[resolved] = true
 		if resolved == filepath.Join(h.inputs.Dir(), folder) {
-			o.Folders = append(o.Folders, folder) // The names beyond a link are not the problem's to tell.
+			listing.Folders = append(listing.Folders, folder) // The names beyond a link are not the problem's to tell.
 		}
 		entries, _ := os.ReadDir(resolved) // What the run cannot read, no trial needs.
 		for _, entry := range entries {
@@ -62,36 +62,36 @@ func (h *Host) makeOutline(files []string, used map[string]bool) outline {
 			case !paths.IsFile(path):
 				queue = append(queue, name)
 			case !sent[path] && !used[name] && !h.inputs.Wrote(name):
-				o.Withheld[core.HashOf(name).String()] = true
+				listing.Withheld[core.HashOf(name).String()] = true
 				if !used[folder+"/"] {
-					o.Withheld[core.HashOf(folder+"/").String()] = true
+					listing.Withheld[core.HashOf(folder+"/").String()] = true
 				}
 			}
 		}
 	}
-	return o
+	return listing
 }
 
-// adoptOutline makes the folders of an outline that came with the problem, if one did.
-func (h *Host) adoptOutline() error {
-	text, err := os.ReadFile(filepath.Join(h.setup.Scratch, outlineName))
+// adoptListing makes the folders of a folderListing that came with the problem, if one did.
+func (h *Host) adoptListing() error {
+	text, err := os.ReadFile(filepath.Join(h.setup.Scratch, listingName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	var o outline
-	if err := json.Unmarshal(text, &o); err != nil {
+	var listing folderListing
+	if err := json.Unmarshal(text, &listing); err != nil {
 		return err
 	}
-	h.withheld = o.Withheld
+	h.withheld = listing.Withheld
 	root, err := os.OpenRoot(h.setup.Dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for _, folder := range o.Folders {
+	for _, folder := range listing.Folders {
 		if err := root.MkdirAll(folder, 0o777); err != nil {
 			return err
 		}

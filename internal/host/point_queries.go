@@ -14,8 +14,8 @@ import (
 // maxPoints is the most that one answer holds.
 const maxPoints = 100_000
 
-// explore answers the questions that give points.
-func explore(run core.Run, q *wire.Question) ([]core.Point, error) {
+// answerWithPoints answers the questions that give points.
+func answerWithPoints(run core.Run, q *wire.Question) ([]core.Point, error) {
 	space := run.Space()
 	rng := run.Rand()
 	switch about := q.GetAbout().(type) {

@@ -14,8 +14,8 @@ import (
 // maxRefusals is how often a strategy may ask a run that is over.
 const maxRefusals = 1000
 
-// A conversation is one search of a strategy plugin: the plugin asks, and the run answers.
-type conversation struct {
+// A strategySession is one search of a strategy plugin: the plugin asks, and the run answers.
+type strategySession struct {
 	strategy *Strategy
 	stream   wire.Strategy_SearchClient
 	run      core.Run
@@ -23,59 +23,59 @@ type conversation struct {
 }
 
 // serve answers until the plugin ends the stream.
-func (c *conversation) serve(ctx context.Context) error {
-	answer, err := c.opening()
+func (s *strategySession) serve(ctx context.Context) error {
+	answer, err := s.opening()
 	if err != nil {
 		return err
 	}
 	for refusals := 0; refusals < maxRefusals; {
 		// Only Recv tells why a stream has ended.
-		if err := c.stream.Send(answer); err != nil && !errors.Is(err, io.EOF) {
+		if err := s.stream.Send(answer); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		question, err := c.stream.Recv()
+		question, err := s.stream.Recv()
 		if err != nil {
 			return err
 		}
 		proposes := question.GetEvaluate() != nil
 		estimates := question.GetEstimate() != nil
 		if proposes || estimates {
-			c.clock.pause()
+			s.clock.pause()
 		}
-		answer, err = c.answer(ctx, question)
+		answer, err = s.answer(ctx, question)
 		if err != nil {
-			return c.strategy.process.fault("%v", err)
+			return s.strategy.process.fault("%v", err)
 		}
 		if answer.GetOver() != "" {
 			refusals++
 		}
 		if proposes {
-			c.clock.restart()
+			s.clock.restart()
 		} else if estimates {
-			c.clock.resume()
+			s.clock.resume()
 		}
 	}
-	c.strategy.warn("went on asking after its run was over; it should end at the first error from evaluating")
+	s.strategy.warn("went on asking after its run was over; it should end at the first error from evaluating")
 	return nil
 }
 
 // opening is the first message, which has the run of each target.
-func (c *conversation) opening() (*wire.Answer, error) {
+func (s *strategySession) opening() (*wire.Answer, error) {
 	answer := &wire.Answer{}
-	for _, target := range c.run.Targets() {
-		run, err := c.run.Over(target)
+	for _, target := range s.run.Targets() {
+		run, err := s.run.Over(target)
 		if err != nil {
 			return nil, err
 		}
-		answer.Runs = append(answer.Runs, c.describe(run))
+		answer.Runs = append(answer.Runs, s.describe(run))
 	}
 	return answer, nil
 }
 
-func (c *conversation) describe(run core.Run) *wire.Run {
+func (s *strategySession) describe(run core.Run) *wire.Run {
 	space := run.Space()
 	out := &wire.Run{
-		SpaceId:   c.strategy.spaceID(space),
+		SpaceId:   s.strategy.spaceID(space),
 		Targets:   run.Targets(),
 		Baseline:  run.Baseline(),
 		Remaining: int64(run.Remaining()),
@@ -92,8 +92,8 @@ func (c *conversation) describe(run core.Run) *wire.Run {
 }
 
 // answer returns an error only for a question that is at fault. The error reads on from the plugin's name.
-func (c *conversation) answer(ctx context.Context, q *wire.Question) (*wire.Answer, error) {
-	run, err := c.runFor(q)
+func (s *strategySession) answer(ctx context.Context, q *wire.Question) (*wire.Answer, error) {
+	run, err := s.runFor(q)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (c *conversation) answer(ctx context.Context, q *wire.Question) (*wire.Answ
 			return nil, fmt.Errorf("could not share a point: %w", err)
 		}
 	case *wire.Question_Run:
-		a.Runs = []*wire.Run{c.describe(run)}
+		a.Runs = []*wire.Run{s.describe(run)}
 	case *wire.Question_Definition:
 		a.Definition = protocol.SpaceToWire(space.Def())
 	case *wire.Question_Status:
@@ -130,7 +130,7 @@ func (c *conversation) answer(ctx context.Context, q *wire.Question) (*wire.Answ
 			a.Statuses = append(a.Statuses, statusOf(run, p))
 		}
 	default:
-		points, err := explore(run, q)
+		points, err := answerWithPoints(run, q)
 		if err != nil {
 			return nil, err
 		}
@@ -142,17 +142,17 @@ func (c *conversation) answer(ctx context.Context, q *wire.Question) (*wire.Answ
 	}
 	if errors.Is(over, core.StopConverged) {
 		const cause = "asks for the same points again and again, so its search was stopped; draw gives a new point"
-		c.strategy.warnOfRepeats.Do(func() { c.strategy.warn(cause) })
+		s.strategy.warnOfRepeats.Do(func() { s.strategy.warn(cause) })
 	}
 	return a, nil
 }
 
 // runFor returns the run over the targets that a question names, or else the search's own.
-func (c *conversation) runFor(q *wire.Question) (core.Run, error) {
+func (s *strategySession) runFor(q *wire.Question) (core.Run, error) {
 	if len(q.GetTargets()) == 0 {
-		return c.run, nil
+		return s.run, nil
 	}
-	run, err := c.run.Over(q.GetTargets()...)
+	run, err := s.run.Over(q.GetTargets()...)
 	if err != nil {
 		return nil, fmt.Errorf("asked for a run that cannot be made: %w", err)
 	}

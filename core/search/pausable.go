@@ -6,11 +6,11 @@ import (
 	"github.com/attune/attune/core/search/internal/pipeline"
 )
 
-// A turnTaker is a search that the scheduler can pause. Its strategy has
+// A pausableSearch is a search that the scheduler can pause. Its strategy has
 // a goroutine of its own, which runs only during its turns.
-type turnTaker struct {
-	tuning *tuning
-	search *targetSearch
+type pausableSearch struct {
+	session *tuneSession
+	search  *targetSearch
 	// history has an entry for each turn so far.
 	history []checkpoint
 	ended   bool
@@ -27,10 +27,10 @@ type checkpoint struct {
 	bestCost float64
 }
 
-func (t *turnTaker) trials() int { return t.search.log.result.Trials }
+func (t *pausableSearch) trials() int { return t.search.log.result.Trials }
 
 // takeTurn lets the search go on, with the given evaluators, until it pauses or ends.
-func (t *turnTaker) takeTurn(ctx context.Context, evaluators *pipeline.EvaluatorGroup) error {
+func (t *pausableSearch) takeTurn(ctx context.Context, evaluators *pipeline.EvaluatorGroup) error {
 	if t.ended {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (t *turnTaker) takeTurn(ctx context.Context, evaluators *pipeline.Evaluator
 	return t.err
 }
 
-func (t *turnTaker) start(ctx context.Context) {
+func (t *pausableSearch) start(ctx context.Context) {
 	t.paused = make(chan struct{})
 	t.resume = make(chan struct{})
 	t.search.run.waitForTurn = func() {
@@ -55,6 +55,6 @@ func (t *turnTaker) start(ctx context.Context) {
 	}
 	go func() {
 		defer close(t.paused)
-		t.err = t.tuning.search(ctx, []*targetSearch{t.search})
+		t.err = t.session.search(ctx, []*targetSearch{t.search})
 	}()
 }
