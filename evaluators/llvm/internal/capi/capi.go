@@ -151,14 +151,18 @@ func (l *Library) takeBuffer(buffer uintptr) []byte {
 // A Machine is a target machine.
 type Machine struct {
 	library *Library
-	handle  uintptr
 	create  func() uintptr
+	// forPasses and forCode are apart, because each keeps some options as they were at its first use.
+	forPasses, forCode uintptr
+	// codeFlags are those that forCode has been used with.
+	codeFlags []string
 }
 
-// renew puts a new machine in the place of the old.
-func (t *Machine) renew() {
-	t.library.DisposeTargetMachine(t.handle)
-	t.handle = t.create()
+// renewForCode puts a new code generator in the place of the old.
+func (t *Machine) renewForCode(flags []string) {
+	t.library.DisposeTargetMachine(t.forCode)
+	t.forCode = t.create()
+	t.codeFlags = slices.Clone(flags)
 }
 
 // NewMachine takes its arguments as clang's -cc1 options spell them. It generates
@@ -178,5 +182,5 @@ func (l *Library) NewMachine(triple, cpu, features, relocation string, aggressiv
 	create := func() uintptr {
 		return l.CreateTargetMachine(target, triple, cpu, features, level, int32(model), codeModelDefault)
 	}
-	return &Machine{l, create(), create}, nil
+	return &Machine{library: l, create: create, forPasses: create(), forCode: create()}, nil
 }

@@ -40,7 +40,7 @@ func (m *Module) Close() { m.library.ContextDispose(m.context) }
 func (m *Module) Run(pipeline string, flags []string) error {
 	l := m.library
 	l.setFlags(flags)
-	failure := l.RunPasses(m.handle, pipeline, m.machine.handle, l.options)
+	failure := l.RunPasses(m.handle, pipeline, m.machine.forPasses, l.options)
 	if failure == 0 {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -38,11 +39,14 @@ func (m *Module) Object(flags []string) (*Object, error) {
 	// A machine never forgets the addresses in a module's llvm.used, and would retain the
 	// sections of whatever a later module has at those addresses.
 	if l.GetNamedGlobal(m.handle, "llvm.used") != 0 {
-		defer m.machine.renew()
+		defer m.machine.renewForCode(flags)
 	}
 	m.warnOfEveryFrame()
 	l.setFlags(flags)
-	if l.TargetMachineEmitToMemoryBuffer(m.machine.handle, m.handle, objectFile, &message, &buffer) != 0 {
+	if !slices.Equal(flags, m.machine.codeFlags) {
+		m.machine.renewForCode(flags)
+	}
+	if l.TargetMachineEmitToMemoryBuffer(m.machine.forCode, m.handle, objectFile, &message, &buffer) != 0 {
 		return nil, errors.New(l.take(message))
 	}
 	o := &Object{Data: l.takeBuffer(buffer), Frames: map[string]int64{}}

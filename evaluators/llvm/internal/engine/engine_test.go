@@ -63,3 +63,29 @@ func TestForgettingChangesNothing(t *testing.T) {
 		t.Errorf("the engines hold %d and %d bytes of bitcode", held(small), held(large))
 	}
 }
+
+// ARM's code generator reads this option once, when it first meets a processor.
+func TestEarlierOptionsChangeNoCode(t *testing.T) {
+	const ir = `target triple = "thumbv7em-none-eabi"
+define i32 @f(i32 %a, i32 %b, i32 %c) {
+  %product = mul i32 %a, %b
+  %sum = add i32 %product, %c
+  ret i32 %sum
+}`
+	library := must(capi.Load(must(toolchain.Find(t.Context(), need.LLVM)).Library))
+	lastCode := func(options ...[]string) (data []byte) {
+		e := New(must(library.NewMachine("thumbv7em-none-eabi", "cortex-m4", "", "static", true)), nil, 1e8)
+		m := must(e.Start(core.Hash{}, func() ([]byte, error) { return []byte(ir), nil }))
+		for _, flags := range options {
+			data = must(e.Object(m, flags)).Data
+		}
+		return data
+	}
+	apart := []string{"-arm-use-mulops=false"}
+	if cmp.Equal(lastCode(nil), lastCode(apart)) {
+		t.Error("the option has no effect")
+	}
+	if !cmp.Equal(lastCode(nil, apart), lastCode(apart)) || !cmp.Equal(lastCode(apart, nil), lastCode(nil)) {
+		t.Error("the code depends on the options of the build before")
+	}
+}
