@@ -16,6 +16,8 @@ type (
 	Checker = eval.Checker
 	// An Exporter is an evaluator whose points a user can build without attune.
 	Exporter = eval.Exporter
+	// An Imager is an evaluator whose targets end up in one image, such as a linked program.
+	Imager = eval.Imager
 	// A Shower is an evaluator that can show people what each phase does.
 	Shower = eval.Shower
 )
@@ -46,6 +48,8 @@ type (
 	PartBuild = eval.PartBuild
 	// A Trace holds the state before a sequence, then the state after each phase.
 	Trace = eval.Trace
+	// An Image is what the user ships.
+	Image = eval.Image
 	// Metrics are measurements by name.
 	Metrics = eval.Metrics
 	// A Failure is the fault of one point. As an error, it fails a trial and not the run.

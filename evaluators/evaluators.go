@@ -50,6 +50,8 @@ type Definition struct {
 
 	// Shorthand, if set, lets a command line such as 'attune run a.c -- -DN=1' stand for a problem.
 	Shorthand *Shorthand
+	// Shrinker is set by the one evaluator that 'attune shrink' uses.
+	Shrinker *Shrinker
 	// Probes are what 'attune doctor' tries.
 	Probes []Probe
 	// Templates are what 'attune init' can write.
@@ -78,6 +80,15 @@ type Shorthand struct {
 	Files string
 	// FlagsAdvice is for the user who gave flags with a problem file.
 	FlagsAdvice string
+}
+
+// A Shrinker is an evaluator's side of 'attune shrink'.
+type Shrinker struct {
+	// Problem returns the tables of a problem file. check is a line for the shell, or empty.
+	Problem func(image, check string, build []string) map[string]any
+	// Finish is called once the winners file is in place. It builds as the user will, and returns
+	// an error unless that gives the image that was reported.
+	Finish func(ctx context.Context, setup core.Setup, reported core.Hash) error
 }
 
 // A Probe is the smallest problem that needs all the tools for one use of an evaluator.

@@ -112,3 +112,15 @@ func (s *evaluatorServer) Show(ctx context.Context, in *wire.Request) (*wire.Vie
 	views, err := shower.Show(ctx, protocol.RequestFromWire(in))
 	return protocol.ViewsToWire(views), protocol.ErrorToWire(err)
 }
+
+func (s *evaluatorServer) Image(ctx context.Context, in *wire.Choices) (*wire.LinkedImage, error) {
+	imager, ok := s.evaluator.(core.Imager)
+	if !ok {
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
+	}
+	image, err := imager.Image(ctx, protocol.ChoicesFromWire(in))
+	if err != nil {
+		return nil, protocol.ErrorToWire(err)
+	}
+	return protocol.ImageToWire(image), nil
+}

@@ -60,7 +60,7 @@ func rootCommand() *cobra.Command {
 		Version:       version.String(),
 	}
 	addCommands(root, evaluators.TuneGroup,
-		initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand())
+		shrinkCommand(), initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand())
 	addCommands(root, "Look at a problem:",
 		spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), evaluatorsCommand(), checkCommand())
 	addCommands(root, "Look after a store:",

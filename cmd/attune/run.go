@@ -33,6 +33,9 @@ A problem file uses a plugin, or one of these, whose keys 'attune evaluators' li
 			if err := checkLimits(cmd, &o); err != nil {
 				return err
 			}
+			if !hasLimit(o) {
+				o.Budget = defaultBudget
+			}
 			if err := o.Validate(); err != nil {
 				return err
 			}
@@ -50,22 +53,27 @@ A problem file uses a plugin, or one of these, whose keys 'attune evaluators' li
 	takeProblemArgs(cmd)
 	addVerboseFlag(cmd, console)
 	addSearchFlags(cmd, &o.SearchOptions)
+	addRunFlags(cmd, &o, "1000, or no limit with --time or --total-budget")
+	flags := cmd.Flags()
+	flags.StringVar(&o.Start, "start", "", "also start from the winners in `FILE`, which export writes")
+	flags.StringVar(&o.Out, "out", "", "also export the winners to `DIR`, and build them there")
+	flags.StringVar(&o.HTML, "html", "", "also write a page to `FILE` that steps through the winners' phases")
+	return cmd
+}
+
+// addRunFlags adds those for the strategy and its limits.
+func addRunFlags(cmd *cobra.Command, o *app.RunOptions, defaultBudget string) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Strategy, "strategy", app.DefaultStrategy,
 		"search with the strategy `NAME`: "+strings.Join(strategies.Names(), ", ")+", or the path of a plugin")
 	flags.StringArrayVar(&o.StrategyOptions, "option", nil, "set an option of the strategy, as `KEY=VALUE`")
-	flags.IntVar(&o.Budget, "budget", 0,
-		"try `N` distinct points for each target (default 1000, or no limit with --time or --total-budget)")
+	flags.IntVar(&o.Budget, "budget", 0, "try `N` distinct points for each target (default "+defaultBudget+")")
 	flags.DurationVar(&o.Time, "time", 0, "share this `DURATION`, such as 10m, among the targets, where it earns most")
 	flags.IntVar(&o.TotalBudget, "total-budget", 0, "share `N` trials among the targets, where they earn most")
-	flags.StringVar(&o.Start, "start", "", "also start from the winners in `FILE`, which export writes")
-	flags.StringVar(&o.Out, "out", "", "also export the winners to `DIR`, and build them there")
-	flags.StringVar(&o.HTML, "html", "", "also write a page to `FILE` that steps through the winners' phases")
 	completeFlag(cmd, "strategy", strategies.Names())
-	return cmd
 }
 
-// checkLimits refuses a limit that leaves no trial. Where none is given, it sets the default budget.
+// checkLimits refuses a limit that leaves no trial.
 func checkLimits(cmd *cobra.Command, o *app.RunOptions) error {
 	given := cmd.Flags().Changed
 	switch {
@@ -75,11 +83,11 @@ func checkLimits(cmd *cobra.Command, o *app.RunOptions) error {
 		return usage.Errorf("--time must be more than 0, such as 90s or 10m")
 	case given("total-budget") && o.TotalBudget < 1:
 		return usage.Errorf("--total-budget must be at least 1")
-	case !given("budget") && !given("time") && !given("total-budget"):
-		o.Budget = defaultBudget
 	}
 	return nil
 }
+
+func hasLimit(o app.RunOptions) bool { return o.Budget > 0 || o.Time > 0 || o.TotalBudget > 0 }
 
 // exportCommandLine returns the one that exports this run's winners.
 func exportCommandLine(cmd *cobra.Command, args []string, storePath string) []string {

@@ -22,6 +22,8 @@ type Description struct {
 	OnlyRuns bool
 	// Estimates says that the evaluator is an [Estimator], and Checks a [Checker].
 	Estimates, Checks bool
+	// HasImage says that the evaluator is an [Imager], whose Image also stands for Check.
+	HasImage bool
 	// Serial says that two evaluators would get in each other's way.
 	Serial bool
 	// Free says that trials cost next to nothing, so that a comparison can try

@@ -15,17 +15,29 @@ import (
 type finalChecker struct {
 	evaluator   eval.Evaluator
 	description *eval.Description
+	// image is nil unless the evaluator has one.
+	image  *imageJudge
+	notify func(sentence string)
 }
 
-// checkBaselines makes sure, before the search, that the evaluator's check can pass at all.
-func (c finalChecker) checkBaselines(ctx context.Context) error {
+// newFinalChecker makes sure, before the search, that the evaluator's check can pass at all.
+func newFinalChecker(ctx context.Context, config Config) (c finalChecker, err error) {
+	c = finalChecker{evaluator: config.Workers[0], description: config.Description, notify: config.Notify}
+	if c.description.HasImage {
+		c.image, err = newImageJudge(ctx, config)
+		return c, err
+	}
 	if !c.description.Checks {
-		return nil
+		return c, nil
 	}
 	if err := c.check(ctx, nil); err != nil {
-		return usage.KeyErrorf("evaluator.check", "fails on the baseline: %v", err)
+		return c, baselineFailsCheck(err)
 	}
-	return nil
+	return c, nil
+}
+
+func baselineFailsCheck(err error) error {
+	return usage.KeyErrorf("evaluator.check", "fails on the baseline: %v", err)
 }
 
 // checkWinners gives the baseline back to each target whose winner breaks the program.
@@ -37,8 +49,11 @@ func (c finalChecker) checkWinners(ctx context.Context, searches []*targetSearch
 		}
 	}
 	runTogether := c.description.Runs && len(winners) > 1
-	if !c.description.Checks && !runTogether {
+	if c.image != nil && winners == nil || c.image == nil && !c.description.Checks && !runTogether {
 		return nil
+	}
+	if c.image != nil && c.notify != nil {
+		c.notify("Building " + c.image.baseline.Name + " with the winners.")
 	}
 	_, err := c.bisect(ctx, nil, winners)
 	return err
@@ -59,6 +74,9 @@ func (c finalChecker) bisect(
 		return together, err
 	}
 	if len(winners) == 1 {
+		if c.image != nil {
+			c.image.noteRejection(winners[0].target.Name, failure)
+		}
 		winners[0].setEvaluators(pipeline.NewEvaluatorGroup(c.evaluator))
 		return passed, winners[0].selector.withdrawWinner(ctx, failure)
 	}
@@ -72,6 +90,9 @@ func (c finalChecker) bisect(
 
 // check tests choices as one whole. The targets that they leave out are baselines.
 func (c finalChecker) check(ctx context.Context, choices []eval.Choice) error {
+	if c.image != nil {
+		return c.image.accept(ctx, choices)
+	}
 	if !c.description.Checks {
 		_, err := rebuild(ctx, c.evaluator, choices)
 		return err

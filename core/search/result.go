@@ -17,6 +17,8 @@ type Result struct {
 	Shared []Shared
 	// Checked says that the winners were run, not only built.
 	Checked bool
+	// Image is set if the evaluator has one.
+	Image *ImageResult `cbor:",omitempty"`
 }
 
 // A TargetResult is the end of the search of one target.

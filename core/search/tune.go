@@ -31,8 +31,8 @@ func tune(ctx context.Context, config Config, recorder Recorder) (*Result, error
 	if err != nil {
 		return nil, err
 	}
-	checker := finalChecker{s.Workers[0], s.Description}
-	if err := checker.checkBaselines(ctx); err != nil {
+	checker, err := newFinalChecker(ctx, config)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.beginJournal(false); err != nil {
@@ -50,6 +50,10 @@ func tune(ctx context.Context, config Config, recorder Recorder) (*Result, error
 		return nil, err
 	}
 	result := t.result()
+	if checker.image != nil {
+		result.Image = checker.image.result()
+		result.Checked = checker.image.best.Checked
+	}
 	if err := recorder.Finish(result, isClosed(s.Interrupt)); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"os"
-	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/engine"
@@ -44,18 +43,14 @@ func (e *evaluator) apply(t *target, request core.Request) (all []*appliedSource
 }
 
 func (a *appliedSource) applySequence(o recipe.Object) (err error) {
-	if o.AfterBaseline {
-		a.module, err = a.baselineModule(o)
-	} else {
-		a.module, err = a.engine.Start(a.IRHash, func() ([]byte, error) { return os.ReadFile(a.IR) })
-	}
+	a.module, err = a.firstModule(o, o.AfterBaseline)
 	if err != nil {
 		return err
 	}
 	a.trace = core.Trace{a.module.Hash()}
 	for _, phase := range o.Sequence {
 		if phase.Name == phases.Baseline.Name {
-			a.module, err = a.baselineModule(o)
+			a.module, err = a.firstModule(o, true)
 		} else {
 			a.module, err = a.engine.Step(a.module, phase)
 		}
@@ -67,15 +62,19 @@ func (a *appliedSource) applySequence(o recipe.Object) (err error) {
 	return nil
 }
 
-// baselineModule returns the state that [phases.Baseline] leads to.
-func (a *appliedSource) baselineModule(o recipe.Object) (*engine.Module, error) {
-	m, err := a.engine.Start(a.BaselineIRHash, func() ([]byte, error) { return os.ReadFile(a.BaselineIR) })
-	if err != nil || !o.MarksForSize() {
+// firstModule returns the front end's state, or the one that [phases.Baseline] leads to.
+func (a *appliedSource) firstModule(o recipe.Object, afterBaseline bool) (*engine.Module, error) {
+	path, hash := a.IR, a.IRHash
+	if afterBaseline {
+		path, hash = a.BaselineIR, a.BaselineIRHash
+	}
+	m, err := a.engine.Start(hash, func() ([]byte, error) { return os.ReadFile(path) })
+	if err != nil || !o.MarksForSize(afterBaseline) {
 		return m, err
 	}
 	var names []string
 	for _, f := range m.Functions() {
-		if !slices.Contains(a.Frozen, f.Name) {
+		if !f.Frozen {
 			names = append(names, f.Name)
 		}
 	}

@@ -12,10 +12,13 @@ import (
 )
 
 func (t *target) baseline() *core.Build {
-	var whole targetTotal
+	whole := t.newTotal()
 	for _, s := range t.sources {
 		whole.add(nil, s.Baseline, s.ObjectHash)
 		whole.addFunctions(s, s.Guards.Functions)
+		if s.Optimised != "" {
+			whole.size = whole.image.Size // With ThinLTO, it is not made of one module.
+		}
 	}
 	return whole.build()
 }
@@ -35,13 +38,13 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Buil
 	if e.dynamic {
 		return e.buildProgram(ctx, t, request, sources)
 	}
-	return buildByFunction(sources)
+	return buildByFunction(t, sources)
 }
 
 // buildByFunction adds up the sizes of the functions. Those of one name in several sources are one part.
-func buildByFunction(sources []*appliedSource) (*core.Build, error) {
+func buildByFunction(t *target, sources []*appliedSource) (*core.Build, error) {
 	var (
-		whole targetTotal
+		whole = t.newTotal()
 		parts []*total
 		named = map[string]*total{}
 	)
@@ -52,6 +55,9 @@ func buildByFunction(sources []*appliedSource) (*core.Build, error) {
 		}
 		whole.add(a.trace, sizes.Total, sizes.Code)
 		whole.checkFunctions(a.source, sizes.Emitted)
+		if whole.image != nil {
+			whole.image.shareParts(a, sizes)
+		}
 		for i, f := range a.module.Functions() {
 			if !isPart(f) {
 				continue
@@ -67,7 +73,7 @@ func buildByFunction(sources []*appliedSource) (*core.Build, error) {
 	for _, part := range parts {
 		built := core.PartBuild{Name: part.name, Trace: part.trace}
 		if !whole.blames(part.name) {
-			built.Metrics = sizeMetrics(part.size)
+			built.Metrics = whole.sizeMetrics(part.size)
 		}
 		build.Parts = append(build.Parts, built)
 	}

@@ -32,7 +32,7 @@ var definition = evaluators.Definition{
 
 	Shorthand: &evaluators.Shorthand{
 		Expand:      shorthand,
-		Files:       "C or C++ files (.c, .cc, .cpp, .cxx), a compile_commands.json",
+		Files:       "C or C++ files (.c, .cc, .cpp, .cxx), LLVM's IR (.ll, .bc), a compile_commands.json",
 		FlagsAdvice: "flags after -- go with C files; with a problem file, put them in its cflags",
 	},
 	Probes: []evaluators.Probe{{
@@ -71,7 +71,7 @@ var probeFiles = map[string]string{
 func shorthand(files, flags []string) (map[string]any, error) {
 	evaluator := map[string]any{"use": "llvm", "cflags": append([]string{}, flags...)}
 	other := slices.IndexFunc(files, func(file string) bool {
-		return !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx"}, strings.ToLower(filepath.Ext(file)))
+		return !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".ll", ".bc"}, strings.ToLower(filepath.Ext(file)))
 	})
 	switch {
 	case other < 0:

@@ -12,31 +12,10 @@ import (
 )
 
 // Export gives a Makefile, and the winners file that attune cc reads.
-func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Export, error) {
-	r := recipe.Recipe{Tools: e.Tools}
-	file := winners.File{LLVM: e.Tools.Release}
-	for _, choice := range choices {
-		t, err := e.target(choice.Target)
-		if err != nil {
-			return nil, err
-		}
-		winner := winners.Winner{Target: t.name, Baseline: choice.Point == nil}
-		if !winner.Baseline {
-			winner.Point = winners.PointOf(*choice.Point, e.space(t).Starts[0])
-		}
-		for _, s := range t.sources {
-			o, err := e.object(t, s, choice.Point)
-			if err != nil {
-				return nil, err
-			}
-			r.Objects = append(r.Objects, o)
-			file.Level = s.Flags.Search
-			winner.Sources = append(winner.Sources, winners.Source{
-				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
-				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline,
-			})
-		}
-		file.Winners = append(file.Winners, winner)
+func (e *evaluator) Export(ctx context.Context, choices []core.Choice) (*core.Export, error) {
+	r, file, err := e.winnersOf(ctx, choices)
+	if err != nil {
+		return nil, err
 	}
 	if r.Objects == nil {
 		return nil, errors.New("there is nothing to export")
@@ -48,6 +27,43 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	text, err := file.Text()
 	files := map[string][]byte{makefile.Name: makefile.Finish(rules, outputsOf(r)), winners.Name: text}
 	return &core.Export{Files: files, Command: []string{"make", "-C"}}, err
+}
+
+// winnersOf returns the choices as a Makefile builds them, and as attune cc does.
+func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recipe.Recipe, *winners.File, error) {
+	r := recipe.Recipe{Tools: e.Tools}
+	file := &winners.File{LLVM: e.Tools.Release}
+	for _, choice := range choices {
+		t, err := e.target(choice.Target)
+		if err != nil {
+			return r, nil, err
+		}
+		winner := winners.Winner{Target: t.name, Baseline: choice.Point == nil}
+		if !winner.Baseline {
+			winner.Point = winners.PointOf(*choice.Point, e.space(t).Starts[0])
+		}
+		for _, s := range t.sources {
+			o, err := e.object(t, s, choice.Point)
+			if err != nil {
+				return r, nil, err
+			}
+			r.Objects = append(r.Objects, o)
+			file.Level = s.Flags.Search
+			tuned := winners.Source{
+				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
+				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline, Link: s.Optimised != "",
+			}
+			if o.Tuned && e.buildsInProcess(s) {
+				tuned.Input, err = e.stampInput(ctx, o)
+				if err != nil {
+					return r, nil, err
+				}
+			}
+			winner.Sources = append(winner.Sources, tuned)
+		}
+		file.Winners = append(file.Winners, winner)
+	}
+	return r, file, nil
 }
 
 // outputsOf names all that the Makefile writes or removes. It has the temporary files of

@@ -27,6 +27,14 @@ func (e *evaluator) resolveFlags(ctx context.Context, s *source) (err error) {
 	if err != nil {
 		return err
 	}
+	if cflags.IsIR(s.Argument) && s.Optimised == "" {
+		// clang would take the IR for that of its own machine.
+		ofModule, err := toolchain.FlagsOfIR(ctx, e.Tools, s.Dir, s.Argument)
+		if err != nil {
+			return err
+		}
+		f.Own = append(ofModule, f.Own...)
+	}
 	if s.Outputs != nil {
 		// A project that names no level builds at -O0, unless its compiler is a wrapper that adds one.
 		job, err := toolchain.AskDriver(ctx, s.Dir, slices.Concat(f.Compiler, f.Own, []string{"-c", s.Argument}))

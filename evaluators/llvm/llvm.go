@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/attune/attune/evaluators/internal/cproject"
+
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
@@ -20,6 +22,8 @@ import (
 type evaluator struct {
 	*plan
 	setup core.Setup
+	// project is nil unless the sources are those of a project's image.
+	project *cproject.Project
 	// dynamic says that the objective uses a metric of the running program.
 	dynamic  bool
 	targets  []*target
@@ -43,8 +47,17 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 		return nil, setting.Errorf("use",
 			`llvm has a space of its own; remove [space] and [[param]], or tune parameters with use = "command"`)
 	}
+	e, err := open(ctx, setup, log, nil)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func open(ctx context.Context, setup core.Setup, log hclog.Logger, project *cproject.Project) (*evaluator, error) {
 	e := &evaluator{
 		setup:    setup,
+		project:  project,
 		dynamic:  slices.ContainsFunc(setup.Needs, isDynamic),
 		backEnds: map[string]*backEnd{},
 		linked:   map[core.Hash][]byte{},

@@ -26,7 +26,7 @@ func (e *evaluator) exportedProgram(key core.Hash) string {
 func (e *evaluator) buildProgram(
 	ctx context.Context, t *target, request core.Request, sources []*appliedSource,
 ) (*core.Build, error) {
-	var whole targetTotal
+	whole := t.newTotal()
 	objects := map[*source]string{}
 	for i, a := range sources {
 		made, err := a.engine.Object(a.module, a.options)

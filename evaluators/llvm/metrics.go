@@ -3,9 +3,7 @@ package llvm
 import (
 	"slices"
 
-	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/arm"
-	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/setting"
 )
 
@@ -22,15 +20,6 @@ func metricNames() []string {
 func isSimulated(metric string) bool { return slices.Contains(arm.Metrics, metric) }
 func isDynamic(metric string) bool   { return metric == seconds || isSimulated(metric) }
 func isStatic(metric string) bool    { return !isDynamic(metric) }
-
-func sizeMetrics(size object.Size) core.Metrics {
-	return core.Metrics{
-		"size": float64(size.Text + size.Data),
-		"text": float64(size.Text),
-		"data": float64(size.Data),
-		"bss":  float64(size.BSS),
-	}
-}
 
 // checkMetrics refuses those that a program's machine does not have.
 func (e *evaluator) checkMetrics(p *program) error {

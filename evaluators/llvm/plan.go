@@ -49,6 +49,8 @@ type program struct {
 	BaseSpace string
 	// Expected is nil if attune links and runs nothing.
 	Expected *cproject.Expectation
+	// Image is nil unless the program is a project's.
+	Image *image `json:",omitempty"`
 }
 
 // loadPlan reads the plan from the scratch folder, or makes it and leaves it there.
@@ -127,6 +129,9 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 
 // addProgram reads a target's settings, and lists its sources.
 func (e *evaluator) addProgram(ctx context.Context, t core.TargetSetup) error {
+	if e.project != nil {
+		return e.addProjectProgram(ctx)
+	}
 	settings, err := readSettings(e.setup.For(t))
 	if err != nil {
 		return err
@@ -202,7 +207,7 @@ func (e *evaluator) findTools(ctx context.Context, wanted *core.Value, sources [
 	default:
 		e.Tools, err = toolchain.Find(ctx, os.Getenv("ATTUNE_LLVM"))
 	}
-	if _, missing := exec.LookPath("make"); missing != nil {
+	if _, missing := exec.LookPath("make"); missing != nil && e.project == nil {
 		err = cmp.Or(err, errNoMake)
 	}
 	return err

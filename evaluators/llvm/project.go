@@ -2,153 +2,125 @@ package llvm
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
-	"github.com/attune/attune/evaluators/internal/cproject/compdb"
-	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
-	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/winners"
 )
 
-// listSources returns the files of a program: those that the settings name, or
-// those of their compilation database.
-func (e *evaluator) listSources(ctx context.Context, p *program) ([]*source, error) {
-	if p.Settings.Database != "" {
-		return e.readDatabase(ctx, p)
+// A ProjectTuner is the evaluator for the sources of a project's image. Each source is a target,
+// and so is the module of a link with LTO. Their sizes are estimates of what the linker keeps.
+type ProjectTuner struct{ *evaluator }
+
+// OpenProject is [Open] for a project whose build has been recorded.
+func OpenProject(
+	ctx context.Context, setup core.Setup, log hclog.Logger, project *cproject.Project,
+) (*ProjectTuner, error) {
+	e, err := open(ctx, setup, log, project)
+	return &ProjectTuner{e}, err
+}
+
+// addProjectProgram lists the project's sources.
+func (e *evaluator) addProjectProgram(ctx context.Context) error {
+	p := &program{Settings: new(defaultSettings()), Image: newImage(e.project)}
+	compilers := compilers{}
+	if link := e.project.Link; link != nil {
+		s := &source{
+			Name:      e.project.Name,
+			Dir:       link.Dir,
+			Argument:  link.Module.Merged,
+			Optimised: link.Module.Optimised,
+			Flags:     toolchain.Flags{Compiler: link.Command.Compiler},
+			Outputs:   []string{link.Output},
+			settings:  p.Settings,
+			given:     link.Module.Flags,
+		}
+		s.clang, s.fault = compilers.identify(ctx, s.Dir, s.Flags.Compiler)
+		p.Sources = append(p.Sources, s)
 	}
-	headers, err := p.Settings.libraryHeaders(ctx)
+	for _, entry := range e.project.Entries {
+		s, err := e.sourceOf(ctx, p, entry, compilers)
+		if err != nil {
+			return err
+		}
+		p.Sources = append(p.Sources, s)
+	}
+	e.Programs = append(e.Programs, p)
+	return nil
+}
+
+// buildsInProcess reports whether attune cc builds a source's winner so. Only stock tools
+// can run in the folder where inline assembly finds its files.
+func (e *evaluator) buildsInProcess(s *source) bool { return e.project != nil && s.Includes == nil }
+
+// stampInput returns the Input of a [winners.Source].
+func (e *evaluator) stampInput(ctx context.Context, o recipe.Object) (string, error) {
+	if o.Optimised != "" {
+		// A link is known by its module, whichever IR the phases start from.
+		o = recipe.Object{Source: o.Source, Optimised: o.Optimised, Flags: o.Flags}
+	}
+	ir, err := inprocess.FirstIR(ctx, o)
+	if err != nil {
+		return "", err
+	}
+	return inprocess.Stamp(e.library, ir, o.Flags.Own)
+}
+
+// Winners returns the file with which attune cc builds the choices.
+func (p *ProjectTuner) Winners(ctx context.Context, choices []core.Choice) (*winners.File, error) {
+	_, file, err := p.winnersOf(ctx, choices)
 	if err != nil {
 		return nil, err
 	}
-	var sources []*source
-	for _, name := range p.Settings.Sources {
-		sources = append(sources, &source{
-			Name:     name,
-			Dir:      e.setup.Dir,
-			Argument: cproject.AsArgument(name),
-			settings: p.Settings,
-			given:    headers,
-		})
+	for i, winner := range file.Winners {
+		if winner.Baseline {
+			// attune cc then spends no time on it.
+			file.Winners[i].Sources = nil
+		}
 	}
-	return sources, nil
+	return file, nil
 }
 
-// readDatabase returns the entries that the settings choose. The objects of the others are linked as they are.
-func (e *evaluator) readDatabase(ctx context.Context, p *program) ([]*source, error) {
-	dir := e.setup.Dir
-	entries, err := compdb.Read(paths.Within(dir, p.Settings.Database))
-	if err != nil {
-		return nil, setting.Errorf("compile_commands", "%v", err)
-	}
-	chosen := make([]bool, len(entries))
-	for _, pattern := range p.Settings.Sources {
-		matching := compdb.Matching(entries, dir, pattern)
-		if matching == nil {
-			return nil, setting.Errorf("sources",
-				"%q matches no file of %s; name files, folders or patterns from the problem's folder",
-				pattern, p.Settings.Database)
-		}
-		for _, i := range matching {
-			chosen[i] = true
-		}
-	}
-	var sources []*source
-	compilers := compilers{}
-	for i, entry := range entries {
-		if p.Settings.Sources != nil && !chosen[i] {
-			p.linkAsBuilt(entry.Object)
-			continue
-		}
-		name, err := filepath.Rel(dir, entry.Path)
-		if err != nil {
-			return nil, err
-		}
-		s := &source{
-			Name:     name,
-			Dir:      entry.Dir,
-			Argument: cproject.AsArgument(entry.Argument),
-			Flags:    toolchain.Flags{Compiler: entry.Command.Compiler},
-			Outputs:  []string{entry.Object},
-			settings: p.Settings,
-			// Warnings are the business of the project's own build, and other levels give others.
-			given: append(entry.Command.Flags, "-w"),
-			fault: entry.Fault,
-		}
-		if strings.ContainsAny(entry.Dir+entry.Path, "\r\n") {
-			s.fault = errors.New("its path holds a line break")
-		} else if s.fault == nil && s.Flags.Compiler != nil {
-			s.clang, s.fault = compilers.identify(ctx, s.Dir, s.Flags.Compiler)
-		}
-		sources = append(sources, s)
-	}
-	return sources, nil
-}
-
-// compilers remembers what each of a project's compilers said of itself.
-type compilers map[string]identity
-
-type identity struct {
-	clang toolchain.Compiler
-	err   error
-}
-
-func (c compilers) identify(ctx context.Context, dir string, words []string) (toolchain.Compiler, error) {
-	// A relative path names another program in each folder.
-	key := fmt.Sprintf("%q %q", dir, words)
-	known, asked := c[key]
-	if !asked {
-		known.clang, known.err = toolchain.Identify(ctx, dir, words)
-		c[key] = known
-	}
-	return known.clang, known.err
-}
-
-// linkAsBuilt links an object of the project's own build as it is, if there is one.
-func (p *program) linkAsBuilt(object string) {
-	if paths.IsFile(object) {
-		p.Others = append(p.Others, object)
-	}
-}
-
-// keepTunable keeps the sources that can be tuned. A fault ends the run, unless the source
-// is one of a database. Entries that give the same code become one.
-func (p *program) keepTunable(log hclog.Logger) error {
-	var kept []*source
-	uses := map[string]int{}
-	for _, s := range p.Sources {
-		same := slices.IndexFunc(kept, func(other *source) bool { return other.Path == s.Path && other.Stamp == s.Stamp })
-		switch {
-		case s.fault != nil && p.Settings.Database == "":
-			return fmt.Errorf("%s: %w", s.Name, s.fault)
-		case s.fault != nil:
-			log.Warn(fmt.Sprintf("%s is not tuned, and is built as it was: %s", s.Name, cproject.FirstError(s.fault)))
-			p.linkAsBuilt(s.Outputs[0])
-		case same >= 0:
-			kept[same].Outputs = append(kept[same].Outputs, s.Outputs...)
-		default:
-			uses[s.Name]++
-			if uses[s.Name] > 1 {
-				s.Name += fmt.Sprint("#", uses[s.Name])
+// Stack returns the deepest use of the stack by all sources together, with the choices. The
+// error is a failure if that has grown by more than the guard allows.
+func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64, error) {
+	var (
+		guards          []*guard.Baseline
+		baseline, tuned [][]*guard.Function
+	)
+	for _, t := range p.targets {
+		s := t.sources[0]
+		functions := s.Guards.Functions
+		i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil })
+		if i >= 0 {
+			code, err := p.buildSource(ctx, t, s, choices[i].Point)
+			if err != nil {
+				return 0, err
 			}
-			kept = append(kept, s)
+			functions = code.Functions
 		}
+		guards = append(guards, s.Guards)
+		baseline = append(baseline, s.Guards.Kept(s.Guards.Functions))
+		tuned = append(tuned, s.Guards.Kept(functions))
 	}
-	if kept == nil {
-		return setting.Errorf("compile_commands", "%s has no file that can be tuned", p.Settings.Database)
+	before := guard.Stack(guards, baseline)
+	after := guard.Stack(guards, tuned)
+	if after > guard.StackLimit(before) {
+		message := fmt.Sprintf("the image's stack grows from %d to %d bytes", before, after)
+		return 0, &core.Failure{Cause: core.CauseGuard, Message: message}
 	}
-	p.Sources = kept
-	var baselines []*guard.Baseline
-	for _, s := range kept {
-		baselines = append(baselines, s.Guards)
-	}
-	guard.Connect(baselines)
-	return nil
+	return after, nil
+}
+
+// HasHidden reports whether the module of the link defines a function that the linker has made local.
+func (p *ProjectTuner) HasHidden(function string) bool {
+	return slices.Contains(p.Programs[0].Image.Hidden, function)
 }

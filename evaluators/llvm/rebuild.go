@@ -46,7 +46,7 @@ func (e *evaluator) buildTarget(
 		}
 		return t.baseline(), nil
 	}
-	var whole targetTotal
+	whole := t.newTotal()
 	for _, s := range t.sources {
 		code, err := e.buildSource(ctx, t, s, p)
 		if err != nil {
@@ -102,7 +102,13 @@ func (e *evaluator) buildSource(ctx context.Context, t *target, s *source, p *co
 	if err != nil {
 		return nil, err
 	}
-	code, err := survey.Tuned(ctx, e.Tools, o, e.scratch("make-"+core.HashOf(text).String()))
+	dir := e.scratch("make-" + core.HashOf(text).String())
+	var code *survey.Code
+	if e.buildsInProcess(s) {
+		code, err = survey.TunedInProcess(ctx, e.Tools, e.library, o, dir)
+	} else {
+		code, err = survey.Tuned(ctx, e.Tools, o, dir)
+	}
 	if failed, ok := errors.AsType[*cproject.ToolError](err); ok {
 		message := fmt.Sprintf("the export does not build (%v)", failed.Err)
 		return nil, &core.Failure{Cause: core.CauseBuild, Message: message, Output: failed.Tail()}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/evaluators/internal/cproject"
+
 	"github.com/attune/attune/core"
 )
 
@@ -80,7 +82,7 @@ func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 		if text != b.texts[key] {
 			b.texts[key] = text
 			step.Blocks = blocksOf(text)
-			step.Metrics = core.Metrics{"size": sizeMetrics(sizes.Functions[i])["size"]}
+			step.Metrics = core.Metrics{"size": cproject.SizeMetrics(sizes.Functions[i])["size"]}
 		}
 		view := &b.views[b.indexes[key]]
 		view.Steps = append(view.Steps, step)

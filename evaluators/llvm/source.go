@@ -42,6 +42,10 @@ type source struct {
 	IRHash, BaselineIRHash, ObjectHash core.Hash
 	Baseline                           object.Size
 	Guards                             *guard.Baseline
+	// Optimised is as in [recipe.Object].
+	Optimised string `json:",omitempty"`
+	// Rest is what the image has beside the object, if that is the module of its link.
+	Rest object.Size `json:",omitzero"`
 	// Outputs are the objects that the project's own build makes of it.
 	Outputs []string
 	// Path and Stamp tell it apart in a winners file.
@@ -54,6 +58,8 @@ type source struct {
 	given    []string
 	// clang is what the project's compiler says of itself. It is empty outside a project.
 	clang toolchain.Compiler
+	// used is nil, or holds the functions that a project's image could come to call.
+	used map[string]bool
 	// fault says why it cannot be tuned.
 	fault error
 }
@@ -62,7 +68,7 @@ type source struct {
 func (s *source) untuned() recipe.Object {
 	return recipe.Object{
 		Dir: s.Dir, Flags: s.Flags, Opt: s.OptFlags, Source: s.Argument, Stem: s.Stem, Frozen: s.Frozen,
-		Includes: s.Includes, AfterBaseline: s.Guards != nil && s.Guards.Settled != "",
+		Includes: s.Includes, Optimised: s.Optimised, AfterBaseline: s.Guards != nil && s.Guards.Settled != "",
 	}
 }
 
@@ -71,13 +77,16 @@ func setPaths(sources []*source) (root string) {
 	fullPath := func(s *source) string { return filepath.Clean(paths.Within(s.Dir, s.Argument)) }
 	var usable []string
 	for _, s := range sources {
-		if s.fault == nil {
+		if s.fault == nil && s.Optimised == "" {
 			usable = append(usable, fullPath(s))
 		}
 	}
 	root = cproject.CommonFolder(usable)
 	for _, s := range sources {
 		s.Path = strings.TrimPrefix(strings.TrimPrefix(fullPath(s), root), "/")
+		if s.Optimised != "" {
+			s.Path = filepath.Base(s.Outputs[0])
+		}
 	}
 	return root
 }
@@ -124,6 +133,11 @@ func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string)
 	s.Object = found.Baseline.Object
 	s.Baseline = found.Baseline.Size
 	s.ObjectHash = found.Baseline.Hash
+	if e.project != nil {
+		if err := e.fitToImage(s, found); err != nil {
+			return err
+		}
+	}
 	s.Stamp, err = toolchain.Stamp(ctx, s.Dir, s.Flags, s.Argument, root)
 	return err
 }
@@ -153,7 +167,7 @@ func (e *evaluator) inspect(s *source) error {
 		case !recipe.Nameable(f.Name):
 		case f.Frozen:
 			s.Frozen = append(s.Frozen, f.Name)
-		case f.Inlinable && !slices.Contains(s.Guards.Unlinkable, f.Name):
+		case f.Inlinable && !slices.Contains(s.Guards.Unlinkable, f.Name) && (s.used == nil || s.used[f.Name]):
 			s.Inlinable = append(s.Inlinable, f.Name)
 		}
 	}

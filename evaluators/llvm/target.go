@@ -23,6 +23,8 @@ type target struct {
 	name    string
 	program *program
 	sources []*source
+	// others is as in [targetTotal].
+	others []*source
 	// phases holds those that its points may name.
 	phases map[string]*phases.Phase
 }
@@ -36,7 +38,11 @@ func (e *evaluator) listTargets() {
 			e.targets = append(e.targets, &target{name: "program", program: p, sources: p.Sources})
 		default:
 			for _, s := range p.Sources {
-				e.targets = append(e.targets, &target{name: s.Name, program: p, sources: []*source{s}})
+				t := &target{name: s.Name, program: p, sources: []*source{s}}
+				if p.Image != nil && slices.Contains(e.setup.Needs, stack) {
+					t.others = slices.DeleteFunc(slices.Clone(p.Sources), func(other *source) bool { return other == s })
+				}
+				e.targets = append(e.targets, t)
 			}
 		}
 	}
@@ -65,6 +71,9 @@ func (t *target) rules() core.Hash {
 	texts := []string{fmt.Sprint(rulesRevision)}
 	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable, s.Guards.Settled))
+	}
+	if image := t.program.Image; image != nil {
+		texts = append(texts, image.rules(t))
 	}
 	return core.HashOf(texts...)
 }

@@ -3,6 +3,8 @@ package llvm
 import (
 	"slices"
 
+	"github.com/attune/attune/evaluators/internal/cproject"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
@@ -32,12 +34,23 @@ type targetTotal struct {
 	guards     []*guard.Baseline
 	functions  [][]*guard.Function
 	violations []guard.Violation
+	// image is nil unless the target is a project's.
+	image *image
+	// others are the rest of the image's sources, if the stack is to be the whole image's.
+	others []*source
+}
+
+func (t *target) newTotal() *targetTotal {
+	return &targetTotal{image: t.program.Image, others: t.others}
 }
 
 // addFunctions takes those of one source's object.
 func (t *targetTotal) addFunctions(s *source, functions []*guard.Function) {
+	if t.image != nil {
+		t.size = t.image.share(s, t.size, functions)
+	}
 	t.guards = append(t.guards, s.Guards)
-	t.functions = append(t.functions, functions)
+	t.functions = append(t.functions, s.Guards.Kept(functions))
 }
 
 // checkFunctions also holds them to the guards.
@@ -54,10 +67,21 @@ func (t *targetTotal) blames(function string) bool {
 }
 
 func (t *targetTotal) build() *core.Build {
-	build := &core.Build{Trace: t.trace, Code: t.code, Metrics: sizeMetrics(t.size)}
+	build := &core.Build{Trace: t.trace, Code: t.code, Metrics: t.sizeMetrics(t.size)}
+	for _, s := range t.others {
+		t.guards = append(t.guards, s.Guards)
+		t.functions = append(t.functions, s.Guards.Kept(s.Guards.Functions))
+	}
 	build.Metrics[stack] = float64(guard.Stack(t.guards, t.functions))
 	if t.violations != nil {
 		build.Broken = t.violations[0].Message
 	}
 	return build
+}
+
+func (t *targetTotal) sizeMetrics(size object.Size) core.Metrics {
+	if t.image != nil {
+		return cproject.ImageMetrics(size, size.Data+size.BSS)
+	}
+	return cproject.SizeMetrics(size)
 }

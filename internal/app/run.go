@@ -36,6 +36,10 @@ type RunOptions struct {
 	Start, Out, HTML string
 	// ExportCommand is what the user is told to run to get the winners, if Out is empty.
 	ExportCommand []string
+
+	// before and after, if set, are the command's own steps around the search. after stands for the export.
+	before func(*openProblem) error
+	after  func(*openProblem, *core.Result, selection) error
 }
 
 // Run searches a problem, reports the result, and exports the winners if it is asked to.
@@ -94,6 +98,9 @@ func (r *runCall) prepare(ctx context.Context) error {
 		if err := checkPage(ctx, r.problem, r.HTML); err != nil {
 			return err
 		}
+	}
+	if r.before != nil {
+		return r.before(r.problem)
 	}
 	if r.Start != "" {
 		return addStarts(r.console, r.problem, r.Start)
@@ -173,6 +180,9 @@ func (r *runCall) deliver(ctx context.Context, result *core.Result) error {
 		if err := writePage(ctx, r.console, newSubject(r.problem, filepath.Base(r.Title), choices), r.HTML); err != nil {
 			return err
 		}
+	}
+	if r.after != nil {
+		return r.after(r.problem, result, selection{choices, result.Shared})
 	}
 	if r.Out != "" {
 		return exportAndBuild(ctx, r.console, r.problem, selection{choices, result.Shared}, r.Out)

@@ -37,8 +37,17 @@ func addStarts(console Console, p *openProblem, path string) error {
 	if err != nil {
 		return err
 	}
+	isForProblem, err := addStartsFrom(console, p, file, path)
+	if err == nil && !isForProblem {
+		first := p.description.Targets[0].Name
+		return usage.Errorf("--start: %s has no winner for a target of this problem, such as %s", path, first)
+	}
+	return err
+}
+
+// addStartsFrom takes the file that was read from a path, and reports whether it names any target.
+func addStartsFrom(console Console, p *openProblem, file *winners.File, path string) (isForProblem bool, err error) {
 	targets := p.description.Targets
-	isForProblem := false
 	for i, target := range targets {
 		points, isNamed := pointsFor(file, target)
 		isForProblem = isForProblem || isNamed
@@ -47,7 +56,7 @@ func addStarts(console Console, p *openProblem, path string) error {
 		}
 		s, err := core.NewSpace(target.Space)
 		if err != nil {
-			return err
+			return false, err
 		}
 		var starts []core.Point
 		for _, point := range points {
@@ -62,10 +71,7 @@ func addStarts(console Console, p *openProblem, path string) error {
 		own := target.Space.Starts
 		targets[i].Space.Starts = slices.Insert(slices.Clone(own), min(1, len(own)), starts...)
 	}
-	if !isForProblem {
-		return usage.Errorf("--start: %s has no winner for a target of this problem, such as %s", path, targets[0].Name)
-	}
-	return nil
+	return isForProblem, nil
 }
 
 // pointsFor returns those of a file that are for a target. isNamed is true as well if its winner is the baseline.

@@ -6,6 +6,7 @@ import (
 	_ "github.com/attune/attune/evaluators/command"
 	_ "github.com/attune/attune/evaluators/llvm"
 	_ "github.com/attune/attune/evaluators/loopnest"
+	_ "github.com/attune/attune/evaluators/project"
 	_ "github.com/attune/attune/evaluators/rtl"
 	_ "github.com/attune/attune/evaluators/table"
 	_ "github.com/attune/attune/strategies/anneal"

@@ -104,6 +104,12 @@ func (e *Evaluator) Check(ctx context.Context, choices []core.Choice) error {
 	return err
 }
 
+// Image implements [core.Imager], or returns [errors.ErrUnsupported]. The evaluator limits the time.
+func (e *Evaluator) Image(ctx context.Context, choices []core.Choice) (*core.Image, error) {
+	out, err := call(ctx, e.main, noTimeout, wire.EvaluatorClient.Image, protocol.ChoicesToWire(choices))
+	return protocol.ImageFromWire(out), err
+}
+
 // Show implements [core.Shower], or returns [errors.ErrUnsupported].
 func (e *Evaluator) Show(ctx context.Context, request core.Request) ([]core.View, error) {
 	timeout := rebuildTimeouts * e.host.setup.Timeout

@@ -15,6 +15,9 @@ import (
 
 // NoResult returns nil if a run has a result. Otherwise it explains why, by the commonest cause.
 func NoResult(result *core.Result) error {
+	if result.Image != nil && result.Image.Unmet {
+		return fmt.Errorf("%s does not meet what the objective requires, even with the winners", result.Image.Name)
+	}
 	isUnmet := func(g search.FailureGroup) bool {
 		return g.Cause == core.CauseRequirement || g.Cause == core.CauseGuard
 	}

@@ -20,6 +20,15 @@ type jsonRun struct {
 	Targets  []jsonTarget `json:"targets"`
 	Shared   []jsonShared `json:"shared,omitempty"`
 	Counts   cache.Counts `json:"counts"`
+	Image    *jsonImage   `json:"image,omitempty"`
+}
+
+type jsonImage struct {
+	Name      string                  `json:"name"`
+	Baseline  core.Metrics            `json:"baseline"`
+	Best      core.Metrics            `json:"best"`
+	Functions []search.FunctionChange `json:"functions,omitempty"`
+	Notes     []string                `json:"notes,omitempty"`
 }
 
 type jsonTarget struct {
@@ -82,6 +91,9 @@ func (r Run) writeJSON(out io.Writer) error {
 	}
 	for _, s := range r.Shared {
 		run.Shared = append(run.Shared, sharedToJSON(s))
+	}
+	if image := r.Image; image != nil {
+		run.Image = &jsonImage{image.Name, image.Baseline, image.Best, image.Changes, image.Notes}
 	}
 	return encodeJSON(out, run)
 }

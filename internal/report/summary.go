@@ -19,7 +19,10 @@ import (
 func (r Run) writeSummary(out io.Writer) error {
 	var text strings.Builder
 	for _, t := range r.Targets {
-		text.WriteString(r.describeTarget(t) + "\n\n")
+		// Who shrinks an image cares for that, and not for each file's phases.
+		if r.Image == nil {
+			text.WriteString(r.describeTarget(t) + "\n\n")
+		}
 	}
 	if err := writeTable(&text, r.tableRows()); err != nil {
 		return err
@@ -28,6 +31,11 @@ func (r Run) writeSummary(out io.Writer) error {
 		text.WriteString("\n" + r.describeShared(shared) + "\n")
 	}
 	text.WriteString(r.adviseOnUnsearched())
+	if r.Image != nil {
+		if err := r.writeImage(&text); err != nil {
+			return err
+		}
+	}
 
 	how := strings.TrimPrefix(r.Tools+"; "+r.Strategy, "; ")
 	fmt.Fprintf(&text, "\n%s, seed %d, %v. ", how, r.Seed, r.Took.Round(time.Second/10))
@@ -51,7 +59,7 @@ func (r Run) tableRows() [][]string {
 		rows = append(rows, append(row(t.Name, objectiveOf(t.Baseline), objectiveOf(t.Best), t.Trials), stop))
 		trials += t.Trials
 	}
-	if len(r.Targets) == 1 {
+	if len(r.Targets) == 1 || r.Image != nil {
 		return rows
 	}
 	label := "total"
@@ -99,6 +107,12 @@ func (r Run) describeMean(label string, mean *search.Relative, group string) []s
 func (r Run) describeChecks() string {
 	if !slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Exported && hasWinner(t) }) {
 		return ""
+	}
+	if r.Image != nil && r.Checked {
+		return "The figures are from your own build with the winners, and your check passes on it.\n"
+	}
+	if r.Image != nil {
+		return "The figures are from your own build with the winners. It was NOT RUN: test it before you ship.\n"
 	}
 	if r.Checked {
 		return "The winners were rebuilt from their export and run: their results match the baseline's.\n"

@@ -34,8 +34,10 @@ const (
 type File struct {
 	Format int `toml:"format"`
 	// LLVM is the version that the winners are for, and Level the one that they start from.
-	LLVM    string   `toml:"llvm,omitempty"`
-	Level   string   `toml:"level,omitempty"`
+	LLVM  string `toml:"llvm,omitempty"`
+	Level string `toml:"level,omitempty"`
+	// Image is the one that the winners were tuned for, if they are a project's.
+	Image   string   `toml:"image,omitempty"`
 	Shared  []Shared `toml:"shared,omitempty"`
 	Winners []Winner `toml:"winner,omitempty"`
 }
@@ -54,14 +56,20 @@ type Source struct {
 	// Path is relative to the folder that holds all of the problem's sources.
 	Path string `toml:"path"`
 	// Stamp is the same in every checkout, and changes with the code.
-	Stamp string `toml:"stamp"`
+	Stamp string `toml:"stamp,omitempty"`
 	// Level is the -O flag that its phases start from, and Baseline the one to build it
 	// with if it has none.
-	Level    string   `toml:"level"`
-	Baseline string   `toml:"baseline"`
+	Level    string   `toml:"level,omitempty"`
+	Baseline string   `toml:"baseline,omitempty"`
 	OptNone  []string `toml:"optnone,omitempty"`
 	// AfterBaseline says that the phases run after all of the compiler's own, and not in their place.
 	AfterBaseline bool `toml:"after_baseline,omitempty"`
+	// Input, if set, is the stamp of the IR that the phases were checked on. attune cc runs such
+	// phases in its own process, and need not check them again on the same IR.
+	Input string `toml:"input,omitempty"`
+	// Link says that Path is the name of a link's output. With an Input, the winner is for the
+	// module that the linker makes for LTO, and without one it holds options for the linker.
+	Link bool `toml:"link,omitempty"`
 }
 
 // A Shared is the point of a group or, without one, of all targets.

@@ -87,7 +87,7 @@ class Choices(_message.Message):
     def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ...) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ["checks", "estimates", "explanation", "files", "free", "metrics", "more_metrics", "only_runs", "runs", "serial", "targets", "timed", "tools", "versions"]
+    __slots__ = ["checks", "estimates", "explanation", "files", "free", "has_image", "metrics", "more_metrics", "only_runs", "runs", "serial", "targets", "timed", "tools", "versions"]
     class VersionsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +100,7 @@ class Description(_message.Message):
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
+    HAS_IMAGE_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     MORE_METRICS_FIELD_NUMBER: _ClassVar[int]
     ONLY_RUNS_FIELD_NUMBER: _ClassVar[int]
@@ -114,6 +115,7 @@ class Description(_message.Message):
     explanation: str
     files: _containers.RepeatedScalarFieldContainer[str]
     free: bool
+    has_image: bool
     metrics: _containers.RepeatedScalarFieldContainer[str]
     more_metrics: bool
     only_runs: bool
@@ -123,7 +125,7 @@ class Description(_message.Message):
     timed: _containers.RepeatedScalarFieldContainer[str]
     tools: str
     versions: _containers.ScalarMap[str, str]
-    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., only_runs: bool = ...) -> None: ...
+    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., only_runs: bool = ..., has_image: bool = ...) -> None: ...
 
 class Empty(_message.Message):
     __slots__ = []
@@ -167,6 +169,29 @@ class Level(_message.Message):
     first: int
     name: str
     def __init__(self, name: _Optional[str] = ..., first: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+
+class LinkedImage(_message.Message):
+    __slots__ = ["checked", "functions", "hash", "metrics", "name", "notes"]
+    class FunctionsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    CHECKED_FIELD_NUMBER: _ClassVar[int]
+    FUNCTIONS_FIELD_NUMBER: _ClassVar[int]
+    HASH_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    checked: bool
+    functions: _containers.ScalarMap[str, float]
+    hash: bytes
+    metrics: Metrics
+    name: str
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., metrics: _Optional[_Union[Metrics, _Mapping]] = ..., hash: _Optional[bytes] = ..., functions: _Optional[_Mapping[str, float]] = ..., checked: bool = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Manifest(_message.Message):
     __slots__ = ["joint"]

@@ -34,12 +34,12 @@ func (s Suite) Run(ctx context.Context, substitutes []Substitute) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, links.remove()) }()
+	defer func() { err = cmp.Or(err, links.Close()) }()
 	output := &proc.Tail{Size: shownOutput}
 	test := proc.Command{
 		Args:        s.Command,
 		Dir:         s.Dir,
-		Env:         []string{winners.Variable + "=" + s.Winners, winners.CheckVariable + "=" + links.folder},
+		Env:         []string{winners.Variable + "=" + s.Winners, winners.CheckVariable + "=" + links.Folder},
 		Stdout:      output,
 		Stderr:      output,
 		OutputDelay: outputDelay,

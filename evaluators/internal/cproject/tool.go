@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/attune/attune/evaluators/internal/cproject/record"
+
 	"github.com/attune/attune/internal/proc"
 	"github.com/attune/attune/internal/winners"
 )
@@ -48,8 +50,8 @@ func runTool(ctx context.Context, dir string, command []string) (stdout, stderr 
 	tool := proc.Command{
 		Args: command,
 		Dir:  dir,
-		// A project's compiler may be a script that calls attune cc, which must then apply nothing.
-		Env:    []string{winners.Variable + "=" + os.DevNull},
+		// A project's compiler may be a script that calls attune cc, which must then apply and record nothing.
+		Env:    []string{winners.Variable + "=" + os.DevNull, record.Variable + "="},
 		Stderr: &diagnostics,
 	}
 	stdout, err = tool.Output(ctx)

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
 )
@@ -15,7 +14,7 @@ import (
 // build makes a winner as the export's Makefile does, and holds it to the guards.
 func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch string) (*survey.Code, error) {
 	if !cflags.IsLevel(o.Flags.Baseline) || !cflags.IsLevel(o.Flags.Search) {
-		return nil, errors.New("the winners file gives it no level such as -Oz; export it again")
+		return nil, errNoLevel
 	}
 	guarded := o
 	guarded.Flags.Baseline = m.guardLevel
@@ -53,25 +52,19 @@ func (b *builder) compile(
 	if m.point == nil {
 		return survey.Baseline(ctx, b.tools, *o, filepath.Join(scratch, "baseline"))
 	}
-	if err := b.tune(ctx, o, m, own); err != nil {
+	var parts bool
+	o.Opt, parts = recipe.OptFlags(own.Machine, b.registry)
+	if !parts && len(m.point.Parts) > 0 {
+		return nil, fmt.Errorf("LLVM %d cannot build it with -g", b.tools.Major)
+	}
+	if err := b.lookUpPhases(o, m); err != nil {
 		return nil, err
 	}
-	return survey.Tuned(ctx, b.tools, *o, scratch)
-}
-
-// tune gives the object its winner's phases.
-func (b *builder) tune(ctx context.Context, o *recipe.Object, m match, own *survey.Survey) error {
-	registry, err := phases.Read(ctx, b.tools)
-	if err != nil {
-		return err
+	if m.Input == "" || o.Includes != nil {
+		return survey.Tuned(ctx, b.tools, *o, scratch)
 	}
-	var parts bool
-	o.Opt, parts = recipe.OptFlags(own.Machine, registry)
-	if !parts && len(m.point.Parts) > 0 {
-		return fmt.Errorf("LLVM %d cannot build it with -g", b.tools.Major)
+	if err := b.loadLibrary(); err != nil {
+		return nil, err
 	}
-	if err := o.Tune(m.point.Core(), registry.Phase); err != nil {
-		return fmt.Errorf("%w; tune again", err)
-	}
-	return nil
+	return survey.TunedInProcess(ctx, b.tools, b.library, *o, scratch)
 }

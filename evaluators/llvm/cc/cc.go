@@ -5,21 +5,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/evaluators/internal/cproject/record"
+
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
-	"github.com/attune/attune/internal/proc"
 	"github.com/attune/attune/internal/winners"
 )
 
-// run takes the arguments after "attune cc", and returns the exit status. It first
-// runs the compiler's command just as it is, so that diagnostics, dependency files
-// and the status are the compiler's own. Then it replaces each object that has a winner.
+// run takes the arguments after "attune cc", and returns the exit status.
 func run(ctx context.Context, args []string) (status int, err error) {
 	path, shared, words := cflags.SplitOwn(args)
 	dir, err := os.Getwd()
@@ -32,8 +30,7 @@ func run(ctx context.Context, args []string) (status int, err error) {
 	}
 	// A command that cannot be read is left to the compiler, which says what is wrong with it.
 	command, _ := cflags.Parse(dir, words)
-	sources := slices.DeleteFunc(slices.Clone(command.Inputs), func(input string) bool { return !cflags.IsSource(input) })
-	file, err := findWinners(cmp.Or(os.Getenv(winners.Variable), path), sources)
+	file, err := findWinners(cmp.Or(os.Getenv(winners.Variable), path), command.Sources())
 	if err != nil {
 		return 2, err
 	}
@@ -44,28 +41,12 @@ func run(ctx context.Context, args []string) (status int, err error) {
 		}
 		command.Compiler = []string{words[0]}
 	}
-	b := &builder{file: file, shared: shared, dir: dir, command: command}
-	compiler := proc.Command{Args: words, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	result, err := compiler.Run(ctx)
-	if result.State == nil {
-		return 1, err
+	b := &builder{file: file, shared: shared, dir: dir}
+	defer b.removeScratch()
+	if folder := os.Getenv(record.Variable); folder != "" && (command.Compiles() || command.Links()) {
+		return b.runAndRecord(ctx, words, command, folder)
 	}
-	if err != nil {
-		return max(1, result.State.ExitCode()), nil
-	}
-	if file == nil || command.Output == "-" || slices.ContainsFunc(command.Flags, makesNoObject) {
-		return 0, nil
-	}
-	for _, source := range sources {
-		if err := b.replace(ctx, source); err != nil {
-			fmt.Fprintf(os.Stderr, "attune cc: note: %s is built without its winner: %v\n", source, err)
-		}
-	}
-	return 0, nil
-}
-
-func makesNoObject(flag string) bool {
-	return slices.Contains([]string{"-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "--version", "--help"}, flag)
+	return b.run(ctx, words, command)
 }
 
 // findWinners reads the file that is named, or else the nearest one in or above the

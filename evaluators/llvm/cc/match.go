@@ -18,6 +18,7 @@ import (
 // A match is a winner for a source of some path.
 type match struct {
 	winners.Source
+	target string
 	// point is nil for the baseline.
 	point *winners.Point
 	// root is the folder that Path leads from.
@@ -34,34 +35,53 @@ func (b *builder) matchesOf(source string) (matches []match) {
 	for _, winner := range b.file.Winners {
 		for _, s := range winner.Sources {
 			root, matched := strings.CutSuffix(full, "/"+s.Path)
-			if matched && winner.Baseline {
-				matches = append(matches, match{Source: s, root: root})
-			} else if matched {
-				matches = append(matches, match{Source: s, point: &winner.Point, root: root})
+			if matched && !s.Link {
+				matches = append(matches, newMatch(winner, s, root))
 			}
 		}
 	}
 	return matches
 }
 
-// findTools asks the command's compiler what it is. Only the clang that the winners are for
-// can build them.
-func (b *builder) findTools(ctx context.Context) error {
-	if b.tools != nil {
-		return nil
+// matchesOfLink returns the winners for the output of a link.
+func (b *builder) matchesOfLink(command cflags.Command) (matches []match) {
+	for _, winner := range b.file.Winners {
+		for _, s := range winner.Sources {
+			if s.Link && !winner.Baseline && s.Path == filepath.Base(command.Program(b.dir)) {
+				matches = append(matches, newMatch(winner, s, ""))
+			}
+		}
 	}
-	if b.command.Compiler == nil {
-		return errors.New("the command names no compiler")
+	return matches
+}
+
+func newMatch(winner winners.Winner, s winners.Source, root string) match {
+	m := match{Source: s, target: winner.Target, root: root}
+	if !winner.Baseline {
+		m.point = &winner.Point
 	}
-	clang, err := toolchain.Identify(ctx, b.dir, b.command.Compiler)
-	if err != nil {
-		return err
+	return m
+}
+
+// tune gives an object the levels and the phases of a winner.
+func (b *builder) tune(o *recipe.Object, m match) error {
+	if !cflags.IsLevel(m.Baseline) || !cflags.IsLevel(m.Level) {
+		return errNoLevel
 	}
-	if clang.Release != b.file.LLVM {
-		return fmt.Errorf("that is for LLVM %s, and this is %s; tune again", b.file.LLVM, clang.Release)
+	o.Flags.Baseline = m.Baseline
+	o.Flags.Search = m.Level
+	o.AfterBaseline = m.AfterBaseline
+	o.Frozen = m.OptNone
+	return b.lookUpPhases(o, m)
+}
+
+var errNoLevel = errors.New("the winners file gives it no level such as -Oz; export it again")
+
+func (b *builder) lookUpPhases(o *recipe.Object, m match) error {
+	if err := o.Tune(m.point.Core(), b.registry.Phase); err != nil {
+		return fmt.Errorf("%w; tune again", err)
 	}
-	b.tools, err = clang.Tools(ctx)
-	return err
+	return nil
 }
 
 // choose returns the winner that was tuned for just this code, and gives the object its levels.

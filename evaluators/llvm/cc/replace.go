@@ -16,36 +16,22 @@ import (
 	"github.com/attune/attune/internal/winners"
 )
 
-// A builder makes the tuned objects of one command.
-type builder struct {
-	file *winners.File
-	// shared gives the global point to a source that has no winner, or has changed.
-	shared bool
-	// dir is where the command runs.
-	dir     string
-	command cflags.Command
-	tools   *toolchain.Toolchain
-}
-
 // replace puts the winner of a source in place of the compiler's object. It returns an error
 // where the source has a winner that it cannot be built with, and the object is then untouched.
-func (b *builder) replace(ctx context.Context, source string) error {
+func (b *builder) replace(ctx context.Context, command cflags.Command, source string) error {
 	matches := b.matchesOf(source)
-	compiles := slices.Contains(b.command.Flags, "-c")
-	path := b.command.Object(b.dir, source)
+	path := command.Object(b.dir, source)
 	switch {
-	case matches == nil && (!b.shared || !compiles || b.file.Global() == nil):
+	case matches == nil && (!b.shared || b.file.Global() == nil):
 		return nil
-	case !compiles:
-		return errors.New("this command links too; compile it with -c")
 	case !paths.IsFile(path):
 		// A build that only tries a flag sends the object to /dev/null.
 		return nil
 	}
-	if err := b.findTools(ctx); err != nil {
+	if err := b.findTools(ctx, command); err != nil {
 		return err
 	}
-	job, o, err := b.readCommand(ctx, source)
+	job, o, err := b.readCommand(ctx, command, source)
 	if err != nil {
 		return err
 	}
@@ -56,11 +42,10 @@ func (b *builder) replace(ctx context.Context, source string) error {
 	if m.point == nil && m.Baseline == job.Level() {
 		return markAsChecked(path)
 	}
-	scratch, err := os.MkdirTemp("", "attune-cc-")
+	scratch, err := b.newFolder()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
 	code, err := b.build(ctx, o, m, scratch)
 	if err != nil {
 		return err
@@ -68,6 +53,7 @@ func (b *builder) replace(ctx context.Context, source string) error {
 	if err := install(path, code.Object); err != nil {
 		return err
 	}
+	b.applied = append(b.applied, m.target)
 	if usage := job.Value("-stack-usage-file"); usage != "" {
 		return rewriteStackUsage(paths.Within(b.dir, usage), source, code)
 	}
@@ -75,8 +61,9 @@ func (b *builder) replace(ctx context.Context, source string) error {
 }
 
 // readCommand returns what the command comes to for one of its sources.
-func (b *builder) readCommand(ctx context.Context, source string) (job toolchain.Job, o recipe.Object, err error) {
-	c := b.command
+func (b *builder) readCommand(
+	ctx context.Context, c cflags.Command, source string,
+) (job toolchain.Job, o recipe.Object, err error) {
 	if flag := c.SideFile(); flag != "" {
 		return nil, o, fmt.Errorf("%s writes a file about the compiler's own object", flag)
 	}
@@ -88,6 +75,13 @@ func (b *builder) readCommand(ctx context.Context, source string) (job toolchain
 	o.Flags.Own, err = toolchain.WithoutPrecompiled(ctx, b.dir, c.Compiler, o.Flags.Own)
 	if err != nil {
 		return nil, o, err
+	}
+	if cflags.IsIR(source) {
+		ofModule, err := toolchain.FlagsOfIR(ctx, b.tools, b.dir, source)
+		if err != nil {
+			return nil, o, err
+		}
+		o.Flags.Own = append(ofModule, o.Flags.Own...)
 	}
 	job, err = toolchain.AskDriver(ctx, b.dir,
 		slices.Concat(c.Compiler, c.Flags, []string{source, "-o", c.Object(b.dir, source)}))
@@ -113,7 +107,8 @@ func install(path, winner string) error {
 // markAsChecked shows a run whose check is under way that the compiler's own object has
 // come through attune cc.
 func markAsChecked(path string) error {
-	if os.Getenv(winners.CheckVariable) == "" {
+	folder := os.Getenv(winners.CheckVariable)
+	if folder == "" || object.IsLinked(path, folder) {
 		return nil
 	}
 	return install(path, path)

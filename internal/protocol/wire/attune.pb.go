@@ -233,6 +233,7 @@ type Description struct {
 	Files         []string               `protobuf:"bytes,12,rep,name=files,proto3" json:"files,omitempty"`
 	Versions      map[string]string      `protobuf:"bytes,13,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	OnlyRuns      bool                   `protobuf:"varint,14,opt,name=only_runs,json=onlyRuns,proto3" json:"only_runs,omitempty"`
+	HasImage      bool                   `protobuf:"varint,15,opt,name=has_image,json=hasImage,proto3" json:"has_image,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -361,6 +362,13 @@ func (x *Description) GetVersions() map[string]string {
 func (x *Description) GetOnlyRuns() bool {
 	if x != nil {
 		return x.OnlyRuns
+	}
+	return false
+}
+
+func (x *Description) GetHasImage() bool {
+	if x != nil {
+		return x.HasImage
 	}
 	return false
 }
@@ -1706,6 +1714,90 @@ func (x *Files) GetCommand() []string {
 	return nil
 }
 
+type LinkedImage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Metrics       *Metrics               `protobuf:"bytes,2,opt,name=metrics,proto3" json:"metrics,omitempty"`
+	Hash          []byte                 `protobuf:"bytes,3,opt,name=hash,proto3" json:"hash,omitempty"`
+	Functions     map[string]float64     `protobuf:"bytes,4,rep,name=functions,proto3" json:"functions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Checked       bool                   `protobuf:"varint,5,opt,name=checked,proto3" json:"checked,omitempty"`
+	Notes         []string               `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LinkedImage) Reset() {
+	*x = LinkedImage{}
+	mi := &file_attune_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LinkedImage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LinkedImage) ProtoMessage() {}
+
+func (x *LinkedImage) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LinkedImage.ProtoReflect.Descriptor instead.
+func (*LinkedImage) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *LinkedImage) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *LinkedImage) GetMetrics() *Metrics {
+	if x != nil {
+		return x.Metrics
+	}
+	return nil
+}
+
+func (x *LinkedImage) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+func (x *LinkedImage) GetFunctions() map[string]float64 {
+	if x != nil {
+		return x.Functions
+	}
+	return nil
+}
+
+func (x *LinkedImage) GetChecked() bool {
+	if x != nil {
+		return x.Checked
+	}
+	return false
+}
+
+func (x *LinkedImage) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
 type Rebuilt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each choice, in order.
@@ -1716,7 +1808,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1728,7 +1820,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1741,7 +1833,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -1764,7 +1856,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1868,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +1881,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Failure) GetCause() string {
@@ -1837,7 +1929,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +1941,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +1954,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SettingError) GetKey() string {
@@ -1892,7 +1984,7 @@ type RpcStatus struct {
 
 func (x *RpcStatus) Reset() {
 	*x = RpcStatus{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1904,7 +1996,7 @@ func (x *RpcStatus) String() string {
 func (*RpcStatus) ProtoMessage() {}
 
 func (x *RpcStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1917,7 +2009,7 @@ func (x *RpcStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
 func (*RpcStatus) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RpcStatus) GetCode() int32 {
@@ -1951,7 +2043,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1963,7 +2055,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1976,7 +2068,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Options) GetValues() string {
@@ -1996,7 +2088,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2008,7 +2100,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2021,7 +2113,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Manifest) GetJoint() bool {
@@ -2058,7 +2150,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2070,7 +2162,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2083,7 +2175,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Question) GetTargets() []string {
@@ -2338,7 +2430,7 @@ type Share struct {
 
 func (x *Share) Reset() {
 	*x = Share{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2350,7 +2442,7 @@ func (x *Share) String() string {
 func (*Share) ProtoMessage() {}
 
 func (x *Share) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2363,7 +2455,7 @@ func (x *Share) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Share.ProtoReflect.Descriptor instead.
 func (*Share) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Share) GetGroup() string {
@@ -2389,7 +2481,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2401,7 +2493,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2414,7 +2506,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -2436,7 +2528,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2448,7 +2540,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2461,7 +2553,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Children) GetNode() *Point {
@@ -2497,7 +2589,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2509,7 +2601,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2522,7 +2614,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -2556,7 +2648,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2568,7 +2660,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2581,7 +2673,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{36}
+	return file_attune_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -2617,7 +2709,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2629,7 +2721,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2642,7 +2734,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{37}
+	return file_attune_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Answer) GetOver() string {
@@ -2726,7 +2818,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2738,7 +2830,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2751,7 +2843,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{38}
+	return file_attune_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Run) GetTargets() []string {
@@ -2843,7 +2935,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2855,7 +2947,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2868,7 +2960,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{39}
+	return file_attune_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Level) GetName() string {
@@ -2911,7 +3003,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2923,7 +3015,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2936,7 +3028,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{40}
+	return file_attune_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -2999,7 +3091,7 @@ type PartCost struct {
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3011,7 +3103,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3024,7 +3116,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{41}
+	return file_attune_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *PartCost) GetName() string {
@@ -3060,7 +3152,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3072,7 +3164,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3085,7 +3177,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{42}
+	return file_attune_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Status) GetInvalid() string {
@@ -3126,7 +3218,7 @@ const file_attune_proto_rawDesc = "" +
 	"\atargets\x18\b \x03(\v2\x16.attune.v1.TargetSetupR\atargets\"=\n" +
 	"\vTargetSetup\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bsettings\x18\x02 \x01(\tR\bsettings\"\xed\x03\n" +
+	"\bsettings\x18\x02 \x01(\tR\bsettings\"\x8a\x04\n" +
 	"\vDescription\x12+\n" +
 	"\atargets\x18\x01 \x03(\v2\x11.attune.v1.TargetR\atargets\x12\x18\n" +
 	"\ametrics\x18\x02 \x03(\tR\ametrics\x12\x12\n" +
@@ -3142,7 +3234,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x06checks\x18\v \x01(\bR\x06checks\x12\x14\n" +
 	"\x05files\x18\f \x03(\tR\x05files\x12@\n" +
 	"\bversions\x18\r \x03(\v2$.attune.v1.Description.VersionsEntryR\bversions\x12\x1b\n" +
-	"\tonly_runs\x18\x0e \x01(\bR\bonlyRuns\x1a;\n" +
+	"\tonly_runs\x18\x0e \x01(\bR\bonlyRuns\x12\x1b\n" +
+	"\thas_image\x18\x0f \x01(\bR\bhasImage\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8c\x03\n" +
@@ -3273,7 +3366,17 @@ const file_attune_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"7\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x96\x02\n" +
+	"\vLinkedImage\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12,\n" +
+	"\ametrics\x18\x02 \x01(\v2\x12.attune.v1.MetricsR\ametrics\x12\x12\n" +
+	"\x04hash\x18\x03 \x01(\fR\x04hash\x12C\n" +
+	"\tfunctions\x18\x04 \x03(\v2%.attune.v1.LinkedImage.FunctionsEntryR\tfunctions\x12\x18\n" +
+	"\achecked\x18\x05 \x01(\bR\achecked\x12\x14\n" +
+	"\x05notes\x18\x06 \x03(\tR\x05notes\x1a<\n" +
+	"\x0eFunctionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"7\n" +
 	"\aRebuilt\x12,\n" +
 	"\ametrics\x18\x01 \x03(\v2\x12.attune.v1.MetricsR\ametrics\"\x81\x01\n" +
 	"\aFailure\x12\x14\n" +
@@ -3380,7 +3483,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x06Status\x12\x18\n" +
 	"\ainvalid\x18\x01 \x01(\tR\ainvalid\x12\x14\n" +
 	"\x05tried\x18\x02 \x01(\bR\x05tried\x12\x16\n" +
-	"\x06pruned\x18\x03 \x01(\bR\x06pruned2\xc3\x03\n" +
+	"\x06pruned\x18\x03 \x01(\bR\x06pruned2\xf8\x03\n" +
 	"\tEvaluator\x12*\n" +
 	"\x04Open\x12\x10.attune.v1.Setup\x1a\x10.attune.v1.Empty\x124\n" +
 	"\bDescribe\x12\x10.attune.v1.Empty\x1a\x16.attune.v1.Description\x12-\n" +
@@ -3390,7 +3493,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x06Export\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Files\x121\n" +
 	"\aRebuild\x12\x12.attune.v1.Choices\x1a\x12.attune.v1.Rebuilt\x12-\n" +
 	"\x05Check\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Empty\x12,\n" +
-	"\x04Show\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Views2q\n" +
+	"\x04Show\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Views\x123\n" +
+	"\x05Image\x12\x12.attune.v1.Choices\x1a\x16.attune.v1.LinkedImage2q\n" +
 	"\bStrategy\x12/\n" +
 	"\x04Open\x12\x12.attune.v1.Options\x1a\x13.attune.v1.Manifest\x124\n" +
 	"\x06Search\x12\x11.attune.v1.Answer\x1a\x13.attune.v1.Question(\x010\x01B8Z6github.com/attune/attune/internal/protocol/wireb\x06proto3"
@@ -3407,7 +3511,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 54)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
@@ -3434,127 +3538,133 @@ var file_attune_proto_goTypes = []any{
 	(*Choice)(nil),       // 22: attune.v1.Choice
 	(*Choices)(nil),      // 23: attune.v1.Choices
 	(*Files)(nil),        // 24: attune.v1.Files
-	(*Rebuilt)(nil),      // 25: attune.v1.Rebuilt
-	(*Failure)(nil),      // 26: attune.v1.Failure
-	(*SettingError)(nil), // 27: attune.v1.SettingError
-	(*RpcStatus)(nil),    // 28: attune.v1.RpcStatus
-	(*Options)(nil),      // 29: attune.v1.Options
-	(*Manifest)(nil),     // 30: attune.v1.Manifest
-	(*Question)(nil),     // 31: attune.v1.Question
-	(*Share)(nil),        // 32: attune.v1.Share
-	(*Points)(nil),       // 33: attune.v1.Points
-	(*Children)(nil),     // 34: attune.v1.Children
-	(*Neighbours)(nil),   // 35: attune.v1.Neighbours
-	(*Mutation)(nil),     // 36: attune.v1.Mutation
-	(*Answer)(nil),       // 37: attune.v1.Answer
-	(*Run)(nil),          // 38: attune.v1.Run
-	(*Level)(nil),        // 39: attune.v1.Level
-	(*Trial)(nil),        // 40: attune.v1.Trial
-	(*PartCost)(nil),     // 41: attune.v1.PartCost
-	(*Status)(nil),       // 42: attune.v1.Status
-	nil,                  // 43: attune.v1.Description.VersionsEntry
-	nil,                  // 44: attune.v1.Target.StandInsEntry
-	nil,                  // 45: attune.v1.Space.ConstantsEntry
-	nil,                  // 46: attune.v1.Point.PartsEntry
-	nil,                  // 47: attune.v1.Point.ParamsEntry
-	nil,                  // 48: attune.v1.Metrics.ValuesEntry
-	nil,                  // 49: attune.v1.Built.MetricsEntry
-	nil,                  // 50: attune.v1.Step.MetricsEntry
-	nil,                  // 51: attune.v1.Part.MetricsEntry
-	nil,                  // 52: attune.v1.Files.FilesEntry
-	nil,                  // 53: attune.v1.Trial.MetricsEntry
+	(*LinkedImage)(nil),  // 25: attune.v1.LinkedImage
+	(*Rebuilt)(nil),      // 26: attune.v1.Rebuilt
+	(*Failure)(nil),      // 27: attune.v1.Failure
+	(*SettingError)(nil), // 28: attune.v1.SettingError
+	(*RpcStatus)(nil),    // 29: attune.v1.RpcStatus
+	(*Options)(nil),      // 30: attune.v1.Options
+	(*Manifest)(nil),     // 31: attune.v1.Manifest
+	(*Question)(nil),     // 32: attune.v1.Question
+	(*Share)(nil),        // 33: attune.v1.Share
+	(*Points)(nil),       // 34: attune.v1.Points
+	(*Children)(nil),     // 35: attune.v1.Children
+	(*Neighbours)(nil),   // 36: attune.v1.Neighbours
+	(*Mutation)(nil),     // 37: attune.v1.Mutation
+	(*Answer)(nil),       // 38: attune.v1.Answer
+	(*Run)(nil),          // 39: attune.v1.Run
+	(*Level)(nil),        // 40: attune.v1.Level
+	(*Trial)(nil),        // 41: attune.v1.Trial
+	(*PartCost)(nil),     // 42: attune.v1.PartCost
+	(*Status)(nil),       // 43: attune.v1.Status
+	nil,                  // 44: attune.v1.Description.VersionsEntry
+	nil,                  // 45: attune.v1.Target.StandInsEntry
+	nil,                  // 46: attune.v1.Space.ConstantsEntry
+	nil,                  // 47: attune.v1.Point.PartsEntry
+	nil,                  // 48: attune.v1.Point.ParamsEntry
+	nil,                  // 49: attune.v1.Metrics.ValuesEntry
+	nil,                  // 50: attune.v1.Built.MetricsEntry
+	nil,                  // 51: attune.v1.Step.MetricsEntry
+	nil,                  // 52: attune.v1.Part.MetricsEntry
+	nil,                  // 53: attune.v1.Files.FilesEntry
+	nil,                  // 54: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 55: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	5,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
 	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	43, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	44, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
 	5,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
 	14, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
 	14, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	44, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	45, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
 	7,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
 	8,  // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
 	9,  // 10: attune.v1.Space.params:type_name -> attune.v1.Param
 	13, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
-	45, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	46, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
 	6,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
 	8,  // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
 	11, // 15: attune.v1.Param.values:type_name -> attune.v1.Value
 	10, // 16: attune.v1.Param.range:type_name -> attune.v1.Range
-	46, // 17: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	47, // 18: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	48, // 19: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	47, // 17: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	48, // 18: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	49, // 19: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
 	13, // 20: attune.v1.Request.point:type_name -> attune.v1.Point
 	21, // 21: attune.v1.Built.parts:type_name -> attune.v1.Part
-	49, // 22: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	50, // 22: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
 	14, // 23: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
 	18, // 24: attune.v1.Views.views:type_name -> attune.v1.View
 	19, // 25: attune.v1.View.steps:type_name -> attune.v1.Step
 	20, // 26: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	50, // 27: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	51, // 28: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	51, // 27: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	52, // 28: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
 	13, // 29: attune.v1.Choice.point:type_name -> attune.v1.Point
 	22, // 30: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	52, // 31: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	14, // 32: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	33, // 33: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	33, // 34: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 35: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 36: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	33, // 37: attune.v1.Question.status:type_name -> attune.v1.Points
-	34, // 38: attune.v1.Question.children:type_name -> attune.v1.Children
-	35, // 39: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	36, // 40: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	33, // 41: attune.v1.Question.cross:type_name -> attune.v1.Points
-	33, // 42: attune.v1.Question.complete:type_name -> attune.v1.Points
-	32, // 43: attune.v1.Question.share:type_name -> attune.v1.Share
-	13, // 44: attune.v1.Share.point:type_name -> attune.v1.Point
-	13, // 45: attune.v1.Points.points:type_name -> attune.v1.Point
-	13, // 46: attune.v1.Children.node:type_name -> attune.v1.Point
-	13, // 47: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	13, // 48: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	38, // 49: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	40, // 50: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	13, // 51: attune.v1.Answer.points:type_name -> attune.v1.Point
-	42, // 52: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 53: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 54: attune.v1.Run.space:type_name -> attune.v1.Space
-	39, // 55: attune.v1.Run.levels:type_name -> attune.v1.Level
-	13, // 56: attune.v1.Run.start:type_name -> attune.v1.Point
-	13, // 57: attune.v1.Trial.point:type_name -> attune.v1.Point
-	53, // 58: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	26, // 59: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	41, // 60: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	12, // 61: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	11, // 62: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 63: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 64: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	15, // 65: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	15, // 66: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	15, // 67: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	23, // 68: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	23, // 69: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	23, // 70: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	15, // 71: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	29, // 72: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	37, // 73: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 74: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 75: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	16, // 76: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	14, // 77: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	14, // 78: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	24, // 79: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	25, // 80: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 81: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	17, // 82: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	30, // 83: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	31, // 84: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	74, // [74:85] is the sub-list for method output_type
-	63, // [63:74] is the sub-list for method input_type
-	63, // [63:63] is the sub-list for extension type_name
-	63, // [63:63] is the sub-list for extension extendee
-	0,  // [0:63] is the sub-list for field type_name
+	53, // 31: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	14, // 32: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	54, // 33: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	14, // 34: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	34, // 35: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	34, // 36: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 37: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 38: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	34, // 39: attune.v1.Question.status:type_name -> attune.v1.Points
+	35, // 40: attune.v1.Question.children:type_name -> attune.v1.Children
+	36, // 41: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	37, // 42: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	34, // 43: attune.v1.Question.cross:type_name -> attune.v1.Points
+	34, // 44: attune.v1.Question.complete:type_name -> attune.v1.Points
+	33, // 45: attune.v1.Question.share:type_name -> attune.v1.Share
+	13, // 46: attune.v1.Share.point:type_name -> attune.v1.Point
+	13, // 47: attune.v1.Points.points:type_name -> attune.v1.Point
+	13, // 48: attune.v1.Children.node:type_name -> attune.v1.Point
+	13, // 49: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	13, // 50: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	39, // 51: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	41, // 52: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	13, // 53: attune.v1.Answer.points:type_name -> attune.v1.Point
+	43, // 54: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	5,  // 55: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	5,  // 56: attune.v1.Run.space:type_name -> attune.v1.Space
+	40, // 57: attune.v1.Run.levels:type_name -> attune.v1.Level
+	13, // 58: attune.v1.Run.start:type_name -> attune.v1.Point
+	13, // 59: attune.v1.Trial.point:type_name -> attune.v1.Point
+	55, // 60: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	27, // 61: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	42, // 62: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	12, // 63: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	11, // 64: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 65: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 66: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	15, // 67: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	15, // 68: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	15, // 69: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	23, // 70: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	23, // 71: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	23, // 72: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	15, // 73: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	23, // 74: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	30, // 75: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	38, // 76: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 77: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 78: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	16, // 79: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	14, // 80: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	14, // 81: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	24, // 82: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	26, // 83: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 84: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	17, // 85: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	25, // 86: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	31, // 87: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	32, // 88: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	77, // [77:89] is the sub-list for method output_type
+	65, // [65:77] is the sub-list for method input_type
+	65, // [65:65] is the sub-list for extension type_name
+	65, // [65:65] is the sub-list for extension extendee
+	0,  // [0:65] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -3562,7 +3672,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[31].OneofWrappers = []any{
+	file_attune_proto_msgTypes[32].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -3578,14 +3688,14 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
-	file_attune_proto_msgTypes[40].OneofWrappers = []any{}
+	file_attune_proto_msgTypes[41].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   54,
+			NumMessages:   56,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

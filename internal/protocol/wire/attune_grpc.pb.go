@@ -33,6 +33,7 @@ const (
 	Evaluator_Rebuild_FullMethodName  = "/attune.v1.Evaluator/Rebuild"
 	Evaluator_Check_FullMethodName    = "/attune.v1.Evaluator/Check"
 	Evaluator_Show_FullMethodName     = "/attune.v1.Evaluator/Show"
+	Evaluator_Image_FullMethodName    = "/attune.v1.Evaluator/Image"
 )
 
 // EvaluatorClient is the client API for Evaluator service.
@@ -44,7 +45,7 @@ const (
 //
 //	ABORTED with a Failure in its details: the point is at fault;
 //	INVALID_ARGUMENT with a SettingError in its details: the problem file is;
-//	UNIMPLEMENTED: the evaluator has no Estimate, Export, Rebuild, Check or Show;
+//	UNIMPLEMENTED: the evaluator has no Estimate, Export, Rebuild, Check, Show or Image;
 //	any other: the run cannot go on, and the message says why.
 type EvaluatorClient interface {
 	Open(ctx context.Context, in *Setup, opts ...grpc.CallOption) (*Empty, error)
@@ -56,6 +57,7 @@ type EvaluatorClient interface {
 	Rebuild(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*Rebuilt, error)
 	Check(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*Empty, error)
 	Show(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Views, error)
+	Image(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*LinkedImage, error)
 }
 
 type evaluatorClient struct {
@@ -156,6 +158,16 @@ func (c *evaluatorClient) Show(ctx context.Context, in *Request, opts ...grpc.Ca
 	return out, nil
 }
 
+func (c *evaluatorClient) Image(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*LinkedImage, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LinkedImage)
+	err := c.cc.Invoke(ctx, Evaluator_Image_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // EvaluatorServer is the server API for Evaluator service.
 // All implementations must embed UnimplementedEvaluatorServer
 // for forward compatibility.
@@ -165,7 +177,7 @@ func (c *evaluatorClient) Show(ctx context.Context, in *Request, opts ...grpc.Ca
 //
 //	ABORTED with a Failure in its details: the point is at fault;
 //	INVALID_ARGUMENT with a SettingError in its details: the problem file is;
-//	UNIMPLEMENTED: the evaluator has no Estimate, Export, Rebuild, Check or Show;
+//	UNIMPLEMENTED: the evaluator has no Estimate, Export, Rebuild, Check, Show or Image;
 //	any other: the run cannot go on, and the message says why.
 type EvaluatorServer interface {
 	Open(context.Context, *Setup) (*Empty, error)
@@ -177,6 +189,7 @@ type EvaluatorServer interface {
 	Rebuild(context.Context, *Choices) (*Rebuilt, error)
 	Check(context.Context, *Choices) (*Empty, error)
 	Show(context.Context, *Request) (*Views, error)
+	Image(context.Context, *Choices) (*LinkedImage, error)
 	mustEmbedUnimplementedEvaluatorServer()
 }
 
@@ -213,6 +226,9 @@ func (UnimplementedEvaluatorServer) Check(context.Context, *Choices) (*Empty, er
 }
 func (UnimplementedEvaluatorServer) Show(context.Context, *Request) (*Views, error) {
 	return nil, status.Error(codes.Unimplemented, "method Show not implemented")
+}
+func (UnimplementedEvaluatorServer) Image(context.Context, *Choices) (*LinkedImage, error) {
+	return nil, status.Error(codes.Unimplemented, "method Image not implemented")
 }
 func (UnimplementedEvaluatorServer) mustEmbedUnimplementedEvaluatorServer() {}
 func (UnimplementedEvaluatorServer) testEmbeddedByValue()                   {}
@@ -397,6 +413,24 @@ func _Evaluator_Show_Handler(srv interface{}, ctx context.Context, dec func(inte
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Evaluator_Image_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Choices)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EvaluatorServer).Image(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Evaluator_Image_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EvaluatorServer).Image(ctx, req.(*Choices))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Evaluator_ServiceDesc is the grpc.ServiceDesc for Evaluator service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -439,6 +473,10 @@ var Evaluator_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Show",
 			Handler:    _Evaluator_Show_Handler,
+		},
+		{
+			MethodName: "Image",
+			Handler:    _Evaluator_Image_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -54,3 +54,13 @@ func OfCode(flags []string) (chosen []string) {
 	}
 	return chosen
 }
+
+// OfLLVM returns the value of each -mllvm.
+func OfLLVM(flags []string) (values []string) {
+	for i := 1; i < len(flags); i++ {
+		if flags[i-1] == "-mllvm" {
+			values = append(values, flags[i])
+		}
+	}
+	return values
+}

@@ -1,6 +1,7 @@
 package cflags
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,6 +23,8 @@ var (
 	// IsSource reports whether a file is named as C or C++ is, and IsCPlusPlus as C++.
 	IsSource    = regexp.MustCompile(`\.(c|C|cc|cpp|CPP|cxx|c\+\+|cp)$`).MatchString
 	IsCPlusPlus = regexp.MustCompile(`\.(C|cc|cpp|CPP|cxx|c\+\+|cp)$`).MatchString
+	// IsIR reports whether a file is named as LLVM's IR is.
+	IsIR = regexp.MustCompile(`\.(ll|bc)$`).MatchString
 	// sideFile matches the flags that describe the object in a file which attune cannot write.
 	sideFile = regexp.MustCompile(`^(-?-save-(temps|stats)|-fsave-optimization-record|` +
 		`-foptimization-record-|-Wa,(.*,)?-a[a-z]*=)`)
@@ -36,6 +39,14 @@ type Command struct {
 	Output string
 	// Flags are all the rest.
 	Flags []string
+	// Arguments holds the flags and the inputs in their order, which matters to a link.
+	Arguments []Argument
+}
+
+// An Argument is an input, or a flag with its value.
+type Argument struct {
+	Words   []string
+	IsInput bool
 }
 
 // Parse takes a whole command that runs in a folder, and reads its response files.
@@ -56,16 +67,46 @@ func Parse(dir string, words []string) (c Command, err error) {
 			c.Output = word[len("-o"):]
 		case takesWord.MatchString(word) && i+1 < len(words):
 			i++
-			c.Flags = append(c.Flags, word, words[i])
+			c.add(Argument{Words: []string{word, words[i]}})
 		case word == "--":
 		case strings.HasPrefix(word, "-") && word != "-":
-			c.Flags = append(c.Flags, word)
+			c.add(Argument{Words: []string{word}})
 		default:
-			c.Inputs = append(c.Inputs, word)
+			c.add(Input(word))
 		}
 	}
 	return c, nil
 }
+
+func (c *Command) add(a Argument) {
+	c.Arguments = append(c.Arguments, a)
+	if a.IsInput {
+		c.Inputs = append(c.Inputs, a.Words...)
+	} else {
+		c.Flags = append(c.Flags, a.Words...)
+	}
+}
+
+// Sources returns the inputs that are C, C++ or IR.
+func (c Command) Sources() []string {
+	return slices.DeleteFunc(slices.Clone(c.Inputs), func(input string) bool { return !IsSource(input) && !IsIR(input) })
+}
+
+// Compiles reports whether the command makes objects.
+func (c Command) Compiles() bool { return c.makesCode() && slices.Contains(c.Flags, "-c") }
+
+// Links reports whether the command makes a program or a library.
+func (c Command) Links() bool { return c.makesCode() && !slices.Contains(c.Flags, "-c") }
+
+func (c Command) makesCode() bool {
+	onlyAsks := func(flag string) bool {
+		return slices.Contains([]string{"-E", "-S", "-M", "-MM", "-fsyntax-only", "-###", "--version", "--help"}, flag)
+	}
+	return len(c.Inputs) > 0 && c.Output != "-" && !slices.ContainsFunc(c.Flags, onlyAsks)
+}
+
+// Program returns the path of what a link in a folder writes.
+func (c Command) Program(dir string) string { return paths.Within(dir, cmp.Or(c.Output, "a.out")) }
 
 // Object returns the path of the object that compiling a source in a folder writes.
 func (c Command) Object(dir, source string) string {

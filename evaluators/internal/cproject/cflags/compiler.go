@@ -12,7 +12,7 @@ var (
 	cacheName    = regexp.MustCompile(`^(s?ccache|distcc|icecc)$`)
 	launcherName = regexp.MustCompile(`^(nice|ionice|chrt|taskset|time|timeout|stdbuf)$`)
 	compilerName = regexp.MustCompile(`^([\w.+]+-)*(g?cc|[gc]\+\+|clang(\+\+)?|s?ccache|distcc)(-[\d.]+)?$`)
-	inputName    = regexp.MustCompile(`\.(c|C|cc|cpp|CPP|cxx|c\+\+|cp|h|hh|hpp|ii?|asm|obj|sx|[sSoa]|so[.\d]*)$`)
+	inputName    = regexp.MustCompile(`\.(c|C|cc|cpp|CPP|cxx|c\+\+|cp|h|hh|hpp|ii?|ll|bc|asm|obj|sx|[sSoa]|so[.\d]*)$`)
 	assignment   = regexp.MustCompile(`^\w+=`)
 	envTakesWord = regexp.MustCompile(`^(-u|--unset)$`)
 )

@@ -108,12 +108,23 @@ func (e *Entry) read(r record) (err error) {
 	if err != nil {
 		return err
 	}
+	return e.findFiles()
+}
+
+// NewEntry returns that of one source of a command that has run in a folder.
+func NewEntry(dir string, command cflags.Command, source string) Entry {
+	e := Entry{Dir: dir, Path: filepath.Clean(paths.Within(dir, source)), Command: command}
+	e.Fault = e.findFiles()
+	return e
+}
+
+func (e *Entry) findFiles() error {
 	e.Object = e.Command.Object(e.Dir, e.Path)
 	file, err := os.Stat(e.Path)
 	switch {
 	case err != nil:
 		return errors.New("the file is missing; if the build generates it, build first")
-	case !cflags.IsSource(e.Path):
+	case !cflags.IsSource(e.Path) && !cflags.IsIR(e.Path):
 		return errors.New("it is neither C nor C++")
 	case e.Command.SideFile() != "":
 		return fmt.Errorf("%s writes a file about the compiler's own object, which would not be true of a winner",

@@ -5,14 +5,27 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"strings"
 )
 
 // A Size is in bytes. Text is code and all that is read-only, unwind tables
 // included; Data is initialised and writable; BSS takes no room in the file.
-type Size struct{ Text, Data, BSS int64 }
+type Size struct {
+	Text, Data, BSS int64
+	// UnwindIndex is the part of Text that is ARM's index of unwind tables, which a linker compacts.
+	UnwindIndex int64 `json:",omitempty"`
+}
 
 // Plus returns the sum.
-func (s Size) Plus(t Size) Size { return Size{s.Text + t.Text, s.Data + t.Data, s.BSS + t.BSS} }
+func (s Size) Plus(t Size) Size {
+	return Size{s.Text + t.Text, s.Data + t.Data, s.BSS + t.BSS, s.UnwindIndex + t.UnwindIndex}
+}
+
+// Minus returns the difference.
+func (s Size) Minus(t Size) Size { return s.Plus(Size{-t.Text, -t.Data, -t.BSS, -t.UnwindIndex}) }
+
+// Stored is the bytes that take room in the file, and so in flash.
+func (s Size) Stored() int64 { return s.Text + s.Data }
 
 // A File is a parsed object.
 type File struct{ elf *elf.File }
@@ -31,6 +44,9 @@ func (f *File) Size() (size Size) {
 	for _, section := range f.elf.Sections {
 		switch bytes := int64(section.Size); {
 		case section.Flags&elf.SHF_ALLOC == 0:
+		case strings.HasPrefix(section.Name, ".ARM.exidx"):
+			size.Text += bytes
+			size.UnwindIndex += bytes
 		case section.Flags&elf.SHF_EXECINSTR != 0, section.Flags&elf.SHF_WRITE == 0:
 			size.Text += bytes
 		case section.Type == elf.SHT_NOBITS:

@@ -61,6 +61,16 @@ type functions struct {
 		value string, valueLength uint32) uintptr
 	AddAttributeAtIndex func(function uintptr, index uint32, attribute uintptr)
 
+	GetEnumAttributeKindForName func(name string, length uintptr) uint32
+	CreateEnumAttribute         func(context uintptr, kind uint32, value uint64) uintptr
+	GetEnumAttributeAtIndex     func(function uintptr, index, kind uint32) uintptr
+	RemoveEnumAttributeAtIndex  func(function uintptr, index, kind uint32)
+
+	GetTarget             func(module uintptr) *byte
+	GetModuleFlag         func(module uintptr, key string, length uintptr) uintptr
+	StripModuleDebugInfo  func(module uintptr) int32
+	AppendModuleInlineAsm func(module uintptr, text string, length uintptr)
+
 	GetNamedGlobal      func(module uintptr, name string) uintptr
 	GetFirstGlobal      func(module uintptr) uintptr
 	GetNextGlobal       func(global uintptr) uintptr

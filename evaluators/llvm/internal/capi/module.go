@@ -20,8 +20,16 @@ type Module struct {
 
 // Parse reads bitcode or text. The caller must close the module.
 func (t *Machine) Parse(ir []byte) (*Module, error) {
-	l := t.library
-	m := &Module{library: l, machine: t, context: l.ContextCreate()}
+	m, err := t.library.Parse(ir)
+	if err == nil {
+		m.machine = t
+	}
+	return m, err
+}
+
+// Parse is [Machine.Parse] for a module that needs [Module.UseOwnMachine] before any pass.
+func (l *Library) Parse(ir []byte) (*Module, error) {
+	m := &Module{library: l, context: l.ContextCreate()}
 	buffer := l.CreateMemoryBufferWithMemoryRangeCopy(unsafe.SliceData(ir), uintptr(len(ir)), "")
 	var message *byte
 	if l.ParseIRInContext(m.context, buffer, &m.handle, &message) != 0 {

@@ -2,7 +2,6 @@ package capi
 
 import (
 	"errors"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -63,10 +62,7 @@ func (m *Module) Object(flags []string) (*Object, error) {
 
 // warnOfEveryFrame is the one way in which the C API can learn the sizes of frames.
 func (m *Module) warnOfEveryFrame() {
-	const (
-		key, limit    = "warn-stack-size", "0"
-		functionIndex = math.MaxUint32
-	)
+	const key, limit = "warn-stack-size", "0"
 	l := m.library
 	l.diagnostics = nil
 	l.ContextSetDiagnosticHandler(m.context, l.handler, 0)

@@ -26,6 +26,11 @@ type Baseline struct {
 	// Settled names what the baseline's passes settle, and no rule could see in a candidate.
 	// If there is any such thing, candidates must start after those passes.
 	Settled string
+	// Roots names the functions through which an image uses the object. It is nil if no image is known.
+	Roots []string `json:",omitzero"`
+	// Placed gives the section of each function that a linker script sets apart. The name ""
+	// stands for every function.
+	Placed map[string]string `json:",omitempty"`
 
 	graph *graph
 }
@@ -76,6 +81,9 @@ func (b *Baseline) readSource(symbols []irtext.Symbol) {
 		}
 		if strings.HasPrefix(symbol.Name, "llvm.objectsize.") {
 			b.Settled = "the checks of object sizes"
+		}
+		if strings.HasPrefix(symbol.Name, "llvm.type.") || symbol.Name == "llvm.public.type.test" {
+			b.Settled = "the checks of types"
 		}
 	}
 }

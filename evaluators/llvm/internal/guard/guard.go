@@ -19,6 +19,8 @@ import (
 // A Function is what the rules need to know of one that an object holds.
 type Function struct {
 	Name string
+	// Size is the bytes of its code.
+	Size int64
 	// Frame is its bytes of stack, as -fstack-usage reports them.
 	Frame int64
 	// Calls holds those of the IR, then those that the code generator adds, such as to memcpy.
@@ -37,6 +39,7 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 	if err != nil {
 		return nil, err
 	}
+	sizes := file.FunctionSizes()
 	var functions []*Function
 	for _, symbol := range symbols {
 		if !symbol.IsFunction || references[symbol.Name] == nil {
@@ -44,6 +47,7 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 		}
 		f := &Function{
 			Name:       symbol.Name,
+			Size:       sizes[symbol.Name],
 			Frame:      frames[symbol.Name],
 			Calls:      slices.Clone(symbol.Calls),
 			Addresses:  symbol.Addresses,
@@ -98,7 +102,7 @@ func (b *Baseline) Check(functions []*Function) []Violation {
 	if b.graph == nil {
 		b.graph = b.newGraph(b.Functions)
 	}
-	candidate := b.newGraph(functions)
+	candidate := b.newGraph(b.place(functions))
 	return slices.Concat(
 		b.checkHardening(candidate),
 		b.checkPlacement(candidate),

@@ -60,7 +60,7 @@ func (b *Baseline) entries() (names []string) {
 func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (found []Violation) {
 	before := b.graph.depthsFrom(entry, how)
 	after := candidate.depthsFrom(entry, how)
-	slack := max(slackBytes, before[deepest].bytes*slackPercent/100)
+	slack := StackLimit(before[deepest].bytes) - before[deepest].bytes
 	var broken []string
 	for target, now := range after {
 		was, known := before[target]

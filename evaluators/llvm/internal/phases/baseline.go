@@ -74,6 +74,6 @@ func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []stri
 
 // print has opt spell out a pipeline.
 func (r *Registry) print(ctx context.Context, pipeline string) (string, error) {
-	return cproject.Output(ctx, "", r.tools.Opt,
+	return cproject.Output(ctx, "", r.Tools.Opt,
 		"-print-pipeline-passes", "-disable-verify", "-disable-output", "-passes="+pipeline, os.DevNull)
 }

@@ -36,6 +36,6 @@ func (r *Registry) Extras(speed, arm bool) Extras {
 	for _, start := range extras.Starts {
 		extras.Phases = append(extras.Phases, start.Sequence...)
 	}
-	extras.Options = slices.DeleteFunc(slices.Clone(extras.Options), func(o Option) bool { return !r.flags[o.Flag] })
+	extras.Options = slices.DeleteFunc(slices.Clone(extras.Options), func(o Option) bool { return !r.Flags[o.Flag] })
 	return extras
 }

@@ -14,17 +14,17 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
-// A Registry is the passes and flags that one opt has.
+// A Registry is the passes and flags that one opt has. attune cc keeps it as JSON.
 type Registry struct {
-	tools  *toolchain.Toolchain
-	passes map[string]pass
-	flags  map[string]bool
+	Tools  *toolchain.Toolchain
+	Passes map[string]pass
+	Flags  map[string]bool
 }
 
 type pass struct {
-	// unit is the heading that opt lists the pass under, such as "Function".
-	unit   string
-	params []string
+	// Unit is the heading that opt lists the pass under, such as "Function".
+	Unit   string
+	Params []string
 }
 
 var (
@@ -34,7 +34,7 @@ var (
 
 // Read asks opt.
 func Read(ctx context.Context, tools *toolchain.Toolchain) (*Registry, error) {
-	r := &Registry{tools: tools, passes: map[string]pass{"default": {unit: "Module"}}, flags: map[string]bool{}}
+	r := &Registry{Tools: tools, Passes: map[string]pass{"default": {Unit: "Module"}}, Flags: map[string]bool{}}
 	list, err := cproject.Output(ctx, "", tools.Opt, "--print-passes")
 	if err != nil {
 		return nil, err
@@ -46,13 +46,13 @@ func Read(ctx context.Context, tools *toolchain.Toolchain) (*Registry, error) {
 			if heading := passHeading.FindStringSubmatch(line); heading != nil {
 				unit = heading[1]
 			}
-		} else if name, params := splitParams(strings.TrimSpace(line)); unit != "" && r.passes[name].unit == "" {
-			r.passes[name] = pass{unit, params}
+		} else if name, params := splitParams(strings.TrimSpace(line)); unit != "" && r.Passes[name].Unit == "" {
+			r.Passes[name] = pass{unit, params}
 		}
 	}
 	help, err := cproject.Output(ctx, "", tools.Opt, "--help-list-hidden")
 	for _, line := range flagLine.FindAllStringSubmatch(help, -1) {
-		r.flags[line[1]] = true
+		r.Flags[line[1]] = true
 	}
 	return r, err
 }
@@ -71,12 +71,12 @@ func joinParams(name string, params []string) string {
 }
 
 // HasFlag reports whether opt has a flag, named without its dash.
-func (r *Registry) HasFlag(name string) bool { return r.flags[name] }
+func (r *Registry) HasFlag(name string) bool { return r.Flags[name] }
 
 func (r *Registry) checkFlags(flags []string) error {
 	for _, flag := range flags {
-		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); !r.flags[name] || flag[0] != '-' {
-			return fmt.Errorf("opt %d has no flag %q", r.tools.Major, flag)
+		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); !r.Flags[name] || flag[0] != '-' {
+			return fmt.Errorf("opt %d has no flag %q", r.Tools.Major, flag)
 		}
 	}
 	return nil
@@ -100,24 +100,24 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 		return nil, errors.New("mergefunc is not safe: it merges functions that differ in the use of their own " +
 			"addresses, or in what they promise about aliasing and bounds")
 	}
-	p, ok := r.passes[base]
+	p, ok := r.Passes[base]
 	if !ok {
-		suggestion := usage.Suggest(base, slices.Collect(maps.Keys(r.passes)))
-		return nil, fmt.Errorf("LLVM %d has no pass %q%s", r.tools.Major, base, suggestion)
+		suggestion := usage.Suggest(base, slices.Collect(maps.Keys(r.Passes)))
+		return nil, fmt.Errorf("LLVM %d has no pass %q%s", r.Tools.Major, base, suggestion)
 	}
 	// On its own, instcombine aborts unless one round reaches a fixed point.
-	if slices.Contains(p.params, noFixpoint) && !slices.Contains(params, noFixpoint) {
+	if slices.Contains(p.Params, noFixpoint) && !slices.Contains(params, noFixpoint) {
 		params = append(params, noFixpoint)
 	}
 	nesting := "function(%s)"
 	switch {
-	case p.unit == "Module":
+	case p.Unit == "Module":
 		nesting = "%s"
-	case p.unit == "CGSCC":
+	case p.Unit == "CGSCC":
 		nesting = "cgscc(%s)"
 	case base == "licm", base == "lnicm":
 		nesting = "function(loop-mssa(%s))"
-	case p.unit != "Function":
+	case p.Unit != "Function":
 		nesting = "function(loop(%s))"
 	}
 	pipeline := fmt.Sprintf(nesting, joinParams(base, params))

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
@@ -39,12 +41,21 @@ type Object struct {
 	AfterBaseline bool
 	// Includes are the files that its inline assembly reads.
 	Includes []Include
+	// Optimised is set if Source is the module of a link with LTO. It is the file of that module
+	// after the linker's own passes.
+	Optimised string
 	// Inspect keeps the last IR as Stem.ir, and the sizes of the frames as Stem.su.
 	Inspect bool
 }
 
-// MarksForSize reports whether the IR of [phases.Baseline] needs [phases.ForSize].
-func (o Object) MarksForSize() bool { return o.Flags.Search == "-Oz" && o.Flags.Baseline != "-Oz" }
+// IsIR reports whether the source is LLVM's IR.
+func (o Object) IsIR() bool { return cflags.IsIR(o.Source) }
+
+// MarksForSize reports whether the IR that phases start from needs [phases.ForSize]. clang
+// marks what it compiles at -Oz, but not IR that it is given.
+func (o Object) MarksForSize(afterBaseline bool) bool {
+	return o.Flags.Search == "-Oz" && (o.IsIR() || afterBaseline && o.Flags.Baseline != "-Oz")
+}
 
 // Steps returns the phases of the sequence that have an effect, and whether they start from
 // the IR of [phases.Baseline].

@@ -8,6 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
+	"github.com/attune/attune/internal/paths"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
@@ -28,12 +32,31 @@ type Code struct {
 	Usage      StackUsage
 }
 
+// FunctionSizes gives that of each function by name.
+func (c *Code) FunctionSizes() map[string]int64 {
+	sizes := map[string]int64{}
+	for _, f := range c.Functions {
+		sizes[f.Name] = f.Size
+	}
+	return sizes
+}
+
 // Baseline builds a source's. The files that it writes begin with a prefix.
 func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Code, error) {
-	if err := compile(ctx, o, append(o.Flags.ForBaseline(), "-fstack-usage", "-c"), prefix+".o"); err != nil {
+	forObject := append(o.Flags.ForBaseline(), "-c")
+	forIR := o.Flags.ForBaselineIR()
+	if o.Optimised != "" {
+		o.Source = o.Optimised
+		forObject = o.Flags.ForBackEnd()
+		forIR = o.Flags.ForFrontEnd()
+	}
+	if err := compile(ctx, o, append(forObject, "-fstack-usage"), prefix+".o"); err != nil {
 		return nil, err
 	}
-	if err := compile(ctx, o, append(o.Flags.ForBaselineIR(), "-g0"), prefix+".ir"); err != nil {
+	if err := compile(ctx, o, append(forIR, "-g0"), prefix+".ir"); err != nil {
+		return nil, err
+	}
+	if err := stripIR(ctx, tools, o, prefix+".ir"); err != nil {
 		return nil, err
 	}
 	return readCode(ctx, tools, prefix)
@@ -49,6 +72,32 @@ func Tuned(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, dir
 		if err := (recipe.Recipe{Tools: tools, Objects: []recipe.Object{o}}).Make(ctx, dir); err != nil {
 			return nil, err
 		}
+	}
+	return readCode(ctx, tools, prefix)
+}
+
+// TunedInProcess is [Tuned] as attune cc builds a project's winners.
+func TunedInProcess(
+	ctx context.Context, tools *toolchain.Toolchain, library *capi.Library, o recipe.Object, dir string,
+) (*Code, error) {
+	prefix := filepath.Join(dir, "tuned")
+	if paths.IsFile(prefix + ".o") {
+		return readCode(ctx, tools, prefix)
+	}
+	ir, err := inprocess.FirstIR(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	ir, err = inprocess.Apply(library, ir, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	o.Inspect = true
+	if err := inprocess.Generate(ctx, ir, o, prefix); err != nil {
+		return nil, err
 	}
 	return readCode(ctx, tools, prefix)
 }

@@ -8,6 +8,9 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
@@ -21,7 +24,9 @@ type Survey struct {
 	Baseline *Code
 	Guards   *guard.Baseline
 	// FrontIR is the file with the front end's output.
-	FrontIR  string
+	FrontIR string
+	// Symbols are those of that output.
+	Symbols  []irtext.Symbol
 	Includes []recipe.Include
 }
 
@@ -46,7 +51,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, err
 	}
 	s.Includes = recipe.FindIncludes(string(ir), o.Dir, job.Values("-I", "-iquote", "-isystem", "-idirafter"))
-	if err := s.runFrontEnd(ctx, o); err != nil {
+	if err := s.runFrontEnd(ctx, tools, o); err != nil {
 		return nil, err
 	}
 	before, err := readSymbols(ctx, tools, s.FrontIR)
@@ -58,6 +63,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 			return nil, errors.New("it has coroutines, which need passes that attune leaves out")
 		}
 	}
+	s.Symbols = before
 	s.Guards = guard.NewBaseline(before, s.Baseline.Symbols, s.Baseline.Functions, s.Machine.ReturnAddress())
 	if err := s.findLoops(ctx, o, prefix+".yaml"); err != nil {
 		return nil, err
@@ -74,7 +80,8 @@ var loopRemark = regexp.MustCompile(`(?ms)^Name: +tailcall-recursion$.*?^Functio
 // findLoops has clang record where it makes a loop of a recursive call. That takes a compile
 // of its own, because the flag adds to the object.
 func (s *Survey) findLoops(ctx context.Context, o recipe.Object, path string) error {
-	if !slices.ContainsFunc(s.Baseline.Functions, (*guard.Function).CallsItself) {
+	// In the module of a link, the compiles have made their loops already.
+	if o.Optimised != "" || !slices.ContainsFunc(s.Baseline.Functions, (*guard.Function).CallsItself) {
 		return nil
 	}
 	flags := append(o.Flags.ForBaselineIR(), "-foptimization-record-file="+path,
@@ -94,12 +101,15 @@ type FlagError struct{ error }
 
 // runFrontEnd leaves out debug information, which changes no size. The export keeps it; the
 // search is several times faster without.
-func (s *Survey) runFrontEnd(ctx context.Context, o recipe.Object) error {
+func (s *Survey) runFrontEnd(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object) error {
 	flags := append(o.Flags.ForFrontEnd(), "-g0")
-	if s.Includes == nil {
-		return compile(ctx, o, flags, s.FrontIR)
+	if s.Includes != nil {
+		flags = append(flags, "-S")
 	}
-	if err := compile(ctx, o, append(flags, "-S"), s.FrontIR); err != nil {
+	if err := compile(ctx, o, flags, s.FrontIR); err != nil {
+		return err
+	}
+	if err := stripIR(ctx, tools, o, s.FrontIR); err != nil || s.Includes == nil {
 		return err
 	}
 	return errors.Join(s.findIncludesAnywhere(o.Dir, s.FrontIR), s.findIncludesAnywhere(o.Dir, s.Baseline.IR))
@@ -120,4 +130,22 @@ func (s *Survey) findIncludesAnywhere(dir, path string) error {
 func compile(ctx context.Context, o recipe.Object, flags []string, output string) error {
 	_, err := cproject.Output(ctx, o.Dir, slices.Concat(o.Flags.Compiler, flags, []string{o.Source, "-o", output})...)
 	return err
+}
+
+// stripIR does to the file at a path what -g0 does not, if the source is IR. It also drops what
+// nothing uses, of which the module of a link has much.
+func stripIR(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, path string) error {
+	if !o.IsIR() {
+		return nil
+	}
+	passes := "-passes=verify"
+	if o.Optimised != "" {
+		passes = "-passes=globaldce"
+	}
+	text, err := cproject.Output(ctx, o.Dir, tools.Opt, "-S", "-strip-debug", passes, path)
+	if err != nil {
+		return err
+	}
+	_, text, _ = strings.Cut(text, "\n") // The first line has the path, which differs from run to run.
+	return os.WriteFile(path, []byte(text), 0o666)
 }

@@ -101,11 +101,30 @@ func (c Compiler) Tools(ctx context.Context) (t *Toolchain, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Nm = filepath.Join(filepath.Dir(t.Opt), strings.Replace(filepath.Base(t.Opt), "opt", "llvm-nm", 1))
+	t.Nm = t.Program("llvm-nm")
 	t.Library, err = findLibrary(ctx, t.Opt)
 	if err != nil {
 		return nil, err
 	}
+	t.Identity, err = t.identify()
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// IsCurrent reports whether the files are as they were when they were found.
+func (t *Toolchain) IsCurrent() bool {
+	identity, err := t.identify()
+	return err == nil && identity == t.Identity
+}
+
+// Program returns the path of one such as llvm-nm, which is named as opt is.
+func (t *Toolchain) Program(name string) string {
+	return filepath.Join(filepath.Dir(t.Opt), strings.Replace(filepath.Base(t.Opt), "opt", name, 1))
+}
+
+func (t *Toolchain) identify() (identity string, err error) {
 	files := []string{t.Clang, t.Opt, t.Nm, t.Library}
 	// Stores have this file in their fingerprints, where it is installed.
 	if config := filepath.Join(filepath.Dir(t.Opt), "llvm-config"); paths.IsFile(config) {
@@ -114,12 +133,11 @@ func (c Compiler) Tools(ctx context.Context) (t *Toolchain, err error) {
 	for _, path := range files {
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, fmt.Errorf("%s is missing; %s", path, t.packages())
+			return "", fmt.Errorf("%s is missing; %s", path, t.packages())
 		}
-		t.Identity += fmt.Sprintln(info.Size(), info.ModTime().Unix())
+		identity += fmt.Sprintln(info.Size(), info.ModTime().Unix())
 	}
-	t.Identity += t.Version
-	return t, nil
+	return identity + t.Version, nil
 }
 
 func (t *Toolchain) packages() string {

@@ -26,6 +26,11 @@ func (f Flags) ForBaselineIR() []string {
 	return append(f.ForBaseline(), "-fdiscard-value-names", "-emit-llvm", "-S")
 }
 
+// ForBaselineBitcode is [Flags.ForBaselineIR] for bitcode.
+func (f Flags) ForBaselineBitcode() []string {
+	return append(f.ForBaseline(), "-Xclang", "-no-emit-llvm-uselists", "-fdiscard-value-names", "-emit-llvm", "-c")
+}
+
 // ForSearch returns what the front and the back end have in common.
 func (f Flags) ForSearch() []string {
 	flags := append(slices.Clone(f.Own), f.Search)

@@ -2,8 +2,11 @@ package toolchain
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/internal/paths"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
@@ -14,6 +17,10 @@ import (
 // of code. It leaves out comments, layout, dates and the path of root, so that it is
 // the same in every checkout.
 func Stamp(ctx context.Context, dir string, flags Flags, source, root string) (string, error) {
+	if cflags.IsIR(source) {
+		content, err := os.ReadFile(paths.Within(dir, source))
+		return core.HashOf(content).String(), err
+	}
 	fixed := []string{
 		"-w", "-E", "-P", "-fminimize-whitespace", `-D__FILE__=""`, `-D__DATE__=""`, `-D__TIME__=""`,
 		`-D__TIMESTAMP__=""`, "-D__LINE__=0",

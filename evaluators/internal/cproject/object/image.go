@@ -1,0 +1,108 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/core"
+)
+
+// A Symbol is a function or a variable that a file defines.
+type Symbol struct {
+	Name                 string
+	Size                 int64
+	IsFunction, IsGlobal bool
+	// Section is the name of the one that holds it.
+	Section string
+}
+
+// Symbols returns those that the file defines, and the names of those that it leaves to others.
+// A file that is stripped has none.
+func (f *File) Symbols() (defined []Symbol, undefined []string) {
+	all, _ := f.elf.Symbols() // A damaged table is as good as none.
+	for _, s := range all {
+		if s.Section == elf.SHN_UNDEF {
+			name, _, _ := strings.Cut(s.Name, "@") // GNU ld adds the version.
+			undefined = append(undefined, name)
+			continue
+		}
+		kind := elf.ST_TYPE(s.Info)
+		symbol := Symbol{
+			Name:       s.Name,
+			Size:       int64(s.Size),
+			IsFunction: kind == elf.STT_FUNC,
+			IsGlobal:   elf.ST_BIND(s.Info) != elf.STB_LOCAL,
+		}
+		if int(s.Section) < len(f.elf.Sections) {
+			symbol.Section = f.elf.Sections[s.Section].Name
+		}
+		if kind != elf.STT_FILE && kind != elf.STT_SECTION && !strings.HasPrefix(s.Name, "$") {
+			defined = append(defined, symbol)
+		}
+	}
+	return defined, undefined
+}
+
+// FunctionSizes adds up those of one name.
+func (f *File) FunctionSizes() map[string]int64 {
+	sizes := map[string]int64{}
+	defined, _ := f.Symbols()
+	for _, symbol := range defined {
+		if symbol.IsFunction {
+			sizes[symbol.Name] += symbol.Size
+		}
+	}
+	return sizes
+}
+
+// Read parses the file at a path.
+func Read(path string) (*File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(data)
+}
+
+// CouldBe reports whether a function of an image could be one that has some size in its object.
+func (f *File) CouldBe(function Symbol, size int64) bool {
+	linkerShortens := f.elf.Machine == elf.EM_RISCV || f.elf.Machine == elf.EM_LOONGARCH
+	return function.IsFunction && (function.Size == size || linkerShortens && function.Size < size)
+}
+
+// Hash covers what the machine loads. It leaves out the build's ID, which also covers the debug information.
+func (f *File) Hash() core.Hash {
+	var contents [][]byte
+	for _, section := range f.elf.Sections {
+		if section.Flags&elf.SHF_ALLOC == 0 || section.Name == ".note.gnu.build-id" {
+			continue
+		}
+		data, _ := section.Data() // A section that takes no room has none.
+		contents = append(contents, fmt.Append(nil, section.Name, section.Addr, section.Size), data)
+	}
+	return core.HashOf(contents...)
+}
+
+// RAM returns the bytes of an image that are writable, or that are copied before they are used.
+func (f *File) RAM() (bytes int64) {
+	for _, section := range f.elf.Sections {
+		if section.Flags&elf.SHF_ALLOC != 0 && (section.Flags&elf.SHF_WRITE != 0 || f.isCopied(section)) {
+			bytes += int64(section.Size)
+		}
+	}
+	return bytes
+}
+
+func (f *File) isCopied(section *elf.Section) bool {
+	return slices.ContainsFunc(f.elf.Progs, func(p *elf.Prog) bool {
+		holds := p.Type == elf.PT_LOAD && p.Vaddr <= section.Addr && section.Addr < p.Vaddr+p.Memsz
+		return holds && p.Paddr != p.Vaddr
+	})
+}
+
+// IsBitcode reports whether a file's content is LLVM's IR, as -flto makes it.
+func IsBitcode(content []byte) bool { return bytes.HasPrefix(content, []byte("BC\xc0\xde")) }

@@ -1,0 +1,42 @@
+package cproject
+
+import (
+	"github.com/attune/attune/evaluators/internal/cproject/compdb"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/internal/cproject/record"
+)
+
+// A Project is what a build has put into its image.
+type Project struct {
+	// Name is the image's, for people, and Image the file with its symbols.
+	Name  string
+	Image *object.File
+	// Entries are the sources whose objects are in the image.
+	Entries []compdb.Entry
+	// Link is nil unless the image's link has a module to tune.
+	Link *record.Entry
+}
+
+// PlacedApart returns the image's sections for those of some functions that are not with most of
+// the code. It takes their sizes, which tell static functions of one name apart.
+func (p *Project) PlacedApart(sizes map[string]int64) map[string]string {
+	defined, _ := p.Image.Symbols()
+	code := map[string]int64{}
+	usual := ""
+	for _, symbol := range defined {
+		if symbol.IsFunction {
+			code[symbol.Section] += symbol.Size
+		}
+		if code[symbol.Section] > code[usual] {
+			usual = symbol.Section
+		}
+	}
+	apart := map[string]string{}
+	for _, symbol := range defined {
+		isElsewhere := symbol.Section != usual && symbol.Section != ".text"
+		if size, isOwn := sizes[symbol.Name]; isOwn && isElsewhere && p.Image.CouldBe(symbol, size) {
+			apart[symbol.Name] = symbol.Section
+		}
+	}
+	return apart
+}

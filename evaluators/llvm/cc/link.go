@@ -1,0 +1,160 @@
+package cc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/linkopt"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
+	"github.com/attune/attune/evaluators/llvm/internal/lto"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+)
+
+// link runs a command that links, and may compile too.
+func (b *builder) link(ctx context.Context, words []string, command cflags.Command) (int, error) {
+	matches := b.matchesOfLink(command)
+	hasWinner := func(source string) bool { return b.matchesOf(source) != nil }
+	needsObjects := slices.ContainsFunc(command.Sources(), hasWinner) ||
+		command.Sources() != nil && slices.ContainsFunc(matches, isForModule)
+	if err := command.CheckSplit(); needsObjects && err != nil {
+		b.note(strings.Join(command.Sources(), ", "), err)
+		return b.runAsGiven(ctx, words, command)
+	}
+	if needsObjects {
+		var status int
+		var err error
+		command, status, err = b.compileApart(ctx, command)
+		if status != 0 {
+			return status, err
+		}
+		words = command.Words()
+	}
+	if status, isDone := b.linkWithWinners(ctx, command, matches); isDone {
+		return status, nil
+	}
+	b.lastLink = command
+	return b.runAsGiven(ctx, words, command)
+}
+
+func isForModule(m match) bool { return m.Input != "" }
+
+// compileApart compiles the sources of a link, and returns the link of their objects.
+func (b *builder) compileApart(
+	ctx context.Context, command cflags.Command,
+) (link cflags.Command, status int, err error) {
+	objects := map[string]string{}
+	for _, source := range command.Sources() {
+		folder, err := b.newFolder()
+		if err != nil {
+			return link, 1, err
+		}
+		objects[source] = cflags.Command{}.Object(folder, source)
+		compile := command.CompileOnly(source, objects[source])
+		if status, err := b.run(ctx, compile.Words(), compile); status != 0 {
+			return link, status, err
+		}
+	}
+	link = command.Rewrite(func(a cflags.Argument) []cflags.Argument {
+		if object, isSource := objects[a.Words[0]]; isSource && a.IsInput {
+			a = cflags.Input(object)
+		}
+		return []cflags.Argument{a}
+	})
+	return link.With("-Qunused-arguments"), 0, nil
+}
+
+// linkWithWinners reports whether it has linked. If not, the user's own command is still to run.
+func (b *builder) linkWithWinners(ctx context.Context, command cflags.Command, matches []match) (status int, isDone bool) {
+	name := cmp.Or(command.Output, "a.out")
+	var applied []string
+	for _, m := range matches {
+		tuned, err := b.tuneLink(ctx, command, m)
+		b.note(name, err)
+		if err == nil {
+			command = tuned
+			applied = append(applied, m.target)
+		}
+	}
+	if applied == nil {
+		return 0, false
+	}
+	var output strings.Builder
+	status, _ = runCompiler(ctx, command.Words(), &output)
+	// An image that does not fit with its winners fits even less without them.
+	if status != 0 && cproject.Overflows(output.String()) == nil {
+		b.note(name, fmt.Errorf("it does not link so: %s", cproject.FirstError(errors.New(output.String()))))
+		return 0, false
+	}
+	fmt.Fprint(os.Stderr, output.String())
+	b.applied = append(b.applied, applied...)
+	b.lastLink = command
+	b.linkOutput = output.String()
+	return status, true
+}
+
+// tuneLink returns the link with one more winner.
+func (b *builder) tuneLink(ctx context.Context, command cflags.Command, m match) (cflags.Command, error) {
+	if isForModule(m) {
+		return b.tuneModule(ctx, command, m)
+	}
+	if !linkopt.IsLLD(ctx, b.dir, command) {
+		return command, errors.New("its options are for lld")
+	}
+	return command.With(linkopt.Flags(m.point.Core().Params)...), nil
+}
+
+// tuneModule returns the link of the winner's object, in the place of the bitcode.
+func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m match) (cflags.Command, error) {
+	link, err := b.openLTO(ctx, command)
+	if link == nil || err != nil {
+		return command, cmp.Or(err, errors.New("that is for a build with -flto"))
+	}
+	var o recipe.Object
+	if err := b.tune(&o, m); err != nil {
+		return command, err
+	}
+	module, err := link.Merge(ctx, b.tools, b.library, o.Steps().AfterBaseline)
+	if err != nil {
+		return command, errors.New(cproject.FirstError(err))
+	}
+	o.Dir, o.Source, o.Optimised, o.Flags = module.Dir, module.Source, module.Optimised, module.Flags
+	merged, err := os.ReadFile(o.Source)
+	if err != nil {
+		return command, err
+	}
+	if err := b.checkInput(merged, o, m); err != nil {
+		return command, err
+	}
+	ir, err := inprocess.FirstIR(ctx, o)
+	if err != nil {
+		return command, err
+	}
+	object, err := b.applyAndGenerate(ctx, ir, o)
+	if err != nil {
+		return command, err
+	}
+	return link.With(ctx, object)
+}
+
+// openLTO returns nil for a link without bitcode. Otherwise it also finds the tools that the link needs.
+func (b *builder) openLTO(ctx context.Context, command cflags.Command) (*lto.Link, error) {
+	folder, err := b.newFolder()
+	if err != nil {
+		return nil, err
+	}
+	link := lto.Read(b.dir, command, folder)
+	if link == nil {
+		return nil, nil
+	}
+	if err := b.findTools(ctx, command); err != nil {
+		return nil, err
+	}
+	return link, b.loadLibrary()
+}

@@ -1,0 +1,110 @@
+package cc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/record"
+	"github.com/attune/attune/internal/paths"
+)
+
+// runAndRecord runs a command for a run that is tuning the project, and tells that run of it.
+func (b *builder) runAndRecord(ctx context.Context, words []string, command cflags.Command, folder string) (int, error) {
+	request, err := record.ReadRequest(folder)
+	if err != nil {
+		return 1, err
+	}
+	if flags := b.requestedFlags(request, command); flags != nil {
+		words = slices.Concat(words, flags)
+		command = command.With(flags...)
+	}
+	status, err := b.run(ctx, words, command)
+	if err != nil {
+		return status, err
+	}
+	if command.Links() {
+		err = b.recordLink(ctx, command, status, request, folder)
+	} else if status == 0 {
+		err = b.recordCompile(command, folder)
+	}
+	if err != nil {
+		return 1, fmt.Errorf("cannot record the command: %w", err)
+	}
+	return status, nil
+}
+
+func (b *builder) requestedFlags(request record.Request, command cflags.Command) (flags []string) {
+	isRequested := func(source string) bool {
+		return slices.Contains(request.Sources, filepath.Clean(paths.Within(b.dir, source)))
+	}
+	if slices.ContainsFunc(command.Sources(), isRequested) {
+		flags = request.CompileFlags
+	}
+	if command.Links() && command.Program(b.dir) == request.Link {
+		flags = slices.Concat(flags, request.LinkFlags)
+	}
+	return flags
+}
+
+func (b *builder) newEntry(command cflags.Command, output, folder string) record.Entry {
+	return record.Entry{
+		Dir: b.dir, Command: command, Output: output, Copy: record.NewFile(folder), Applied: b.applied, Notes: b.notes,
+	}
+}
+
+// recordCompile adds an entry for each object.
+func (b *builder) recordCompile(command cflags.Command, folder string) error {
+	for _, input := range command.Inputs {
+		output := command.Object(b.dir, input)
+		if !paths.IsFile(output) {
+			continue // A build that only tries a flag sends the object to /dev/null.
+		}
+		entry := b.newEntry(command, output, folder)
+		entry.Source = input
+		if err := errors.Join(copyFile(output, entry.Copy), markAsChecked(output), record.Add(folder, entry)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) recordLink(
+	ctx context.Context, command cflags.Command, status int, request record.Request, folder string,
+) error {
+	entry := b.newEntry(command, command.Program(b.dir), folder)
+	if status != 0 {
+		entry.Overflows = cproject.Overflows(b.linkOutput)
+	}
+	if entry.Overflows == nil && (status != 0 || !paths.IsFile(entry.Output)) {
+		return nil
+	}
+	var err error
+	unstripped := b.lastLink.KeepingSymbols()
+	isStripped := len(unstripped.Arguments) < len(b.lastLink.SplitLinkerLists().Arguments)
+	if isStripped || entry.Overflows != nil {
+		err = cproject.LinkAnyway(ctx, b.dir, unstripped, entry.Copy)
+	} else {
+		err = copyFile(entry.Output, entry.Copy)
+	}
+	if err == nil && request.Examine && entry.Output == request.Link {
+		err = b.examine(ctx, &entry, folder)
+	}
+	if err != nil {
+		return err
+	}
+	return record.Add(folder, entry)
+}
+
+func copyFile(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, content, 0o666)
+}

@@ -1,0 +1,88 @@
+package capi
+
+import (
+	"math"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// functionIndex is the place of a function's own attributes, beside those of its parameters.
+const functionIndex = math.MaxUint32
+
+// Triple returns the machine that the module is for.
+func (m *Module) Triple() string { return unix.BytePtrToString(m.library.GetTarget(m.handle)) }
+
+// HasFlag reports whether the module has a flag such as "PIC Level", with any value.
+func (m *Module) HasFlag(key string) bool {
+	return m.library.GetModuleFlag(m.handle, key, uintptr(len(key))) != 0
+}
+
+// UseOwnMachine has passes run as opt runs them: each function names its own processor.
+func (m *Module) UseOwnMachine() (err error) {
+	relocation := "static"
+	if m.HasFlag("PIC Level") {
+		relocation = "pic"
+	}
+	m.machine, err = m.library.NewMachine(m.Triple(), "", "", relocation, false)
+	return err
+}
+
+// StripDebugInfo removes all of it.
+func (m *Module) StripDebugInfo() { m.library.StripModuleDebugInfo(m.handle) }
+
+// AppendAssembly adds lines to the module's top-level assembly.
+func (m *Module) AppendAssembly(text string) {
+	m.library.AppendModuleInlineAsm(m.handle, text, uintptr(len(text)))
+}
+
+// StrongImports names the symbols that the module needs others to define.
+func (m *Module) StrongImports() (names []string) {
+	const external = 0
+	for global := range m.globals() {
+		name := m.name(global)
+		isImport := m.library.IsDeclaration(global) != 0 && m.library.GetLinkage(global) == external
+		if isImport && !strings.HasPrefix(name, "llvm.") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// A Function is one that a module defines. It is valid until a pass removes it.
+type Function struct {
+	Name   string
+	module *Module
+	handle uintptr
+}
+
+// Functions lists them in the module's order.
+func (m *Module) Functions() (functions []Function) {
+	l := m.library
+	for f := l.GetFirstFunction(m.handle); f != 0; f = l.GetNextFunction(f) {
+		if l.IsDeclaration(f) == 0 {
+			functions = append(functions, Function{m.name(f), m, f})
+		}
+	}
+	return functions
+}
+
+func (f Function) kindOf(attribute string) uint32 {
+	return f.module.library.GetEnumAttributeKindForName(attribute, uintptr(len(attribute)))
+}
+
+// Has reports whether the function has an attribute such as "optnone".
+func (f Function) Has(attribute string) bool {
+	return f.module.library.GetEnumAttributeAtIndex(f.handle, functionIndex, f.kindOf(attribute)) != 0
+}
+
+// Add gives the function an attribute that has no value.
+func (f Function) Add(attribute string) {
+	l := f.module.library
+	l.AddAttributeAtIndex(f.handle, functionIndex, l.CreateEnumAttribute(f.module.context, f.kindOf(attribute), 0))
+}
+
+// Remove takes an attribute away.
+func (f Function) Remove(attribute string) {
+	f.module.library.RemoveEnumAttributeAtIndex(f.handle, functionIndex, f.kindOf(attribute))
+}

@@ -1,0 +1,160 @@
+// Package inprocess builds a winner as cheaply as it can be built: clang makes IR, all phases run
+// on one module in this process, and clang generates code.
+//
+// The search and the exported Makefile write the IR out after each phase, which puts its use lists
+// in one order. That costs more than the phases do, so it is left out here, and the code can differ
+// a little. The search therefore builds its finalists in this way too, and reports that code.
+package inprocess
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+)
+
+// FirstIRFlags returns the flags with which clang makes the IR that an object's phases start from.
+func FirstIRFlags(o recipe.Object) []string {
+	if o.Steps().AfterBaseline {
+		return o.Flags.ForBaselineBitcode()
+	}
+	return o.Flags.ForFrontEnd()
+}
+
+// FirstIR returns that IR.
+func FirstIR(ctx context.Context, o recipe.Object) ([]byte, error) {
+	switch {
+	case o.Optimised != "" && o.Steps().AfterBaseline:
+		return os.ReadFile(o.Optimised)
+	case o.Optimised != "":
+		return os.ReadFile(o.Source)
+	}
+	command := slices.Concat(o.Flags.Compiler, FirstIRFlags(o), []string{o.Source, "-o", "-"})
+	ir, err := cproject.Output(ctx, o.Dir, command...)
+	return []byte(ir), err
+}
+
+// Apply runs an object's phases on its first IR, and returns bitcode.
+func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
+	m, err := library.Parse(ir)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+	if err := m.UseOwnMachine(); err != nil {
+		return nil, err
+	}
+	if o.Optimised != "" {
+		keepImports(m)
+	}
+	r := &runner{module: m, flags: cflags.OfLLVM(o.Flags.Own)}
+	r.runSequence(o)
+	r.runParts(o)
+	r.run(phases.Epilogue, nil)
+	if r.err == nil {
+		r.err = m.Verify()
+	}
+	if r.err != nil {
+		return nil, &core.Failure{Cause: core.CauseBuild, Message: "a phase failed", Output: r.err.Error()}
+	}
+	return m.Bitcode(), nil
+}
+
+// keepImports has the object name all that the module of a link did before any phase. The linker then
+// takes the same members from archives, with their constructors and their strong symbols.
+func keepImports(m *capi.Module) {
+	var lines strings.Builder
+	for _, name := range m.StrongImports() {
+		if recipe.Nameable(name) {
+			fmt.Fprintf(&lines, ".globl %s\n", name)
+		}
+	}
+	m.AppendAssembly(lines.String())
+}
+
+// A runner runs passes on a module, until one fails.
+type runner struct {
+	module *capi.Module
+	flags  []string
+	err    error
+}
+
+func (r *runner) run(pipeline string, flags []string) {
+	if r.err == nil {
+		r.err = r.module.Run(pipeline, slices.Concat(r.flags, flags))
+	}
+}
+
+// unfrozen returns the functions that the source does not forbid to optimise.
+func (r *runner) unfrozen() []capi.Function {
+	return slices.DeleteFunc(r.module.Functions(), func(f capi.Function) bool { return f.Has("optnone") })
+}
+
+func (r *runner) runSequence(o recipe.Object) {
+	steps := o.Steps()
+	if o.Optimised != "" {
+		r.run("globaldce", nil)
+	}
+	r.run(phases.Prologue, nil)
+	if o.MarksForSize(steps.AfterBaseline) {
+		for _, f := range r.unfrozen() {
+			f.Add("optsize")
+			f.Add("minsize")
+		}
+	}
+	for _, phase := range steps.Phases {
+		r.run(phase.Pipeline, phase.Flags)
+	}
+}
+
+// runParts hides the other functions from each step, behind optnone.
+func (r *runner) runParts(o recipe.Object) {
+	hidden := map[string]capi.Function{}
+	for _, f := range r.unfrozen() {
+		f.Add("optnone")
+		hidden[f.Name] = f
+	}
+	for _, step := range o.PartSteps() {
+		var shown []capi.Function
+		for _, name := range step.Functions {
+			if f, exists := hidden[name]; exists {
+				f.Remove("optnone")
+				shown = append(shown, f)
+			}
+		}
+		if step.WholeOnly {
+			r.err = fmt.Errorf("the phase %q cannot run on one function", step.Name)
+		}
+		r.run(step.Pipeline, step.Flags)
+		for _, f := range shown {
+			f.Add("optnone")
+		}
+	}
+	for _, f := range hidden {
+		f.Remove("optnone")
+	}
+}
+
+// Generate writes the last IR and its object, to files that begin with a prefix.
+func Generate(ctx context.Context, ir []byte, o recipe.Object, prefix string) error {
+	if err := os.WriteFile(prefix+".ir", ir, 0o666); err != nil {
+		return err
+	}
+	command := slices.Concat(o.Flags.Compiler, o.Flags.ForBackEnd())
+	for _, option := range o.Options {
+		command = append(command, "-mllvm", option)
+	}
+	if o.Inspect {
+		command = append(command, "-fstack-usage")
+	}
+	_, err := cproject.Output(ctx, o.Dir, append(command, prefix+".ir", "-o", prefix+".o")...)
+	return err
+}

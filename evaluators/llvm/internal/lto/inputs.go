@@ -1,0 +1,157 @@
+package lto
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/archive"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/internal/paths"
+)
+
+// A library is an input of a link that is bitcode, or an archive with some.
+type library struct {
+	path    string
+	members []archive.Member
+	// isArchive is false for a plain file, which is its own one member.
+	isArchive bool
+}
+
+// pathOf returns the file that an argument gives to the linker, or "". It leaves the system's
+// libraries alone.
+func (l *Link) pathOf(a cflags.Argument) string {
+	if a.IsInput {
+		return paths.Within(l.dir, a.Words[0])
+	}
+	word, isForLinker := strings.CutPrefix(strings.Join(a.Words, ""), "-Wl,")
+	if isForLinker && !strings.HasPrefix(word, "-") && (filepath.Ext(word) == ".a" || filepath.Ext(word) == ".o") {
+		return paths.Within(l.dir, word)
+	}
+	name, isLibrary := strings.CutPrefix(word, "-l")
+	if !isLibrary {
+		return ""
+	}
+	file, isExact := strings.CutPrefix(name, ":")
+	if !isExact {
+		file = "lib" + name + ".a"
+	}
+	isStatic := isExact || l.command.Mentions("static")
+	for _, folder := range l.command.LibraryFolders() {
+		folder = paths.Within(l.dir, folder)
+		if !isStatic && paths.IsFile(filepath.Join(folder, "lib"+name+".so")) {
+			return ""
+		}
+		if paths.IsFile(filepath.Join(folder, file)) {
+			return filepath.Join(folder, file)
+		}
+	}
+	return ""
+}
+
+// readLibrary returns nil for a file that has no bitcode, or that is the linker's to complain of.
+func readLibrary(path string) *library {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	lib := &library{path: path, members: []archive.Member{{Name: filepath.Base(path), Content: content}}}
+	if archive.Is(content) {
+		lib.isArchive = true
+		lib.members, _ = archive.Members(content, filepath.Dir(path))
+	}
+	if !slices.ContainsFunc(lib.members, isBitcode) {
+		return nil
+	}
+	return lib
+}
+
+func isBitcode(m archive.Member) bool { return object.IsBitcode(m.Content) }
+
+// write puts a library with other members into a new folder, under its own name, which a script may match.
+func (l *Link) write(ctx context.Context, lib *library, members []archive.Member) (string, error) {
+	var files []string
+	for _, member := range members {
+		folder, err := os.MkdirTemp(l.scratch, "member-")
+		if err != nil {
+			return "", err
+		}
+		files = append(files, filepath.Join(folder, member.Name))
+		if err := os.WriteFile(files[len(files)-1], member.Content, 0o666); err != nil {
+			return "", err
+		}
+	}
+	if !lib.isArchive {
+		return files[0], nil
+	}
+	folder, err := os.MkdirTemp(l.scratch, "archive-")
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(folder, filepath.Base(lib.path))
+	_, err = cproject.Output(ctx, "", append([]string{l.tools.Program("llvm-ar"), "qcs", path}, files...)...)
+	return path, err
+}
+
+// replaceLibraries returns the link with other files in the place of each library.
+func (l *Link) replaceLibraries(files func(*library) ([]string, error)) (cflags.Command, error) {
+	var firstErr error
+	replaced := l.command.Rewrite(func(a cflags.Argument) (arguments []cflags.Argument) {
+		lib := l.libraries[l.pathOf(a)]
+		if lib == nil {
+			return []cflags.Argument{a}
+		}
+		others, err := files(lib)
+		firstErr = cmp.Or(firstErr, err)
+		for _, path := range others {
+			arguments = append(arguments, cflags.Input(path))
+		}
+		return arguments
+	})
+	return replaced, firstErr
+}
+
+// withoutSummary returns bitcode that a linker merges with the rest, or nil if it would do so anyway.
+func (l *Link) withoutSummary(member archive.Member) ([]byte, error) {
+	m, err := l.llvm.Parse(member.Content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", member.Name, err)
+	}
+	defer m.Close()
+	// clang gives this flag, with the value 0, to what is not for ThinLTO.
+	if m.HasFlag("ThinLTO") {
+		return nil, nil
+	}
+	return m.Bitcode(), nil
+}
+
+// forMerging returns a library whose bitcode is all for one module.
+func (l *Link) forMerging(ctx context.Context, lib *library) ([]string, error) {
+	members := slices.Clone(lib.members)
+	changed := false
+	for i, member := range members {
+		if !isBitcode(member) {
+			continue
+		}
+		plain, err := l.withoutSummary(member)
+		if err != nil {
+			return nil, err
+		}
+		if plain != nil {
+			members[i].Content = plain
+			changed = true
+		}
+	}
+	if !changed {
+		return []string{lib.path}, nil
+	}
+	l.IsThin = true
+	path, err := l.write(ctx, lib, members)
+	return []string{path}, err
+}

@@ -1,0 +1,146 @@
+// Package project is the evaluator that shrinks the image of a project's own build. It records
+// that build through attune cc, leaves the search to the evaluator of the project's compiler, and
+// judges the winners by building again.
+package project
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/internal/setting"
+	"github.com/attune/attune/evaluators/llvm"
+	"github.com/attune/attune/internal/winners"
+)
+
+// settings are the keys of [evaluator].
+type settings struct {
+	Build   []string `json:"build" doc:"A command that builds everything, and compiles and links through attune cc."`
+	Image   string   `json:"image" doc:"The ELF file that it makes."`
+	Check   []string `json:"check" doc:"A command that tests the image."`
+	Sources []string `json:"sources" doc:"The files to tune without -flto, if not all: files, folders or patterns."`
+}
+
+type evaluator struct {
+	*llvm.ProjectTuner
+	builder
+	recording *recording
+	// options is nil if no option of the linker makes the image smaller.
+	options *optionsTarget
+	// advice is nil until the first image is asked for.
+	advice []string
+}
+
+// Open starts the evaluator. The first of a run builds the project, and the others read its recording.
+func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
+	s, err := readSettings(setup)
+	if err != nil {
+		return nil, err
+	}
+	e := &evaluator{builder: builder{setup: setup, settings: s}}
+	e.recording, err = e.loadRecording(ctx, log)
+	if err != nil {
+		return nil, err
+	}
+	project, err := e.recording.project(s, setup.Dir)
+	if err != nil {
+		return nil, err
+	}
+	e.options = newOptionsTarget(e.recording.Link, project.Image)
+	e.ProjectTuner, err = llvm.OpenProject(ctx, setup, log, project)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func readSettings(setup core.Setup) (s settings, err error) {
+	if err := setup.Decode(&s); err != nil {
+		return s, err
+	}
+	switch {
+	case setting.HasSpace(setup) || setup.Targets != nil:
+		return s, setting.Errorf("use", "project finds its own targets and space; remove [[target]], [space] and [[param]]")
+	case len(s.Build) == 0:
+		return s, setting.Errorf("build", `must be the project's build, as in: build = ["make", "-B", "CC=attune cc clang"]`)
+	case s.Image == "":
+		return s, setting.Errorf("image", `must name the ELF file that the build makes, as in: image = "build/fw.elf"`)
+	case s.Check != nil && len(s.Check) == 0:
+		return s, setting.Errorf("check", `must begin with a program, as in: check = ["make", "test"]`)
+	}
+	if i := slices.IndexFunc(setup.Needs, func(name string) bool { return !slices.Contains(metrics, name) }); i >= 0 {
+		name := setup.Needs[i]
+		return s, usage.KeyErrorf("objective", "a project has no metric %q%s", name, usage.Suggest(name, metrics))
+	}
+	return s, nil
+}
+
+var metrics = []string{"size", "text", "data", "bss", "flash", "ram", "stack"}
+
+func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
+	d, err := e.ProjectTuner.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.HasImage = true
+	d.Metrics = metrics
+	d.Timed = nil
+	d.Files = append(d.Files, e.recordingPath(), e.recording.Symbols)
+	if e.options != nil {
+		e.options.stack, err = e.Stack(ctx, nil)
+		d.Targets = append(d.Targets, e.options.describe())
+	}
+	return d, err
+}
+
+func (e *evaluator) Build(ctx context.Context, request core.Request) (build *core.Build, err error) {
+	if request.Target != optionsName {
+		return e.ProjectTuner.Build(ctx, request)
+	}
+	e.options.stack, err = e.Stack(ctx, nil)
+	return &core.Build{Metrics: e.options.metrics(request.Point)}, err
+}
+
+func (e *evaluator) Show(ctx context.Context, request core.Request) ([]core.View, error) {
+	if request.Target == optionsName {
+		return nil, nil
+	}
+	return e.ProjectTuner.Show(ctx, request)
+}
+
+// Rebuild builds the objects of the choices as attune cc does.
+func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []core.Metrics, err error) {
+	for _, choice := range choices {
+		rebuilt := []core.Metrics{{}} // The options have been linked with already.
+		if choice.Target != optionsName {
+			rebuilt, err = e.ProjectTuner.Rebuild(ctx, []core.Choice{choice})
+			if err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, rebuilt...)
+	}
+	return all, nil
+}
+
+// Export gives the winners file alone: the project's own build does the rest.
+func (e *evaluator) Export(ctx context.Context, choices []core.Choice) (*core.Export, error) {
+	text, err := e.winnersText(ctx, choices)
+	return &core.Export{Files: map[string][]byte{winners.Name: text}}, err
+}
+
+func (e *evaluator) winnersText(ctx context.Context, choices []core.Choice) ([]byte, error) {
+	isOfOptions := func(c core.Choice) bool { return c.Target == optionsName }
+	file, err := e.Winners(ctx, slices.DeleteFunc(slices.Clone(choices), isOfOptions))
+	if err != nil {
+		return nil, err
+	}
+	file.Image = e.settings.Image
+	if i := slices.IndexFunc(choices, isOfOptions); i >= 0 {
+		file.Winners = append(file.Winners, e.options.winner(choices[i].Point))
+	}
+	return file.Text()
+}
