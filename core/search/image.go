@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/core/eval"
@@ -13,7 +14,7 @@ import (
 )
 
 // maxListedChanges is how many functions a result names.
-const maxListedChanges = 10
+const maxListedChanges = 12
 
 // An ImageResult compares the image of the winners with the baseline's.
 type ImageResult struct {
@@ -21,7 +22,7 @@ type ImageResult struct {
 	Baseline, Best eval.Metrics
 	// Hash is that of the winners' image.
 	Hash space.Hash
-	// Changes holds the functions that lost most bytes.
+	// Changes holds the functions whose sizes changed most, from the largest gain to the largest loss.
 	Changes []FunctionChange
 	// Unmet says that neither image meets what the objective requires.
 	Unmet bool
@@ -96,21 +97,26 @@ func (j *imageJudge) result() *ImageResult {
 		Baseline: j.baseline.Metrics,
 		Best:     j.best.Metrics,
 		Hash:     j.best.Hash,
-		Changes:  largestGains(j.baseline.Functions, j.best.Functions),
+		Changes:  largestChanges(j.baseline.Functions, j.best.Functions),
 		Unmet:    unmet != nil,
 		Notes:    slices.Concat(j.rejections, j.best.Notes),
 	}
 }
 
-func largestGains(baseline, best map[string]float64) []FunctionChange {
+func largestChanges(baseline, best map[string]float64) []FunctionChange {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(baseline)), maps.Keys(best))
+	slices.Sort(names)
 	var changes []FunctionChange
-	for _, name := range slices.Sorted(maps.Keys(baseline)) {
-		if best[name] < baseline[name] {
+	for _, name := range slices.Compact(names) {
+		if best[name] != baseline[name] {
 			changes = append(changes, FunctionChange{name, baseline[name], best[name]})
 		}
 	}
+	growth := func(c FunctionChange) float64 { return c.Best - c.Baseline }
 	slices.SortStableFunc(changes, func(a, b FunctionChange) int {
-		return cmp.Compare(a.Best-a.Baseline, b.Best-b.Baseline)
+		return cmp.Compare(math.Abs(growth(b)), math.Abs(growth(a)))
 	})
-	return changes[:min(len(changes), maxListedChanges)]
+	changes = changes[:min(len(changes), maxListedChanges)]
+	slices.SortStableFunc(changes, func(a, b FunctionChange) int { return cmp.Compare(growth(a), growth(b)) })
+	return changes
 }

@@ -50,6 +50,7 @@ func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 	}
 	if len(image.Symbols) > 0 {
 		s.used = s.Guards.UseImage(found.Symbols, func(name string) bool { return image.Symbols[name] })
+		s.Guards.Entry = e.project.Image.Entry()
 		s.Guards.PlaceApart(e.project.PlacedApart(found.Baseline.FunctionSizes()))
 	}
 	if s.Optimised != "" {

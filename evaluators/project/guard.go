@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
@@ -48,7 +47,7 @@ func readFunctions(path string) (map[string][]object.Symbol, error) {
 	functions := map[string][]object.Symbol{}
 	symbols, _ := file.Symbols()
 	for _, symbol := range symbols {
-		if symbol.IsFunction && !strings.HasPrefix(symbol.Name, "OUTLINED_FUNCTION_") {
+		if symbol.IsFunction && lastingName(symbol.Name) != outlined {
 			functions[symbol.Name] = append(functions[symbol.Name], symbol)
 		}
 	}

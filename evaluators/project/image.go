@@ -114,10 +114,7 @@ func (e *evaluator) describeImage(l *linked) (*core.Image, error) {
 		image.Hash = l.Hash()
 	}
 	for name, size := range withSymbols.FunctionSizes() {
-		// The outliner numbers its functions anew each time.
-		if !strings.HasPrefix(name, "OUTLINED_FUNCTION_") {
-			image.Functions[strings.ToValidUTF8(name, "?")] = float64(size)
-		}
+		image.Functions[lastingName(name)] += float64(size)
 	}
 	if l.overflows != nil {
 		image.Notes = []string{"It DOES NOT FIT yet: " + describeOverflows(l.overflows) + "."}
@@ -125,6 +122,17 @@ func (e *evaluator) describeImage(l *linked) (*core.Image, error) {
 		image.Notes = []string{"It fits now. Before, " + describeOverflows(e.recording.Overflows) + "."}
 	}
 	return image, nil
+}
+
+const outlined = "(outlined code)"
+
+// lastingName leaves out the numbers that LLVM gives anew in each build.
+func lastingName(function string) string {
+	if strings.HasPrefix(function, "OUTLINED_FUNCTION_") {
+		return outlined
+	}
+	function, _, _ = strings.Cut(function, ".")
+	return strings.ToValidUTF8(function, "?")
 }
 
 func describeOverflows(overflows map[string]int64) string {

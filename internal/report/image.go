@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,13 +12,10 @@ import (
 func (r Run) writeImage(text *strings.Builder) error {
 	image := r.Image
 	if image.Changes != nil {
-		rows := [][]string{{"the functions that shrank most", "baseline", "best", "change"}}
+		rows := [][]string{{"the functions that changed most", "baseline", "best", "change"}}
 		for _, c := range image.Changes {
-			best := cell.Number(c.Best)
-			if c.Best == 0 {
-				best = "gone"
-			}
-			rows = append(rows, []string{c.Name, cell.Number(c.Baseline), best, cell.Number(c.Best - c.Baseline)})
+			change := fmt.Sprintf("%+.0f", c.Best-c.Baseline)
+			rows = append(rows, []string{c.Name, sizeOrNone(c.Baseline), sizeOrNone(c.Best), change})
 		}
 		text.WriteString("\n")
 		if err := writeTable(text, rows); err != nil {
@@ -45,4 +43,12 @@ func objectiveFirst(metrics []string, objective string) []string {
 		return metrics
 	}
 	return slices.Concat([]string{objective}, metrics[:i], metrics[i+1:])
+}
+
+// sizeOrNone is for a function that may be inlined everywhere, or unused.
+func sizeOrNone(size float64) string {
+	if size == 0 {
+		return "none"
+	}
+	return cell.Number(size)
 }

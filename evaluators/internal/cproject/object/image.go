@@ -68,6 +68,17 @@ func Read(path string) (*File, error) {
 	return Parse(data)
 }
 
+// Entry names the function at which an image starts, if it has that symbol.
+func (f *File) Entry() string {
+	symbols, _ := f.elf.Symbols() // A damaged table is as good as none.
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Value == f.elf.Entry && s.Section != elf.SHN_UNDEF {
+			return s.Name
+		}
+	}
+	return ""
+}
+
 // CouldBe reports whether a function of an image could be one that has some size in its object.
 func (f *File) CouldBe(function Symbol, size int64) bool {
 	linkerShortens := f.elf.Machine == elf.EM_RISCV || f.elf.Machine == elf.EM_LOONGARCH

@@ -28,6 +28,8 @@ type Baseline struct {
 	Settled string
 	// Roots names the functions through which an image uses the object. It is nil if no image is known.
 	Roots []string `json:",omitzero"`
+	// Entry is the function at which that image starts. No call through a pointer leads there.
+	Entry string `json:",omitempty"`
 	// Placed gives the section of each function that a linker script sets apart. The name ""
 	// stands for every function.
 	Placed map[string]string `json:",omitempty"`

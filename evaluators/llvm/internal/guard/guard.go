@@ -23,6 +23,8 @@ type Function struct {
 	Size int64
 	// Frame is its bytes of stack, as -fstack-usage reports them.
 	Frame int64
+	// Parameters is as in [irtext.Symbol].
+	Parameters int
 	// Calls holds those of the IR, then those that the code generator adds, such as to memcpy.
 	Calls []irtext.Call
 	// Addresses names what it uses without calling it.
@@ -48,6 +50,7 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 		f := &Function{
 			Name:       symbol.Name,
 			Size:       sizes[symbol.Name],
+			Parameters: symbol.Parameters,
 			Frame:      frames[symbol.Name],
 			Calls:      slices.Clone(symbol.Calls),
 			Addresses:  symbol.Addresses,

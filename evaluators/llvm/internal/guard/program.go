@@ -12,9 +12,9 @@ type node struct {
 	name   string
 }
 
-// pointers is the node that every call through a pointer goes to. It calls each function
-// whose address is taken.
-var pointers = node{-1, irtext.Indirect}
+// ofPointers is the object of the nodes that calls through pointers go to. Each of those calls the
+// functions whose addresses are taken, and that take its number of arguments.
+const ofPointers = -1
 
 // A program is the calls among several objects.
 type program struct {
@@ -27,10 +27,12 @@ type program struct {
 
 // link takes the baseline of each object, and the functions that it holds now.
 func link(baselines []*Baseline, objects [][]*Function) *program {
-	p := &program{frames: map[node]int64{}, callees: map[node][]node{pointers: nil}, exported: map[string][]node{}}
+	p := &program{frames: map[node]int64{}, callees: map[node][]node{}, exported: map[string][]node{}}
+	parameters := map[node]int{}
 	for i, b := range baselines {
 		for _, f := range objects[i] {
 			p.frames[node{i, f.Name}] = f.Frame + b.ReturnAddress
+			parameters[node{i, f.Name}] = f.Parameters
 		}
 		for _, name := range b.Exported {
 			p.exported[name] = append(p.exported[name], node{i, name})
@@ -39,25 +41,37 @@ func link(baselines []*Baseline, objects [][]*Function) *program {
 			p.exported[alias] = append(p.exported[alias], node{i, name})
 		}
 	}
+	var taken []node
+	pointers := map[node]bool{}
 	for i, b := range baselines {
 		for _, name := range b.Pointers {
-			p.callees[pointers] = append(p.callees[pointers], p.find(i, name)...)
+			if name != b.Entry {
+				taken = append(taken, p.find(i, name)...)
+			}
 		}
 		for _, f := range objects[i] {
 			var callees []node
 			for _, call := range f.Calls {
 				callees = append(callees, p.find(i, call.Callee)...)
+				if irtext.IsIndirect(call.Callee) {
+					pointers[node{ofPointers, call.Callee}] = true
+				}
 			}
 			p.callees[node{i, f.Name}] = callees
 		}
+	}
+	for pointer := range pointers {
+		p.callees[pointer] = slices.DeleteFunc(slices.Clone(taken), func(f node) bool {
+			return parameters[f] >= 0 && irtext.Indirect(parameters[f]) != pointer.name
+		})
 	}
 	return p
 }
 
 // find returns what a name in one object may stand for.
 func (p *program) find(object int, name string) []node {
-	if name == irtext.Indirect {
-		return []node{pointers}
+	if irtext.IsIndirect(name) {
+		return []node{{ofPointers, name}}
 	}
 	if _, own := p.frames[node{object, name}]; own {
 		return []node{{object, name}}

@@ -71,7 +71,7 @@ func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (fou
 			limit = was.bytes
 		}
 		// What lies beyond a pointer or a recursive call is not in the deepest chain.
-		if known && now.bytes > limit || !known && (isRecursive || target == irtext.Indirect) {
+		if known && now.bytes > limit || !known && (isRecursive || irtext.IsIndirect(target)) {
 			broken = append(broken, target)
 		}
 	}

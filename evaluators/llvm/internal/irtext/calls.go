@@ -1,12 +1,23 @@
 package irtext
 
 import (
+	"regexp"
+
+	"github.com/dustin/go-humanize/english"
+
 	"slices"
 	"strings"
 )
 
-// Indirect is the callee of a call through a pointer.
-const Indirect = "(a pointer)"
+const indirectPrefix = "(a pointer, "
+
+// Indirect returns the callee of a call through a pointer with so many arguments.
+func Indirect(arguments int) string {
+	return indirectPrefix + "with " + english.Plural(arguments, "argument", "") + ")"
+}
+
+// IsIndirect reports whether a callee is one of [Indirect].
+func IsIndirect(callee string) bool { return strings.HasPrefix(callee, indirectPrefix) }
 
 // A Call is one call site.
 type Call struct {
@@ -54,7 +65,36 @@ func calleeOf(call string) string {
 	if strings.Contains(call, " asm ") {
 		return ""
 	}
-	return Indirect
+	list := argumentList.FindStringIndex(call)
+	if list == nil {
+		return Indirect(0) // The callee is null or undefined.
+	}
+	return Indirect(countItems(call[list[1]:]))
+}
+
+// argumentList matches its start, after a callee that is a value or a constant expression.
+var argumentList = regexp.MustCompile(`(%[\w.$-]+|%"[^"]*"|\))\(`)
+
+// countItems takes the text after the bracket that opens a list.
+func countItems(list string) int {
+	if strings.HasPrefix(list, ")") {
+		return 0
+	}
+	count, depth, isQuoted := 1, 1, false
+	for i := 0; i < len(list) && depth > 0; i++ {
+		switch c := list[i]; {
+		case c == '"':
+			isQuoted = !isQuoted
+		case isQuoted:
+		case strings.IndexByte("([{<", c) >= 0:
+			depth++
+		case strings.IndexByte(")]}>", c) >= 0:
+			depth--
+		case c == ',' && depth == 1:
+			count++
+		}
+	}
+	return count
 }
 
 // onlyReturns reports whether the lines from an index on return nothing, or return a

@@ -19,7 +19,9 @@ type Symbol struct {
 	IsLibrary bool
 	// Section is the one that the source places a function in, or "".
 	Section string
-	Calls   []Call
+	// Parameters counts a function's, or is -1 if it takes any number.
+	Parameters int
+	Calls      []Call
 	// Addresses names the symbols that it uses in any way but to call them. It leaves out
 	// the constants whose names change with the passes, such as strings and lookup tables.
 	Addresses []string
@@ -64,6 +66,11 @@ func (m *Module) symbol(e *entity) Symbol {
 	if e.kind == kindFunction {
 		s.Calls = e.calls()
 		heading, _, _ := strings.Cut(e.text, "\n")
+		_, parameters, _ := strings.Cut(heading, e.name+"(")
+		s.Parameters = countItems(parameters)
+		if strings.Contains(parameters, "...)") {
+			s.Parameters = -1
+		}
 		if found := sectionName.FindStringSubmatch(heading + m.attributes(e)); found != nil && found[1] != startupSection {
 			s.Section = found[1]
 		}

@@ -37,8 +37,8 @@ func TestCallsAndAddresses(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := irtext.Symbol{
-		Name: "f", IsFunction: true, Defined: true, Exported: true, Section: ".ram",
-		Calls:     []irtext.Call{{Callee: "added"}, {Callee: irtext.Indirect, Tail: true}, {Callee: `dropped"`}},
+		Name: "f", IsFunction: true, Defined: true, Exported: true, Section: ".ram", Parameters: 2,
+		Calls:     []irtext.Call{{Callee: "added"}, {Callee: irtext.Indirect(1), Tail: true}, {Callee: `dropped"`}},
 		Addresses: []string{"count", "f"},
 	}
 	if diff := cmp.Diff(want, m.OwnFunction()); diff != "" {
