@@ -84,8 +84,10 @@ type Shorthand struct {
 
 // A Shrinker is an evaluator's side of 'attune shrink'.
 type Shrinker struct {
-	// Problem returns the tables of a problem file. check is a line for the shell, or empty.
-	Problem func(image, check string, build []string) map[string]any
+	// Settings returns the table [evaluator]. check is a line for the shell, or empty.
+	Settings func(image, check string, build []string) map[string]any
+	// Objective is what to minimise.
+	Objective string
 	// Finish is called once the winners file is in place. It builds as the user will, and returns
 	// an error unless that gives the image that was reported.
 	Finish func(ctx context.Context, setup core.Setup, reported core.Hash) error

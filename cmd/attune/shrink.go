@@ -51,7 +51,11 @@ Ctrl-C ends the search and keeps the best so far. A later run starts from there.
 	addVerboseFlag(cmd, console)
 	addSearchFlags(cmd, &o.SearchOptions)
 	addRunFlags(cmd, &o.RunOptions, "no limit")
-	cmd.Flags().StringVar(&o.Check, "check", "", "keep only winners with which this shell `COMMAND` succeeds")
-	cmd.Flags().StringVar(&o.Winners, "winners", winners.Name, "start from this `FILE` if it exists, and write it")
+	flags := cmd.Flags()
+	flags.StringVar(&o.Check, "check", "", "keep only winners with which this shell `COMMAND` succeeds")
+	flags.StringVar(&o.Require, "require", "", "keep only winners that meet this `CONDITION`, such as \"stack <= 2048\"")
+	flags.StringVar(&o.Timeout, "timeout", "2m", "give up a trial after this `DURATION`, and the check after 20 times it")
+	flags.StringVar(&o.Memory, "memory", "4GB", "let the build, and each evaluator, hold this `SIZE`")
+	flags.StringVar(&o.Winners, "winners", winners.Name, "start from this `FILE` if it exists, and write it")
 	return cmd
 }

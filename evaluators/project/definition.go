@@ -22,7 +22,7 @@ var definition = evaluators.Definition{
 
 	SeveralTargets: true,
 	ShowsSteps:     true,
-	Shrinker:       &evaluators.Shrinker{Problem: shrinkProblem, Finish: buildForUser},
+	Shrinker:       &evaluators.Shrinker{Settings: shrinkSettings, Objective: "size", Finish: buildForUser},
 
 	Probes: []evaluators.Probe{{
 		Use: "shrinking the image of a project",
@@ -36,12 +36,12 @@ var definition = evaluators.Definition{
 	}},
 }
 
-func shrinkProblem(image, check string, build []string) map[string]any {
+func shrinkSettings(image, check string, build []string) map[string]any {
 	evaluator := map[string]any{"use": "project", "image": filepath.Clean(image), "build": build}
 	if check != "" {
 		evaluator["check"] = []string{"sh", "-c", check}
 	}
-	return map[string]any{"evaluator": evaluator, "objective": map[string]any{"minimize": "size"}}
+	return evaluator
 }
 
 // buildForUser runs the build with nothing of attune's in its environment, as the user will from now on.

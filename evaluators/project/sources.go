@@ -70,7 +70,9 @@ func (r *recording) entriesIn(image *object.File) (entries []compdb.Entry) {
 			continue // It is bitcode, which is tuned at the link.
 		}
 		own, _ := file.Symbols()
-		if symbols == nil || slices.ContainsFunc(own, isInImage) {
+		// gcc's objects for LTO have no code. They are listed so that the user hears why they are not tuned.
+		isOfGCC := func(s object.Symbol) bool { return s.Name == "__gnu_lto_slim" }
+		if symbols == nil || slices.ContainsFunc(own, isInImage) || slices.ContainsFunc(own, isOfGCC) {
 			compile := entry.Command.CompileOnly(entry.Source, entry.Output)
 			entries = append(entries, compdb.NewEntry(entry.Dir, compile, entry.Source))
 		}

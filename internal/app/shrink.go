@@ -25,17 +25,15 @@ type ShrinkOptions struct {
 	Build        []string
 	// Winners is the file to start from, if it exists, and to write.
 	Winners string
+	// Timeout and Memory are the keys of [evaluator], and Require that of [objective].
+	Timeout, Memory, Require string
 }
 
 // Shrink tunes the image of the build in the working folder, writes the winners, and builds with them.
 func Shrink(ctx, interruptCtx context.Context, console Console, options ShrinkOptions) error {
 	names := evaluators.NamesWhere(func(d evaluators.Definition) bool { return d.Shrinker != nil })
 	definition, _ := evaluators.Lookup(names[0])
-	text, err := toml.Marshal(definition.Shrinker.Problem(options.Image, options.Check, options.Build))
-	if err != nil {
-		return err
-	}
-	p, err := problem.Parse("", text)
+	p, err := options.problem(definition.Shrinker)
 	if err != nil {
 		return err
 	}
@@ -63,6 +61,18 @@ func Shrink(ctx, interruptCtx context.Context, console Console, options ShrinkOp
 	}
 	console.say("Recording the build.")
 	return Run(ctx, interruptCtx, console, p, options.RunOptions)
+}
+
+func (o ShrinkOptions) problem(shrinker *evaluators.Shrinker) (*problem.Problem, error) {
+	evaluator := shrinker.Settings(o.Image, o.Check, o.Build)
+	evaluator["timeout"] = o.Timeout
+	evaluator["memory"] = o.Memory
+	objective := map[string]any{"minimize": shrinker.Objective, "require": o.Require}
+	text, err := toml.Marshal(map[string]any{"evaluator": evaluator, "objective": objective})
+	if err != nil {
+		return nil, err
+	}
+	return problem.Parse("", text)
 }
 
 // readEarlierWinners returns nil if there is no such file. It refuses one that is not to be replaced.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,11 @@ func run(ctx context.Context, args []string) (status int, err error) {
 	}
 	// A command that cannot be read is left to the compiler, which says what is wrong with it.
 	command, _ := cflags.Parse(dir, words)
+	if slices.Contains(command.Flags, "-E") && isRunByCcache() {
+		// ccache cannot know of the winners, and would answer with objects that lack them. After this
+		// failure, it runs the real command and keeps nothing.
+		return 1, nil
+	}
 	file, err := findWinners(cmp.Or(os.Getenv(winners.Variable), path), command.Sources())
 	if err != nil {
 		return 2, err
@@ -47,6 +53,11 @@ func run(ctx context.Context, args []string) (status int, err error) {
 		return b.runAndRecord(ctx, words, command, folder)
 	}
 	return b.run(ctx, words, command)
+}
+
+func isRunByCcache() bool {
+	parent, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", os.Getppid())) // Only Linux can tell.
+	return filepath.Base(parent) == "ccache"
 }
 
 // findWinners reads the file that is named, or else the nearest one in or above the

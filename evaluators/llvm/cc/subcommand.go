@@ -13,8 +13,8 @@ import (
 func Command() *cobra.Command {
 	return &cobra.Command{
 		Use:   "cc [--winners FILE] [--use-shared] [COMPILER] ARGUMENT...",
-		Short: "Stand in for the compiler, and build each file with its winner",
-		Long: `Stand in for the compiler, and build each file with its winner.
+		Short: "Stand in for the compiler, and build with the winners",
+		Long: `Stand in for the compiler, and compile and link with the winners.
 
 The winners are those of $ATTUNE_WINNERS, of --winners, or of the nearest
 attune-winners.toml in or above the source's folder. A file that has none, or has

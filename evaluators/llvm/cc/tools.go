@@ -39,25 +39,25 @@ func (b *builder) findTools(ctx context.Context, command cflags.Command) error {
 }
 
 // findRegistry returns a compiler's LLVM with its passes. Asking takes longer than most compiles
-// do, so the answer is kept in the user's cache folder.
+// do, so the answer is kept in the user's cache folder, under the path of the clang itself.
 func findRegistry(ctx context.Context, dir string, compiler []string) (*phases.Registry, error) {
-	path := cachePath(compiler)
-	known := &phases.Registry{}
-	if text, err := os.ReadFile(path); err == nil && json.Unmarshal(text, known) == nil {
-		if known.Tools != nil && known.Tools.IsCurrent() {
-			return known, nil
-		}
+	if known := readRegistry(compiler[0]); known != nil && len(compiler) == 1 {
+		return known, nil
 	}
+	// A wrapper may choose another clang each time.
 	clang, err := toolchain.Identify(ctx, dir, compiler)
 	if err != nil {
 		return nil, err
+	}
+	if known := readRegistry(clang.Path); known != nil {
+		return known, nil
 	}
 	tools, err := clang.Tools(ctx)
 	if err != nil {
 		return nil, err
 	}
 	registry, err := phases.Read(ctx, tools)
-	if err == nil && path != "" && isSameFile(compiler[0], tools.Clang) {
+	if path := cachePath(clang.Path); err == nil && path != "" {
 		// A build works without the cache, as it must where there is no home folder.
 		text, _ := json.Marshal(registry)
 		_ = os.MkdirAll(filepath.Dir(path), 0o700)
@@ -66,16 +66,24 @@ func findRegistry(ctx context.Context, dir string, compiler []string) (*phases.R
 	return registry, err
 }
 
-// cachePath returns "" unless the compiler is one program. A wrapper may choose another clang each time.
-func cachePath(compiler []string) string {
-	folder, err := os.UserCacheDir()
-	if err != nil || len(compiler) != 1 {
-		return ""
+// readRegistry returns nil unless the cache has one for a clang as it is now.
+func readRegistry(clang string) *phases.Registry {
+	known := &phases.Registry{}
+	text, err := os.ReadFile(cachePath(clang))
+	if err != nil || json.Unmarshal(text, known) != nil || known.Tools == nil || !known.Tools.IsCurrent() {
+		return nil
 	}
-	return filepath.Join(folder, "attune", "llvm-"+core.HashOf(resolve(compiler[0])).String()+".json")
+	return known
 }
 
-func isSameFile(program, path string) bool { return resolve(program) == resolve(path) }
+// cachePath returns "" if the user has no cache folder.
+func cachePath(clang string) string {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(folder, "attune", "llvm-"+core.HashOf(resolve(clang)).String()+".json")
+}
 
 // resolve returns the file that a command's first word leads to, or "".
 func resolve(program string) string {

@@ -60,3 +60,20 @@ func FuzzSymbols(f *testing.F) {
 		}
 	})
 }
+
+func TestArgumentsAreCounted(t *testing.T) {
+	for call, want := range map[string]int{
+		`call void %0()`: 0,
+		`%r = call range(i32 0, 2) i32 %0(ptr dereferenceable(4) %0, { i32, i32 } { i32 1, i32 2 }) #1`: 2,
+		`%r = call i32 (ptr, ...) %0(ptr byval(%"pair<a, b") %0, <2 x i8> <i8 1, i8 2>, i1 true)`:       3,
+		`call void inttoptr (i32 8 to ptr)(ptr getelementptr (i8, ptr null, i32 1))`:                    1,
+	} {
+		m, err := irtext.Parse("define void @f(ptr %0, ...) {\n  " + call + "\n  ret void\n}\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f := m.OwnFunction(); f.Parameters != -1 || f.Calls[0].Callee != irtext.Indirect(want) {
+			t.Errorf("%s is read as %+v", call, f)
+		}
+	}
+}
