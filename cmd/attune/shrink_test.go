@@ -40,7 +40,7 @@ func newWorkspace(t *testing.T, example string, files map[string]string) *worksp
 		t.Fatal(err)
 	}
 	w.env = append(os.Environ(), actAsAttune+"=1", "PATH="+bin+":"+os.Getenv("PATH"),
-		"XDG_CACHE_HOME="+bin, "CCACHE_DIR="+bin+"/ccache")
+		"XDG_CACHE_HOME="+bin, "CCACHE_DIR="+bin+"/objects")
 	w.must("rm -rf build attune*")
 	return w
 }
@@ -149,7 +149,7 @@ executable('balance', 'balance.cpp', link_with: static_library('ledger', 'money.
 	)
 	for name, build := range map[string]string{
 		"cmake": cmake + " && cmake --build build --clean-first",
-		"meson": `CC="attune cc clang-19" CXX="attune cc clang++-19" meson setup build && ninja -C build -t clean && ninja -C build`,
+		"meson": `AR=llvm-ar-19 CC="attune cc clang-19" CXX="attune cc clang++-19" meson setup build && ninja -C build -t clean && ninja -C build`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -184,12 +184,14 @@ func TestShrinkTakesOneCommandThatCompilesAndLinks(t *testing.T) {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t, "", smallProgram)
+			want := w.must("clang-19 main.c count.c -o plain && ./plain abc bcd | tail -2")
 			s := w.shrinks("app", "--budget 9", smallBuild+flags)
 			isUnused := func(target struct{ Name string }) bool { return target.Name == "unused.c" }
 			if slices.ContainsFunc(s.Targets, isUnused) || flags != " -flto" && !s.says("--icf=safe") {
 				t.Errorf("the report is %+v", s)
 			}
-			if output := w.must("./app abc 2>&1 | tail -2"); !strings.Contains(output, "8 0 in all") {
+			w.must(strings.Replace(smallBuild, "clang-19", "gcc", 1) + " -fuse-ld=bfd -o by-gcc")
+			if output := w.must("./app abc bcd | tail -2"); output != want {
 				t.Errorf("it prints %q", output)
 			}
 		})
@@ -216,9 +218,12 @@ require = "stack <= baseline.stack"`})
 	if w.size("build/board.elf") != s.Image.Baseline["size"] {
 		t.Error("the run has changed the project's own build")
 	}
-	w.must("attune export p.toml --out again && cmp out/attune-winners.toml again/attune-winners.toml && cp out/* . && " + build)
+	w.must("rm -r build && attune export p.toml --out again && diff -r out again && cp out/* . && " + build)
 	if w.size("build/board.elf") != s.Image.Best["size"] {
 		t.Error("the exported winners give another image")
+	}
+	if output := w.exits(2, "touch main.c && attune run p.toml"); !strings.Contains(output, "earlier build made with winners") {
+		t.Errorf("with tuned objects in its baseline, it says:\n%s", output)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attune/attune/internal/winners"
+
 	"github.com/dustin/go-humanize/english"
 	"github.com/hashicorp/go-hclog"
 
@@ -60,11 +62,21 @@ func (b builder) explain(built *build, imageErr error) error {
 	return nil
 }
 
+// checkUntuned refuses a baseline that has objects which an earlier build made with winners.
+func checkUntuned(image *linked) error {
+	if file, err := object.Read(image.symbols); err == nil && file.HasComment(winners.Mark) {
+		return setting.Errorf("build", "links objects that an earlier build made with winners. %s", buildEverything)
+	}
+	return nil
+}
+
 // explainDifference returns the error for two builds that gave different images.
 func explainDifference(first, second *build) error {
 	cause := "Its objects are the same, so look at the link, and at files that the build generates."
 	for _, entry := range second.entries {
-		i := slices.IndexFunc(first.entries, func(other record.Entry) bool { return other.Output == entry.Output })
+		i := slices.IndexFunc(first.entries, func(other record.Entry) bool {
+			return other.Output == entry.Output && other.Source == entry.Source
+		})
 		if i >= 0 && entry.Source != "" && !haveSameCode(entry.Copy, first.entries[i].Copy) {
 			cause = fmt.Sprintf("The code of %s differs.", entry.Source)
 			break

@@ -75,6 +75,9 @@ func (b builder) record(ctx context.Context, log hclog.Logger) (*recording, erro
 	if err := b.explain(first, err); err != nil {
 		return nil, err
 	}
+	if err := checkUntuned(firstImage); err != nil {
+		return nil, err
+	}
 	r := &recording{Outputs: b.outputsOf(first, link), Took: first.took}
 	warnOfOldObjects(first.linkOf(link), started, log)
 	if err := outdate(r.Outputs); err != nil {

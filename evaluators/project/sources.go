@@ -96,9 +96,10 @@ func (r *recording) isForAnotherProgram(compile record.Entry) bool {
 	return !hasArchives && slices.ContainsFunc(r.Entries, names)
 }
 
-// entriesOfLink returns the sources that the link compiles for itself.
+// entriesOfLink returns the sources that the link compiles for itself, if attune cc could not compile them apart.
 func (r *recording) entriesOfLink() (entries []compdb.Entry) {
-	if r.Link == nil || r.Link.Module != nil && r.Link.Command.Mentions("-flto") {
+	isApart := func(entry record.Entry) bool { return entry.Source != "" && entry.Output == r.Link.Output }
+	if r.Link == nil || slices.ContainsFunc(r.Entries, isApart) {
 		return nil
 	}
 	for _, source := range r.Link.Command.Sources() {

@@ -24,6 +24,9 @@ const (
 	// CheckVariable names, while a project's check runs, the folder that holds the objects under test.
 	CheckVariable = "ATTUNE_CHECK"
 
+	// Mark is in the section .comment of an object that was built with a project's winner.
+	Mark = "tuned by attune"
+
 	format  = 1
 	maxSize = 64 << 20
 	heading = "# Written by attune. 'attune cc' or 'attune rtl --winners' builds with these winners, " +

@@ -20,12 +20,11 @@ import (
 // examine adds to a link's entry what can be learnt only while its inputs exist.
 func (b *builder) examine(ctx context.Context, entry *record.Entry, folder string) error {
 	link := entry.Command.KeepingSymbols()
-	if link.Sources() != nil && link.CheckSplit() == nil {
-		var status int
+	if link.Sources() != nil && b.checkSplit(ctx, link) == nil {
 		var err error
-		link, status, err = b.compileApart(ctx, link)
-		if status != 0 {
-			return cmp.Or(err, errors.New("its sources do not compile apart"))
+		link, err = b.recordApart(ctx, link, folder)
+		if err != nil {
+			return err
 		}
 	}
 	module, err := b.openLTO(ctx, link)
@@ -41,6 +40,22 @@ func (b *builder) examine(ctx context.Context, entry *record.Entry, folder strin
 	}
 	entry.Savings, err = b.tryLinkOptions(ctx, link)
 	return err
+}
+
+// recordApart adds an entry for each source that a link compiles, and returns the link of their objects.
+func (b *builder) recordApart(ctx context.Context, command cflags.Command, folder string) (cflags.Command, error) {
+	link, objects, status, err := b.compileApart(ctx, command)
+	if status != 0 {
+		return link, cmp.Or(err, errors.New("its sources do not compile apart"))
+	}
+	for source, object := range objects {
+		entry := b.newEntry(command, command.Program(b.dir), folder)
+		entry.Source = source
+		if err := errors.Join(copyFile(object, entry.Copy), record.Add(folder, entry)); err != nil {
+			return link, err
+		}
+	}
+	return link, nil
 }
 
 // examineModule saves the module, and shows that an object made of it links as the bitcode does.

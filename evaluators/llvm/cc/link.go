@@ -23,17 +23,16 @@ func (b *builder) link(ctx context.Context, words []string, command cflags.Comma
 	hasWinner := func(source string) bool { return b.matchesOf(source) != nil }
 	needsObjects := slices.ContainsFunc(command.Sources(), hasWinner) ||
 		command.Sources() != nil && slices.ContainsFunc(matches, isForModule)
-	if err := command.CheckSplit(); needsObjects && err != nil {
-		b.note(strings.Join(command.Sources(), ", "), err)
-		return b.runAsGiven(ctx, words, command)
-	}
 	if needsObjects {
-		var status int
-		var err error
-		command, status, err = b.compileApart(ctx, command)
+		if err := b.checkSplit(ctx, command); err != nil {
+			b.note(strings.Join(command.Sources(), ", "), err)
+			return b.runAsGiven(ctx, words, command)
+		}
+		link, _, status, err := b.compileApart(ctx, command)
 		if status != 0 {
 			return status, err
 		}
+		command = link
 		words = command.Words()
 	}
 	if status, isDone := b.linkWithWinners(ctx, command, matches); isDone {
@@ -45,20 +44,25 @@ func (b *builder) link(ctx context.Context, words []string, command cflags.Comma
 
 func isForModule(m match) bool { return m.Input != "" }
 
-// compileApart compiles the sources of a link, and returns the link of their objects.
+// checkSplit returns an error unless the sources of a link can be compiled apart.
+func (b *builder) checkSplit(ctx context.Context, command cflags.Command) error {
+	return cmp.Or(command.CheckSplit(), b.findTools(ctx, command))
+}
+
+// compileApart compiles the sources of a link, and returns the link of their objects, and those by source.
 func (b *builder) compileApart(
 	ctx context.Context, command cflags.Command,
-) (link cflags.Command, status int, err error) {
-	objects := map[string]string{}
+) (link cflags.Command, objects map[string]string, status int, err error) {
+	objects = map[string]string{}
 	for _, source := range command.Sources() {
 		folder, err := b.newFolder()
 		if err != nil {
-			return link, 1, err
+			return link, nil, 1, err
 		}
 		objects[source] = cflags.Command{}.Object(folder, source)
 		compile := command.CompileOnly(source, objects[source])
 		if status, err := b.run(ctx, compile.Words(), compile); status != 0 {
-			return link, status, err
+			return link, nil, status, err
 		}
 	}
 	link = command.Rewrite(func(a cflags.Argument) []cflags.Argument {
@@ -67,7 +71,7 @@ func (b *builder) compileApart(
 		}
 		return []cflags.Argument{a}
 	})
-	return link.With("-Qunused-arguments"), 0, nil
+	return link.With("-Qunused-arguments"), objects, 0, nil
 }
 
 // linkWithWinners reports whether it has linked. If not, the user's own command is still to run.

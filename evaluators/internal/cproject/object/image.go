@@ -115,5 +115,15 @@ func (f *File) isCopied(section *elf.Section) bool {
 	})
 }
 
+// HasComment reports whether a tool has left a text in the section .comment.
+func (f *File) HasComment(text string) bool {
+	section := f.elf.Section(".comment")
+	if section == nil {
+		return false
+	}
+	data, _ := section.Data() // A damaged section has no text.
+	return bytes.Contains(data, []byte(text))
+}
+
 // IsBitcode reports whether a file's content is LLVM's IR, as -flto makes it.
 func IsBitcode(content []byte) bool { return bytes.HasPrefix(content, []byte("BC\xc0\xde")) }

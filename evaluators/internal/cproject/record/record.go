@@ -96,7 +96,8 @@ func Entries(folder string) ([]Entry, error) {
 		entries = append(entries, entry)
 	}
 	slices.SortFunc(entries, func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(a.Output, b.Output), slices.Compare(a.Command.Words(), b.Command.Words()))
+		return cmp.Or(cmp.Compare(a.Output, b.Output), cmp.Compare(a.Source, b.Source),
+			slices.Compare(a.Command.Words(), b.Command.Words()))
 	})
 	return entries, nil
 }

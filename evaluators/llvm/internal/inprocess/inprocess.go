@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/internal/winners"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
@@ -65,6 +67,7 @@ func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 	if r.err != nil {
 		return nil, &core.Failure{Cause: core.CauseBuild, Message: "a phase failed", Output: r.err.Error()}
 	}
+	m.AppendAssembly(fmt.Sprintf(".ident %q\n", winners.Mark))
 	return m.Bitcode(), nil
 }
 
