@@ -16,7 +16,7 @@ func (t *target) baseline() *core.Build {
 	for _, s := range t.sources {
 		whole.add(nil, s.Baseline, s.ObjectHash)
 		whole.addFunctions(s, s.Guards.Functions)
-		if s.Optimised != "" {
+		if s.Module != nil {
 			whole.size = whole.image.Size // With ThinLTO, it is not made of one module.
 		}
 	}

@@ -51,11 +51,10 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 			file.Level = s.Flags.Search
 			tuned := winners.Source{
 				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
-				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline, Link: s.Optimised != "",
+				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline, Link: s.Module != nil,
 			}
 			if o.Tuned && e.buildsInProcess(s) {
-				tuned.Input, err = e.stampInput(ctx, o)
-				if err != nil {
+				if err := e.describeInput(ctx, s, o, &tuned); err != nil {
 					return r, nil, err
 				}
 			}

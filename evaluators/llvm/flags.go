@@ -27,7 +27,7 @@ func (e *evaluator) resolveFlags(ctx context.Context, s *source) (err error) {
 	if err != nil {
 		return err
 	}
-	if cflags.IsIR(s.Argument) && s.Optimised == "" {
+	if cflags.IsIR(s.Argument) && s.Module == nil {
 		// clang would take the IR for that of its own machine.
 		ofModule, err := toolchain.FlagsOfIR(ctx, e.Tools, s.Dir, s.Argument)
 		if err != nil {

@@ -45,7 +45,7 @@ func newImage(project *cproject.Project) *image {
 // fitToImage tells a source's guards what the linker has done with its functions.
 func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 	image := e.Programs[0].Image
-	if s.Optimised != "" && s.Includes != nil {
+	if s.Module != nil && s.Includes != nil {
 		return errors.New("its inline assembly includes a file; move that to an assembly source")
 	}
 	if len(image.Symbols) > 0 {
@@ -53,13 +53,13 @@ func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 		s.Guards.Entry = e.project.Image.Entry()
 		s.Guards.PlaceApart(e.project.PlacedApart(found.Baseline.FunctionSizes()))
 	}
-	if s.Optimised != "" {
+	if s.Module != nil {
 		for _, symbol := range found.Symbols {
 			if symbol.IsFunction && symbol.Defined && !symbol.Exported {
 				image.Hidden = append(image.Hidden, symbol.Name)
 			}
 		}
-		s.Rest = e.project.Link.Module.Size.Minus(image.share(s, s.Baseline, s.Guards.Functions))
+		s.Rest = s.Module.Size.Minus(image.share(s, s.Baseline, s.Guards.Functions))
 	}
 	return nil
 }

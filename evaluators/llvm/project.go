@@ -3,6 +3,7 @@ package llvm
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -11,6 +12,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/winners"
@@ -34,14 +36,17 @@ func (e *evaluator) addProjectProgram(ctx context.Context) error {
 	compilers := compilers{}
 	if link := e.project.Link; link != nil {
 		s := &source{
-			Name:      e.project.Name,
-			Dir:       link.Dir,
-			Argument:  link.Module.Merged,
-			Optimised: link.Module.Optimised,
-			Flags:     toolchain.Flags{Compiler: link.Command.Compiler},
-			Outputs:   []string{link.Output},
-			settings:  p.Settings,
-			given:     link.Module.Flags,
+			Name:     e.project.Name,
+			Dir:      link.Dir,
+			Argument: link.Module.Merged,
+			Module:   link.Module,
+			Flags:    toolchain.Flags{Compiler: link.Command.Compiler},
+			Outputs:  []string{link.Output},
+			settings: p.Settings,
+			given:    link.Module.Flags,
+		}
+		if untouched := link.Module.Untouched; untouched != nil {
+			s.Argument = untouched.Merged
 		}
 		s.clang, s.fault = compilers.identify(ctx, s.Dir, s.Flags.Compiler)
 		p.Sources = append(p.Sources, s)
@@ -61,17 +66,38 @@ func (e *evaluator) addProjectProgram(ctx context.Context) error {
 // can run in the folder where inline assembly finds its files.
 func (e *evaluator) buildsInProcess(s *source) bool { return e.project != nil && s.Includes == nil }
 
-// stampInput returns the Input of a [winners.Source].
-func (e *evaluator) stampInput(ctx context.Context, o recipe.Object) (string, error) {
-	if o.Optimised != "" {
-		// A link is known by its module, whichever IR the phases start from.
-		o = recipe.Object{Source: o.Source, Optimised: o.Optimised, Flags: o.Flags}
+// describeInput adds what attune cc needs to build an object of a source in its own process.
+func (e *evaluator) describeInput(ctx context.Context, s *source, o recipe.Object, to *winners.Source) error {
+	steps := o.Steps()
+	if slices.ContainsFunc(steps.Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
+		to.Inlined = s.Inlined
+	}
+	if s.Module != nil {
+		to.Imports = s.Module.Imports
+		// A link is known by the module that it merges, even if the phases start after the linker's own.
+		o = recipe.Object{Source: s.Module.Merged, Optimised: o.Optimised, Flags: o.Flags}
+		if untouched := s.Module.Untouched; untouched != nil && !steps.AfterBaseline {
+			o.Source = untouched.Merged
+			to.Untouched = portableSources(untouched.Sources, e.setup.Dir)
+			to.Names = untouched.Names
+		}
 	}
 	ir, err := inprocess.FirstIR(ctx, o)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return inprocess.Stamp(e.library, ir, o.Flags.Own)
+	to.Input, err = inprocess.Stamp(e.library, ir, o.Flags.Own)
+	return err
+}
+
+// portableSources returns a map with the keys that a winners file has for full paths.
+func portableSources(sources map[string]bool, project string) map[string]bool {
+	all := slices.Collect(maps.Keys(sources))
+	portable := map[string]bool{}
+	for path, value := range sources {
+		portable[cproject.PortablePath(path, all, project)] = value
+	}
+	return portable
 }
 
 // Winners returns the file with which attune cc builds the choices.

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
@@ -42,8 +44,8 @@ type source struct {
 	IRHash, BaselineIRHash, ObjectHash core.Hash
 	Baseline                           object.Size
 	Guards                             *guard.Baseline
-	// Optimised is as in [recipe.Object].
-	Optimised string `json:",omitempty"`
+	// Module is nil unless the source is the module of a link with LTO.
+	Module *record.Module `json:",omitempty"`
 	// Rest is what the image has beside the object, if that is the module of its link.
 	Rest object.Size `json:",omitzero"`
 	// Outputs are the objects that the project's own build makes of it.
@@ -52,6 +54,8 @@ type source struct {
 	Path, Stamp string
 	// Inlinable names the functions that get phases of their own.
 	Inlinable, Frozen []string
+	// Inlined names those of them that the baseline has no copy of, if the source is a project's.
+	Inlined []string `json:",omitempty"`
 
 	// settings and given, the flags from the project or the library, decide Flags.
 	settings *settings
@@ -66,34 +70,42 @@ type source struct {
 
 // untuned returns the way to build the source's baseline.
 func (s *source) untuned() recipe.Object {
-	return recipe.Object{
+	o := recipe.Object{
 		Dir: s.Dir, Flags: s.Flags, Opt: s.OptFlags, Source: s.Argument, Stem: s.Stem, Frozen: s.Frozen,
-		Includes: s.Includes, Optimised: s.Optimised, AfterBaseline: s.Guards != nil && s.Guards.Settled != "",
+		Includes: s.Includes, Inlined: s.Inlined, AfterBaseline: s.Guards != nil && s.Guards.Settled != "",
+	}
+	if s.Module != nil {
+		o.Optimised = s.Module.Optimised
+		o.Imports = s.Module.Imports
+	}
+	return o
+}
+
+// setPaths gives each source its path from the deepest folder that holds them all.
+func (e *evaluator) setPaths(sources []*source) {
+	var usable []string
+	for _, s := range sources {
+		if s.fault == nil && s.Module == nil {
+			usable = append(usable, s.fullPath())
+		}
+	}
+	for _, s := range sources {
+		switch {
+		case s.Module != nil:
+			s.Path = filepath.Base(s.Outputs[0])
+		case e.project != nil:
+			s.Path = cproject.PortablePath(s.fullPath(), usable, e.setup.Dir)
+		default:
+			s.Path = cproject.PathAmong(s.fullPath(), usable)
+		}
 	}
 }
 
-// setPaths gives each source its path from the deepest folder that holds them all, and returns that folder.
-func setPaths(sources []*source) (root string) {
-	fullPath := func(s *source) string { return filepath.Clean(paths.Within(s.Dir, s.Argument)) }
-	var usable []string
-	for _, s := range sources {
-		if s.fault == nil && s.Optimised == "" {
-			usable = append(usable, fullPath(s))
-		}
-	}
-	root = cproject.CommonFolder(usable)
-	for _, s := range sources {
-		s.Path = strings.TrimPrefix(strings.TrimPrefix(fullPath(s), root), "/")
-		if s.Optimised != "" {
-			s.Path = filepath.Base(s.Outputs[0])
-		}
-	}
-	return root
-}
+func (s *source) fullPath() string { return filepath.Clean(paths.Within(s.Dir, s.Argument)) }
 
 // compileAll compiles the sources, and leaves each one's fault with it.
 func (e *evaluator) compileAll(ctx context.Context, sources []*source, registry *phases.Registry) {
-	root := setPaths(sources)
+	e.setPaths(sources)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range sources {
@@ -102,7 +114,7 @@ func (e *evaluator) compileAll(ctx context.Context, sources []*source, registry 
 				s.fault = e.resolveFlags(ctx, s)
 			}
 			if s.fault == nil {
-				s.fault = e.compile(ctx, s, root, e.scratch(fmt.Sprint(i)))
+				s.fault = e.compile(ctx, s, e.scratch(fmt.Sprint(i)))
 			}
 			return nil
 		})
@@ -117,7 +129,7 @@ func (e *evaluator) compileAll(ctx context.Context, sources []*source, registry 
 }
 
 // compile writes the source's files, whose names begin with a prefix.
-func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string) error {
+func (e *evaluator) compile(ctx context.Context, s *source, prefix string) error {
 	found, err := survey.Take(ctx, e.Tools, s.untuned(), prefix)
 	if _, ofFlags := errors.AsType[*survey.FlagError](err); ofFlags && s.Outputs == nil {
 		return setting.Errorf("cflags", "%v", err)
@@ -138,6 +150,7 @@ func (e *evaluator) compile(ctx context.Context, s *source, root, prefix string)
 			return err
 		}
 	}
+	root := cmp.Or(strings.TrimSuffix(s.fullPath(), "/"+s.Path), "/")
 	s.Stamp, err = toolchain.Stamp(ctx, s.Dir, s.Flags, s.Argument, root)
 	return err
 }
@@ -170,6 +183,9 @@ func (e *evaluator) inspect(s *source) error {
 		case f.Inlinable && !slices.Contains(s.Guards.Unlinkable, f.Name) && (s.used == nil || s.used[f.Name]):
 			s.Inlinable = append(s.Inlinable, f.Name)
 		}
+	}
+	if e.project != nil {
+		s.Inlined = s.Guards.Lacks(s.Inlinable)
 	}
 	return nil
 }

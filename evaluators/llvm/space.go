@@ -49,6 +49,9 @@ func (e *evaluator) newBaseSpace(
 	if !usersOwn {
 		forSpeed := s.Flags.Search != "-Oz"
 		extras := registry.Extras(forSpeed, cproject.IsBareARM(s.Machine.Triple))
+		if e.project != nil {
+			extras = registry.ImageExtras(s.Machine.IsX86())
+		}
 		names = slices.Concat(baseline, extras.Phases)
 		base.Options = extras.Options
 		base.Starts = append(base.Starts, extras.Starts...)
@@ -111,8 +114,24 @@ func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	}
 	// In another source, a function of the same name might not bear inlining.
 	if len(t.sources) == 1 && t.program.Settings.Phases == nil {
-		for _, name := range t.sources[0].Inlinable {
-			all = append(all, phases.Inlining(name)...)
+		all = append(all, t.inliningPhases()...)
+	}
+	return all
+}
+
+// inliningPhases returns those of a target with one source. The starts of an image inline as the
+// baseline does, so there only the other choice is offered.
+func (t *target) inliningPhases() (all []*phases.Phase) {
+	s := t.sources[0]
+	for _, name := range s.Inlinable {
+		inline, noInline := phases.Inlining(name)
+		switch {
+		case t.program.Image == nil:
+			all = append(all, inline, noInline)
+		case slices.Contains(s.Inlined, name):
+			all = append(all, noInline)
+		default:
+			all = append(all, inline)
 		}
 	}
 	return all
@@ -127,13 +146,19 @@ func (t *target) offersBaselinePhase() bool {
 	return t.program.Settings.Phases == nil && !slices.ContainsFunc(t.sources, useless)
 }
 
-// startsOf returns the base space's, then the baseline's own code.
+// startsOf returns the base space's, and the baseline's own code.
 func (e *evaluator) startsOf(t *target) []phases.Start {
 	starts := slices.Clone(e.BaseSpaces[t.program.BaseSpace].Starts)
-	if t.offersBaselinePhase() {
-		starts = append(starts, phases.Start{Sequence: []string{phases.Baseline.Name}})
+	if !t.offersBaselinePhase() {
+		return starts
 	}
-	return starts
+	own := phases.Start{Sequence: []string{phases.Baseline.Name}}
+	if t.program.Image == nil {
+		return append(starts, own)
+	}
+	// The first start lists all of clang's passes, which on a whole program is too slow to be worth a trial.
+	withOptions := phases.Start{Sequence: own.Sequence, Options: starts[1].Options}
+	return append([]phases.Start{own, withOptions}, starts[1:]...)
 }
 
 func (e *evaluator) space(t *target) core.SpaceDef {

@@ -73,6 +73,15 @@ type Source struct {
 	// Link says that Path is the name of a link's output. With an Input, the winner is for the
 	// module that the linker makes for LTO, and without one it holds options for the linker.
 	Link bool `toml:"link,omitempty"`
+	// Inlined names the functions for the phase inline-as-baseline.
+	Inlined []string `toml:"inlined,omitempty"`
+	// Imports names what the baseline's module of a link needs others to define.
+	Imports []string `toml:"imports,omitempty"`
+	// Untouched is set if the winner of a link starts from IR that no pass has touched. It has the
+	// path of each source of the module, and says whether its compile is to leave the passes out.
+	Untouched map[string]bool `toml:"untouched,omitempty"`
+	// Names gives some static functions of that module the names that they have in the baseline's.
+	Names map[string]string `toml:"names,omitempty"`
 }
 
 // A Shared is the point of a group or, without one, of all targets.

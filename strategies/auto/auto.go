@@ -18,6 +18,8 @@ const (
 	growth       = 3
 	longestRound = 1000
 	partsFactor  = 3
+	// With more parts than this, the whole gets fewer trials.
+	manyParts = 32
 	// While the parts' bests break a guard, rounds have only this many trials on each level.
 	repairRound = 24
 )
@@ -40,9 +42,11 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	}
 	edits := newEditor(run)
 	// While the parts have their own search, that of the whole works mostly on the head.
-	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, tailShare: 0.2}
+	whole := &wholeSearch{run: run, edits: edits, batch: s.Batch, starts: run.Space().Starts, tailShare: 0.2}
+	var choices *portfolio
 	if s.Parts && run.Space().HasParts {
 		whole.penalties = penalties{}
+		whole.starts, choices = findPortfolio(run.Space(), edits.wholeOnly)
 	}
 	given, err := whole.startFromBest(ctx)
 	if err != nil {
@@ -58,6 +62,8 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 			parts.climbers[name] = &climber{best: candidate{sequence: sequence}}
 		}
 		_, err = parts.search(ctx, whole.plan, partsFactor*firstRound)
+	case choices != nil:
+		err = s.startFromPortfolio(ctx, whole, parts, choices)
 	default:
 		err = whole.cut(ctx)
 		if err == nil {
@@ -83,7 +89,9 @@ func (s *Strategy) alternate(ctx context.Context, whole *wholeSearch, parts *par
 	round := firstRound
 	broken := whole.plan.broken
 	for {
-		trials := round
+		// A trial of the parts can gain in each, and one of the whole mostly gains in one.
+		trials := max(len(whole.pending), round*manyParts/max(manyParts, len(parts.names)))
+		trials = min(trials, round)
 		if broken {
 			trials = repairRound
 		}

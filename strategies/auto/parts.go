@@ -19,6 +19,8 @@ type partSearch struct {
 	// plan gives the head and the parameters, and names lists its parts.
 	plan  plan
 	names []string
+	// together is the last trial of all their bests.
+	together core.Trial
 }
 
 // search climbs for about so many trials, from the end of a plan's head. It ends early if some
@@ -52,13 +54,12 @@ func (s *partSearch) search(ctx context.Context, p plan, trials int) (faulty []s
 // Two bests may do so together though neither does alone, so it first takes back what
 // the faulty parts have gained since they last passed, the smallest gain first.
 func (s *partSearch) combine(ctx context.Context) (faulty []string, err error) {
-	var together core.Trial
 	for {
 		trials, err := s.run.Evaluate(ctx, s.point(func(c *climber) []string { return c.best.sequence }))
 		if err != nil {
 			return nil, err
 		}
-		together = trials[0]
+		s.together = trials[0]
 		faulty = faultyParts(trials[0])
 		var least *climber
 		for _, name := range faulty {
@@ -75,7 +76,7 @@ func (s *partSearch) combine(ctx context.Context) (faulty []string, err error) {
 	for _, name := range s.names {
 		c := s.climbers[name]
 		if slices.Contains(faulty, name) || math.IsInf(c.best.cost, 1) {
-			c.best.cost = resultOf(together, name).cost
+			c.best.cost = resultOf(s.together, name).cost
 			c.current = c.best
 		}
 		c.lastSafe = c.best

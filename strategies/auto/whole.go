@@ -25,7 +25,9 @@ type wholeSearch struct {
 	run   core.Run
 	edits *editor
 	batch int
-	plan  plan
+	// starts are those of the space that are tried as wholes.
+	starts []core.Point
+	plan   plan
 	// tailShare is the share of edits that go to the tail.
 	tailShare float64
 	// pending holds moves that gained, but lost to another in their batch.
@@ -52,7 +54,7 @@ func (w *wholeSearch) evaluate(ctx context.Context, plans []plan) ([]plan, error
 
 // bestStart returns the trial of the start that costs least.
 func (w *wholeSearch) bestStart(ctx context.Context) (core.Trial, error) {
-	starts := w.run.Space().Starts
+	starts := w.starts
 	if len(starts) == 0 {
 		starts = []core.Point{w.run.Space().Start}
 	}
@@ -112,6 +114,14 @@ func (w *wholeSearch) sweepFirst(parts []string) {
 			early := edit{at: w.run.Rand().Float64() / 2, insert: []string{phase.Name}}
 			w.pending = append(w.pending, move{edit: early})
 		}
+	}
+}
+
+// sweepParamsFirst has the next moves try every value of every parameter.
+func (w *wholeSearch) sweepParamsFirst() {
+	for len(w.sweep) > 0 && w.sweep[0].params != nil {
+		w.pending = append(w.pending, w.sweep[0])
+		w.sweep = w.sweep[1:]
 	}
 }
 

@@ -104,3 +104,16 @@ func CommonFolder(files []string) string {
 	}
 	return folder
 }
+
+// PathAmong returns the path of a file from the deepest folder that holds all of some files.
+func PathAmong(file string, all []string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(file, CommonFolder(all)), "/")
+}
+
+// PortablePath is [PathAmong] for the sources of a project in a folder. Those inside it and those
+// outside, such as a vendor's kit, are taken apart, so that no path names the checkout.
+func PortablePath(file string, all []string, folder string) string {
+	isInside := func(path string) bool { return strings.HasPrefix(path, filepath.Clean(folder)+"/") }
+	isElsewhere := func(other string) bool { return isInside(other) != isInside(file) }
+	return PathAmong(file, slices.DeleteFunc(slices.Clone(all), isElsewhere))
+}

@@ -44,7 +44,7 @@ func (b *builder) run(ctx context.Context, words []string, command cflags.Comman
 	switch {
 	case b.file != nil && command.Compiles():
 		return b.compileAll(ctx, words, command)
-	case b.file != nil && command.Links():
+	case command.Links():
 		return b.link(ctx, words, command)
 	}
 	return b.runAsGiven(ctx, words, command)
@@ -53,6 +53,9 @@ func (b *builder) run(ctx context.Context, words []string, command cflags.Comman
 // compileAll builds a winner directly where that is known to be safe. Otherwise it first runs the
 // compiler's command just as it is, and then replaces each object that has a winner.
 func (b *builder) compileAll(ctx context.Context, words []string, command cflags.Command) (int, error) {
+	if canLeaveUntouched(command) && b.wantsUntouched(command.Inputs[0]) {
+		return b.compileUntouched(ctx, words, command)
+	}
 	if b.compileDirectly(ctx, command) {
 		return 0, nil
 	}

@@ -19,7 +19,7 @@ import (
 
 // examine adds to a link's entry what can be learnt only while its inputs exist.
 func (b *builder) examine(ctx context.Context, entry *record.Entry, folder string) error {
-	link := entry.Command.KeepingSymbols()
+	link := b.lastLink.KeepingSymbols()
 	if link.Sources() != nil && b.checkSplit(ctx, link) == nil {
 		var err error
 		link, err = b.recordApart(ctx, link, folder)
@@ -51,7 +51,13 @@ func (b *builder) recordApart(ctx context.Context, command cflags.Command, folde
 	for source, object := range objects {
 		entry := b.newEntry(command, command.Program(b.dir), folder)
 		entry.Source = source
-		if err := errors.Join(copyFile(object, entry.Copy), record.Add(folder, entry)); err != nil {
+		if err := copyFile(object, entry.Copy); err != nil {
+			return link, err
+		}
+		if err := b.recordUntouched(ctx, command.CompileOnly(source, object), &entry, folder); err != nil {
+			return link, err
+		}
+		if err := record.Add(folder, entry); err != nil {
 			return link, err
 		}
 	}
@@ -73,6 +79,11 @@ func (b *builder) examineModule(
 	saved.Merged = record.NewFile(folder) + ".bc"
 	saved.Optimised = record.NewFile(folder) + ".bc"
 	if err := errors.Join(copyFile(o.Source, saved.Merged), copyFile(o.Optimised, saved.Optimised)); err != nil {
+		return link, err
+	}
+	saved.Imports = o.Imports
+	saved.Untouched, err = b.examineUntouched(ctx, module, o, folder)
+	if err != nil {
 		return link, err
 	}
 	ir, err := os.ReadFile(o.Optimised)

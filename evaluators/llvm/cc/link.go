@@ -19,6 +19,9 @@ import (
 
 // link runs a command that links, and may compile too.
 func (b *builder) link(ctx context.Context, words []string, command cflags.Command) (int, error) {
+	if b.file == nil {
+		return b.linkPlainly(ctx, words, command)
+	}
 	matches := b.matchesOfLink(command)
 	hasWinner := func(source string) bool { return b.matchesOf(source) != nil }
 	needsObjects := slices.ContainsFunc(command.Sources(), hasWinner) ||
@@ -26,7 +29,7 @@ func (b *builder) link(ctx context.Context, words []string, command cflags.Comma
 	if needsObjects {
 		if err := b.checkSplit(ctx, command); err != nil {
 			b.note(strings.Join(command.Sources(), ", "), err)
-			return b.runAsGiven(ctx, words, command)
+			return b.linkPlainly(ctx, words, command)
 		}
 		link, _, status, err := b.compileApart(ctx, command)
 		if status != 0 {
@@ -37,6 +40,18 @@ func (b *builder) link(ctx context.Context, words []string, command cflags.Comma
 	}
 	if status, isDone := b.linkWithWinners(ctx, command, matches); isDone {
 		return status, nil
+	}
+	return b.linkPlainly(ctx, words, command)
+}
+
+// linkPlainly makes what the compiler would without attune.
+func (b *builder) linkPlainly(ctx context.Context, words []string, command cflags.Command) (int, error) {
+	command, changed, err := b.finish(ctx, command)
+	if err != nil {
+		return 1, err
+	}
+	if changed {
+		words = command.Words()
 	}
 	b.lastLink = command
 	return b.runAsGiven(ctx, words, command)
@@ -89,6 +104,11 @@ func (b *builder) linkWithWinners(ctx context.Context, command cflags.Command, m
 	if applied == nil {
 		return 0, false
 	}
+	// The linker's options may apply though the module's winner does not.
+	command, _, err := b.finish(ctx, command)
+	if err != nil {
+		return 0, false
+	}
 	var output strings.Builder
 	status, _ = runCompiler(ctx, command.Words(), &output)
 	// An image that does not fit with its winners fits even less without them.
@@ -115,16 +135,22 @@ func (b *builder) tuneLink(ctx context.Context, command cflags.Command, m match)
 }
 
 // tuneModule returns the link of the winner's object, in the place of the bitcode.
-func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m match) (cflags.Command, error) {
+func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m match) (_ cflags.Command, err error) {
+	if m.Untouched == nil {
+		command, _, err = b.finish(ctx, command)
+		if err != nil {
+			return command, err
+		}
+	}
 	link, err := b.openLTO(ctx, command)
 	if link == nil || err != nil {
 		return command, cmp.Or(err, errors.New("that is for a build with -flto"))
 	}
-	var o recipe.Object
+	o := recipe.Object{Imports: m.Imports}
 	if err := b.tune(&o, m); err != nil {
 		return command, err
 	}
-	module, err := link.Merge(ctx, b.tools, b.library, o.Steps().AfterBaseline)
+	module, err := b.merge(ctx, link, m, o.Steps().AfterBaseline)
 	if err != nil {
 		return command, errors.New(cproject.FirstError(err))
 	}
@@ -145,6 +171,21 @@ func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m matc
 		return command, err
 	}
 	return link.With(ctx, object)
+}
+
+// merge returns the module that a winner is for.
+func (b *builder) merge(ctx context.Context, link *lto.Link, m match, wantOptimised bool) (recipe.Object, error) {
+	if m.Untouched == nil {
+		return link.Merge(ctx, b.tools, b.library, wantOptimised)
+	}
+	if !link.HasUntouched() {
+		return recipe.Object{}, errors.New("its objects were compiled without the winners; build everything again")
+	}
+	o, err := link.MergeUntouched(ctx, b.tools, b.library, m.Imports)
+	if err != nil {
+		return o, err
+	}
+	return o, link.Rename(o.Source, m.Names)
 }
 
 // openLTO returns nil for a link without bitcode. Otherwise it also finds the tools that the link needs.

@@ -78,6 +78,7 @@ func (b *builder) tune(o *recipe.Object, m match) error {
 var errNoLevel = errors.New("the winners file gives it no level such as -Oz; export it again")
 
 func (b *builder) lookUpPhases(o *recipe.Object, m match) error {
+	o.Inlined = m.Inlined
 	if err := o.Tune(m.point.Core(), b.registry.Phase); err != nil {
 		return fmt.Errorf("%w; tune again", err)
 	}

@@ -31,7 +31,7 @@ func (b *builder) runAndRecord(ctx context.Context, words []string, command cfla
 	if command.Links() {
 		err = b.recordLink(ctx, command, status, request, folder)
 	} else if status == 0 {
-		err = b.recordCompile(command, folder)
+		err = b.recordCompile(ctx, command, request, folder)
 	}
 	if err != nil {
 		return 1, fmt.Errorf("cannot record the command: %w", err)
@@ -59,7 +59,7 @@ func (b *builder) newEntry(command cflags.Command, output, folder string) record
 }
 
 // recordCompile adds an entry for each object.
-func (b *builder) recordCompile(command cflags.Command, folder string) error {
+func (b *builder) recordCompile(ctx context.Context, command cflags.Command, request record.Request, folder string) error {
 	for _, input := range command.Inputs {
 		output := command.Object(b.dir, input)
 		if !paths.IsFile(output) {
@@ -67,7 +67,15 @@ func (b *builder) recordCompile(command cflags.Command, folder string) error {
 		}
 		entry := b.newEntry(command, output, folder)
 		entry.Source = input
-		if err := errors.Join(copyFile(output, entry.Copy), markAsChecked(output), record.Add(folder, entry)); err != nil {
+		if err := errors.Join(copyFile(output, entry.Copy), markAsChecked(output)); err != nil {
+			return err
+		}
+		if request.Examine {
+			if err := b.recordUntouched(ctx, command, &entry, folder); err != nil {
+				return err
+			}
+		}
+		if err := record.Add(folder, entry); err != nil {
 			return err
 		}
 	}

@@ -98,6 +98,10 @@ func install(path, winner string) error {
 	if err != nil {
 		return err
 	}
+	return installContent(path, content)
+}
+
+func installContent(path string, content []byte) error {
 	if folder := os.Getenv(winners.CheckVariable); folder != "" {
 		return object.Link(path, content, folder)
 	}

@@ -126,4 +126,9 @@ func (f *File) HasComment(text string) bool {
 }
 
 // IsBitcode reports whether a file's content is LLVM's IR, as -flto makes it.
-func IsBitcode(content []byte) bool { return bytes.HasPrefix(content, []byte("BC\xc0\xde")) }
+func IsBitcode(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("BC\xc0\xde")) || bytes.HasPrefix(content, []byte(WrapperMagic))
+}
+
+// WrapperMagic begins a file that holds bitcode beside other data.
+const WrapperMagic = "\xde\xc0\x17\x0b"

@@ -39,6 +39,8 @@ type Entry struct {
 	// Output is the path of its object or program, and Copy that of a copy in the folder. A link's
 	// copy has symbols even if the link strips them, and exists even if it overflows.
 	Output, Copy string
+	// Untouched, if set, is the file of a compile's bitcode without its passes.
+	Untouched string
 	// Overflows has, for a link that failed for lack of room, the bytes that each region lacked.
 	Overflows map[string]int64
 	// Applied names the targets whose winners it used, and Notes says why it did not use others.
@@ -53,6 +55,10 @@ type Entry struct {
 type Module struct {
 	// Merged and Optimised are files of IR, before and after the linker's passes.
 	Merged, Optimised string
+	// Imports names what Merged needs others to define.
+	Imports []string
+	// Untouched is nil if the module cannot be had without the passes of the compiles.
+	Untouched *Untouched
 	// Flags make clang generate code as the linker does.
 	Flags []string
 	// Size is that of the image when the object of Optimised is linked in the place of the bitcode.
@@ -61,6 +67,16 @@ type Module struct {
 	IsThin bool
 	// Fault, if set, says why the link cannot be tuned.
 	Fault string
+}
+
+// Untouched is a [Module] as it is when the compiles leave their passes out.
+type Untouched struct {
+	// Merged is the file of its IR.
+	Merged string
+	// Sources has the path of each source, and says whether its passes were left out.
+	Sources map[string]bool
+	// Names maps those that the linker gave to some static functions to those that they have now.
+	Names map[string]string
 }
 
 // Begin makes a folder for the entries of one build.

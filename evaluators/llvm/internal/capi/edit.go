@@ -1,7 +1,9 @@
 package capi
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -85,4 +87,27 @@ func (f Function) Add(attribute string) {
 // Remove takes an attribute away.
 func (f Function) Remove(attribute string) {
 	f.module.library.RemoveEnumAttributeAtIndex(f.handle, functionIndex, f.kindOf(attribute))
+}
+
+// Rename gives the module's own functions other names. One that is in the way gets a number.
+func (m *Module) Rename(names map[string]string) {
+	l := m.library
+	setName := func(f uintptr, name string) { l.SetValueName2(f, name, uintptr(len(name))) }
+	functions := m.Functions()
+	taken := slices.Collect(maps.Values(names))
+	for _, f := range functions {
+		if names[f.Name] != "" || slices.Contains(taken, f.Name) {
+			setName(f.handle, "")
+		}
+	}
+	for _, f := range functions {
+		if name := names[f.Name]; name != "" {
+			setName(f.handle, name)
+		}
+	}
+	for _, f := range functions {
+		if m.name(f.handle) == "" {
+			setName(f.handle, f.Name)
+		}
+	}
 }

@@ -30,15 +30,35 @@ func (t *Machine) Parse(ir []byte) (*Module, error) {
 // Parse is [Machine.Parse] for a module that needs [Module.UseOwnMachine] before any pass.
 func (l *Library) Parse(ir []byte) (*Module, error) {
 	m := &Module{library: l, context: l.ContextCreate()}
-	buffer := l.CreateMemoryBufferWithMemoryRangeCopy(unsafe.SliceData(ir), uintptr(len(ir)), "")
-	var message *byte
-	if l.ParseIRInContext(m.context, buffer, &m.handle, &message) != 0 {
-		m.Close()
-		return nil, errors.New(l.take(message))
+	if err := m.read(ir); err != nil {
+		return nil, err
 	}
 	// The names that passes give to values would tell equal states apart.
 	l.ContextSetDiscardValueNames(m.context, 1)
 	return m, nil
+}
+
+// Disassemble returns the text of some bitcode, without the names of its values.
+func (l *Library) Disassemble(bitcode []byte) (string, error) {
+	m := &Module{library: l, context: l.ContextCreate()}
+	l.ContextSetDiscardValueNames(m.context, 1)
+	if err := m.read(bitcode); err != nil {
+		return "", err
+	}
+	defer m.Close()
+	return m.Text(), nil
+}
+
+// read closes the module if it fails.
+func (m *Module) read(ir []byte) error {
+	l := m.library
+	buffer := l.CreateMemoryBufferWithMemoryRangeCopy(unsafe.SliceData(ir), uintptr(len(ir)), "")
+	var message *byte
+	if l.ParseIRInContext(m.context, buffer, &m.handle, &message) != 0 {
+		m.Close()
+		return errors.New(l.take(message))
+	}
+	return nil
 }
 
 // Close frees the module.

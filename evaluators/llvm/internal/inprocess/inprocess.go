@@ -54,9 +54,7 @@ func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 	if err := m.UseOwnMachine(); err != nil {
 		return nil, err
 	}
-	if o.Optimised != "" {
-		keepImports(m)
-	}
+	keepImports(m, o.Imports)
 	r := &runner{module: m, flags: cflags.OfLLVM(o.Flags.Own)}
 	r.runSequence(o)
 	r.runParts(o)
@@ -71,11 +69,11 @@ func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 	return m.Bitcode(), nil
 }
 
-// keepImports has the object name all that the module of a link did before any phase. The linker then
+// keepImports has the object of a link name all that the baseline's module does. The linker then
 // takes the same members from archives, with their constructors and their strong symbols.
-func keepImports(m *capi.Module) {
+func keepImports(m *capi.Module, imports []string) {
 	var lines strings.Builder
-	for _, name := range m.StrongImports() {
+	for _, name := range imports {
 		if recipe.Nameable(name) {
 			fmt.Fprintf(&lines, ".globl %s\n", name)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/archive"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/llvm/internal/untouched"
 	"github.com/attune/attune/internal/paths"
 )
 
@@ -22,6 +23,8 @@ type library struct {
 	members []archive.Member
 	// isArchive is false for a plain file, which is its own one member.
 	isArchive bool
+	// isChanged says that the members are no longer those in the file.
+	isChanged bool
 }
 
 // pathOf returns the file that an argument gives to the linker, or "". It leaves the system's
@@ -134,9 +137,9 @@ func (l *Link) withoutSummary(member archive.Member) ([]byte, error) {
 // forMerging returns a library whose bitcode is all for one module.
 func (l *Link) forMerging(ctx context.Context, lib *library) ([]string, error) {
 	members := slices.Clone(lib.members)
-	changed := false
+	changed := lib.isChanged
 	for i, member := range members {
-		if !isBitcode(member) {
+		if !isBitcode(member) || untouched.Is(member.Content) {
 			continue
 		}
 		plain, err := l.withoutSummary(member)
@@ -146,12 +149,12 @@ func (l *Link) forMerging(ctx context.Context, lib *library) ([]string, error) {
 		if plain != nil {
 			members[i].Content = plain
 			changed = true
+			l.IsThin = true
 		}
 	}
 	if !changed {
 		return []string{lib.path}, nil
 	}
-	l.IsThin = true
 	path, err := l.write(ctx, lib, members)
 	return []string{path}, err
 }

@@ -33,6 +33,8 @@ type Link struct {
 	scratch string
 	tools   *toolchain.Toolchain
 	llvm    *capi.Library
+	// loaded names the members that the merge took from the archives.
+	loaded []string
 }
 
 // Read returns nil if the inputs of a link in a folder have no bitcode. The other methods write into scratch.
@@ -61,15 +63,21 @@ func (l *Link) Merge(
 	if err != nil {
 		return o, err
 	}
-	output := filepath.Join(l.scratch, "merged.bc")
+	folder, err := os.MkdirTemp(l.scratch, "merge-")
+	if err != nil {
+		return o, err
+	}
+	output := filepath.Join(folder, "merged.bc")
 	merging = merging.LinkTo(output).With("-Wl,-plugin-opt=save-temps")
-	stopping := merging.With("-Wl,-plugin-opt=emit-llvm")
+	stopping := merging.With("-Wl,-plugin-opt=emit-llvm", "-Wl,-t,-t")
 	if !wantOptimised {
 		stopping = stopping.With("-Wl,-plugin-opt=O0")
 	}
-	if _, err := cproject.Output(ctx, l.dir, stopping.Words()...); err != nil {
+	trace, err := cproject.Output(ctx, l.dir, stopping.Words()...)
+	if err != nil {
 		return o, err
 	}
+	l.loaded = l.membersIn(trace)
 	// lld before version 19, and the plugin for GNU's linkers, stop before the passes, and save no other file.
 	o = recipe.Object{Dir: l.dir, Source: output + ".0.2.internalize.bc", Optimised: output + ".0.4.opt.bc"}
 	if !paths.IsFile(o.Source) {
@@ -84,8 +92,31 @@ func (l *Link) Merge(
 		}
 	}
 	o.Flags = toolchain.Flags{Compiler: l.command.Compiler, Baseline: "-Oz", Search: "-Oz"}
-	o.Flags.Own, err = l.codeFlags(ctx, o.Source)
+	var triple string
+	err = l.open(o.Source, func(m *capi.Module) error {
+		triple = m.Triple()
+		o.Imports = m.StrongImports()
+		return nil
+	})
+	if err != nil {
+		return o, err
+	}
+	o.Flags.Own, err = l.codeFlags(ctx, triple)
 	return o, err
+}
+
+// open parses a file of IR for the length of one call.
+func (l *Link) open(path string, use func(*capi.Module) error) error {
+	ir, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	m, err := l.llvm.Parse(ir)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	return use(m)
 }
 
 func (l *Link) check() error {
@@ -104,17 +135,8 @@ var (
 )
 
 // codeFlags returns those with which clang generates code as the linker would.
-func (l *Link) codeFlags(ctx context.Context, module string) ([]string, error) {
-	ir, err := os.ReadFile(module)
-	if err != nil {
-		return nil, err
-	}
-	m, err := l.llvm.Parse(ir)
-	if err != nil {
-		return nil, err
-	}
-	defer m.Close()
-	flags := []string{"--target=" + m.Triple()}
+func (l *Link) codeFlags(ctx context.Context, triple string) ([]string, error) {
+	flags := []string{"--target=" + triple}
 	flags = append(flags, slices.DeleteFunc(cflags.OfCode(l.command.Flags), isOnlyForLinking.MatchString)...)
 	for _, option := range l.llvmOptions() {
 		flags = append(flags, "-mllvm", option)

@@ -36,6 +36,11 @@ func (r *Registry) Extras(speed, arm bool) Extras {
 	for _, start := range extras.Starts {
 		extras.Phases = append(extras.Phases, start.Sequence...)
 	}
-	extras.Options = slices.DeleteFunc(slices.Clone(extras.Options), func(o Option) bool { return !r.Flags[o.Flag] })
+	extras.Options = r.known(extras.Options)
 	return extras
+}
+
+// known returns the options that this LLVM has.
+func (r *Registry) known(options []Option) []Option {
+	return slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !r.Flags[o.Flag] })
 }

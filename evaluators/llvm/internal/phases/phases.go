@@ -48,18 +48,3 @@ func newPhase(name, pipeline string, flags []string, wholeOnly bool) *Phase {
 		Hash:      core.HashOf(append([]string{pipeline}, flags...)...),
 	}
 }
-
-// Inlining returns the phases that decide for one function, against the
-// inliner's estimate: one inlines its calls now, the other forbids that.
-func Inlining(function string) []*Phase {
-	force := func(name, pipeline, add, remove string) *Phase {
-		flags := []string{"-force-attribute=" + function + ":" + add, "-force-remove-attribute=" + function + ":" + remove}
-		phase := newPhase(name+":"+function, pipeline, flags, true)
-		phase.Part = function
-		return phase
-	}
-	return []*Phase{
-		force("inline", "forceattrs,always-inline", "alwaysinline", "noinline"),
-		force("noinline", "forceattrs", "noinline", "alwaysinline"),
-	}
-}

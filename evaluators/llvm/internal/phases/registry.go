@@ -91,8 +91,16 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 	if name == Baseline.Name {
 		return Baseline, nil
 	}
-	if kind, function, ok := strings.Cut(name, ":"); ok && (kind == "inline" || kind == "noinline") {
-		return Inlining(function)[strings.Count(kind, "no")], nil
+	if name == InlineAsBaselineName {
+		return InlineAsBaseline(nil, nil), nil
+	}
+	if function, ok := strings.CutPrefix(name, "inline:"); ok {
+		inline, _ := Inlining(function)
+		return inline, nil
+	}
+	if function, ok := strings.CutPrefix(name, "noinline:"); ok {
+		_, noInline := Inlining(function)
+		return noInline, nil
 	}
 	base, params := splitParams(words[0])
 	if strings.Contains(name, "mergefunc") {

@@ -35,6 +35,8 @@ type Object struct {
 	Parts    map[string][]*phases.Phase
 	// Frozen names the functions that the source marks optnone.
 	Frozen []string
+	// Inlined names the functions for [phases.InlineAsBaseline].
+	Inlined []string
 	// Options are flags for the code generator.
 	Options []string
 	// AfterBaseline starts from the IR of [phases.Baseline], and not from the front end's.
@@ -44,6 +46,8 @@ type Object struct {
 	// Optimised is set if Source is the module of a link with LTO. It is the file of that module
 	// after the linker's own passes.
 	Optimised string
+	// Imports names what the baseline's module of such a link needs others to define.
+	Imports []string
 	// Inspect keeps the last IR as Stem.ir, and the sizes of the frames as Stem.su.
 	Inspect bool
 }
@@ -99,6 +103,11 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 	}
 	o.Tuned = true
 	o.Sequence = lookUp(p.Sequence)
+	for i, name := range p.Sequence {
+		if name == phases.InlineAsBaselineName && err == nil {
+			o.Sequence[i] = phases.InlineAsBaseline(o.Inlined, o.Sequence[:i])
+		}
+	}
 	o.Parts = map[string][]*phases.Phase{}
 	o.Options = optionFlags(p)
 	for name, names := range p.Parts {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 	}
 	s.Symbols = before
 	s.Guards = guard.NewBaseline(before, s.Baseline.Symbols, s.Baseline.Functions, s.Machine.ReturnAddress())
-	if err := s.findLoops(ctx, o, prefix+".yaml"); err != nil {
+	if err := findLoops(ctx, o, s.Guards, prefix+".yaml"); err != nil {
 		return nil, err
 	}
 	if o.Flags.Baseline == "-O0" {
@@ -73,27 +72,6 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		s.Guards.Settled = ""
 	}
 	return s, nil
-}
-
-var loopRemark = regexp.MustCompile(`(?ms)^Name: +tailcall-recursion$.*?^Function: +['"]?(.*?)['"]?$`)
-
-// findLoops has clang record where it makes a loop of a recursive call. That takes a compile
-// of its own, because the flag adds to the object.
-func (s *Survey) findLoops(ctx context.Context, o recipe.Object, path string) error {
-	// In the module of a link, the compiles have made their loops already.
-	if o.Optimised != "" || !slices.ContainsFunc(s.Baseline.Functions, (*guard.Function).CallsItself) {
-		return nil
-	}
-	flags := append(o.Flags.ForBaselineIR(), "-foptimization-record-file="+path,
-		"-foptimization-record-passes=tailcallelim")
-	if err := compile(ctx, o, flags, os.DevNull); err != nil {
-		return err
-	}
-	record, err := os.ReadFile(path)
-	for _, found := range loopRemark.FindAllSubmatch(record, -1) {
-		s.Guards.NoteLoop(string(found[1]))
-	}
-	return err
 }
 
 // A FlagError is the fault of a source's flags, and not of its code.
