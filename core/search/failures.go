@@ -30,7 +30,8 @@ func (l *failureLog) add(ctx context.Context, p space.Point, failure *eval.Failu
 	}
 	example := FailedPoint{Point: p, Failure: *failure}
 	var err error
-	if l.reproducers != "" && needsReproducer(failure) {
+	// The export for an image is only its winners, which no command of attune's builds.
+	if l.reproducers != "" && needsReproducer(failure) && !l.pipeline.Description.HasImage {
 		example.Command, err = l.writeReproducer(context.WithoutCancel(ctx), p)
 	}
 	group.Examples = append(group.Examples, example)

@@ -54,7 +54,7 @@ func buildByFunction(t *target, sources []*appliedSource) (*core.Build, error) {
 			return nil, err
 		}
 		whole.add(a.trace, sizes.Total, sizes.Code)
-		whole.checkFunctions(a.source, sizes.Emitted)
+		whole.checkFunctions(a.source, a.withoutExtraFrames(sizes.Emitted))
 		if whole.image != nil {
 			whole.image.shareParts(a, sizes)
 		}

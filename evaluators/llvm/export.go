@@ -38,6 +38,10 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 		if err != nil {
 			return r, nil, err
 		}
+		choice.Point, err = e.shipped(ctx, t, choice.Point)
+		if err != nil {
+			return r, nil, err
+		}
 		winner := winners.Winner{Target: t.name, Baseline: choice.Point == nil}
 		if !winner.Baseline {
 			winner.Point = winners.PointOf(*choice.Point, e.space(t).Starts[0])

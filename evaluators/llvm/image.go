@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
@@ -48,6 +49,12 @@ func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 	if s.Module != nil && s.Includes != nil {
 		return errors.New("its inline assembly includes a file; move that to an assembly source")
 	}
+	s.Defined = map[string]bool{}
+	for _, symbol := range found.Symbols {
+		if symbol.Defined {
+			s.Defined[symbol.Name] = true
+		}
+	}
 	if len(image.Symbols) > 0 {
 		s.used = s.Guards.UseImage(found.Symbols, func(name string) bool { return image.Symbols[name] })
 		s.Guards.Entry = e.project.Image.Entry()
@@ -76,7 +83,7 @@ func (m *image) share(s *source, size object.Size, functions []*guard.Function) 
 	imports := map[string]bool{}
 	for _, f := range s.Guards.Kept(functions) {
 		size.Text += f.Size
-		for _, name := range m.newImports(f, functions) {
+		for _, name := range m.newImports(s, f) {
 			imports[name] = true
 		}
 	}
@@ -94,25 +101,26 @@ func (m *image) shareParts(a *appliedSource, sizes *engine.Sizes) {
 		if kept[f.Name] == nil {
 			sizes.Functions[i] = object.Size{}
 		} else {
-			sizes.Functions[i].Text += newImportCost * int64(len(m.newImports(kept[f.Name], sizes.Emitted)))
+			sizes.Functions[i].Text += newImportCost * int64(len(m.newImports(a.source, kept[f.Name])))
 		}
 	}
 }
 
 // newImports names what a function needs, and neither the image nor its own object has.
-func (m *image) newImports(f *guard.Function, own []*guard.Function) []string {
+func (m *image) newImports(s *source, f *guard.Function) []string {
 	if len(m.Symbols) == 0 {
 		return nil
 	}
 	return slices.DeleteFunc(f.Imports(), func(name string) bool {
-		return m.Symbols[name] || slices.ContainsFunc(own, func(other *guard.Function) bool { return other.Name == name })
+		// A name with a dot is one that LLVM has made up, such as for a string.
+		return m.Symbols[name] || s.Defined[name] || strings.Contains(name, ".")
 	})
 }
 
 // rules covers all of the image that a target's metrics and guards depend on.
 func (m *image) rules(t *target) string {
 	s := t.sources[0]
-	texts := []string{fmt.Sprint(m.Symbols, m.KeepsUnwindIndex, s.Guards.Roots, s.Guards.Placed, s.Rest)}
+	texts := []string{fmt.Sprint(m.Symbols, m.KeepsUnwindIndex, s.Guards.Roots, s.Guards.Placed, s.Rest, s.ExtraFrames)}
 	for _, other := range t.others {
 		texts = append(texts, other.ObjectHash.String())
 	}

@@ -70,7 +70,8 @@ func (e *evaluator) buildsInProcess(s *source) bool { return e.project != nil &&
 func (e *evaluator) describeInput(ctx context.Context, s *source, o recipe.Object, to *winners.Source) error {
 	steps := o.Steps()
 	if slices.ContainsFunc(steps.Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
-		to.Inlined = s.Inlined
+		to.Inlined = s.Inlined.Functions
+		to.InlinedCalls = s.Inlined.Calls
 	}
 	if s.Module != nil {
 		to.Imports = s.Module.Imports
@@ -127,7 +128,11 @@ func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64,
 		functions := s.Guards.Functions
 		i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil })
 		if i >= 0 {
-			code, err := p.buildSource(ctx, t, s, choices[i].Point)
+			point, err := p.shipped(ctx, t, choices[i].Point)
+			if err != nil {
+				return 0, err
+			}
+			code, err := p.buildSource(ctx, t, s, point)
 			if err != nil {
 				return 0, err
 			}

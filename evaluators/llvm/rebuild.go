@@ -46,6 +46,10 @@ func (e *evaluator) buildTarget(
 		}
 		return t.baseline(), nil
 	}
+	p, err := e.shipped(ctx, t, p)
+	if err != nil {
+		return nil, err
+	}
 	whole := t.newTotal()
 	for _, s := range t.sources {
 		code, err := e.buildSource(ctx, t, s, p)

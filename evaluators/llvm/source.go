@@ -54,14 +54,19 @@ type source struct {
 	Path, Stamp string
 	// Inlinable names the functions that get phases of their own.
 	Inlinable, Frozen []string
-	// Inlined names those of them that the baseline has no copy of, if the source is a project's.
-	Inlined []string `json:",omitempty"`
+	// These three are set for a project's source. Defined holds its own functions and variables.
+	Defined map[string]bool `json:",omitempty"`
+	Inlined phases.Inlined  `json:",omitzero"`
+	// ExtraFrames has the bytes that the engine adds to some of the baseline's frames.
+	ExtraFrames map[string]int64 `json:",omitempty"`
 
 	// settings and given, the flags from the project or the library, decide Flags.
 	settings *settings
 	given    []string
 	// clang is what the project's compiler says of itself. It is empty outside a project.
 	clang toolchain.Compiler
+	// survey is there while the plan is made.
+	survey *survey.Survey
 	// used is nil, or holds the functions that a project's image could come to call.
 	used map[string]bool
 	// fault says why it cannot be tuned.
@@ -125,6 +130,7 @@ func (e *evaluator) compileAll(ctx context.Context, sources []*source, registry 
 		if s.fault == nil {
 			s.fault = e.inspect(s)
 		}
+		s.survey = nil
 	}
 }
 
@@ -137,6 +143,7 @@ func (e *evaluator) compile(ctx context.Context, s *source, prefix string) error
 	if err != nil {
 		return err
 	}
+	s.survey = found
 	s.Machine = found.Machine
 	s.Includes = found.Includes
 	s.Guards = found.Guards
@@ -184,8 +191,10 @@ func (e *evaluator) inspect(s *source) error {
 			s.Inlinable = append(s.Inlinable, f.Name)
 		}
 	}
-	if e.project != nil {
-		s.Inlined = s.Guards.Lacks(s.Inlinable)
+	if e.project == nil {
+		return nil
 	}
-	return nil
+	s.Inlined = findInlined(start.Functions(), s.survey)
+	s.Inlined.ByLinker = s.Module != nil
+	return s.findExtraFrames(engine)
 }

@@ -128,7 +128,7 @@ func (t *target) inliningPhases() (all []*phases.Phase) {
 		switch {
 		case t.program.Image == nil:
 			all = append(all, inline, noInline)
-		case slices.Contains(s.Inlined, name):
+		case slices.Contains(s.Inlined.Functions, name):
 			all = append(all, noInline)
 		default:
 			all = append(all, inline)

@@ -62,6 +62,9 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 	}
 	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
+		if t.program.Image != nil {
+			texts = append(texts, fmt.Sprint(s.Inlined))
+		}
 	}
 	return core.HashOf(texts...)
 }

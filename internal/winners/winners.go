@@ -73,8 +73,9 @@ type Source struct {
 	// Link says that Path is the name of a link's output. With an Input, the winner is for the
 	// module that the linker makes for LTO, and without one it holds options for the linker.
 	Link bool `toml:"link,omitempty"`
-	// Inlined names the functions for the phase inline-as-baseline.
-	Inlined []string `toml:"inlined,omitempty"`
+	// The phase inline-as-baseline inlines every call of Inlined, and the callees that InlinedCalls gives a caller.
+	Inlined      []string            `toml:"inlined,omitempty"`
+	InlinedCalls map[string][]string `toml:"inlined_calls,omitempty"`
 	// Imports names what the baseline's module of a link needs others to define.
 	Imports []string `toml:"imports,omitempty"`
 	// Untouched is set if the winner of a link starts from IR that no pass has touched. It has the

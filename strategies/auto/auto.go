@@ -21,7 +21,8 @@ const (
 	// With more parts than this, the whole gets fewer trials.
 	manyParts = 32
 	// While the parts' bests break a guard, rounds have only this many trials on each level.
-	repairRound = 24
+	repairRound      = 24
+	quickRepairRound = 120
 )
 
 // Strategy holds the options.

@@ -43,11 +43,20 @@ func (s *partSearch) search(ctx context.Context, p plan, trials int) (faulty []s
 			}
 			combinedAt = spent
 		}
-		if !busy || faulty != nil && combinedAt >= repairRound {
+		if !busy || faulty != nil && combinedAt >= s.repairTrials() {
 			break
 		}
 	}
 	return faulty, nil
+}
+
+// repairTrials is how many the parts get to stop breaking a guard. It is more where [partSearch.movers]
+// makes them quick.
+func (s *partSearch) repairTrials() int {
+	if len(s.names) > manyParts {
+		return quickRepairRound
+	}
+	return repairRound
 }
 
 // combine tries the bests of all parts together, and returns the parts that break a guard.
@@ -166,7 +175,7 @@ func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
 	for i := range points {
 		points[i] = s.point(func(c *climber) []string { return c.best.sequence })
 		inserted[i] = map[string][]string{}
-		for _, name := range s.names {
+		for _, name := range s.movers() {
 			donor := s.climbers[s.names[s.run.Rand().IntN(len(s.names))]].best.sequence
 			if sequence, phases, ok := s.climbers[name].propose(s.edits, donor); ok {
 				points[i].Parts[name] = sequence
@@ -195,6 +204,16 @@ func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
 		c.advance(results, s.run.Rand())
 	}
 	return true, nil
+}
+
+// movers names the parts that are to try something new. While some break a guard, no trial can win,
+// and one that changes only those is much quicker.
+func (s *partSearch) movers() []string {
+	faulty := faultyParts(s.together)
+	if len(s.names) > manyParts && faulty != nil {
+		return faulty
+	}
+	return s.names
 }
 
 // resultOf returns what a trial says of one part.

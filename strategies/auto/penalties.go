@@ -11,6 +11,8 @@ import (
 const (
 	firstPenalty  = 0.1
 	penaltyGrowth = 5
+	// A part that no sequence of a portfolio repairs counts as having failed this often.
+	stubbornFailures = 3
 )
 
 // penalties counts those failures, by part. It is nil if parts get no search of their own.

@@ -88,13 +88,23 @@ func (s *Strategy) startFromPortfolio(ctx context.Context, whole *wholeSearch, p
 	if math.IsInf(plans[0].cost, 1) {
 		return nil
 	}
-	if _, err := parts.tryTails(ctx, plans[0], p.tails); err != nil {
+	faulty, err := parts.tryTails(ctx, plans[0], p.tails)
+	if err == nil && faulty != nil {
+		faulty, err = parts.search(ctx, plans[0], parts.repairTrials())
+	}
+	if err != nil {
 		return err
 	}
 	if whole.penalties.cost(parts.together) <= whole.plan.cost {
+		// No sequence repairs these parts, so the whole must, even at a price.
+		for _, name := range faulty {
+			whole.penalties[name] = stubbornFailures
+		}
+		plans, err = whole.evaluate(ctx, plans)
 		whole.plan = plans[0]
 	}
 	whole.fillSweep()
+	whole.sweepFirst(faulty)
 	whole.sweepParamsFirst()
-	return nil
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
@@ -78,7 +79,7 @@ func (b *builder) tune(o *recipe.Object, m match) error {
 var errNoLevel = errors.New("the winners file gives it no level such as -Oz; export it again")
 
 func (b *builder) lookUpPhases(o *recipe.Object, m match) error {
-	o.Inlined = m.Inlined
+	o.Inlined = phases.Inlined{Functions: m.Inlined, Calls: m.InlinedCalls, ByLinker: m.Link}
 	if err := o.Tune(m.point.Core(), b.registry.Phase); err != nil {
 		return fmt.Errorf("%w; tune again", err)
 	}

@@ -66,6 +66,16 @@ type functions struct {
 	GetEnumAttributeAtIndex     func(function uintptr, index, kind uint32) uintptr
 	RemoveEnumAttributeAtIndex  func(function uintptr, index, kind uint32)
 
+	GetFirstUse          func(value uintptr) uintptr
+	GetNextUse           func(use uintptr) uintptr
+	GetUser              func(use uintptr) uintptr
+	IsACallInst          func(value uintptr) uintptr
+	IsAInvokeInst        func(value uintptr) uintptr
+	GetCalledValue       func(call uintptr) uintptr
+	GetInstructionParent func(instruction uintptr) uintptr
+	GetBasicBlockParent  func(block uintptr) uintptr
+	AddCallSiteAttribute func(call uintptr, index uint32, attribute uintptr)
+
 	GetTarget             func(module uintptr) *byte
 	GetModuleFlag         func(module uintptr, key string, length uintptr) uintptr
 	StripModuleDebugInfo  func(module uintptr) int32

@@ -111,3 +111,23 @@ func (m *Module) Rename(names map[string]string) {
 		}
 	}
 }
+
+// MarkForInlining takes some callees for each caller, and has the pass always-inline inline those
+// calls. It reports whether there are any.
+func (m *Module) MarkForInlining(calls map[string][]string) (marked bool) {
+	l := m.library
+	for _, callee := range m.Functions() {
+		for use := l.GetFirstUse(callee.handle); use != 0; use = l.GetNextUse(use) {
+			call := l.GetUser(use)
+			if l.IsACallInst(call) == 0 && l.IsAInvokeInst(call) == 0 || l.GetCalledValue(call) != callee.handle {
+				continue
+			}
+			caller := m.name(l.GetBasicBlockParent(l.GetInstructionParent(call)))
+			if slices.Contains(calls[caller], callee.Name) {
+				l.AddCallSiteAttribute(call, functionIndex, l.CreateEnumAttribute(m.context, callee.kindOf("alwaysinline"), 0))
+				marked = true
+			}
+		}
+	}
+	return marked
+}

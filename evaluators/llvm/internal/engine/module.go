@@ -106,7 +106,7 @@ func (e *Engine) stepModule(m *Module, phase *phases.Phase) (*Module, error) {
 	next, err := e.modules.getOrCompute(step{m.hash, phase.Hash}, func() (next *Module, err error) {
 		err = e.openJoined(m, func(joined *capi.Module) error {
 			before := joined.Bitcode()
-			if err := joined.Run(phase.Pipeline, e.withFlags(phase.Flags)); err != nil {
+			if err := phase.Run(joined, e.flags); err != nil {
 				return err
 			}
 			if bytes.Equal(before, joined.Bitcode()) {

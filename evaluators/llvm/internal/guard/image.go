@@ -88,10 +88,3 @@ func (f *Function) Imports() []string {
 
 // StackLimit returns the most that a stack may grow to.
 func StackLimit(baseline int64) int64 { return baseline + max(slackBytes, baseline*slackPercent/100) }
-
-// Lacks returns those of some functions that the baseline's object does not hold.
-func (b *Baseline) Lacks(functions []string) []string {
-	return slices.DeleteFunc(slices.Clone(functions), func(name string) bool {
-		return slices.ContainsFunc(b.Functions, func(f *Function) bool { return f.Name == name })
-	})
-}

@@ -19,15 +19,26 @@ func (b *Baseline) checkRecursion(candidate *graph) (found []Violation) {
 			if !candidate.cycles.include(f.Name, call.Callee) {
 				continue
 			}
-			callsBefore, jumpsBefore := b.sitesOf(before, call.Callee)
-			callsAfter, _ := b.sitesOf(f, call.Callee)
-			if callsBefore+jumpsBefore == 0 || callsAfter > callsBefore {
+			if b.holdsMoreAt(before, f, candidate.byName[call.Callee], call.Callee) {
 				found = append(found, violation(f.Name,
 					"%s recurses through a call of %s that the baseline does not make", f.Name, call.Callee))
 			}
 		}
 	}
 	return found
+}
+
+// holdsMoreAt reports whether a function may hold more stack at a call of a callee than it did before.
+// The callee's code is nil if it is another object's.
+func (b *Baseline) holdsMoreAt(before, after, code *Function, callee string) bool {
+	callsBefore, jumpsBefore := b.sitesOf(before, callee)
+	callsAfter, _ := b.sitesOf(after, callee)
+	if callsBefore+jumpsBefore == 0 {
+		return true
+	}
+	// One more call is only a copy of another, unless the baseline has made a jump of it, or a loop.
+	mayBeLoop := code != nil && code.callsOf(after.Name) > 0
+	return callsAfter > callsBefore && (jumpsBefore > 0 || mayBeLoop)
 }
 
 // sitesOf counts a function's plain calls of another, and its tail calls.

@@ -112,7 +112,9 @@ func (r *runner) runSequence(o recipe.Object) {
 		}
 	}
 	for _, phase := range steps.Phases {
-		r.run(phase.Pipeline, phase.Flags)
+		if r.err == nil {
+			r.err = phase.Run(r.module, r.flags)
+		}
 	}
 }
 

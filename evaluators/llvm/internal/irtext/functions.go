@@ -16,6 +16,8 @@ type Function struct {
 	// Inlinable marks a function that keeps its meaning in any caller, and whose
 	// source does not ask for or against inlining.
 	Inlinable bool
+	// Decided marks a function whose source asks for or against inlining.
+	Decided bool
 }
 
 // Functions lists the functions that m defines, in order.
@@ -42,12 +44,14 @@ func (m *Module) Functions() (functions []Function) {
 		linkage, rest := e.linkage()
 		attributes := strings.Fields(m.attributes(e))
 		decided := slices.ContainsFunc(attributes, decidesInlining)
-		final := e.isLocal() || linkage == "" && strings.HasPrefix(rest, "dso_local ")
+		final := e.isLocal() || strings.HasSuffix(linkage, "_odr") || linkage == "available_externally" ||
+			linkage == "" && strings.HasPrefix(rest, "dso_local ")
 		functions = append(functions, Function{
 			Name:      symbolName(e.name),
 			Borrowed:  linkage == "available_externally",
 			Frozen:    slices.Contains(attributes, "optnone"),
 			Inlinable: called[e.name] && final && !decided && len(features) == 1,
+			Decided:   decided,
 		})
 	}
 	return functions

@@ -40,13 +40,6 @@ var (
 	}
 )
 
-// imageHead does the work that needs the whole module. It leaves out instcombine and simplifycfg,
-// which would take decisions that are better left to each function's own sequence.
-var imageHead = []string{
-	"inferattrs", "lower-expect", "sroa", InlineAsBaselineName, "sroa", "early-cse",
-	"ipsccp", "globalopt", "deadargelim", "inline", "function-attrs",
-}
-
 const (
 	cse          = "early-cse<memssa>"
 	threading    = "jump-threading"
@@ -56,7 +49,7 @@ const (
 		"no-keep-loops;hoist-common-insts;sink-common-insts>"
 )
 
-// imageTails follow the head. Each is the one that gained most on the functions for which those
+// imageTails follow [InlineAsBaseline]. Each is the one that gained most on the functions for which those
 // before it were poor. docs/benchmarks.md says how they were found.
 var imageTails = [][]string{
 	{
@@ -86,7 +79,16 @@ var imageTails = [][]string{
 	{"simplifycfg", "gvn", threading, "reassociate", "instcombine", "sccp", cse},
 }
 
-// ImageExtras returns the extras for the sources of a project's image. Their starts have one head,
+// ImageTails returns the general sequences for one function of an image. Each ends by marking
+// the tail calls, which the guards on recursion need.
+func ImageTails() (tails [][]string) {
+	for _, tail := range imageTails {
+		tails = append(tails, slices.Concat(tail, []string{"tailcallelim"}))
+	}
+	return tails
+}
+
+// ImageExtras returns the extras for the sources of a project's image. Their starts begin alike,
 // and so a search can take the best of their tails for each function.
 func (r *Registry) ImageExtras(x86 bool) Extras {
 	values := maps.Clone(smallCode)
@@ -96,8 +98,8 @@ func (r *Registry) ImageExtras(x86 bool) Extras {
 	extras := r.Extras(false, false)
 	extras.Options = append(extras.Options, r.known(imageOptions)...)
 	extras.Starts = nil
-	for _, tail := range imageTails {
-		sequence := slices.Concat(imageHead, tail, []string{"tailcallelim"})
+	for _, tail := range ImageTails() {
+		sequence := append([]string{InlineAsBaselineName}, tail...)
 		extras.Starts = append(extras.Starts, Start{sequence, values})
 		extras.Phases = append(extras.Phases, sequence...)
 	}

@@ -37,6 +37,9 @@ type Phase struct {
 	Part string
 	// Hash covers what the phase does.
 	Hash core.Hash
+
+	// calls is as in [Inlined].
+	calls map[string][]string
 }
 
 func newPhase(name, pipeline string, flags []string, wholeOnly bool) *Phase {

@@ -92,7 +92,7 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 		return Baseline, nil
 	}
 	if name == InlineAsBaselineName {
-		return InlineAsBaseline(nil, nil), nil
+		return InlineAsBaseline(Inlined{}, nil), nil
 	}
 	if function, ok := strings.CutPrefix(name, "inline:"); ok {
 		inline, _ := Inlining(function)

@@ -35,8 +35,8 @@ type Object struct {
 	Parts    map[string][]*phases.Phase
 	// Frozen names the functions that the source marks optnone.
 	Frozen []string
-	// Inlined names the functions for [phases.InlineAsBaseline].
-	Inlined []string
+	// Inlined is for [phases.InlineAsBaseline].
+	Inlined phases.Inlined
 	// Options are flags for the code generator.
 	Options []string
 	// AfterBaseline starts from the IR of [phases.Baseline], and not from the front end's.

@@ -1,0 +1,72 @@
+package llvm
+
+import (
+	"slices"
+
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/survey"
+)
+
+// maxInlinedSize is the most bytes of a function that a baseline is taken to inline while it keeps a copy.
+// If it has lost the call of a larger one, that was dead code.
+const maxInlinedSize = 256
+
+// findInlined works out what a source's baseline inlines, from its calls before and after the passes.
+func findInlined(functions []irtext.Function, found *survey.Survey) phases.Inlined {
+	before := callsByName(found.Symbols)
+	after := callsByName(found.Baseline.Symbols)
+	sizes := found.Baseline.FunctionSizes()
+	inlined := phases.Inlined{Calls: map[string][]string{}}
+	isSmall := map[string]bool{}
+	for _, f := range functions {
+		if _, remains := after[f.Name]; remains {
+			isSmall[f.Name] = f.Inlinable && sizes[f.Name] <= maxInlinedSize
+			continue
+		}
+		if !f.Decided && recipe.Nameable(f.Name) {
+			inlined.Functions = append(inlined.Functions, f.Name)
+		}
+	}
+	if found.Includes != nil {
+		return inlined // Stock tools build this source, and cannot inline single calls.
+	}
+	for caller, kept := range after {
+		seen := map[string]bool{caller: true}
+		for queue := slices.Clone(before[caller]); len(queue) > 0; queue = queue[1:] {
+			callee := queue[0].Callee
+			_, remains := after[callee]
+			isInlinedHere := isSmall[callee] && isInlined(callee, before[caller], kept)
+			if seen[callee] || remains && !isInlinedHere {
+				continue
+			}
+			seen[callee] = true
+			queue = append(queue, before[callee]...)
+			if isInlinedHere {
+				inlined.Calls[caller] = append(inlined.Calls[caller], callee)
+			}
+		}
+	}
+	return inlined
+}
+
+// isInlined takes the calls of a function before and after the baseline's passes. It reports whether those
+// of a callee are gone, or some are and only jumps are left, which no call must be added to.
+func isInlined(callee string, before, after []irtext.Call) bool {
+	isOther := func(call irtext.Call) bool { return call.Callee != callee }
+	was := slices.DeleteFunc(slices.Clone(before), isOther)
+	left := slices.DeleteFunc(slices.Clone(after), isOther)
+	return len(left) == 0 || len(left) < len(was) && !slices.Contains(left, irtext.Call{Callee: callee})
+}
+
+// callsByName has an entry for each function that a module defines or declares.
+func callsByName(symbols []irtext.Symbol) map[string][]irtext.Call {
+	calls := map[string][]irtext.Call{}
+	for _, symbol := range symbols {
+		if symbol.IsFunction {
+			calls[symbol.Name] = symbol.Calls
+		}
+	}
+	return calls
+}
