@@ -106,6 +106,23 @@ func TestRecursionThroughAnotherFileOrAPointer(t *testing.T) {
 	}
 }
 
+// A second call of a function on the cycle is harmless as a copy, and not where the baseline has a jump.
+func TestMoreCallsOnACycle(t *testing.T) {
+	for source, isBroken := range map[string]bool{
+		"int walk(int n) { if (n & 1) return visit(n - 1) * 3; return visit(n - 2) * 3; }": false,
+		"int walk(int n) { return visit(n - 1); }":                                         true,
+	} {
+		dir := need.Files(t, map[string]string{
+			"a.c": "int visit(int);\n" + source,
+			"b.c": "int walk(int); int visit(int n) { return n > 0 ? walk(n) + 1 : 0; }",
+		})
+		r := open(t, need.LLVM, dir, `sources = ["a.c", "b.c"]`)
+		if got := r.build(r.point("sroa", "simplifycfg")).Broken; (got != "") != isBroken {
+			t.Errorf("%s: got %q", source, got)
+		}
+	}
+}
+
 // low and high recurse through b.c. The baseline of enter never holds both of their frames.
 func TestARecursionElsewhereHidesNoDepth(t *testing.T) {
 	dir := need.Files(t, map[string]string{

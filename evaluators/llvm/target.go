@@ -14,7 +14,7 @@ import (
 // stored winners are then judged again, and not lost.
 const (
 	revision      = 1
-	rulesRevision = 1
+	rulesRevision = 2
 )
 
 // A target is the sources that one point is applied to: one file or, of a

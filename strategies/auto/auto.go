@@ -58,13 +58,9 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 	case !run.Space().HasParts:
 		whole.tailShare = 0.1
 	case len(given) > 0 && s.Parts:
-		// An earlier winner has been cut and pruned already.
-		for name, sequence := range given {
-			parts.climbers[name] = &climber{best: candidate{sequence: sequence}}
-		}
-		_, err = parts.search(ctx, whole.plan, partsFactor*firstRound)
+		err = resume(ctx, whole, parts, given, choices)
 	case choices != nil:
-		err = s.startFromPortfolio(ctx, whole, parts, choices)
+		err = startFromPortfolio(ctx, whole, parts, choices)
 	default:
 		err = whole.cut(ctx)
 		if err == nil {
@@ -81,6 +77,27 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		return err
 	}
 	return s.alternate(ctx, whole, parts)
+}
+
+// resume goes on from an earlier winner, which has been cut and pruned already, and has given its
+// parts their sequences. The portfolio, which may be nil, serves the parts that are new or have changed.
+func resume(ctx context.Context, whole *wholeSearch, parts *partSearch, given map[string][]string, p *portfolio) error {
+	for name, sequence := range given {
+		parts.climbers[name] = &climber{best: candidate{sequence: sequence}}
+	}
+	if p != nil {
+		whole.plan.tail = p.plan.tail
+		plans, err := whole.evaluate(ctx, []plan{whole.plan})
+		if err != nil {
+			return err
+		}
+		whole.plan = plans[0]
+		if _, err := parts.tryTails(ctx, whole.plan, p.tails); err != nil {
+			return err
+		}
+	}
+	_, err := parts.search(ctx, whole.plan, partsFactor*firstRound)
+	return err
 }
 
 // alternate takes turns between the whole and the parts. The whole may move to a plan under

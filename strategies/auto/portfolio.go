@@ -80,7 +80,7 @@ func (s *partSearch) tryTails(ctx context.Context, p plan, tails [][]string) (fa
 
 // startFromPortfolio moves the search to the portfolio's plan, unless the best start is still better when
 // each part has the best of the tails. Such starts are short already, so they are not pruned.
-func (s *Strategy) startFromPortfolio(ctx context.Context, whole *wholeSearch, parts *partSearch, p *portfolio) error {
+func startFromPortfolio(ctx context.Context, whole *wholeSearch, parts *partSearch, p *portfolio) error {
 	plans, err := whole.evaluate(ctx, []plan{p.plan})
 	if err != nil {
 		return err

@@ -101,6 +101,9 @@ func (f *File) Hash() core.Hash {
 // RAM returns the bytes of an image that are writable, or that are copied before they are used.
 func (f *File) RAM() (bytes int64) {
 	for _, section := range f.elf.Sections {
+		if section.Name == ".relro_padding" {
+			continue // It fills a page up, and so grows whenever the code shrinks.
+		}
 		if section.Flags&elf.SHF_ALLOC != 0 && (section.Flags&elf.SHF_WRITE != 0 || f.isCopied(section)) {
 			bytes += int64(section.Size)
 		}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/attune/attune/internal/need"
+)
+
+// Both files have a static function step, of which the compiler keeps only the second. copy.c has a
+// check of an object's size, and tree.c a recursion that calls sqrt and that the compiler makes a loop of.
+var programForLTO = map[string]string{
+	"Makefile": `CFLAGS = -Oz -flto -g -ffunction-sections
+app other: main.o lib.a
+	$(CC) $(CFLAGS) -fuse-ld=$(LINKER) -Wl,--gc-sections $^ -lm -o $@
+lib.a: count.o copy.o tree.o
+	rm -f $@ && llvm-ar-19 rcs $@ $^
+copy.o: CFLAGS += -D_FORTIFY_SOURCE=2`,
+	"main.c": `#include <stdio.h>
+int count(const char *text, char c), copy(const char *text);
+double walk(int n);
+static int step(int n) { return n + 1; }
+int main(int argc, char **argv) {
+  for (int i = 1; i < argc; i = step(i))
+    printf("%d %d %d %.2f\n", count(argv[i], 'a'), count(argv[i], 'b'), copy(argv[i]), walk(argc + i));
+  printf("done\n");
+}`,
+	"count.c": `__attribute__((noinline)) static int step(int n, int k) { return k > 3 ? step(n * 5, k - 3) ^ k : n - 7; }
+int count(const char *text, char c) {
+  int n = 0;
+  for (int i = 0; text[i]; i++) switch (text[i] - c) {
+    case 0: n += 3 * i; break; case 1: n = step(n, i); break; case 2: n -= 7; break; case 4: n ^= step(9, n & 15); break;
+  }
+  return n;
+}`,
+	"copy.c": `#include <stdio.h>
+#include <string.h>
+static void fill(char *to, const char *from) { strcpy(to, from); }
+int copy(const char *text) { char line[12]; strcpy(line, text); fill(line, "x"); return puts(line); }`,
+	"tree.c": `#include <math.h>
+static double sum;
+static void visit(int n) { if (n < 1) return; visit(n - 2); sum += sqrt(n); visit(n - 1); }
+double walk(int n) { visit(n); return sum; }`,
+}
+
+func TestLinkWithoutItsWinnerGivesTheCompilersOwnImage(t *testing.T) {
+	for _, c := range []struct{ version, linker string }{{need.LLVM, "lld"}, {need.LLVM, "bfd"}, {"16", "lld"}} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			t.Parallel()
+			need.Program(t, "ld.lld-"+c.version)
+			w := newWorkspace(t, "", programForLTO)
+			plain := fmt.Sprintf("make -s LINKER=%s CC=clang-%s", c.linker, c.version)
+			hooked := fmt.Sprintf(`make -s LINKER=%s CC="attune cc clang-%s"`, c.linker, c.version)
+			const run = "./app abcebb bbbbbebab"
+			want := w.must(plain + " && " + run)
+			baseline := w.size("app")
+
+			w.shrinks("app", "--budget 24", hooked+" -B")
+			winners := w.must("cat attune-winners.toml")
+			for _, line := range []string{"'main.c' = true", "'count.c' = true", "'copy.c' = false", "'tree.c' = false", "' = 'step'"} {
+				if !strings.Contains(winners, line) {
+					t.Errorf("the winners lack %s:\n%s", line, winners)
+				}
+			}
+			if got := w.must(run); got != want {
+				t.Errorf("it prints %q, and not %q", got, want)
+			}
+			if said := w.exits(134, "./app 0123456789abcdef; exit $?"); !strings.Contains(said, "buffer overflow") {
+				t.Errorf("an overflow gives %q", said)
+			}
+
+			// Another program of the same objects, and the same program without the winners.
+			w.must(hooked + " other && mv attune-winners.toml kept.toml && rm app && " + hooked)
+			if w.size("other") != baseline || w.size("app") != baseline {
+				t.Errorf("they have %v and %v bytes, and not %v", w.size("other"), w.size("app"), baseline)
+			}
+			// A link that does not go through attune cc still works.
+			if got := w.must("rm app && " + plain + " && " + run); got != want {
+				t.Errorf("it prints %q, and not %q", got, want)
+			}
+
+			said := w.must("mv kept.toml attune-winners.toml && sed -i 's/-= 7/-= 300/' count.c && " + hooked)
+			w.must("objcopy -O binary -R .note.gnu.build-id app stale.bin && " + plain + " -B")
+			w.must("objcopy -O binary -R .note.gnu.build-id app own.bin && cmp stale.bin own.bin")
+			if !strings.Contains(said, "app is built without its winner: its code or a flag has changed") {
+				t.Errorf("after an edit, the build says:\n%s", said)
+			}
+			if said := w.must("rm app && " + hooked); !strings.Contains(said, "build everything again") {
+				t.Errorf("with the compiler's own objects, the link says:\n%s", said)
+			}
+		})
+	}
+}
+
+func TestWinnersHoldWhereTheCheckoutMovesAndAKitStays(t *testing.T) {
+	kit := need.Files(t, map[string]string{"count.c": smallProgram["count.c"]})
+	for _, flag := range []string{"", "-flto"} {
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, "", map[string]string{"main.c": smallProgram["main.c"]})
+			w.shrinks("app", "--budget 12", fmt.Sprintf("%s -O2 %s -fuse-ld=lld main.c %s/count.c -o app", throughAttune, flag, kit))
+		})
+	}
+}
