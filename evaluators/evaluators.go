@@ -88,6 +88,9 @@ type Shrinker struct {
 	Settings func(image, check string, build []string) map[string]any
 	// Objective is what to minimise.
 	Objective string
+	// Measure returns the objective of the build with the winners file at a full path. It is infinite
+	// if that build or its check fails.
+	Measure func(ctx context.Context, setup core.Setup, winners string) (float64, error)
 	// Finish is called once the winners file is in place. It builds as the user will, and returns
 	// an error unless that gives the image that was reported.
 	Finish func(ctx context.Context, setup core.Setup, reported core.Hash) error

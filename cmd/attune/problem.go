@@ -22,9 +22,14 @@ func takeProblemArgs(cmd *cobra.Command) {
 		}
 		return nil
 	}
+	adviseDash(cmd, "flags for the compiler go after --")
+}
+
+// adviseDash adds some advice to the error for a flag that a command does not know.
+func adviseDash(cmd *cobra.Command, advice string) {
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
-			return fmt.Errorf("%w; flags for the compiler go after --", err)
+			return fmt.Errorf("%w; %s", err, advice)
 		}
 		return err
 	})

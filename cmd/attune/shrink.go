@@ -48,6 +48,7 @@ Ctrl-C ends the search and keeps the best so far. A later run starts from there.
 			return app.Shrink(ctx, interruptCtx, *console, o)
 		},
 	}
+	adviseDash(cmd, "the command that builds goes after --")
 	addVerboseFlag(cmd, console)
 	addSearchFlags(cmd, &o.SearchOptions)
 	addRunFlags(cmd, &o.RunOptions, "no limit")

@@ -11,7 +11,7 @@ import (
 // Both files have a static function step, of which the compiler keeps only the second. copy.c has a
 // check of an object's size, and tree.c a recursion that calls sqrt and that the compiler makes a loop of.
 var programForLTO = map[string]string{
-	"Makefile": `CFLAGS = -Oz -flto -g -ffunction-sections
+	"Makefile": `CFLAGS = -Oz -flto -MMD -g -ffunction-sections
 app other: main.o lib.a
 	$(CC) $(CFLAGS) -fuse-ld=$(LINKER) -Wl,--gc-sections $^ -lm -o $@
 lib.a: count.o copy.o tree.o
@@ -101,5 +101,56 @@ func TestWinnersHoldWhereTheCheckoutMovesAndAKitStays(t *testing.T) {
 			w := newWorkspace(t, "", map[string]string{"main.c": smallProgram["main.c"]})
 			w.shrinks("app", "--budget 12", fmt.Sprintf("%s -O2 %s -fuse-ld=lld main.c %s/count.c -o app", throughAttune, flag, kit))
 		})
+	}
+}
+
+func TestWinnerKeepsTheOrderOfTheLink(t *testing.T) {
+	for _, linker := range []string{"lld", "bfd"} {
+		t.Run(linker, func(t *testing.T) {
+			t.Parallel()
+			const entry = `__attribute__((used, section("names"))) static const char *const name = NAME;
+__attribute__((constructor)) static void start(void) { puts(NAME); }`
+			w := newWorkspace(t, "", map[string]string{
+				"count.c":  smallProgram["count.c"],
+				"vendor.c": "#include <stdio.h>\n#define NAME \"vendor\"\n" + entry,
+				"main.c": "#include <stdio.h>\n#define NAME \"main\"\n" + entry + `
+extern const char *const __start_names[];
+int count(const char *, char);
+int main(int argc, char **argv) { printf("%s %d\n", __start_names[0], count(argv[0], '.')); }`,
+			})
+			build := "gcc -O2 -c vendor.c && " + throughAttune + " -O2 -flto -c main.c count.c && " + throughAttune +
+				" -flto -fuse-ld=" + linker + " -Wl,--dependency-file=app.d main.o vendor.o count.o -o app"
+			want := w.must(build + " && ./app")
+			w.shrinks("app", "--budget 8", build)
+			if got := w.must("./app"); got != want {
+				t.Errorf("it prints %q, and not %q", got, want)
+			}
+			if inputs := w.must("cat app.d"); strings.Contains(inputs, "attune-cc-") || !strings.Contains(inputs, "count.o") {
+				t.Errorf("the link depends on:\n%s", inputs)
+			}
+		})
+	}
+}
+
+// Passes make puts and putchar of printf, according to a string that is not in the winner's stamp.
+func TestProgramKeepsItsOwnLibraryFunctions(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{
+		"count.c": smallProgram["count.c"],
+		"own.c": `#include <unistd.h>
+int putchar(int c) { return write(1, "own putchar\n", 12); }
+int puts(const char *text) { return write(1, "own puts\n", 9); }`,
+		"main.c": `int printf(const char *, ...), count(const char *, char);
+int main(int argc, char **argv) { printf("line\n"); printf(".."); return count(argv[0], 'q') == 99; }`,
+	})
+	const build = " -O2 -flto -fuse-ld=lld -ffunction-sections -Wl,--gc-sections main.c own.c count.c -o app"
+	w.shrinks("app", "--budget 8", throughAttune+build)
+	// The search need not have chosen the pass that does so.
+	w.must(`sed -i "/^sequence = /s/]$/, 'instcombine']/" attune-winners.toml`)
+	for _, edit := range []string{"true", `sed -i 's/"\.\."/"."/' main.c`} {
+		want := w.must(edit + " && clang-19" + build + " && ./app")
+		if got := w.must(throughAttune + build + " && ./app"); got != want || !strings.Contains(got, "own puts") {
+			t.Errorf("after %s, it prints %q, and not %q", edit, got, want)
+		}
 	}
 }

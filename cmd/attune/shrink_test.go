@@ -270,9 +270,28 @@ func TestShrinkNamesWhatIsWrongWithABuild(t *testing.T) {
 func TestShrinkKeepsTheWinnersOfAnotherImage(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "", smallProgram)
-	w.must(`printf 'format = 1\nimage = "loader.elf"\n' > attune-winners.toml`)
-	if output := w.exits(2, "attune shrink app -- "+smallBuild); !strings.Contains(output, "winners of loader.elf") {
+	w.must(`printf 'format = 1\nimage = "loader/app"\n' > attune-winners.toml`)
+	if output := w.exits(2, "attune shrink app -- "+smallBuild); !strings.Contains(output, "winners of loader/app") {
 		t.Errorf("it says:\n%s", output)
+	}
+}
+
+func TestShortSearchKeepsBetterWinners(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", smallProgram)
+	w.must("attune shrink app --budget 12 -- " + smallBuild + " && cp attune-winners.toml good.toml && rm attune.db")
+	said := w.must("attune shrink app --total-budget 1 -- " + smallBuild + " && cmp attune-winners.toml good.toml")
+	if !strings.Contains(said, "is left as it was") {
+		t.Errorf("it says:\n%s", said)
+	}
+}
+
+func TestShrinkLeavesAFileThatTheBuildDoesNotMake(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", smallProgram)
+	said := w.exits(2, smallBuild+" && cp app released && attune shrink released -- "+smallBuild)
+	if !strings.Contains(said, "the build did not make it. The build links app") {
+		t.Errorf("it says:\n%s", said)
 	}
 }
 

@@ -38,7 +38,7 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 		if err != nil {
 			return r, nil, err
 		}
-		choice.Point, err = e.shipped(ctx, t, choice.Point)
+		choice.Point, err = e.repair(ctx, t, choice.Point)
 		if err != nil {
 			return r, nil, err
 		}
@@ -58,7 +58,7 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline, Link: s.Module != nil,
 			}
 			if o.Tuned && e.buildsInProcess(s) {
-				if err := e.describeInput(ctx, s, o, &tuned); err != nil {
+				if err := e.describeInput(ctx, t, choice.Point, &tuned); err != nil {
 					return r, nil, err
 				}
 			}

@@ -61,6 +61,12 @@ func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 		s.Guards.PlaceApart(e.project.PlacedApart(found.Baseline.FunctionSizes()))
 	}
 	if s.Module != nil {
+		// A candidate that calls one of these, and does not hold it, would get the C library's.
+		for _, name := range s.Module.LibraryFunctions {
+			if !slices.Contains(s.Module.Imports, name) {
+				s.Guards.Unlinkable = append(s.Guards.Unlinkable, name)
+			}
+		}
 		for _, symbol := range found.Symbols {
 			if symbol.IsFunction && symbol.Defined && !symbol.Exported {
 				image.Hidden = append(image.Hidden, symbol.Name)

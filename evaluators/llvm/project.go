@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -67,7 +68,12 @@ func (e *evaluator) addProjectProgram(ctx context.Context) error {
 func (e *evaluator) buildsInProcess(s *source) bool { return e.project != nil && s.Includes == nil }
 
 // describeInput adds what attune cc needs to build an object of a source in its own process.
-func (e *evaluator) describeInput(ctx context.Context, s *source, o recipe.Object, to *winners.Source) error {
+func (e *evaluator) describeInput(ctx context.Context, t *target, p *core.Point, to *winners.Source) error {
+	s := t.sources[0]
+	o, err := e.object(t, s, p)
+	if err != nil {
+		return err
+	}
 	steps := o.Steps()
 	if slices.ContainsFunc(steps.Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
 		to.Inlined = s.Inlined.Functions
@@ -75,12 +81,17 @@ func (e *evaluator) describeInput(ctx context.Context, s *source, o recipe.Objec
 	}
 	if s.Module != nil {
 		to.Imports = s.Module.Imports
+		to.Needs, err = e.importsOf(ctx, t, p)
+		if err != nil {
+			return err
+		}
 		// A link is known by the module that it merges, even if the phases start after the linker's own.
 		o = recipe.Object{Source: s.Module.Merged, Optimised: o.Optimised, Flags: o.Flags}
 		if untouched := s.Module.Untouched; untouched != nil && !steps.AfterBaseline {
 			o.Source = untouched.Merged
 			to.Untouched = portableSources(untouched.Sources, e.setup.Dir)
 			to.Names = untouched.Names
+			to.Keeps = s.Module.LibraryFunctions
 		}
 	}
 	ir, err := inprocess.FirstIR(ctx, o)
@@ -89,6 +100,19 @@ func (e *evaluator) describeInput(ctx context.Context, s *source, o recipe.Objec
 	}
 	to.Input, err = inprocess.Stamp(e.library, ir, o.Flags.Own)
 	return err
+}
+
+// importsOf names what a target's code by a point needs others to define.
+func (e *evaluator) importsOf(ctx context.Context, t *target, p *core.Point) ([]string, error) {
+	code, err := e.buildSource(ctx, t, t.sources[0], p)
+	if err != nil {
+		return nil, err
+	}
+	ir, err := os.ReadFile(code.IR)
+	if err != nil {
+		return nil, err
+	}
+	return inprocess.Imports(e.library, ir)
 }
 
 // portableSources returns a map with the keys that a winners file has for full paths.
@@ -128,7 +152,7 @@ func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64,
 		functions := s.Guards.Functions
 		i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil })
 		if i >= 0 {
-			point, err := p.shipped(ctx, t, choices[i].Point)
+			point, err := p.repair(ctx, t, choices[i].Point)
 			if err != nil {
 				return 0, err
 			}

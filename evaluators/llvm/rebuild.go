@@ -46,7 +46,7 @@ func (e *evaluator) buildTarget(
 		}
 		return t.baseline(), nil
 	}
-	p, err := e.shipped(ctx, t, p)
+	p, err := e.repair(ctx, t, p)
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,12 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
 
-// shipped returns the point that attune cc is to build for one that the search has found.
+// repair returns the point that attune cc is to build for one that the search has found.
 //
 // Its code can differ a little from the engine's, as package inprocess explains. Among the hundreds of
 // functions of an image, one may then break a guard that it kept in its trial, and that would cost the
 // whole winner. So each such function is given the general sequences in turn, until it keeps the guards.
-func (e *evaluator) shipped(ctx context.Context, t *target, p *core.Point) (*core.Point, error) {
+func (e *evaluator) repair(ctx context.Context, t *target, p *core.Point) (*core.Point, error) {
 	s := t.sources[0]
 	if p == nil || !e.buildsInProcess(s) || len(p.Parts) == 0 {
 		return p, nil

@@ -112,6 +112,11 @@ func (b builder) run(ctx context.Context, key string, command proc.Command) (*co
 	return &core.Failure{Cause: core.CauseBuild, Message: message, Output: output.String()}, nil
 }
 
+// compiles reports whether any source has come through attune cc.
+func (b *build) compiles() bool {
+	return slices.ContainsFunc(b.entries, func(entry record.Entry) bool { return entry.Command.Sources() != nil })
+}
+
 // linkOf returns the entry of the link with an output, or nil.
 func (b *build) linkOf(output string) *record.Entry {
 	for i, entry := range b.entries {

@@ -1,13 +1,12 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/attune/attune/internal/winners"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/hashicorp/go-hclog"
@@ -18,6 +17,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/winners"
 )
 
 // This file says why a build cannot be tuned, and what to change.
@@ -32,12 +32,12 @@ For C++, do the same with CXX.`
 	buildEverything = `Have it build everything each time, as "make -B" and "cmake --build build --clean-first" do.`
 )
 
+var errOldImage = errors.New("the build has left the image as it was")
+
 // explain returns the error for a first build that is of no use. imageErr is why it has no image.
 func (b builder) explain(built *build, imageErr error) error {
 	var programs []string
-	compiles := false
 	for _, entry := range built.entries {
-		compiles = compiles || entry.Command.Sources() != nil
 		if relative, err := filepath.Rel(b.setup.Dir, entry.Output); err == nil && entry.Source == "" {
 			programs = append(programs, relative)
 		}
@@ -47,6 +47,8 @@ func (b builder) explain(built *build, imageErr error) error {
 		hint = " The build links " + english.OxfordWordSeries(programs[:min(len(programs), 5)], "and") + "."
 	}
 	switch {
+	case errors.Is(imageErr, errOldImage):
+		return setting.Errorf("image", "%s is there, but the build did not make it.%s", b.settings.Image, hint)
 	case imageErr != nil && built.failure != nil && cproject.Overflows(built.failure.Output) != nil:
 		return setting.Errorf("build", "makes an image that does not fit. To tune it all the same, "+
 			"attune must see the link. %s\n\n%s", howToHook, built.failure.Output)
@@ -56,7 +58,7 @@ func (b builder) explain(built *build, imageErr error) error {
 		return setting.Errorf("image", "the build did not make %s.%s", b.settings.Image, hint)
 	case imageErr != nil:
 		return setting.Errorf("image", "%s is no ELF file; name the linker's own output.%s", b.settings.Image, hint)
-	case !compiles:
+	case !built.compiles():
 		return setting.Errorf("build", "compiled nothing through attune cc. %s\n%s", howToHook, buildEverything)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+	"github.com/ianlancetaylor/demangle"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
@@ -126,12 +127,13 @@ func (e *evaluator) describeImage(l *linked) (*core.Image, error) {
 
 const outlined = "(outlined code)"
 
-// lastingName leaves out the numbers that LLVM gives anew in each build.
+// lastingName leaves out the numbers that LLVM gives anew in each build, and spells C++ as its source does.
 func lastingName(function string) string {
 	if strings.HasPrefix(function, "OUTLINED_FUNCTION_") {
 		return outlined
 	}
 	function, _, _ = strings.Cut(function, ".")
+	function = demangle.Filter(function, demangle.NoParams, demangle.NoTemplateParams)
 	return strings.ToValidUTF8(function, "?")
 }
 

@@ -83,6 +83,6 @@ func (t *optionsTarget) winner(p *core.Point) winners.Winner {
 // describeShare says how much of the gain is from the options of a point.
 func (t *optionsTarget) describeShare(p core.Point) string {
 	saved := t.metrics(core.Point{})["size"] - t.metrics(p)["size"]
-	return fmt.Sprintf("attune cc links with %s, which alone saves %.0f bytes.",
+	return fmt.Sprintf("attune cc links with %s, which alone saves about %.0f bytes.",
 		strings.Join(linkopt.Flags(p.Params), " "), saved)
 }

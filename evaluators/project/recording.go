@@ -66,12 +66,16 @@ func (b builder) loadRecording(ctx context.Context, log hclog.Logger) (*recordin
 // to see that the image is the same again.
 func (b builder) record(ctx context.Context, log hclog.Logger) (*recording, error) {
 	started := time.Now()
+	before, _ := os.Stat(b.imagePath()) // There may be none yet.
 	first, err := b.build(ctx, record.Request{}, environment(os.DevNull))
 	if err != nil {
 		return nil, err
 	}
 	link := b.findLink(first)
 	firstImage, err := b.imageOf(first, link)
+	if err == nil && link != b.imagePath() && first.compiles() && b.isAsBefore(before) {
+		err = errOldImage
+	}
 	if err := b.explain(first, err); err != nil {
 		return nil, err
 	}
@@ -107,6 +111,12 @@ func (b builder) record(ctx context.Context, log hclog.Logger) (*recording, erro
 	r.Link = second.linkOf(link)
 	r.Overflows = image.overflows
 	return r, b.keepImage(r, image)
+}
+
+// isAsBefore reports whether nothing has written the image since it had some state, which is nil for no file.
+func (b builder) isAsBefore(before fs.FileInfo) bool {
+	now, err := os.Stat(b.imagePath())
+	return err == nil && before != nil && os.SameFile(before, now) && now.ModTime().Equal(before.ModTime())
 }
 
 // findLink returns the output of the link that made the image, which the build may have copied

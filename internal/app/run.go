@@ -162,7 +162,8 @@ func (r *runCall) report(result *core.Result) error {
 		if t.Unsteady && r.Workers.isSet() {
 			r.console.say("If the workers lack a file that it reads, list that file in inputs.")
 		}
-		if t.Displaced != nil {
+		// With an image, the earlier figure was an estimate, of a winner that its build may have refused.
+		if t.Displaced != nil && result.Image == nil {
 			r.console.say("An earlier run reached %s on %s. Export gives the last run's winner; "+
 				"repeat that run to have its own back.", cell.Number(t.Displaced.Objective), t.Name)
 		}

@@ -11,9 +11,11 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/outfile"
+	"github.com/attune/attune/internal/report/cell"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -50,14 +52,14 @@ func Shrink(ctx, interruptCtx context.Context, console Console, options ShrinkOp
 		return err
 	}
 	options.after = func(open *openProblem, result *core.Result, selected selection) error {
-		if err := writeWinners(ctx, open, selected, options.Winners); err != nil {
-			return err
+		d := delivery{console, options, definition.Shrinker, open, result.Image}
+		if earlier != nil {
+			isKept, err := d.keepEarlier(ctx)
+			if isKept || err != nil {
+				return err
+			}
 		}
-		console.say("The winners are in %s. Commit it, and build as before.", options.Winners)
-		if result.Image.Hash.IsZero() {
-			return nil
-		}
-		return definition.Shrinker.Finish(ctx, open.Setup, result.Image.Hash)
+		return d.deliver(ctx, selected)
 	}
 	console.say("Recording the build.")
 	return Run(ctx, interruptCtx, console, p, options.RunOptions)
@@ -86,19 +88,63 @@ func readEarlierWinners(path, image string) (*winners.File, error) {
 		return nil, nil
 	case err != nil:
 		return nil, usage.Errorf("%v", err)
-	case filepath.Base(file.Image) != filepath.Base(image):
+	case !isSamePath(file.Image, image):
 		return nil, usage.Errorf("%s has the winners of %s, which would be lost. Remove it, or name another file "+
 			"with --winners, both here and after 'attune cc'", path, cmp.Or(file.Image, "another problem"))
 	}
 	return file, nil
 }
 
-func writeWinners(ctx context.Context, p *openProblem, selected selection, path string) error {
-	export, err := makeExport(ctx, p, selected)
+// A delivery puts the winners of a finished search in place.
+type delivery struct {
+	console  Console
+	options  ShrinkOptions
+	shrinker *evaluators.Shrinker
+	problem  *openProblem
+	image    *search.ImageResult
+}
+
+// keepEarlier reports whether the file that is there gives a smaller image, as it may after a short
+// search. It then builds with that. Winners from before a requirement may break it, and are not kept.
+func (d delivery) keepEarlier(ctx context.Context) (bool, error) {
+	path, err := filepath.Abs(d.options.Winners)
+	if err != nil || d.options.Require != "" {
+		return false, err
+	}
+	size, err := d.shrinker.Measure(ctx, d.problem.Setup, path)
+	if err != nil || size >= d.image.Best[d.shrinker.Objective] {
+		return false, err
+	}
+	d.console.say("The winners that you have give %s bytes, which is less. %s is left as it was; build as before.",
+		cell.Number(size), d.options.Winners)
+	return true, nil
+}
+
+func (d delivery) deliver(ctx context.Context, selected selection) error {
+	export, err := makeExport(ctx, d.problem, selected)
 	if err != nil {
 		return err
 	}
+	path := d.options.Winners
 	file := core.Export{Files: map[string][]byte{filepath.Base(path): export.Files[winners.Name]}}
-	_, err = file.Write(filepath.Dir(path))
-	return err
+	if _, err := file.Write(filepath.Dir(path)); err != nil {
+		return err
+	}
+	objective := d.shrinker.Objective
+	switch {
+	case d.image.Hash.IsZero():
+		d.console.say("The winners are in %s, but your build still fails, for lack of room.", path)
+		return nil
+	case d.image.Best[objective] == d.image.Baseline[objective]:
+		d.console.say("attune has found no smaller image, so %s gains nothing.", path)
+	default:
+		d.console.say("The winners are in %s. Commit it, and build as before.", path)
+	}
+	return d.shrinker.Finish(ctx, d.problem.Setup, d.image.Hash)
+}
+
+func isSamePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
 }

@@ -81,8 +81,13 @@ func (p *Progress) describeRun(config core.Config) string {
 	if p.isSearching() {
 		status = describeTimeLeft(p.timeLeft(config, trials))
 	}
+	standing := strings.TrimSpace(fmt.Sprintf("best %s %s", cell.Number(best), cell.Change(baseline, best)))
+	if config.Description.HasImage {
+		// The targets of an image overlap, so only their gains add up.
+		standing = "gained about " + cell.Number(math.Abs(baseline-best))
+	}
 	return strings.Join([]string{
-		strings.TrimSpace(fmt.Sprintf("best %s %s", cell.Number(best), cell.Change(baseline, best))),
+		standing,
 		fmt.Sprintf("%d trials", trials),
 		fmt.Sprintf("%.0f/s", float64(trials)/time.Since(p.start).Seconds()),
 		fmt.Sprintf("cache saved %d%%", percentSaved(p.counts)),

@@ -78,6 +78,10 @@ type Source struct {
 	InlinedCalls map[string][]string `toml:"inlined_calls,omitempty"`
 	// Imports names what the baseline's module of a link needs others to define.
 	Imports []string `toml:"imports,omitempty"`
+	// Needs names all that the module needed after its phases, and Keeps the functions that its linker is not
+	// to drop before them.
+	Needs []string `toml:"needs,omitempty"`
+	Keeps []string `toml:"keeps,omitempty"`
 	// Untouched is set if the winner of a link starts from IR that no pass has touched. It has the
 	// path of each source of the module, and says whether its compile is to leave the passes out.
 	Untouched map[string]bool `toml:"untouched,omitempty"`

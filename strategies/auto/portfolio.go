@@ -23,14 +23,13 @@ func findPortfolio(space *core.Space, wholeOnly map[string]bool) (starts []core.
 	var plans []plan
 	for _, start := range space.Starts {
 		p := splitStart(start, wholeOnly)
-		first := slices.IndexFunc(plans, func(other plan) bool {
-			return slices.Equal(other.head, p.head) && maps.Equal(other.params, p.params)
-		})
+		beginsAlike := func(other plan) bool { return slices.Equal(other.head, p.head) && maps.Equal(other.params, p.params) }
+		first := slices.IndexFunc(plans, beginsAlike)
 		hasTail := len(p.head) > 0 && len(p.tail) > 0 && len(start.Parts) == 0
 		if hasTail && first >= 0 && found == nil {
 			found = &portfolio{plan: plans[first], tails: [][]string{plans[first].tail}}
 		}
-		if hasTail && first >= 0 && slices.Equal(found.plan.head, p.head) {
+		if hasTail && first >= 0 && beginsAlike(found.plan) {
 			found.tails = append(found.tails, p.tail)
 			continue
 		}

@@ -1,6 +1,7 @@
 package cc
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/lto"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/proc"
@@ -45,7 +47,8 @@ func (b *builder) run(ctx context.Context, words []string, command cflags.Comman
 	case b.file != nil && command.Compiles():
 		return b.compileAll(ctx, words, command)
 	case command.Links():
-		return b.link(ctx, words, command)
+		status, err := b.link(ctx, words, command)
+		return status, cmp.Or(err, lto.RestoreDependencies(b.dir, command, b.scratch))
 	}
 	return b.runAsGiven(ctx, words, command)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/linkopt"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
-	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/lto"
 )
 
@@ -64,7 +63,7 @@ func (b *builder) recordApart(ctx context.Context, command cflags.Command, folde
 	return link, nil
 }
 
-// examineModule saves the module, and shows that an object made of it links as the bitcode does.
+// examineModule saves the module, and shows that it links as the bitcode does.
 // It returns that link.
 func (b *builder) examineModule(
 	ctx context.Context, module *lto.Link, entry *record.Entry, folder string,
@@ -82,7 +81,11 @@ func (b *builder) examineModule(
 		return link, err
 	}
 	saved.Imports = o.Imports
-	saved.Untouched, err = b.examineUntouched(ctx, module, o, folder)
+	saved.LibraryFunctions, err = module.LibraryFunctions()
+	if err != nil {
+		return link, err
+	}
+	saved.Untouched, err = b.examineUntouched(ctx, module, o, saved.LibraryFunctions, folder)
 	if err != nil {
 		return link, err
 	}
@@ -90,10 +93,7 @@ func (b *builder) examineModule(
 	if err != nil {
 		return link, err
 	}
-	if err := inprocess.Generate(ctx, ir, o, o.Optimised); err != nil {
-		return link, err
-	}
-	link, err = module.With(ctx, o.Optimised+".o")
+	link, err = module.Relink(ctx, ir, o)
 	if err != nil {
 		return link, err
 	}
@@ -102,18 +102,18 @@ func (b *builder) examineModule(
 		return link, err
 	}
 	saved.Size = again.Size()
-	if module.IsThin {
-		return link, nil // One module needs other symbols than several do.
+	own, err := object.Read(entry.Copy)
+	if err == nil {
+		err = module.CompareOrder(o.Optimised, own, again)
 	}
-	return link, compareSymbols(entry.Copy, again)
+	if err != nil || module.IsThin {
+		return link, err // One module needs other symbols than several do.
+	}
+	return link, compareSymbols(own, again)
 }
 
 // compareSymbols returns an error unless two images define the same global symbols.
-func compareSymbols(path string, again *object.File) error {
-	own, err := object.Read(path)
-	if err != nil {
-		return err
-	}
+func compareSymbols(own, again *object.File) error {
 	for _, pair := range [][2]*object.File{{own, again}, {again, own}} {
 		others, _ := pair[1].Symbols()
 		known := map[string]bool{}

@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/lto"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/internal/winners"
 )
 
 // link runs a command that links, and may compile too.
@@ -44,6 +45,9 @@ func (b *builder) link(ctx context.Context, words []string, command cflags.Comma
 	return b.linkPlainly(ctx, words, command)
 }
 
+var errNoFileForLink = errors.New("its compiles have found " + winners.Name + ", and this link has not. " +
+	"Name that file, as in: attune cc --winners FILE clang")
+
 // linkPlainly makes what the compiler would without attune.
 func (b *builder) linkPlainly(ctx context.Context, words []string, command cflags.Command) (int, error) {
 	command, changed, err := b.finish(ctx, command)
@@ -52,6 +56,9 @@ func (b *builder) linkPlainly(ctx context.Context, words []string, command cflag
 	}
 	if changed {
 		words = command.Words()
+	}
+	if changed && b.file == nil && os.Getenv(winners.Variable) == "" {
+		b.note(cmp.Or(command.Output, "a.out"), errNoFileForLink)
 	}
 	b.lastLink = command
 	return b.runAsGiven(ctx, words, command)
@@ -134,7 +141,7 @@ func (b *builder) tuneLink(ctx context.Context, command cflags.Command, m match)
 	return command.With(linkopt.Flags(m.point.Core().Params)...), nil
 }
 
-// tuneModule returns the link of the winner's object, in the place of the bitcode.
+// tuneModule returns the link of the winner's code, in the place of the bitcode.
 func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m match) (_ cflags.Command, err error) {
 	if m.Untouched == nil {
 		command, _, err = b.finish(ctx, command)
@@ -166,11 +173,29 @@ func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m matc
 	if err != nil {
 		return command, err
 	}
-	object, err := b.applyAndGenerate(ctx, ir, o)
+	ir, err = inprocess.Apply(b.library, ir, o)
+	if err == nil {
+		err = b.checkNeeds(ir, m)
+	}
 	if err != nil {
 		return command, err
 	}
-	return link.With(ctx, object)
+	return link.Relink(ctx, ir, o)
+}
+
+// checkNeeds returns an error if a tuned module needs a function that it did not need when it was
+// checked. The text of a string is not in the stamp, and yet decides whether printf becomes putchar.
+func (b *builder) checkNeeds(ir []byte, m match) error {
+	imports, err := inprocess.Imports(b.library, ir)
+	if err != nil {
+		return err
+	}
+	for _, name := range imports {
+		if !slices.Contains(m.Needs, name) {
+			return fmt.Errorf("it would now need %s; tune again", name)
+		}
+	}
+	return nil
 }
 
 // merge returns the module that a winner is for.
@@ -181,7 +206,7 @@ func (b *builder) merge(ctx context.Context, link *lto.Link, m match, wantOptimi
 	if !link.HasUntouched() {
 		return recipe.Object{}, errors.New("its objects were compiled without the winners; build everything again")
 	}
-	o, err := link.MergeUntouched(ctx, b.tools, b.library, m.Imports)
+	o, err := link.MergeUntouched(ctx, b.tools, b.library, slices.Concat(m.Imports, m.Keeps))
 	if err != nil {
 		return o, err
 	}

@@ -74,7 +74,7 @@ func (b *builder) isSameCode(bitcode, other []byte) bool {
 // examineUntouched merges the untouched objects of a link, whose own module is given. It returns nil if
 // there are none, or if the linker would make another program of them.
 func (b *builder) examineUntouched(
-	ctx context.Context, link *lto.Link, own recipe.Object, folder string,
+	ctx context.Context, link *lto.Link, own recipe.Object, keeps []string, folder string,
 ) (*record.Untouched, error) {
 	entries, err := record.Entries(folder)
 	if err != nil {
@@ -99,7 +99,7 @@ func (b *builder) examineUntouched(
 	if !other.HasUntouched() {
 		return nil, nil
 	}
-	o, err := other.MergeUntouched(ctx, b.tools, b.library, own.Imports)
+	o, err := other.MergeUntouched(ctx, b.tools, b.library, slices.Concat(own.Imports, keeps))
 	if err == nil {
 		found.Names, err = link.CompareUntouched(own, other, o.Source)
 	}

@@ -87,9 +87,14 @@ func (c *Command) add(a Argument) {
 	}
 }
 
-// Sources returns the inputs that are C, C++ or IR.
-func (c Command) Sources() []string {
-	return slices.DeleteFunc(slices.Clone(c.Inputs), func(input string) bool { return !IsSource(input) && !IsIR(input) })
+// Sources returns the inputs that are C, C++ or IR, or nil if there are none.
+func (c Command) Sources() (sources []string) {
+	for _, input := range c.Inputs {
+		if IsSource(input) || IsIR(input) {
+			sources = append(sources, input)
+		}
+	}
+	return sources
 }
 
 // Compiles reports whether the command makes objects.

@@ -14,6 +14,7 @@ import (
 // A Symbol is a function or a variable that a file defines.
 type Symbol struct {
 	Name                 string
+	Address              uint64
 	Size                 int64
 	IsFunction, IsGlobal bool
 	// Section is the name of the one that holds it.
@@ -33,6 +34,7 @@ func (f *File) Symbols() (defined []Symbol, undefined []string) {
 		kind := elf.ST_TYPE(s.Info)
 		symbol := Symbol{
 			Name:       s.Name,
+			Address:    s.Value,
 			Size:       int64(s.Size),
 			IsFunction: kind == elf.STT_FUNC,
 			IsGlobal:   elf.ST_BIND(s.Info) != elf.STB_LOCAL,

@@ -57,6 +57,8 @@ type Module struct {
 	Merged, Optimised string
 	// Imports names what Merged needs others to define.
 	Imports []string
+	// LibraryFunctions names the program's own versions of those that a pass may add a call of.
+	LibraryFunctions []string
 	// Untouched is nil if the module cannot be had without the passes of the compiles.
 	Untouched *Untouched
 	// Flags make clang generate code as the linker does.

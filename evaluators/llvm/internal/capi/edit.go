@@ -69,6 +69,13 @@ func (m *Module) Functions() (functions []Function) {
 	return functions
 }
 
+// IsExported reports whether other objects can call the function.
+func (f Function) IsExported() bool {
+	const external, weak = 0, 5
+	linkage := f.module.library.GetLinkage(f.handle)
+	return linkage == external || linkage == weak
+}
+
 func (f Function) kindOf(attribute string) uint32 {
 	return f.module.library.GetEnumAttributeKindForName(attribute, uintptr(len(attribute)))
 }

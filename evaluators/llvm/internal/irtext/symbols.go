@@ -17,7 +17,7 @@ type Symbol struct {
 	// IsLibrary says that LLVM knows it as a function of the C library. Only a module
 	// that has been through the pass inferattrs can tell.
 	IsLibrary bool
-	// Section is the one that the source places a function in, or "".
+	// Section is the one that the source places a function or a variable in, or "".
 	Section string
 	// Parameters counts a function's, or is -1 if it takes any number.
 	Parameters int
@@ -58,6 +58,11 @@ func (m *Module) symbol(e *entity) Symbol {
 		Defined:    !e.isImport() && linkage != "available_externally",
 		Exported:   !e.isImport() && !e.isDiscardable(),
 		Addresses:  e.addresses(),
+	}
+	if e.kind == kindVariable {
+		if found := sectionName.FindStringSubmatch(e.text); found != nil {
+			s.Section = found[1]
+		}
 	}
 	if e.kind == kindDeclaration {
 		attributes := m.attributes(e)

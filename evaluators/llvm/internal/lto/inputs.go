@@ -77,7 +77,7 @@ func readLibrary(path string) *library {
 
 func isBitcode(m archive.Member) bool { return object.IsBitcode(m.Content) }
 
-// write puts a library with other members into a new folder, under its own name, which a script may match.
+// write puts a library with other members into a new folder, under its own path, which a script may match.
 func (l *Link) write(ctx context.Context, lib *library, members []archive.Member) (string, error) {
 	var files []string
 	for _, member := range members {
@@ -97,7 +97,10 @@ func (l *Link) write(ctx context.Context, lib *library, members []archive.Member
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(folder, filepath.Base(lib.path))
+	path := filepath.Join(folder, lib.path)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", err
+	}
 	_, err = cproject.Output(ctx, "", append([]string{l.tools.Program("llvm-ar"), "qcs", path}, files...)...)
 	return path, err
 }

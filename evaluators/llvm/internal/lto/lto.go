@@ -1,5 +1,5 @@
 // Package lto takes a link with LTO apart. The project's own linker merges the bitcode into one module,
-// so that its resolution of symbols holds. An object made of that module then links in the bitcode's place.
+// so that its resolution of symbols holds. What is made of that module then links in the bitcode's place.
 package lto
 
 import (
@@ -162,20 +162,4 @@ func (l *Link) llvmOptions() (options []string) {
 		}
 	}
 	return slices.DeleteFunc(options, sectionsOption.MatchString)
-}
-
-// With returns the link of an object that was made of the module. The object stands where the first
-// bitcode did, and archives keep their other members.
-func (l *Link) With(ctx context.Context, object string) (cflags.Command, error) {
-	toPlace := []string{object}
-	return l.replaceLibraries(func(lib *library) ([]string, error) {
-		files := toPlace
-		toPlace = nil
-		native := slices.DeleteFunc(slices.Clone(lib.members), isBitcode)
-		if len(native) == 0 {
-			return files, nil
-		}
-		path, err := l.write(ctx, lib, native)
-		return append(files, path), err
-	})
 }

@@ -80,13 +80,14 @@ func (l *Link) Substitute(replace func(object []byte) []byte) *Link {
 }
 
 // MergeUntouched is [Link.Merge] for a link of untouched objects. Those lack the calls that passes add,
-// such as of puts, so it takes the imports of the baseline's module, and has the linker look for them too.
+// such as of puts. So it takes the names that the linker is to look for and keep all the same: the imports
+// of the baseline's module, and [Link.LibraryFunctions].
 func (l *Link) MergeUntouched(
-	ctx context.Context, tools *toolchain.Toolchain, llvm *capi.Library, imports []string,
+	ctx context.Context, tools *toolchain.Toolchain, llvm *capi.Library, needed []string,
 ) (recipe.Object, error) {
 	own := l.command
 	defer func() { l.command = own }()
-	for _, name := range imports {
+	for _, name := range needed {
 		l.command = l.command.With("-Xlinker", "--undefined="+name)
 	}
 	return l.Merge(ctx, tools, llvm, false)
@@ -144,6 +145,9 @@ func (l *Link) CompareUntouched(own recipe.Object, other *Link, module string) (
 			return nil, fmt.Errorf("the link resolves %s in another way", was.Name)
 		}
 	}
+	if !isSubsequence(placedVariables(merged), placedVariables(candidate)) {
+		return nil, errors.New("the link puts the entries of a table in another order")
+	}
 	return matchNames(definedFunctions(candidate), definedFunctions(optimised)), nil
 }
 
@@ -166,4 +170,23 @@ func definedFunctions(symbols []irtext.Symbol) (names []string) {
 		}
 	}
 	return names
+}
+
+// placedVariables names those that the source puts in sections, in order. A linker script may make a table of them.
+func placedVariables(symbols []irtext.Symbol) (names []string) {
+	for _, symbol := range symbols {
+		if !symbol.IsFunction && symbol.Section != "" && !strings.HasPrefix(symbol.Name, "llvm.") {
+			names = append(names, withoutNumber(symbol.Name))
+		}
+	}
+	return names
+}
+
+func isSubsequence(part, whole []string) bool {
+	for _, name := range whole {
+		if len(part) > 0 && part[0] == name {
+			part = part[1:]
+		}
+	}
+	return len(part) == 0
 }
