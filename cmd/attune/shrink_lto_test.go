@@ -139,7 +139,7 @@ func TestProgramKeepsItsOwnLibraryFunctions(t *testing.T) {
 		"count.c": smallProgram["count.c"],
 		"own.c": `#include <unistd.h>
 int putchar(int c) { return write(1, "own putchar\n", 12); }
-int puts(const char *text) { return write(1, "own puts\n", 9); }`,
+int puts(const char *text) { return write(1, "own puts\n", 9) + *text; }`,
 		"main.c": `int printf(const char *, ...), count(const char *, char);
 int main(int argc, char **argv) { printf("line\n"); printf(".."); return count(argv[0], 'q') == 99; }`,
 	})
