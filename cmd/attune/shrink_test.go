@@ -132,6 +132,14 @@ func TestShrunkFirmwareBoots(t *testing.T) {
 			if !s.Checked || isWhole != (s.Targets[0].Name == "build/board.elf") || isWhole == s.says("-flto would save") {
 				t.Errorf("the report is %+v", s)
 			}
+			if isWhole {
+				// The linker must not run passes of its own on the code that the guards have seen.
+				w.must(fmt.Sprintf("sed -i 's/--gc-sections/&,--save-temps/' Makefile && make -B CC=%q %s", throughAttune, variables))
+				const count = "llvm-dis-19 -o - build/board.elf.0.%s.bc | grep -c '^  '"
+				if before, after := w.must(fmt.Sprintf(count, "2.internalize")), w.must(fmt.Sprintf(count, "5.precodegen")); before != after {
+					t.Errorf("the linker has made %s instructions of %s", after, before)
+				}
+			}
 			if s.Image.Best["stack"] == 0 || s.Image.Best["ram"] <= s.Image.Best["bss"]+s.Image.Best["data"] {
 				t.Errorf("the stack, or the code in RAM, is not counted: %v", s.Image.Best)
 			}

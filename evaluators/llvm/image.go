@@ -49,6 +49,7 @@ func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 	if s.Module != nil && s.Includes != nil {
 		return errors.New("its inline assembly includes a file; move that to an assembly source")
 	}
+	s.Guards.BoundsTurns = true
 	s.Defined = map[string]bool{}
 	for _, symbol := range found.Symbols {
 		if symbol.Defined {

@@ -32,6 +32,7 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch s
 	if err != nil {
 		return nil, err
 	}
+	own.Guards.BoundsTurns = m.Input != ""
 	if violations := own.Guards.Check(code.Functions); violations != nil {
 		return nil, fmt.Errorf("%s; tune again", violations[0].Message)
 	}

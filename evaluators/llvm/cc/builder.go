@@ -33,6 +33,9 @@ type builder struct {
 	registry *phases.Registry
 	library  *capi.Library
 
+	// hasSeenLLD says that a merge has shown the linker to be lld, which saves asking it.
+	hasSeenLLD bool
+
 	// applied and notes are as in [record.Entry].
 	applied, notes []string
 	// lastLink is the link that ran last, and linkOutput is what it said, if that was kept.

@@ -135,7 +135,7 @@ func (b *builder) tuneLink(ctx context.Context, command cflags.Command, m match)
 	if isForModule(m) {
 		return b.tuneModule(ctx, command, m)
 	}
-	if !linkopt.IsLLD(ctx, b.dir, command) {
+	if !b.hasSeenLLD && !linkopt.IsLLD(ctx, b.dir, command) {
 		return command, errors.New("its options are for lld")
 	}
 	return command.With(linkopt.Flags(m.point.Core().Params)...), nil
@@ -161,6 +161,7 @@ func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m matc
 	if err != nil {
 		return command, errors.New(cproject.FirstError(err))
 	}
+	b.hasSeenLLD = link.IsLLD
 	o.Dir, o.Source, o.Optimised, o.Flags = module.Dir, module.Source, module.Optimised, module.Flags
 	merged, err := os.ReadFile(o.Source)
 	if err != nil {

@@ -26,6 +26,8 @@ type Baseline struct {
 	// Settled names what the baseline's passes settle, and no rule could see in a candidate.
 	// If there is any such thing, candidates must start after those passes.
 	Settled string
+	// BoundsTurns holds a recursion that is not direct to [Baseline.checkTurns], and not each of its frames.
+	BoundsTurns bool `json:",omitempty"`
 	// Roots names the functions through which an image uses the object. It is nil if no image is known.
 	Roots []string `json:",omitzero"`
 	// Entry is the function at which that image starts. No call through a pointer leads there.

@@ -111,6 +111,7 @@ func (b *Baseline) Check(functions []*Function) []Violation {
 		b.checkPlacement(candidate),
 		b.checkImports(candidate),
 		b.checkRecursion(candidate),
+		b.checkTurns(candidate),
 		b.checkDepth(candidate),
 	)
 }

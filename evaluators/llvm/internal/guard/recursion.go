@@ -11,7 +11,7 @@ func (b *Baseline) checkRecursion(candidate *graph) (found []Violation) {
 			found = append(found, violation(f.Name, "%s is part of a recursion, which it is not in the baseline", f.Name))
 			continue
 		}
-		if f.Frame > before.Frame {
+		if f.Frame > before.Frame && (!b.BoundsTurns || candidate.directCycles[f.Name] != 0) {
 			found = append(found, violation(f.Name,
 				"the frame of %s, which is recursive, grows from %d to %d bytes", f.Name, before.Frame, f.Frame))
 		}

@@ -87,7 +87,7 @@ func TestFunctions(t *testing.T) {
 	functions := parse(t, awkward(t, need.LLVM)).Functions()
 	for _, want := range []Function{
 		{Name: "twice", Inlinable: true}, {Name: "odd$name"}, {Name: "fallback"},
-		{Name: "untouched", Frozen: true}, {Name: "only_inline", Borrowed: true}, {Name: "main"},
+		{Name: "untouched", Frozen: true, Decided: true}, {Name: "only_inline", Borrowed: true, Decided: true}, {Name: "main"},
 	} {
 		if !slices.Contains(functions, want) {
 			t.Errorf("%+v is not among %+v", want, functions)

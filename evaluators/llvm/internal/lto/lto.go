@@ -22,8 +22,8 @@ import (
 
 // A Link is a command whose inputs include bitcode.
 type Link struct {
-	// IsThin says, once the module is merged, that some of that was for ThinLTO.
-	IsThin bool
+	// Once the module is merged, IsThin says that some of that was for ThinLTO, and IsLLD that the linker is lld.
+	IsThin, IsLLD bool
 
 	dir     string
 	command cflags.Command
@@ -69,15 +69,16 @@ func (l *Link) Merge(
 	}
 	output := filepath.Join(folder, "merged.bc")
 	merging = merging.LinkTo(output).With("-Wl,-plugin-opt=save-temps")
-	stopping := merging.With("-Wl,-plugin-opt=emit-llvm", "-Wl,-t,-t")
+	stopping := merging.With("-Wl,-plugin-opt=emit-llvm", "-Wl,-t,-t,-v")
 	if !wantOptimised {
-		stopping = stopping.With("-Wl,-plugin-opt=O0")
+		stopping = stopping.With("-O0", "-Wl,-plugin-opt=O0")
 	}
 	trace, err := cproject.Output(ctx, l.dir, stopping.Words()...)
 	if err != nil {
 		return o, err
 	}
 	l.loaded = l.membersIn(trace)
+	l.IsLLD = strings.Contains(trace, "LLD ")
 	// lld before version 19, and the plugin for GNU's linkers, stop before the passes, and save no other file.
 	o = recipe.Object{Dir: l.dir, Source: output + ".0.2.internalize.bc", Optimised: output + ".0.4.opt.bc"}
 	if !paths.IsFile(o.Source) {

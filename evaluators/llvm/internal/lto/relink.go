@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
-	"github.com/attune/attune/evaluators/internal/cproject/linkopt"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
@@ -29,9 +28,10 @@ func (l *Link) Relink(ctx context.Context, ir []byte, o recipe.Object) (cflags.C
 	}
 	prefix := filepath.Join(folder, "attune-tuned")
 	var flags []string
-	if linkopt.IsLLD(ctx, l.dir, l.command) {
+	if l.IsLLD {
 		err = l.writeForLLD(prefix+".o", ir)
-		flags = []string{"-Wl,--lto-O0"}
+		// A level would not do: for bare metal, clang gives the linker its own after the user's.
+		flags = []string{"-Wl,--lto-newpm-passes=no-op-module"}
 		for _, option := range o.Options {
 			flags = append(flags, "-Wl,-mllvm,"+option)
 		}

@@ -77,6 +77,13 @@ var imageTails = [][]string{
 		threading, "separate-const-offset-from-gep", threading, "gvn", "instcombine", "simplifycfg",
 	},
 	{"simplifycfg", "gvn", threading, "reassociate", "instcombine", "sccp", cse},
+	// This is the core of clang's own sequence, and so the likeliest to give the baseline's frame.
+	{
+		"simplifycfg<switch-range-to-icmp>", "instcombine", cse, threading, ranges, "simplifycfg<switch-range-to-icmp>",
+		"instcombine", "reassociate", "licm", "loop-rotate<no-header-duplication>", "indvars", "loop-deletion", "gvn", "sccp",
+		"bdce", "instcombine", threading, ranges, "adce", "memcpyopt", "dse", hoistAndSink, "instcombine", lookUpTables,
+		"instcombine", "simplifycfg",
+	},
 }
 
 // ImageTails returns the general sequences for one function of an image. Each ends by marking

@@ -31,11 +31,12 @@ const InlineAsBaselineName = "inline-as-baseline"
 
 const (
 	inlineFunctions = "inferattrs,function(lower-expect,sroa),forceattrs,always-inline"
-	// Each of these learns that one more level of callers never returns.
-	inferAttributes = "cgscc(function-attrs),globalopt,"
+	// Each round finds what the last has made possible: a result that nothing uses, a variable that is
+	// constant, or a function that never returns.
+	oneRound = "function(adce),ipsccp,deadargelim,cgscc(function-attrs),globalopt,"
 	// Constants may turn a call through a pointer into one that can be inlined.
 	passConstants = "globaldce,function(sroa,early-cse),ipsccp,globalopt,always-inline," +
-		inferAttributes + inferAttributes + inferAttributes + "ipsccp,globaldce,deadargelim,cgscc(function-attrs)"
+		oneRound + oneRound + oneRound + "globaldce"
 	// A linker's passes also pass values in the place of pointers to them, which a compile's do not.
 	promoteArguments = ",cgscc(argpromotion),function(sroa)"
 	// maxInlineDepth bounds the inlining of calls that inlining has brought in.
