@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/engine"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
@@ -49,7 +50,7 @@ func buildByFunction(t *target, sources []*appliedSource) (*core.Build, error) {
 		named = map[string]*total{}
 	)
 	for _, a := range sources {
-		sizes, err := a.sizes()
+		sizes, err := a.sizes(whole.image != nil)
 		if err != nil {
 			return nil, err
 		}
@@ -80,11 +81,14 @@ func buildByFunction(t *target, sources []*appliedSource) (*core.Build, error) {
 	return build, nil
 }
 
-func (a *appliedSource) sizes() (*engine.Sizes, error) {
+func (a *appliedSource) sizes(isOfImage bool) (*engine.Sizes, error) {
 	size := a.engine.SizeByFunction
 	// Only the whole object shows which constants a placed function refers to.
 	if sharesCode(a.Machine) || a.Guards.PlacesCode() {
 		size = a.engine.SizeTogether
+	}
+	if isOfImage && cproject.IsBareARM(a.Machine.Triple) {
+		size = a.engine.SizeAtOnce
 	}
 	sizes, err := size(a.module, a.options)
 	if err != nil {

@@ -17,7 +17,8 @@ func (s *source) findExtraFrames(e *engine.Engine) error {
 	if err != nil {
 		return err
 	}
-	sizes, err := e.SizeByFunction(module, nil)
+	a.module = module
+	sizes, err := a.sizes(true)
 	if err != nil {
 		return err
 	}

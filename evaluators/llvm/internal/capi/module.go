@@ -126,6 +126,18 @@ func (m *Module) Imports() (imports []Import) {
 	return imports
 }
 
+// PrivateBytes adds up the variables that the module holds for itself, such as the tables of switches.
+func (m *Module) PrivateBytes() (bytes int64) {
+	const private = 9
+	l := m.library
+	for g := l.GetFirstGlobal(m.handle); g != 0; g = l.GetNextGlobal(g) {
+		if l.GetLinkage(g) == private {
+			bytes += int64(l.ABISizeOfType(l.GetModuleDataLayout(m.handle), l.GlobalGetValueType(g)))
+		}
+	}
+	return bytes
+}
+
 // globals yields the variables, then the functions.
 func (m *Module) globals() iter.Seq[uintptr] {
 	l := m.library

@@ -3,7 +3,9 @@ package engine
 import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
 
 // Sizes is what a module compiles to.
@@ -79,13 +81,7 @@ func (e *Engine) SizeTogether(m *Module, flags []string) (*Sizes, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole, err := e.compiled.getOrCompute(step{m.hash, core.HashOf(flags...)}, func() (*code, error) {
-		o, err := e.Object(m, flags)
-		if err != nil {
-			return nil, err
-		}
-		return &code{hash: core.HashOf(o.Data), size: o.Size, functions: o.Functions}, nil
-	})
+	whole, err := e.compileWhole(m, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -93,4 +89,52 @@ func (e *Engine) SizeTogether(m *Module, flags []string) (*Sizes, error) {
 	sizes.Code = whole.hash
 	sizes.Emitted = whole.functions
 	return sizes, nil
+}
+
+// SizeAtOnce is [Engine.SizeTogether] from the whole object alone, which takes half the time. A function's
+// share then depends a little on the others, but shows what it gains where ARM's code generator reaches
+// several variables from one address. The share is its code, and the tables that passes have made for it.
+func (e *Engine) SizeAtOnce(m *Module, flags []string) (*Sizes, error) {
+	whole, err := e.compileWhole(m, flags)
+	if err != nil {
+		return nil, err
+	}
+	emitted := map[string]int64{}
+	for _, f := range whole.functions {
+		emitted[f.Name] = f.Size
+	}
+	sizes := &Sizes{Total: whole.size, Code: whole.hash, Emitted: whole.functions}
+	for _, f := range m.functions {
+		tables, err := e.compiled.getOrCompute(step{from: f.hash}, func() (*code, error) { return e.measureTables(f) })
+		if err != nil {
+			return nil, err
+		}
+		sizes.Functions = append(sizes.Functions, object.Size{Text: emitted[f.name] + tables.size.Text})
+	}
+	return sizes, nil
+}
+
+func (e *Engine) measureTables(f *function) (*code, error) {
+	bitcode, err := e.load(f)
+	if err != nil {
+		return nil, err
+	}
+	c := &code{}
+	err = e.open(bitcode, func(m *capi.Module) error {
+		c.size.Text = m.PrivateBytes()
+		// The join needs the text, and the module is open now.
+		_, err := e.texts.getOrCompute(f.hash, func() (*irtext.Module, error) { return irtext.Parse(m.Text()) })
+		return err
+	})
+	return c, err
+}
+
+func (e *Engine) compileWhole(m *Module, flags []string) (*code, error) {
+	return e.compiled.getOrCompute(step{m.hash, core.HashOf(flags...)}, func() (*code, error) {
+		o, err := e.Object(m, flags)
+		if err != nil {
+			return nil, err
+		}
+		return &code{hash: core.HashOf(o.Data), size: o.Size, functions: o.Functions}, nil
+	})
 }
