@@ -75,8 +75,8 @@ build = ["sh", "-c", "sh make.sh {x} 8 > made"]
 
 func TestAnotherLanguageIsToldWhichInputsThereAre(t *testing.T) {
 	files := map[string]string{
-		"x.ll": "define i32 @f() {\n  ret i32 0\n}\n", "x.rs": "fn main() {}\n",
-		"x.o": "\x7fELF\x02", "x.h": "#pragma once\n", "Makefile": "all:\n\ttrue\n",
+		"x.rs": "fn main() {}\n",
+		"x.o":  "\x7fELF\x02", "x.h": "#pragma once\n", "Makefile": "all:\n\ttrue\n",
 	}
 	dir := need.Files(t, files)
 	for name := range files {

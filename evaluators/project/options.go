@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/linkopt"
@@ -83,6 +85,6 @@ func (t *optionsTarget) winner(p *core.Point) winners.Winner {
 // describeShare says how much of the gain is from the options of a point.
 func (t *optionsTarget) describeShare(p core.Point) string {
 	saved := t.metrics(core.Point{})["size"] - t.metrics(p)["size"]
-	return fmt.Sprintf("attune cc links with %s, which alone saves about %.0f bytes.",
-		strings.Join(linkopt.Flags(p.Params), " "), saved)
+	return fmt.Sprintf("attune cc links with %s, which alone saves about %s.",
+		strings.Join(linkopt.Flags(p.Params), " "), english.Plural(int(saved), "byte", ""))
 }

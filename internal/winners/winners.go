@@ -76,7 +76,7 @@ type Source struct {
 	// The phase inline-as-baseline inlines every call of Inlined, and the callees that InlinedCalls gives a caller.
 	Inlined      []string            `toml:"inlined,omitempty"`
 	InlinedCalls map[string][]string `toml:"inlined_calls,omitempty"`
-	// Imports names what the baseline's module of a link needs others to define.
+	// Imports names what the baseline's module of a link needs other objects and archives to define.
 	Imports []string `toml:"imports,omitempty"`
 	// Needs names all that the module needed after its phases, and Keeps the functions that its linker is not
 	// to drop before them.

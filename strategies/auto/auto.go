@@ -21,7 +21,8 @@ const (
 	// With more parts than this, the whole gets fewer trials.
 	manyParts = 32
 	// While the parts' bests break a guard, rounds have only this many trials on each level.
-	repairRound      = 24
+	repairRound = 24
+	// With many parts, a trial that changes only the faulty ones is quick, and they get this many.
 	quickRepairRound = 120
 )
 

@@ -80,6 +80,10 @@ func (b *builder) examineModule(
 	if err := errors.Join(copyFile(o.Source, saved.Merged), copyFile(o.Optimised, saved.Optimised)); err != nil {
 		return link, err
 	}
+	o.Imports, err = module.WithoutShared(ctx, o.Imports)
+	if err != nil {
+		return link, err
+	}
 	saved.Imports = o.Imports
 	saved.LibraryFunctions, err = module.LibraryFunctions()
 	if err != nil {

@@ -55,7 +55,7 @@ type Entry struct {
 type Module struct {
 	// Merged and Optimised are files of IR, before and after the linker's passes.
 	Merged, Optimised string
-	// Imports names what Merged needs others to define.
+	// Imports names what Merged needs other objects and archives to define.
 	Imports []string
 	// LibraryFunctions names the program's own versions of those that a pass may add a call of.
 	LibraryFunctions []string

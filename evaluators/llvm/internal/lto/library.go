@@ -1,9 +1,13 @@
 package lto
 
 import (
+	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/evaluators/internal/cproject"
 )
 
 // isIntroduced matches the functions of the C library that a pass may add a call of.
@@ -37,4 +41,28 @@ func (l *Link) LibraryFunctions() (names []string, err error) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
+}
+
+// sharedDefinition matches the line in which a linker traces a symbol to a shared library.
+var sharedDefinition = regexp.MustCompile(`(?m)\.so[.\d]*: (?:shared )?definition of ([^\s@]+)`)
+
+// WithoutShared returns those of some imports that no shared library defines. Only those can
+// take a member from an archive, and naming the others would add to the image's dynamic symbols.
+// It needs [Link.Merge] first.
+func (l *Link) WithoutShared(ctx context.Context, imports []string) ([]string, error) {
+	command := l.merging.LinkTo(filepath.Join(l.scratch, "traced.bc"))
+	command = command.With("-O0", "-Wl,-plugin-opt=emit-llvm", "-Wl,--no-demangle")
+	for _, name := range imports {
+		command = command.With("-Xlinker", "--trace-symbol="+name)
+	}
+	run := cproject.Diagnostics
+	if l.IsLLD {
+		run = cproject.Output
+	}
+	trace, err := run(ctx, l.dir, command.Words()...)
+	isShared := map[string]bool{}
+	for _, found := range sharedDefinition.FindAllStringSubmatch(trace, -1) {
+		isShared[found[1]] = true
+	}
+	return slices.DeleteFunc(slices.Clone(imports), func(name string) bool { return isShared[name] }), err
 }

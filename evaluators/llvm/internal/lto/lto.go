@@ -35,6 +35,8 @@ type Link struct {
 	llvm    *capi.Library
 	// loaded names the members that the merge took from the archives.
 	loaded []string
+	// merging is the link of the libraries as they are merged.
+	merging cflags.Command
 }
 
 // Read returns nil if the inputs of a link in a folder have no bitcode. The other methods write into scratch.
@@ -68,6 +70,7 @@ func (l *Link) Merge(
 		return o, err
 	}
 	output := filepath.Join(folder, "merged.bc")
+	l.merging = merging
 	merging = merging.LinkTo(output).With("-Wl,-plugin-opt=save-temps")
 	stopping := merging.With("-Wl,-plugin-opt=emit-llvm", "-Wl,-t,-t,-v")
 	if !wantOptimised {
