@@ -154,3 +154,19 @@ int main(int argc, char **argv) { printf("line\n"); printf(".."); return count(a
 		}
 	}
 }
+
+// Only a call that the linker's passes remove brings hook.o from the archive, and main has a weak use of it.
+func TestDeadCallStillBringsItsArchiveMember(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{
+		"count.c":  smallProgram["count.c"],
+		"config.c": "int tracing(void) { return 0; }",
+		"hook.c":   "void trace(void) {}\nint hook(void) { return 7; }",
+		"main.c": `int tracing(void), count(const char *, char), hook(void) __attribute__((weak));
+void trace(void);
+int main(int argc, char **argv) { if (tracing()) trace(); return count(argv[0], 'q') == 99 ? 1 : hook ? hook() : 0; }`,
+	})
+	w.must("gcc -O2 -c hook.c && ar rcs libhook.a hook.o")
+	w.shrinks("app", "--budget 8", throughAttune+" -O2 -flto -fuse-ld=lld main.c config.c count.c libhook.a -o app")
+	w.exits(7, "./app")
+}

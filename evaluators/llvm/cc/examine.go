@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
@@ -13,6 +12,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/linkopt"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/lto"
 )
 
@@ -93,7 +93,7 @@ func (b *builder) examineModule(
 	if err != nil {
 		return link, err
 	}
-	ir, err := os.ReadFile(o.Optimised)
+	ir, err := inprocess.WithImports(b.library, o)
 	if err != nil {
 		return link, err
 	}

@@ -81,6 +81,21 @@ func keepImports(m *capi.Module, imports []string) {
 	m.AppendAssembly(lines.String())
 }
 
+// WithImports returns the IR of a link's baseline, which names its imports as a winner would.
+func WithImports(library *capi.Library, o recipe.Object) ([]byte, error) {
+	ir, err := os.ReadFile(o.Optimised)
+	if err != nil {
+		return nil, err
+	}
+	m, err := library.Parse(ir)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+	keepImports(m, o.Imports)
+	return m.Bitcode(), nil
+}
+
 // A runner runs passes on a module, until one fails.
 type runner struct {
 	module *capi.Module
