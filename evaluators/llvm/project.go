@@ -117,10 +117,10 @@ func (e *evaluator) importsOf(ctx context.Context, t *target, p *core.Point) ([]
 
 // portableSources returns a map with the keys that a winners file has for full paths.
 func portableSources(sources map[string]bool, project string) map[string]bool {
-	all := slices.Collect(maps.Keys(sources))
+	pathOf := cproject.PortablePaths(slices.Collect(maps.Keys(sources)), project)
 	portable := map[string]bool{}
 	for path, value := range sources {
-		portable[cproject.PortablePath(path, all, project)] = value
+		portable[pathOf(path)] = value
 	}
 	return portable
 }

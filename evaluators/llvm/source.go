@@ -94,14 +94,14 @@ func (e *evaluator) setPaths(sources []*source) {
 			usable = append(usable, s.fullPath())
 		}
 	}
+	pathOf := cproject.PathsAmong(usable)
+	if e.project != nil {
+		pathOf = cproject.PortablePaths(usable, e.setup.Dir)
+	}
 	for _, s := range sources {
-		switch {
-		case s.Module != nil:
+		s.Path = pathOf(s.fullPath())
+		if s.Module != nil {
 			s.Path = filepath.Base(s.Outputs[0])
-		case e.project != nil:
-			s.Path = cproject.PortablePath(s.fullPath(), usable, e.setup.Dir)
-		default:
-			s.Path = cproject.PathAmong(s.fullPath(), usable)
 		}
 	}
 }

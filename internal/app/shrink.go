@@ -105,7 +105,7 @@ type delivery struct {
 }
 
 // keepEarlier reports whether the file that is there gives a smaller image, as it may after a short
-// search. It then builds with that. Winners from before a requirement may break it, and are not kept.
+// search. Winners from before a requirement may break it, and are not kept.
 func (d delivery) keepEarlier(ctx context.Context) (bool, error) {
 	path, err := filepath.Abs(d.options.Winners)
 	if err != nil || d.options.Require != "" {

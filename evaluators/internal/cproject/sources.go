@@ -105,15 +105,30 @@ func CommonFolder(files []string) string {
 	return folder
 }
 
-// PathAmong returns the path of a file from the deepest folder that holds all of some files.
-func PathAmong(file string, all []string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(file, CommonFolder(all)), "/")
+// PathsAmong returns a function that gives a file's path from the deepest folder that holds all of some files.
+func PathsAmong(all []string) func(file string) string {
+	root := CommonFolder(all)
+	return func(file string) string { return strings.TrimPrefix(strings.TrimPrefix(file, root), "/") }
 }
 
-// PortablePath is [PathAmong] for the sources of a project in a folder. Those inside it and those
+// PortablePaths is [PathsAmong] for the sources of a project in a folder. Those inside it and those
 // outside, such as a vendor's kit, are taken apart, so that no path names the checkout.
-func PortablePath(file string, all []string, folder string) string {
+func PortablePaths(all []string, folder string) func(file string) string {
 	isInside := func(path string) bool { return strings.HasPrefix(path, filepath.Clean(folder)+"/") }
-	isElsewhere := func(other string) bool { return isInside(other) != isInside(file) }
-	return PathAmong(file, slices.DeleteFunc(slices.Clone(all), isElsewhere))
+	var inside, outside []string
+	for _, file := range all {
+		if isInside(file) {
+			inside = append(inside, file)
+		} else {
+			outside = append(outside, file)
+		}
+	}
+	pathInside := PathsAmong(inside)
+	pathOutside := PathsAmong(outside)
+	return func(file string) string {
+		if isInside(file) {
+			return pathInside(file)
+		}
+		return pathOutside(file)
+	}
 }

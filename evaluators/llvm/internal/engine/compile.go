@@ -85,8 +85,7 @@ func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
 	err = e.open(bitcode, func(m *capi.Module) error {
 		c.imports = m.Imports()
 		// The code generator changes the IR, so its text is taken first.
-		_, err := e.texts.getOrCompute(f.hash, func() (*irtext.Module, error) { return irtext.Parse(m.Text()) })
-		if err != nil {
+		if err := e.keepText(f, m); err != nil {
 			return err
 		}
 		made, err := m.Object(e.withFlags(flags))

@@ -5,7 +5,6 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
 
 // Sizes is what a module compiles to.
@@ -123,8 +122,7 @@ func (e *Engine) measureTables(f *function) (*code, error) {
 	err = e.open(bitcode, func(m *capi.Module) error {
 		c.size.Text = m.PrivateBytes()
 		// The join needs the text, and the module is open now.
-		_, err := e.texts.getOrCompute(f.hash, func() (*irtext.Module, error) { return irtext.Parse(m.Text()) })
-		return err
+		return e.keepText(f, m)
 	})
 	return c, err
 }

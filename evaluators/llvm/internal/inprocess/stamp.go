@@ -45,13 +45,3 @@ func Stamp(library *capi.Library, ir []byte, flags []string) (string, error) {
 	}
 	return core.HashOf(texts...).String(), nil
 }
-
-// Imports names what some IR needs others to define.
-func Imports(library *capi.Library, ir []byte) ([]string, error) {
-	m, err := library.Parse(ir)
-	if err != nil {
-		return nil, err
-	}
-	defer m.Close()
-	return m.StrongImports(), nil
-}

@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/archive"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
@@ -125,14 +126,11 @@ func (l *Link) CompareUntouched(own recipe.Object, other *Link, module string) (
 	if !slices.Equal(l.loaded, other.loaded) {
 		return nil, errors.New("the link takes other members from its archives")
 	}
-	var merged, optimised, candidate []irtext.Symbol
-	for path, symbols := range map[string]*[]irtext.Symbol{
-		own.Source: &merged, own.Optimised: &optimised, module: &candidate,
-	} {
-		*symbols, err = l.symbols(path)
-		if err != nil {
-			return nil, err
-		}
+	merged, mergedErr := l.symbols(own.Source)
+	optimised, optimisedErr := l.symbols(own.Optimised)
+	candidate, candidateErr := l.symbols(module)
+	if err := errors.Join(mergedErr, optimisedErr, candidateErr); err != nil {
+		return nil, err
 	}
 	byName := map[string]irtext.Symbol{}
 	for _, symbol := range candidate {
@@ -151,16 +149,12 @@ func (l *Link) CompareUntouched(own recipe.Object, other *Link, module string) (
 	return matchNames(definedFunctions(candidate), definedFunctions(optimised)), nil
 }
 
-func (l *Link) symbols(path string) (symbols []irtext.Symbol, err error) {
-	err = l.open(path, func(m *capi.Module) error {
-		m.StripDebugInfo()
-		text, err := irtext.Parse(m.Text())
-		if err == nil {
-			symbols = text.Symbols()
-		}
-		return err
-	})
-	return symbols, err
+func (l *Link) symbols(path string) ([]irtext.Symbol, error) {
+	ir, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return inprocess.Symbols(l.llvm, ir)
 }
 
 func definedFunctions(symbols []irtext.Symbol) (names []string) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
 
@@ -18,11 +18,11 @@ import (
 func IsSettled(
 	ctx context.Context, library *capi.Library, o recipe.Object, before, after []byte, scratch string,
 ) (bool, error) {
-	source, err := parseSymbols(library, before)
+	source, err := inprocess.Symbols(library, before)
 	if err != nil {
 		return false, err
 	}
-	optimised, err := parseSymbols(library, after)
+	optimised, err := inprocess.Symbols(library, after)
 	if err != nil {
 		return false, err
 	}
@@ -33,20 +33,6 @@ func IsSettled(
 	guards := guard.NewBaseline(source, nil, functions, 0)
 	err = findLoops(ctx, o, guards, filepath.Join(scratch, "loops.yaml"))
 	return guards.Settled != "", err
-}
-
-func parseSymbols(library *capi.Library, ir []byte) ([]irtext.Symbol, error) {
-	m, err := library.Parse(ir)
-	if err != nil {
-		return nil, err
-	}
-	defer m.Close()
-	m.StripDebugInfo()
-	text, err := irtext.Parse(m.Text())
-	if err != nil {
-		return nil, err
-	}
-	return text.Symbols(), nil
 }
 
 var loopRemark = regexp.MustCompile(`(?ms)^Name: +tailcall-recursion$.*?^Function: +['"]?(.*?)['"]?$`)
