@@ -94,12 +94,32 @@ func (e *evaluator) describeInput(ctx context.Context, t *target, p *core.Point,
 			to.Keeps = s.Module.LibraryFunctions
 		}
 	}
+	if s.Module == nil {
+		to.WithoutClang, err = e.generatesAsClang(ctx, t, p, o)
+		if err != nil {
+			return err
+		}
+	}
 	ir, err := inprocess.FirstIR(ctx, o)
 	if err != nil {
 		return err
 	}
 	to.Input, err = inprocess.Stamp(e.library, ir, o.Flags.Own)
 	return err
+}
+
+// generatesAsClang reports whether [inprocess.GenerateWithoutClang] gives the very object of a point.
+func (e *evaluator) generatesAsClang(ctx context.Context, t *target, p *core.Point, o recipe.Object) (bool, error) {
+	code, err := e.buildSource(ctx, t, t.sources[0], p)
+	if err != nil {
+		return false, err
+	}
+	ir, err := os.ReadFile(code.IR)
+	if err != nil {
+		return false, err
+	}
+	object, err := inprocess.GenerateWithoutClang(e.library, ir, o)
+	return err == nil && core.HashOf(object) == code.Hash, nil
 }
 
 // importsOf names what a target's code by a point needs others to define.

@@ -70,6 +70,8 @@ type Source struct {
 	// Input, if set, is the stamp of the IR that the phases were checked on. attune cc runs such
 	// phases in its own process, and need not check them again on the same IR.
 	Input string `toml:"input,omitempty"`
+	// WithoutClang says that attune cc's own process generates the very object that clang would.
+	WithoutClang bool `toml:"without_clang,omitempty"`
 	// Link says that Path is the name of a link's output. With an Input, the winner is for the
 	// module that the linker makes for LTO, and without one it holds options for the linker.
 	Link bool `toml:"link,omitempty"`

@@ -71,11 +71,11 @@ func (b *builder) tryDirectly(ctx context.Context, command cflags.Command, m mat
 	if err := b.checkInput([]byte(ir), o, m); err != nil {
 		return err
 	}
-	object, err := b.applyAndGenerate(ctx, []byte(ir), o)
+	object, err := b.applyAndGenerate(ctx, []byte(ir), o, m)
 	if err != nil {
 		return err
 	}
-	if err := install(output, object); err != nil {
+	if err := installContent(output, object); err != nil {
 		return err
 	}
 	_, _ = warnings.WriteTo(os.Stderr) // The object is made, whether or not anyone listens.
@@ -114,16 +114,24 @@ func (b *builder) checkInput(ir []byte, o recipe.Object, m match) error {
 	return err
 }
 
-// applyAndGenerate returns the file of an object.
-func (b *builder) applyAndGenerate(ctx context.Context, ir []byte, o recipe.Object) (string, error) {
+// applyAndGenerate returns the content of an object.
+func (b *builder) applyAndGenerate(ctx context.Context, ir []byte, o recipe.Object, m match) ([]byte, error) {
 	ir, err := inprocess.Apply(b.library, ir, o)
 	if err != nil {
-		return "", err
+		return nil, err
+	}
+	if m.WithoutClang {
+		if object, err := inprocess.GenerateWithoutClang(b.library, ir, o); err == nil {
+			return object, nil
+		}
 	}
 	folder, err := b.newFolder()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	prefix := filepath.Join(folder, "attune-tuned")
-	return prefix + ".o", inprocess.Generate(ctx, ir, o, prefix)
+	if err := inprocess.Generate(ctx, ir, o, prefix); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(prefix + ".o")
 }

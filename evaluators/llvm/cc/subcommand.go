@@ -3,6 +3,7 @@ package cc
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,8 @@ mlga found for all files.`,
 			if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 				return cmd.Help()
 			}
+			// Most commands end before a collection would pay.
+			debug.SetGCPercent(1000)
 			status, err := run(cmd.Context(), args)
 			if err != nil {
 				fmt.Fprintln(os.Stderr, "attune cc:", err)

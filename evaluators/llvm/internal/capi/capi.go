@@ -24,6 +24,10 @@ type Library struct {
 	// handler is called by LLVM with each diagnostic, and adds it to diagnostics.
 	handler     uintptr
 	diagnostics []diagnostic
+	// started holds the back ends that are ready.
+	started map[string]bool
+	// createMachine is nil until [Library.bindLLC] has found it.
+	createMachine func(triple *byte, length uintptr, level int32) expectedMachine
 }
 
 // functions are bound by name: field X is the symbol LLVMX.
@@ -66,6 +70,9 @@ type functions struct {
 	GetEnumAttributeAtIndex     func(function uintptr, index, kind uint32) uintptr
 	RemoveEnumAttributeAtIndex  func(function uintptr, index, kind uint32)
 
+	GetStringAttributeAtIndex func(function uintptr, index uint32, key string, length uint32) uintptr
+	GetStringAttributeValue   func(attribute uintptr, length *uint32) *byte
+
 	GetFirstUse          func(value uintptr) uintptr
 	GetNextUse           func(use uintptr) uintptr
 	GetUser              func(use uintptr) uintptr
@@ -99,29 +106,17 @@ type functions struct {
 	ResetOptions func() `symbol:"_ZN4llvm2cl25ResetAllOptionOccurrencesEv"`
 }
 
-// backEnds are the code generators that a libLLVM may have.
-var backEnds = []string{
-	"AArch64", "AMDGPU", "ARC", "ARM", "AVR", "BPF", "CSKY", "Hexagon", "Lanai", "LoongArch", "M68k", "Mips",
-	"MSP430", "PowerPC", "RISCV", "Sparc", "SystemZ", "VE", "X86", "XCore", "Xtensa",
-}
-
-// Load opens the library at path, and starts its back ends.
+// Load opens the library at path.
 func Load(path string) (*Library, error) {
-	handle, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	handle, err := purego.Dlopen(path, purego.RTLD_LAZY|purego.RTLD_GLOBAL)
 	if err != nil {
 		return nil, err
 	}
-	l := &Library{handle: handle}
+	l := &Library{handle: handle, started: map[string]bool{}}
 	if err := l.bind(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	for _, backEnd := range backEnds {
-		for _, piece := range []string{"TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"} {
-			if start, err := purego.Dlsym(handle, "LLVMInitialize"+backEnd+piece); err == nil {
-				purego.SyscallN(start)
-			}
-		}
-	}
+	l.keepFreedMemory()
 	l.handler = purego.NewCallback(l.noteDiagnostic)
 	l.options = l.CreatePassBuilderOptions()
 	return l, nil
@@ -194,6 +189,7 @@ func (l *Library) NewMachine(triple, cpu, features, relocation string, aggressiv
 		target  uintptr
 		message *byte
 	)
+	l.startBackEnd(triple)
 	if l.GetTargetFromTriple(triple, &target, &message) != 0 {
 		return nil, errors.New(l.take(message))
 	}

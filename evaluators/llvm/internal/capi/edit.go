@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,13 +21,17 @@ func (m *Module) HasFlag(key string) bool {
 	return m.library.GetModuleFlag(m.handle, key, uintptr(len(key))) != 0
 }
 
+// Relocation returns the model that the module was compiled for, as clang's -cc1 options spell it.
+func (m *Module) Relocation() string {
+	if m.HasFlag("PIC Level") {
+		return "pic"
+	}
+	return "static"
+}
+
 // UseOwnMachine has passes run as opt runs them: each function names its own processor.
 func (m *Module) UseOwnMachine() (err error) {
-	relocation := "static"
-	if m.HasFlag("PIC Level") {
-		relocation = "pic"
-	}
-	m.machine, err = m.library.NewMachine(m.Triple(), "", "", relocation, false)
+	m.machine, err = m.library.NewMachine(m.Triple(), "", "", m.Relocation(), false)
 	return err
 }
 
@@ -83,6 +88,18 @@ func (f Function) kindOf(attribute string) uint32 {
 // Has reports whether the function has an attribute such as "optnone".
 func (f Function) Has(attribute string) bool {
 	return f.module.library.GetEnumAttributeAtIndex(f.handle, functionIndex, f.kindOf(attribute)) != 0
+}
+
+// Value returns that of an attribute such as "target-cpu", or "".
+func (f Function) Value(key string) string {
+	l := f.module.library
+	attribute := l.GetStringAttributeAtIndex(f.handle, functionIndex, key, uint32(len(key)))
+	if attribute == 0 {
+		return ""
+	}
+	var length uint32
+	start := l.GetStringAttributeValue(attribute, &length)
+	return string(unsafe.Slice(start, length))
 }
 
 // Add gives the function an attribute that has no value.

@@ -58,6 +58,8 @@ func (m *Module) read(ir []byte) error {
 		m.Close()
 		return errors.New(l.take(message))
 	}
+	// Writing bitcode parses the module's assembly, if a back end is there for it.
+	l.startBackEnd(m.Triple())
 	return nil
 }
 

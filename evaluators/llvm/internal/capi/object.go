@@ -29,12 +29,7 @@ var frameWarning = regexp.MustCompile(`stack frame size \((\d+)\) exceeds limit 
 
 // Object generates code with these flags. It changes the module.
 func (m *Module) Object(flags []string) (*Object, error) {
-	const objectFile = 1
-	var (
-		l       = m.library
-		message *byte
-		buffer  uintptr
-	)
+	l := m.library
 	// A machine never forgets the addresses in a module's llvm.used, and would retain the
 	// sections of whatever a later module has at those addresses.
 	if l.GetNamedGlobal(m.handle, "llvm.used") != 0 {
@@ -45,14 +40,12 @@ func (m *Module) Object(flags []string) (*Object, error) {
 	if !slices.Equal(flags, m.machine.codeFlags) {
 		m.machine.renewForCode(flags)
 	}
-	if l.TargetMachineEmitToMemoryBuffer(m.machine.forCode, m.handle, objectFile, &message, &buffer) != 0 {
-		return nil, errors.New(l.take(message))
+	data, err := m.emit(m.machine.forCode)
+	if err != nil {
+		return nil, err
 	}
-	o := &Object{Data: l.takeBuffer(buffer), Frames: map[string]int64{}}
+	o := &Object{Data: data, Frames: map[string]int64{}}
 	for _, d := range l.diagnostics {
-		if d.isError {
-			return nil, errors.New(d.text)
-		}
 		if found := frameWarning.FindStringSubmatch(d.text); found != nil {
 			o.Frames[found[2]], _ = strconv.ParseInt(found[1], 10, 64) // The pattern admits only digits.
 		}
@@ -60,12 +53,32 @@ func (m *Module) Object(flags []string) (*Object, error) {
 	return o, nil
 }
 
+// emit returns the content of an object, and leaves its diagnostics with the library.
+func (m *Module) emit(machine uintptr) ([]byte, error) {
+	const objectFile = 1
+	var (
+		l       = m.library
+		message *byte
+		buffer  uintptr
+	)
+	l.diagnostics = nil
+	l.ContextSetDiagnosticHandler(m.context, l.handler, 0)
+	if l.TargetMachineEmitToMemoryBuffer(machine, m.handle, objectFile, &message, &buffer) != 0 {
+		return nil, errors.New(l.take(message))
+	}
+	data := l.takeBuffer(buffer)
+	for _, d := range l.diagnostics {
+		if d.isError {
+			return nil, errors.New(d.text)
+		}
+	}
+	return data, nil
+}
+
 // warnOfEveryFrame is the one way in which the C API can learn the sizes of frames.
 func (m *Module) warnOfEveryFrame() {
 	const key, limit = "warn-stack-size", "0"
 	l := m.library
-	l.diagnostics = nil
-	l.ContextSetDiagnosticHandler(m.context, l.handler, 0)
 	attribute := l.CreateStringAttribute(m.context, key, uint32(len(key)), limit, uint32(len(limit)))
 	for f := l.GetFirstFunction(m.handle); f != 0; f = l.GetNextFunction(f) {
 		if l.IsDeclaration(f) == 0 {

@@ -1,5 +1,5 @@
 // Package inprocess builds a winner as cheaply as it can be built: clang makes IR, all phases run
-// on one module in this process, and clang generates code.
+// on one module in this process, and then code is generated.
 //
 // The search and the exported Makefile write the IR out after each phase, which puts its use lists
 // in one order. That costs more than the phases do, so it is left out here, and the code can differ
@@ -159,20 +159,4 @@ func (r *runner) runParts(o recipe.Object) {
 	for _, f := range hidden {
 		f.Remove("optnone")
 	}
-}
-
-// Generate writes the last IR and its object, to files that begin with a prefix.
-func Generate(ctx context.Context, ir []byte, o recipe.Object, prefix string) error {
-	if err := os.WriteFile(prefix+".ir", ir, 0o666); err != nil {
-		return err
-	}
-	command := slices.Concat(o.Flags.Compiler, o.Flags.ForBackEnd())
-	for _, option := range o.Options {
-		command = append(command, "-mllvm", option)
-	}
-	if o.Inspect {
-		command = append(command, "-fstack-usage")
-	}
-	_, err := cproject.Output(ctx, o.Dir, append(command, prefix+".ir", "-o", prefix+".o")...)
-	return err
 }
