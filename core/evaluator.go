@@ -83,3 +83,6 @@ const (
 	CauseLimit       = eval.CauseLimit
 	CausePruned      = eval.CausePruned
 )
+
+// PartMetric returns the name under which Measure gives one part's share of a metric.
+func PartMetric(metric, part string) string { return eval.PartMetric(metric, part) }

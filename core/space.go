@@ -13,6 +13,8 @@ type (
 	SpaceDef = space.SpaceDef
 	// A Phase is one step of a sequence.
 	Phase = space.Phase
+	// A Decision is a phase that changes the costs of only some parts.
+	Decision = space.Decision
 	// A Param is a choice among values: those listed, or those of a Range.
 	Param = space.Param
 	// A Range is the integers from Min to Max, by Step.

@@ -61,6 +61,9 @@ type Definition struct {
 	Commands func() []*cobra.Command
 }
 
+// ProgressPrefix begins a line that an evaluator logs, at the level Info, for people who wait for it to open.
+const ProgressPrefix = "preparing: "
+
 // TuneGroup is the heading of the help under which 'attune run' is listed.
 const TuneGroup = "Tune:"
 

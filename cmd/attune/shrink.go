@@ -55,7 +55,8 @@ Ctrl-C ends the search and keeps the best so far. A later run starts from there.
 	flags := cmd.Flags()
 	flags.StringVar(&o.Check, "check", "", "keep only winners with which this shell `COMMAND` succeeds")
 	flags.StringVar(&o.Require, "require", "", "keep only winners that meet this `CONDITION`, such as \"stack <= 2048\"")
-	flags.StringVar(&o.Timeout, "timeout", "2m", "give up a trial after this `DURATION`, and the check after 20 times it")
+	flags.StringVar(&o.Timeout, "timeout", "",
+		"give up a trial after this `DURATION`, and the check after 20 times it (default 1m, or more for a large program)")
 	flags.StringVar(&o.Memory, "memory", "4GB", "let the build, and each evaluator, hold this `SIZE`")
 	flags.StringVar(&o.Winners, "winners", winners.Name, "start from this `FILE` if it exists, and write it")
 	return cmd

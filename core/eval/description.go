@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"time"
+
 	"github.com/attune/attune/core/inputs"
 	"github.com/attune/attune/core/space"
 )
@@ -24,6 +26,10 @@ type Description struct {
 	Estimates, Checks bool
 	// HasImage says that the evaluator is an [Imager], whose Image also stands for Check.
 	HasImage bool
+	// CheckTime estimates that of a call of Check or Image. A run with a time limit leaves room for it.
+	CheckTime time.Duration
+	// Memory raises the cap of [Setup], if the problem needs more. An evaluator leaves alone one that the user has set.
+	Memory int64
 	// Serial says that two evaluators would get in each other's way.
 	Serial bool
 	// Free says that trials cost next to nothing, so that a comparison can try
@@ -59,6 +65,8 @@ type Target struct {
 	// StandIns has, for a metric that means nothing on this target, the one that the
 	// objective reads in its place: size for the time of a function that never runs.
 	StandIns map[string]string
+	// ExportTime estimates that of building a winner from its export. A run with a time limit leaves room for it.
+	ExportTime time.Duration
 	// Fingerprint covers all that is known to change a result, apart from the point.
 	// If it is zero, a host makes one of the settings, and sets Recipe.
 	Fingerprint space.Hash

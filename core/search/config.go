@@ -23,6 +23,10 @@ type Config struct {
 	// strategy gets an equal budget for each. Zero means no limit.
 	Budget, TotalBudget int
 	Time                time.Duration
+	// Started, if set, is when the command began. Time then counts from that moment, and the search ends early
+	// enough for the winners to be confirmed within it. Delivers says that the caller will then build them once more.
+	Started  time.Time
+	Delivers bool
 	// FrontMetrics, if set, names two metrics of which less is better. A timed search
 	// reports the trials that no other beats in both, in the order of the first.
 	FrontMetrics [2]string

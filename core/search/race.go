@@ -149,6 +149,7 @@ func (f finalRace) runRounds(racers []*timing.Racer) error {
 		Measure:   evaluator.Measure,
 		Scorer:    f.target.scorer,
 		Rand:      f.rng,
+		Time:      f.log.limit.raceTime(),
 		Interrupt: f.contexts.interrupt.Done(),
 	}
 	return race.Run(f.contexts.run, racers)

@@ -44,6 +44,11 @@ func (r reducer) dropDormant(ctx context.Context, best pipeline.Trial) (pipeline
 // reduceSequence tries without each phase of the whole, from the last to the first.
 func (r reducer) reduceSequence(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
 	for i := len(best.Point.Sequence) - 1; i >= 0; i-- {
+		// Each decision has gained in a trial of its own, and there may be hundreds.
+		isIt := func(d space.Decision) bool { return d.Phase == best.Point.Sequence[i] }
+		if slices.ContainsFunc(r.target.space.Decisions, isIt) {
+			continue
+		}
 		p := best.Point.Clone()
 		p.Sequence = slices.Delete(p.Sequence, i, i+1)
 		var err error

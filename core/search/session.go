@@ -19,6 +19,8 @@ type session struct {
 	targets  []*targetState
 	progress *progress
 	offers   *offerList
+	// limit is nil without a Time.
+	limit *timeLimit
 }
 
 // newSession makes every target ready, which may measure its baseline.
@@ -27,6 +29,7 @@ func newSession(ctx context.Context, config Config, recorder Recorder) (*session
 	if s.Description.Serial {
 		s.Workers = s.Workers[:1]
 	}
+	s.limit = newTimeLimit(s.Config)
 	for i := range s.Description.Targets {
 		described := &s.Description.Targets[i]
 		target, err := s.prepareTarget(ctx, described)

@@ -24,6 +24,7 @@ type trialLog struct {
 	timer    *timing.Timer
 	recorder Recorder
 	progress *progress
+	limit    *timeLimit
 	failures *failureLog
 	front    *front
 
@@ -39,7 +40,7 @@ type trialLog struct {
 }
 
 func newTrialLog(s *session, t *targetState, pl *pipeline.Pipeline) *trialLog {
-	l := &trialLog{target: t, timer: pl.Timer, recorder: s.recorder, progress: s.progress}
+	l := &trialLog{target: t, timer: pl.Timer, recorder: s.recorder, progress: s.progress, limit: s.limit}
 	l.result = TargetResult{
 		Name:     t.Name,
 		Group:    t.Group,
@@ -76,6 +77,9 @@ func (l *trialLog) addNew(ctx context.Context, job *pipeline.Job) error {
 		failureErr = l.failures.add(ctx, trial.Point, trial.Failure)
 	} else {
 		l.addFinalist(job.Trial)
+		if l.bestCost() < l.target.costToBeat() {
+			l.limit.noteTrial(l.target, job.Took)
+		}
 		if job.Tier != cache.Measured && l.recorder.MayBeStale(l.target.Target) {
 			l.replayed[trial.Point.Hash()] = true
 		}

@@ -1,21 +1,12 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/attune/attune/core/search/internal/pipeline"
-)
-
-// The winners of a run with a time limit get a share of that time, and at least
-// minReduceTime, to drop the phases that they do not need.
-const (
-	reduceTimeDivisor = 10
-	minReduceTime     = 15 * time.Second
 )
 
 // A tuneSession is a session that looks for winners.
@@ -41,7 +32,7 @@ func newTuneSession(ctx context.Context, s *session) *tuneSession {
 
 // searchAll runs the strategy on the targets that are not held out.
 func (t *tuneSession) searchAll() error {
-	ctx, cancel := context.WithTimeoutCause(t.contexts.interrupt, cmp.Or(t.Time, math.MaxInt64), stopError{StopTime})
+	ctx, cancel := t.limit.forSearch(t.contexts.interrupt)
 	defer cancel()
 	searches := slices.DeleteFunc(slices.Clone(t.searches), func(s *targetSearch) bool { return s.target.HeldOut })
 	calls := divideIntoCalls(t.Strategy, searches)
@@ -90,11 +81,7 @@ func (t *tuneSession) search(ctx context.Context, searches []*targetSearch) erro
 
 // selectWinners does so for each target that has none yet.
 func (t *tuneSession) selectWinners() error {
-	reduceTime := time.Duration(math.MaxInt64)
-	if t.Time > 0 {
-		reduceTime = max(t.Time/reduceTimeDivisor, minReduceTime)
-	}
-	reduceCtx, cancel := context.WithTimeout(t.contexts.interrupt, reduceTime)
+	reduceCtx, cancel := t.limit.forReduction(t.contexts.interrupt)
 	defer cancel()
 	return t.forEach(t.contexts, len(t.searches), math.MaxInt, func(i int, evaluators *pipeline.EvaluatorGroup) error {
 		s := t.searches[i]

@@ -16,6 +16,7 @@ func Common(spaces []*Space, names []string) (*Space, error) {
 	first := spaces[0]
 	def := first.Def()
 	def.HasParts = false
+	def.Decisions = nil
 	def.Independent = nil
 	def.Starts = nil
 	def.Rows = nil

@@ -14,7 +14,7 @@ import (
 // values of parameters, or both.
 type SpaceDef struct {
 	Phases []Phase
-	// MaxLength is the most phases that one sequence may hold.
+	// MaxLength is the most phases that one sequence may hold, beside those that are about one part.
 	MaxLength int
 	// Independent lists the pairs of phases whose order never matters.
 	Independent [][2]string
@@ -25,6 +25,9 @@ type SpaceDef struct {
 	Impossible []string
 	// HasParts says that points may give each part a sequence of its own.
 	HasParts bool
+	// Decisions lists the phases about one part that are worth a trial, the likeliest to gain first.
+	// Strategies take it as advice.
+	Decisions []Decision
 
 	Params []Param
 	// Constraints are expressions over Params and Constants that must all hold.
@@ -51,6 +54,14 @@ type Phase struct {
 	// as whether to inline it. There can be hundreds, so they are never drawn at
 	// random: a strategy that wants them asks for them by name.
 	Part string
+}
+
+// A Decision is a phase that belongs at the beginning of a sequence, and that changes the costs of only some
+// parts. So several with no part in common can be tried in one trial, and credited apart.
+type Decision struct {
+	Phase string
+	// Parts may name some that exist only with the decision, or only without it.
+	Parts []string
 }
 
 // A Space answers questions about the points of a [SpaceDef]. All the points
@@ -117,6 +128,11 @@ func (s *Space) indexPhases() error {
 	} else if len(s.drawable) == 0 {
 		return errors.New("every phase is about one part")
 	}
+	for _, decision := range s.Decisions {
+		if s.phases[decision.Phase].Part == "" {
+			return fmt.Errorf("the decision %q is no phase about one part", decision.Phase)
+		}
+	}
 	s.independent = map[[2]string]bool{}
 	for _, pair := range s.Independent {
 		s.independent[pair] = true
@@ -174,9 +190,19 @@ func (s *Space) Check(p Point) error {
 	return s.Grid.check(s.Grid.Indices(p))
 }
 
+// Length counts the phases of a sequence as MaxLength does.
+func (s *Space) Length(sequence []string) (length int) {
+	for _, name := range sequence {
+		if s.phases[name].Part == "" {
+			length++
+		}
+	}
+	return length
+}
+
 func (s *Space) checkSequence(sequence []string, ofPart bool) error {
-	if len(sequence) > s.MaxLength {
-		return fmt.Errorf("%d phases are more than the limit of %d", len(sequence), s.MaxLength)
+	if length := s.Length(sequence); length > s.MaxLength {
+		return fmt.Errorf("%d phases are more than the limit of %d", length, s.MaxLength)
 	}
 	for _, name := range sequence {
 		switch phase, ok := s.phases[name]; {

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/attune/attune/core/eval"
@@ -72,11 +73,27 @@ func (s *Store) firstReleaseWinner(target *eval.Target, objective eval.Objective
 		return winner, nil
 	}
 	current, err := space.New(target.Space)
-	if err != nil || current.Check(*winner.Point) != nil {
+	if err != nil {
 		return nil, err
 	}
 	winner.Unjudged = !target.Rules.IsZero()
+	if winner.Unjudged {
+		// The evaluator may have gained parameters. The judging shows whether their first values change the winner.
+		winner.Point.Params = withDefaults(winner.Point.Params, current.Start.Params)
+	}
+	if current.Check(*winner.Point) != nil {
+		return nil, nil
+	}
 	return winner, nil
+}
+
+func withDefaults(params, defaults map[string]space.Value) map[string]space.Value {
+	if len(defaults) == 0 {
+		return params
+	}
+	all := maps.Clone(defaults)
+	maps.Copy(all, params)
+	return all
 }
 
 // WhyNoWinner says why the last run's winner no longer holds for a target for which [Store.Winner]

@@ -11,11 +11,11 @@ import (
 )
 
 // A race has minRounds, the fewest that give an interval at 95%, and goes on
-// to MaxRounds while it is younger than raceTime.
+// to MaxRounds while it is younger than its Time, which is usually RaceTime.
 const (
 	minRounds = 6
 	MaxRounds = 30
-	raceTime  = 10 * time.Second
+	RaceTime  = 10 * time.Second
 )
 
 // A Racer is a point or the baseline, with its runs in the last race.
@@ -45,6 +45,7 @@ type Race struct {
 	Measure MeasureFunc
 	Scorer  *eval.Scorer
 	Rand    *rand.Rand
+	Time    time.Duration
 	// Interrupt, once closed, ends the race after the fewest rounds.
 	Interrupt <-chan struct{}
 }
@@ -80,7 +81,7 @@ func (race Race) goesOn(round int, start time.Time) bool {
 	case <-race.Interrupt:
 		return false
 	default:
-		return round < MaxRounds && time.Since(start) < raceTime
+		return round < MaxRounds && time.Since(start) < race.Time
 	}
 }
 

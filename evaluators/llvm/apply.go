@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"os"
+	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/engine"
@@ -48,6 +49,7 @@ func (a *appliedSource) applySequence(o recipe.Object) (err error) {
 		return err
 	}
 	a.trace = core.Trace{a.module.Hash()}
+	var decided core.Hash
 	for _, phase := range o.Sequence {
 		if phase.Name == phases.Baseline.Name {
 			a.module, err = a.firstModule(o, true)
@@ -57,7 +59,17 @@ func (a *appliedSource) applySequence(o recipe.Object) (err error) {
 		if err != nil {
 			return err
 		}
-		a.trace = append(a.trace, a.module.Hash())
+		state := a.module.Hash()
+		if phase.Decision != nil {
+			// A decision lasts, for a later phase to follow, even if it has changed no code.
+			decided = core.HashOf(decided.String(), phase.Name)
+			// Whether it has run already depends on the phases after it, which a state must not.
+			state = a.trace.End()
+		}
+		if !decided.IsZero() {
+			state = core.HashOf(state[:], decided[:])
+		}
+		a.trace = append(a.trace, state)
 	}
 	return nil
 }
@@ -84,7 +96,7 @@ func (a *appliedSource) firstModule(o recipe.Object, afterBaseline bool) (*engin
 func (a *appliedSource) applyParts(o recipe.Object) (err error) {
 	sequences := make([][]*phases.Phase, len(a.module.Functions()))
 	for i, f := range a.module.Functions() {
-		if isPart(f) {
+		if a.isPart(f) {
 			sequences[i] = o.Parts[f.Name]
 		}
 	}
@@ -92,4 +104,6 @@ func (a *appliedSource) applyParts(o recipe.Object) (err error) {
 	return err
 }
 
-func isPart(f irtext.Function) bool { return !f.Borrowed && !f.Frozen && recipe.Nameable(f.Name) }
+func (s *source) isPart(f irtext.Function) bool {
+	return !f.Borrowed && !f.Frozen && recipe.Nameable(f.Name) && !slices.Contains(s.Costly, f.Name)
+}

@@ -127,13 +127,23 @@ func (p *program) linkAsBuilt(object string) {
 	}
 }
 
+// isSameCode reports whether two entries compile one file in the same way.
+func isSameCode(ctx context.Context, a, b *source) bool {
+	if a.Path != b.Path {
+		return false
+	}
+	stamp, err := a.takeStamp(ctx)
+	other, otherErr := b.takeStamp(ctx)
+	return err == nil && otherErr == nil && stamp == other
+}
+
 // keepTunable keeps the sources that can be tuned. A fault ends the run, unless the source
 // is one of a database. Entries that give the same code become one.
-func (p *program) keepTunable(log hclog.Logger) error {
+func (p *program) keepTunable(ctx context.Context, log hclog.Logger) error {
 	var kept []*source
 	uses := map[string]int{}
 	for _, s := range p.Sources {
-		same := slices.IndexFunc(kept, func(other *source) bool { return other.Path == s.Path && other.Stamp == s.Stamp })
+		same := slices.IndexFunc(kept, func(other *source) bool { return s.fault == nil && isSameCode(ctx, other, s) })
 		switch {
 		case s.fault != nil && s.Outputs == nil:
 			return fmt.Errorf("%s: %w", s.Name, s.fault)

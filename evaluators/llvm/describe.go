@@ -9,6 +9,7 @@ import (
 func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	d := &core.Description{
 		Metrics:  metricNames(),
+		Memory:   e.setup.Memory,
 		Timed:    []string{seconds},
 		Tools:    e.Tools.Version,
 		Files:    e.workerFiles(),
@@ -29,6 +30,7 @@ func (e *evaluator) describeTarget(t *target) core.Target {
 		RunsBaseline: e.dynamic,
 		Fingerprint:  t.fingerprint(e.Tools, e.dynamic),
 		Rules:        t.rules(),
+		ExportTime:   e.exportTime(t),
 	}
 	if t.program.Expected != nil && !t.program.simulated() {
 		// A check that runs on this machine can read anything.

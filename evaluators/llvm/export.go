@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/winners"
@@ -33,6 +35,9 @@ func (e *evaluator) Export(ctx context.Context, choices []core.Choice) (*core.Ex
 func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recipe.Recipe, *winners.File, error) {
 	r := recipe.Recipe{Tools: e.Tools}
 	file := &winners.File{LLVM: e.Tools.Release}
+	if err := e.takeStamps(ctx, choices); err != nil {
+		return r, nil, err
+	}
 	for _, choice := range choices {
 		t, err := e.target(choice.Target)
 		if err != nil {
@@ -44,7 +49,7 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 		}
 		winner := winners.Winner{Target: t.name, Baseline: choice.Point == nil}
 		if !winner.Baseline {
-			winner.Point = winners.PointOf(*choice.Point, e.space(t).Starts[0])
+			winner.Point = winners.PointOf(*choice.Point, e.unsetOptions(t))
 		}
 		for _, s := range t.sources {
 			o, err := e.object(t, s, choice.Point)
@@ -54,8 +59,12 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 			r.Objects = append(r.Objects, o)
 			file.Level = s.Flags.Search
 			tuned := winners.Source{
-				Path: s.Path, Stamp: s.Stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
+				Path: s.Path, Stamp: s.stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
 				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline, Link: s.Module != nil,
+			}
+			if slices.ContainsFunc(o.Steps().Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
+				tuned.Inlined = s.Inlined.Functions
+				tuned.InlinedCalls = s.Inlined.Calls
 			}
 			if o.Tuned && e.buildsInProcess(s) {
 				if err := e.describeInput(ctx, t, choice.Point, &tuned); err != nil {
@@ -69,13 +78,31 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 	return r, file, nil
 }
 
+// takeStamps does so for the sources that the winners file is to list. A project's lists no baselines.
+func (e *evaluator) takeStamps(ctx context.Context, choices []core.Choice) error {
+	var sources []*source
+	for _, choice := range choices {
+		t, err := e.target(choice.Target)
+		if err != nil {
+			return err
+		}
+		if e.project == nil || choice.Point != nil {
+			sources = append(sources, t.sources...)
+		}
+	}
+	return inParallel(len(sources), func(i int) error {
+		_, err := sources[i].takeStamp(ctx)
+		return err
+	})
+}
+
 // outputsOf names all that the Makefile writes or removes. It has the temporary files of
 // untuned objects too, so that a folder can be judged before there is a winner.
 func outputsOf(r recipe.Recipe) []string {
 	var outputs []string
 	for i, o := range r.Objects {
 		outputs = append(outputs, o.Stem+".o")
-		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".small", ".*"} {
+		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".small", ".list", ".flags", ".calls", ".*"} {
 			outputs = append(outputs, fmt.Sprintf("phases-%d.ir%s", i, extension))
 		}
 	}

@@ -37,7 +37,7 @@ func (e *evaluator) resolveFlags(ctx context.Context, s *source) (err error) {
 	}
 	if s.Outputs != nil {
 		// A project that names no level builds at -O0, unless its compiler is a wrapper that adds one.
-		job, err := toolchain.AskDriver(ctx, s.Dir, slices.Concat(f.Compiler, f.Own, []string{"-c", s.Argument}))
+		job, err := toolchain.AskDriverOnce(ctx, s.Dir, slices.Concat(f.Compiler, f.Own), s.Argument)
 		if err != nil {
 			return err
 		}

@@ -127,7 +127,7 @@ func (m *image) newImports(s *source, f *guard.Function) []string {
 // rules covers all of the image that a target's metrics and guards depend on.
 func (m *image) rules(t *target) string {
 	s := t.sources[0]
-	texts := []string{fmt.Sprint(m.Symbols, m.KeepsUnwindIndex, s.Guards.Roots, s.Guards.Placed, s.Rest, s.ExtraFrames)}
+	texts := []string{fmt.Sprint(m.Symbols, m.KeepsUnwindIndex, s.Guards.Roots, s.Guards.Placed, s.Rest)}
 	for _, other := range t.others {
 		texts = append(texts, other.ObjectHash.String())
 	}

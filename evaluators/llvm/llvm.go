@@ -17,6 +17,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/engine"
+	"github.com/attune/attune/evaluators/llvm/internal/hazard"
 )
 
 type evaluator struct {
@@ -28,6 +29,7 @@ type evaluator struct {
 	dynamic  bool
 	targets  []*target
 	library  *capi.Library
+	hazards  *hazard.Log
 	backEnds map[string]*backEnd
 	// linked holds the last programs that were built, by target and point.
 	linked map[core.Hash][]byte
@@ -65,10 +67,16 @@ func open(ctx context.Context, setup core.Setup, log hclog.Logger, project *cpro
 	if err := e.loadPlan(ctx, log); err != nil {
 		return nil, err
 	}
+	var err error
+	e.hazards, err = hazard.Open(e.scratch("steps"))
+	if err != nil {
+		return nil, err
+	}
 	e.listTargets()
+	e.setup.Memory = e.memoryCap()
 	// The collector is to run when the heap nears its share of the cap, and need
 	// not before.
-	debug.SetMemoryLimit(setup.Memory / 2)
+	debug.SetMemoryLimit(e.setup.Memory / 2)
 	debug.SetGCPercent(400)
 	return e, nil
 }
@@ -99,13 +107,18 @@ func (e *evaluator) engine(s *source, fresh bool) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fresh {
-		return engine.New(b.machine, s.Machine.Flags, e.setup.Memory*3/10), nil
+	if b.engine != nil && !fresh {
+		return b.engine, nil
 	}
-	if b.engine == nil {
-		b.engine = engine.New(b.machine, s.Machine.Flags, e.setup.Memory*3/10/int64(len(e.backEnds)))
+	if fresh && s.Lines > largeSource {
+		b.engine = nil // The two would not fit together.
 	}
-	return b.engine, nil
+	made := engine.New(b.machine, s.Machine.Flags, e.setup.Memory*3/10/int64(len(e.backEnds)))
+	made.Hazards = e.hazards
+	if !fresh {
+		b.engine = made
+	}
+	return made, nil
 }
 
 func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.Scratch, name) }

@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/llvm/internal/engine"
 )
 
 // maxLinked is how many programs an evaluator keeps: enough for a race.
@@ -39,6 +41,9 @@ func (e *evaluator) buildProgram(
 		}
 		whole.add(a.trace, made.Size, core.HashOf(made.Data))
 		whole.checkFunctions(a.source, made.Functions)
+		if e.hasParts(t) {
+			whole.addParts(a, a.functionSizes(made))
+		}
 	}
 	program, err := e.link(ctx, t.program, objects)
 	if len(e.linked) >= maxLinked {
@@ -48,6 +53,19 @@ func (e *evaluator) buildProgram(
 		e.linked[programKey(t.name, request.Point, request.Baseline)] = program
 	}
 	return whole.build(), err
+}
+
+// functionSizes returns those of the code in an object, in the module's order.
+func (a *appliedSource) functionSizes(made *engine.Object) []object.Size {
+	byName := map[string]int64{}
+	for _, f := range made.Functions {
+		byName[f.Name] = f.Size
+	}
+	var sizes []object.Size
+	for _, f := range a.module.Functions() {
+		sizes = append(sizes, object.Size{Text: byName[f.Name]})
+	}
+	return sizes
 }
 
 // programOf returns the content of a request's program.
@@ -79,6 +97,9 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	program, err := e.programOf(ctx, t, request)
 	if err != nil {
 		return nil, err
+	}
+	if e.dynamic && e.hasParts(t) && !request.Baseline {
+		return profile(ctx, t.program.Expected.Simulated, program)
 	}
 	metrics, err := e.runCheck(ctx, t.program, program)
 	if !e.dynamic {

@@ -32,6 +32,7 @@ type plan struct {
 	// Dir is the problem's folder where the plan was made.
 	Dir      string
 	Tools    *toolchain.Toolchain
+	Registry *phases.Registry
 	Programs []*program
 	// BaseSpaces are shared by programs.
 	BaseSpaces map[string]*baseSpace
@@ -92,7 +93,7 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 	sources := e.allSources()
 	if !slices.ContainsFunc(sources, func(s *source) bool { return s.fault == nil }) {
 		// A project that gcc builds should hear that, and not be told to install LLVM.
-		return setups[0].WrapError(e.Programs[0].keepTunable(log))
+		return setups[0].WrapError(e.Programs[0].keepTunable(ctx, log))
 	}
 	if err := e.findTools(ctx, e.Programs[0].Settings.LLVM, sources); err != nil {
 		return err
@@ -105,9 +106,10 @@ func (e *evaluator) makePlan(ctx context.Context, log hclog.Logger) error {
 	if err := e.loadLibrary(); err != nil {
 		return err
 	}
-	e.compileAll(ctx, sources, registry)
+	e.Registry = registry
+	e.compileAll(ctx, sources, log)
 	for i, p := range e.Programs {
-		if err := e.finishProgram(ctx, p, registry, log); err != nil {
+		if err := e.finishProgram(ctx, p, log); err != nil {
 			return setups[i].WrapError(err)
 		}
 	}
@@ -149,17 +151,17 @@ func (e *evaluator) addProgram(ctx context.Context, t core.TargetSetup) error {
 }
 
 // finishProgram does what needs the compiled sources.
-func (e *evaluator) finishProgram(ctx context.Context, p *program, registry *phases.Registry, log hclog.Logger) error {
+func (e *evaluator) finishProgram(ctx context.Context, p *program, log hclog.Logger) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := p.keepTunable(log); err != nil {
+	if err := p.keepTunable(ctx, log); err != nil {
 		return err
 	}
 	if err := e.checkMetrics(p); err != nil {
 		return err
 	}
-	if err := e.chooseBaseSpace(ctx, p, registry); err != nil {
+	if err := e.chooseBaseSpace(ctx, p); err != nil {
 		return err
 	}
 	if !p.Settings.links() {

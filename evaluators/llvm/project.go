@@ -13,7 +13,6 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/winners"
@@ -75,10 +74,6 @@ func (e *evaluator) describeInput(ctx context.Context, t *target, p *core.Point,
 		return err
 	}
 	steps := o.Steps()
-	if slices.ContainsFunc(steps.Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
-		to.Inlined = s.Inlined.Functions
-		to.InlinedCalls = s.Inlined.Calls
-	}
 	if s.Module != nil {
 		to.Imports = s.Module.Imports
 		to.Needs, err = e.importsOf(ctx, t, p)

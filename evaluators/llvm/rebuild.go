@@ -46,6 +46,9 @@ func (e *evaluator) buildTarget(
 		}
 		return t.baseline(), nil
 	}
+	if err := e.extendTimeout(t.buildTimeout() + 10*e.exportTime(t)); err != nil {
+		return nil, err
+	}
 	p, err := e.repair(ctx, t, p)
 	if err != nil {
 		return nil, err
@@ -109,9 +112,9 @@ func (e *evaluator) buildSource(ctx context.Context, t *target, s *source, p *co
 	dir := e.scratch("make-" + core.HashOf(text).String())
 	var code *survey.Code
 	if e.buildsInProcess(s) {
-		code, err = survey.TunedInProcess(ctx, e.Tools, e.library, o, dir)
+		code, err = e.surveyor().TunedInProcess(ctx, o, dir)
 	} else {
-		code, err = survey.Tuned(ctx, e.Tools, o, dir)
+		code, err = e.surveyor().Tuned(ctx, o, dir)
 	}
 	if failed, ok := errors.AsType[*cproject.ToolError](err); ok {
 		message := fmt.Sprintf("the export does not build (%v)", failed.Err)

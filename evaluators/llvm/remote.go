@@ -53,6 +53,7 @@ func (e *evaluator) adoptPlan(ctx context.Context) (err error) {
 	if e.Tools.Version != made.Version {
 		return fmt.Errorf("LLVM: the run has %s, and the worker %s", made.Version, e.Tools.Version)
 	}
+	e.Registry.Tools = e.Tools
 	if err := e.loadLibrary(); err != nil {
 		return err
 	}

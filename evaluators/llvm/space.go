@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/evaluators/llvm/internal/survey"
 )
 
 // A baseSpace has what the spaces of a program's targets have in common.
@@ -21,13 +21,13 @@ type baseSpace struct {
 }
 
 // chooseBaseSpace gives a program its base space. Programs with the same flags share one.
-func (e *evaluator) chooseBaseSpace(ctx context.Context, p *program, registry *phases.Registry) error {
+func (e *evaluator) chooseBaseSpace(ctx context.Context, p *program) error {
 	s := p.Sources[0]
 	p.BaseSpace = fmt.Sprintf("%q %q %s", p.Settings.Phases, s.Flags.OfCode(), s.Flags.Search)
 	if e.BaseSpaces[p.BaseSpace] != nil {
 		return nil
 	}
-	base, err := e.newBaseSpace(ctx, s, p.Settings.Phases, registry)
+	base, err := e.newBaseSpace(ctx, s, p.Settings.Phases)
 	if err != nil {
 		return err
 	}
@@ -37,10 +37,8 @@ func (e *evaluator) chooseBaseSpace(ctx context.Context, p *program, registry *p
 
 // newBaseSpace takes the phases that the user has named, or else the baseline's with the extras
 // and options that this LLVM has.
-func (e *evaluator) newBaseSpace(
-	ctx context.Context, s *source, names []string, registry *phases.Registry,
-) (*baseSpace, error) {
-	baseline, err := registry.Pipeline(ctx, s.Dir, s.Flags.Compiler, s.Flags.OfCode(), s.Flags.Search)
+func (e *evaluator) newBaseSpace(ctx context.Context, s *source, names []string) (*baseSpace, error) {
+	baseline, err := e.Registry.Pipeline(ctx, s.Dir, s.Flags.Compiler, s.Flags.OfCode(), s.Flags.Search)
 	if err != nil {
 		return nil, setting.Errorf("cflags", "%v", err)
 	}
@@ -48,9 +46,9 @@ func (e *evaluator) newBaseSpace(
 	usersOwn := names != nil
 	if !usersOwn {
 		forSpeed := s.Flags.Search != "-Oz"
-		extras := registry.Extras(forSpeed, cproject.IsBareARM(s.Machine.Triple))
-		if e.project != nil {
-			extras = registry.ImageExtras(s.Machine.IsX86())
+		extras := e.Registry.SizeExtras(s.Machine)
+		if forSpeed {
+			extras = e.Registry.SpeedExtras(s.Machine)
 		}
 		names = slices.Concat(baseline, extras.Phases)
 		base.Options = extras.Options
@@ -59,17 +57,13 @@ func (e *evaluator) newBaseSpace(
 			base.Starts[0], base.Starts[1] = base.Starts[1], base.Starts[0]
 		}
 	}
-	if !s.Machine.IsX86() {
-		isForX86 := func(o phases.Option) bool { return strings.HasPrefix(o.Flag, "x86-") }
-		base.Options = slices.DeleteFunc(base.Options, isForX86)
-	}
 	known := map[string]bool{}
 	for _, name := range names {
 		if known[name] {
 			continue
 		}
-		phase, err := registry.Phase(name)
-		if err == nil && phase != phases.Baseline {
+		phase, err := e.Registry.Phase(name)
+		if err == nil {
 			err = e.checkPhase(ctx, s, phase, usersOwn)
 		}
 		if err == nil {
@@ -89,9 +83,13 @@ func (e *evaluator) newBaseSpace(
 // checkPhase finds parameters and flags that LLVM rejects. A user's phase may
 // do anything, so it is left to opt, which only parses it.
 func (e *evaluator) checkPhase(ctx context.Context, s *source, phase *phases.Phase, usersOwn bool) error {
+	if len(phase.Runs) != 1 {
+		return nil // It is attune's own.
+	}
+	run := phase.Runs[0]
 	if usersOwn {
-		opt := []string{e.Tools.Opt, "-print-pipeline-passes", "-disable-output", "-passes=" + phase.Pipeline}
-		_, err := cproject.Output(ctx, "", append(opt, phase.Flags...)...)
+		opt := []string{e.Tools.Opt, "-print-pipeline-passes", "-disable-output", "-passes=" + run.Pipeline}
+		_, err := cproject.Output(ctx, "", append(opt, run.Flags...)...)
 		return err
 	}
 	b, err := e.backEnd(s)
@@ -103,7 +101,7 @@ func (e *evaluator) checkPhase(ctx context.Context, s *source, phase *phases.Pha
 		return err
 	}
 	defer empty.Close()
-	return empty.Run(phase.Pipeline, nil)
+	return empty.Run(run.Pipeline, nil)
 }
 
 // phasesOf returns the base space's, then those about the target's own functions.
@@ -112,29 +110,33 @@ func (e *evaluator) phasesOf(t *target) []*phases.Phase {
 	if t.offersBaselinePhase() {
 		all = append(all, phases.Baseline)
 	}
-	// In another source, a function of the same name might not bear inlining.
-	if len(t.sources) == 1 && t.program.Settings.Phases == nil {
-		all = append(all, t.inliningPhases()...)
+	if !t.offersDecisions() {
+		return all
+	}
+	s := t.sources[0]
+	for _, name := range s.Inlinable {
+		all = append(all, phases.Decision{Callee: name, Inline: true}.Phase(), phases.Decision{Callee: name}.Phase())
+	}
+	for _, alternative := range t.alternatives() {
+		if alternative.Caller != "" {
+			all = append(all, alternative.Phase())
+		}
 	}
 	return all
 }
 
-// inliningPhases returns those of a target with one source. The starts of an image inline as the
-// baseline does, so there only the other choice is offered.
-func (t *target) inliningPhases() (all []*phases.Phase) {
-	s := t.sources[0]
-	for _, name := range s.Inlinable {
-		inline, noInline := phases.Inlining(name)
-		switch {
-		case t.program.Image == nil:
-			all = append(all, inline, noInline)
-		case slices.Contains(s.Inlined.Functions, name):
-			all = append(all, noInline)
-		default:
-			all = append(all, inline)
-		}
+// offersDecisions reports whether the target has phases about the inlining of single functions. In
+// another source, a function of the same name might not bear inlining.
+func (t *target) offersDecisions() bool {
+	return len(t.sources) == 1 && t.program.Settings.Phases == nil
+}
+
+// alternatives returns those to the baseline's inlining, if the target's starts follow that.
+func (t *target) alternatives() []survey.Alternative {
+	if s := t.sources[0]; t.offersDecisions() && s.Flags.Search == "-Oz" && s.Costly == nil {
+		return s.Alternatives
 	}
-	return all
+	return nil
 }
 
 // offersBaselinePhase reports whether [phases.Baseline] is among the target's phases. At -O0 its IR
@@ -153,18 +155,40 @@ func (e *evaluator) startsOf(t *target) []phases.Start {
 		return starts
 	}
 	own := phases.Start{Sequence: []string{phases.Baseline.Name}}
-	if t.program.Image == nil {
+	if t.sources[0].Flags.Search != "-Oz" {
 		return append(starts, own)
 	}
-	// The first start lists all of clang's passes, which on a whole program is too slow to be worth a trial.
 	withOptions := phases.Start{Sequence: own.Sequence, Options: starts[1].Options}
-	return append([]phases.Start{own, withOptions}, starts[1:]...)
+	switch {
+	case slices.ContainsFunc(t.sources, func(s *source) bool { return s.Costly != nil }):
+		return []phases.Start{own, withOptions}
+	case t.program.Image != nil, slices.ContainsFunc(t.sources, func(s *source) bool { return s.Lines > largeSource }):
+		// The first start lists all of clang's passes, which here is too slow to be worth a trial.
+		return append([]phases.Start{own, withOptions}, starts[1:]...)
+	}
+	return append(starts, withOptions, own)
+}
+
+// unsetOptions returns the point that leaves every option to LLVM.
+func (e *evaluator) unsetOptions(t *target) core.Point {
+	p := core.Point{Params: map[string]core.Value{}}
+	for _, option := range e.BaseSpaces[t.program.BaseSpace].Options {
+		p.Params[option.Flag] = recipe.Unset
+	}
+	return p
 }
 
 func (e *evaluator) space(t *target) core.SpaceDef {
 	space := core.SpaceDef{MaxLength: t.program.Settings.MaxLength, HasParts: e.hasParts(t)}
 	for _, phase := range e.phasesOf(t) {
-		space.Phases = append(space.Phases, core.Phase{Name: phase.Name, WholeOnly: phase.WholeOnly, Part: phase.Part})
+		described := core.Phase{Name: phase.Name, WholeOnly: phase.WholeOnly}
+		if phase.Decision != nil {
+			described.Part = phase.Decision.Part()
+		}
+		space.Phases = append(space.Phases, described)
+	}
+	for _, alternative := range t.alternatives() {
+		space.Decisions = append(space.Decisions, core.Decision{Phase: alternative.Phase().Name, Parts: alternative.Affects})
 	}
 	starts := e.startsOf(t)
 	for _, start := range starts {
@@ -186,10 +210,10 @@ func (e *evaluator) space(t *target) core.SpaceDef {
 	return space
 }
 
-// hasParts reports whether functions get sequences of their own. A program's time
-// cannot be divided among them.
+// hasParts reports whether functions get sequences of their own. A program's cycles on the simulator
+// can be divided among them, but its seconds cannot.
 func (e *evaluator) hasParts(t *target) bool {
-	return !e.dynamic && !slices.ContainsFunc(t.sources, func(s *source) bool { return !s.Parts })
+	return (!e.dynamic || t.program.simulated()) && !slices.ContainsFunc(t.sources, func(s *source) bool { return !s.Parts })
 }
 
 // object returns the way to build one source of a target by a point, or as its baseline.

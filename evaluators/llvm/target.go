@@ -14,7 +14,7 @@ import (
 // stored winners are then judged again, and not lost.
 const (
 	revision      = 1
-	rulesRevision = 2
+	rulesRevision = 3
 )
 
 // A target is the sources that one point is applied to: one file or, of a
@@ -27,6 +27,8 @@ type target struct {
 	others []*source
 	// phases holds those that its points may name.
 	phases map[string]*phases.Phase
+	// repaired holds the results of [evaluator.repair], by the hash of the point.
+	repaired map[core.Hash]*core.Point
 }
 
 func (e *evaluator) listTargets() {
@@ -62,18 +64,15 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 	}
 	for _, s := range t.sources {
 		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
-		if t.program.Image != nil {
-			texts = append(texts, fmt.Sprint(s.Inlined))
-		}
 	}
 	return core.HashOf(texts...)
 }
 
-// rules covers what the guards and the phase "baseline" depend on, beside the fingerprint.
+// rules covers what the guards and the phases that follow the baseline depend on, beside the fingerprint.
 func (t *target) rules() core.Hash {
 	texts := []string{fmt.Sprint(rulesRevision)}
 	for _, s := range t.sources {
-		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable, s.Guards.Settled))
+		texts = append(texts, fmt.Sprint(s.BaselineIRHash, s.Guards.Reentries, s.Guards.Unlinkable, s.Guards.Settled, s.Inlined))
 	}
 	if image := t.program.Image; image != nil {
 		texts = append(texts, image.rules(t))

@@ -34,6 +34,9 @@ type targetTotal struct {
 	guards     []*guard.Baseline
 	functions  [][]*guard.Function
 	violations []guard.Violation
+	// parts has one for each name, in order, and named has the same.
+	parts []*total
+	named map[string]*total
 	// image is nil unless the target is a project's.
 	image *image
 	// others are the rest of the image's sources, if the stack is to be the whole image's.
@@ -41,7 +44,7 @@ type targetTotal struct {
 }
 
 func (t *target) newTotal() *targetTotal {
-	return &targetTotal{image: t.program.Image, others: t.others}
+	return &targetTotal{image: t.program.Image, others: t.others, named: map[string]*total{}}
 }
 
 // addFunctions takes those of one source's object.
@@ -59,15 +62,40 @@ func (t *targetTotal) checkFunctions(s *source, functions []*guard.Function) {
 	t.violations = append(t.violations, s.Guards.Check(functions)...)
 }
 
-// blames reports whether a function is at fault in any violation.
-func (t *targetTotal) blames(function string) bool {
-	return slices.ContainsFunc(t.violations, func(v guard.Violation) bool {
-		return slices.Contains(v.Functions, function)
-	})
+// addParts takes the size of each of a source's functions. Those of one name in several sources are one part.
+func (t *targetTotal) addParts(a *appliedSource, sizes []object.Size) {
+	for i, f := range a.module.Functions() {
+		if !a.isPart(f) {
+			continue
+		}
+		if t.named[f.Name] == nil {
+			t.named[f.Name] = &total{name: f.Name}
+			t.parts = append(t.parts, t.named[f.Name])
+		}
+		t.named[f.Name].add(a.parts[i], sizes[i], core.Hash{})
+	}
+}
+
+// buildParts gives no metrics to those that are at fault in a violation.
+func (t *targetTotal) buildParts() (parts []core.PartBuild) {
+	isBlamed := map[string]bool{}
+	for _, violation := range t.violations {
+		for _, name := range violation.Functions {
+			isBlamed[name] = true
+		}
+	}
+	for _, part := range t.parts {
+		built := core.PartBuild{Name: part.name, Trace: part.trace}
+		if !isBlamed[part.name] {
+			built.Metrics = t.sizeMetrics(part.size)
+		}
+		parts = append(parts, built)
+	}
+	return parts
 }
 
 func (t *targetTotal) build() *core.Build {
-	build := &core.Build{Trace: t.trace, Code: t.code, Metrics: t.sizeMetrics(t.size)}
+	build := &core.Build{Trace: t.trace, Parts: t.buildParts(), Code: t.code, Metrics: t.sizeMetrics(t.size)}
 	for _, s := range t.others {
 		t.guards = append(t.guards, s.Guards)
 		t.functions = append(t.functions, s.Guards.Kept(s.Guards.Functions))

@@ -3,8 +3,11 @@ package app
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/hashicorp/go-hclog"
+
+	"github.com/attune/attune/evaluators"
 )
 
 // A Console is where a command writes.
@@ -22,5 +25,8 @@ func (c Console) logger() hclog.Logger {
 	if c.Verbose {
 		return hclog.New(&hclog.LoggerOptions{Level: hclog.Debug, Output: c.Err})
 	}
-	return hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, Output: c.Err, DisableTime: true})
+	isChatter := func(level hclog.Level, message string, _ ...any) bool {
+		return level == hclog.Info && !strings.HasPrefix(message, evaluators.ProgressPrefix)
+	}
+	return hclog.New(&hclog.LoggerOptions{Level: hclog.Info, Output: c.Err, DisableTime: true, Exclude: isChatter})
 }

@@ -21,6 +21,10 @@ import (
 
 // checkExportFolder refuses, before a search, a folder that could not take its export.
 func checkExportFolder(ctx context.Context, p *openProblem, dir string) error {
+	anyExport := &core.Export{Files: map[string][]byte{winners.Name: nil}}
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		return checkOverwrites(anyExport, dir) // It has nothing to lose, and a real export may take a while.
+	}
 	var choices []core.Choice
 	for _, target := range p.description.Targets {
 		choice := core.Choice{Target: target.Name}
@@ -36,7 +40,7 @@ func checkExportFolder(ctx context.Context, p *openProblem, dir string) error {
 	export, err := makeExport(ctx, p, selection{choices: choices})
 	if err != nil {
 		// The winners may export though these points do not. They are checked again then.
-		export = &core.Export{Files: map[string][]byte{winners.Name: nil}}
+		export = anyExport
 	}
 	return checkOverwrites(export, dir)
 }

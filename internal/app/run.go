@@ -120,6 +120,8 @@ func (r *runCall) tune(ctx, interruptCtx context.Context) (*core.Result, error) 
 	config := r.config(interruptCtx, r.console, r.problem)
 	config.Strategy = r.strategy.Strategy
 	config.Time = r.Time
+	config.Started = r.started
+	config.Delivers = r.Out != "" || r.after != nil
 	config.TotalBudget = r.TotalBudget
 	config.Pool = pool
 	config.Store = s

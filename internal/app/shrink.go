@@ -67,7 +67,9 @@ func Shrink(ctx, interruptCtx context.Context, console Console, options ShrinkOp
 
 func (o ShrinkOptions) problem(shrinker *evaluators.Shrinker) (*problem.Problem, error) {
 	evaluator := shrinker.Settings(o.Image, o.Check, o.Build)
-	evaluator["timeout"] = o.Timeout
+	if o.Timeout != "" {
+		evaluator["timeout"] = o.Timeout
+	}
 	evaluator["memory"] = o.Memory
 	objective := map[string]any{"minimize": shrinker.Objective, "require": o.Require}
 	text, err := toml.Marshal(map[string]any{"evaluator": evaluator, "objective": objective})

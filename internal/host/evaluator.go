@@ -50,6 +50,7 @@ func (e *Evaluator) Describe(ctx context.Context) (*core.Description, error) {
 		description.Versions = defaultVersions(description)
 	}
 	h.identify(description)
+	h.neededMemory.Store(description.Memory)
 	h.serial.Store(description.Serial)
 	h.builds.Store(!description.OnlyRuns)
 	for i, t := range h.setup.Targets {

@@ -30,6 +30,8 @@ type Host struct {
 	// These are set for an external evaluator. Its identity is a part of every fingerprint, and a
 	// worker on another machine needs its files, beside those that it names itself.
 	setupTimeout time.Duration
+	// neededMemory is the description's.
+	neededMemory atomic.Int64
 	identity     string
 	files        []string
 
@@ -147,3 +149,5 @@ func (h *Host) startProcess(ctx context.Context, traced bool) (*process, error) 
 		return err
 	})
 }
+
+func (h *Host) memoryCap() int64 { return max(h.setup.Memory, h.neededMemory.Load()) }

@@ -153,7 +153,7 @@ func (s *supervisor) attempt(ctx context.Context, timeout time.Duration, do rpc)
 		timer := w.enforceTimeout(timeout, h.setup.Scratch)
 		defer timer.Stop()
 	}
-	timer := w.enforceMemoryCap(s.memory, h.setup.Memory)
+	timer := w.enforceMemoryCap(s.memory, h.memoryCap())
 	defer timer.Stop()
 
 	err := do(ctx, p)
@@ -161,7 +161,7 @@ func (s *supervisor) attempt(ctx context.Context, timeout time.Duration, do rpc)
 	switch {
 	case err == nil:
 		// Leaks end here, between trials, before they can reach the cap.
-		if s.memory > h.setup.Memory/10*8 {
+		if s.memory > h.memoryCap()/10*8 {
 			s.stop()
 		}
 		return nil
@@ -198,7 +198,7 @@ func (s *supervisor) handleReported(err error) error {
 
 // readMemory reads it only now and then, since that takes as long as a quick call does.
 func (s *supervisor) readMemory() {
-	if time.Since(s.memoryRead) >= proc.PollInterval(s.memory, s.host.setup.Memory) {
+	if time.Since(s.memoryRead) >= proc.PollInterval(s.memory, s.host.memoryCap()) {
 		s.memory = s.process.group.LeaderMemory()
 		s.memoryRead = time.Now()
 	}

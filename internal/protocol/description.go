@@ -1,27 +1,31 @@
 package protocol
 
 import (
+	"time"
+
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/protocol/wire"
 )
 
 func DescriptionToWire(d *core.Description) *wire.Description {
 	return &wire.Description{
-		Targets:     each(d.Targets, targetToWire),
-		Metrics:     d.Metrics,
-		MoreMetrics: d.MoreMetrics,
-		Timed:       d.Timed,
-		Runs:        d.Runs,
-		OnlyRuns:    d.OnlyRuns,
-		Estimates:   d.Estimates,
-		Checks:      d.Checks,
-		HasImage:    d.HasImage,
-		Serial:      d.Serial,
-		Free:        d.Free,
-		Tools:       d.Tools,
-		Explanation: d.Explanation,
-		Files:       each(d.Files, Text),
-		Versions:    eachValue(d.Versions, Text),
+		Targets:          each(d.Targets, targetToWire),
+		Metrics:          d.Metrics,
+		MoreMetrics:      d.MoreMetrics,
+		Timed:            d.Timed,
+		Runs:             d.Runs,
+		OnlyRuns:         d.OnlyRuns,
+		Estimates:        d.Estimates,
+		Checks:           d.Checks,
+		HasImage:         d.HasImage,
+		Memory:           d.Memory,
+		CheckNanoseconds: int64(d.CheckTime),
+		Serial:           d.Serial,
+		Free:             d.Free,
+		Tools:            d.Tools,
+		Explanation:      d.Explanation,
+		Files:            each(d.Files, Text),
+		Versions:         eachValue(d.Versions, Text),
 	}
 }
 
@@ -36,6 +40,8 @@ func DescriptionFromWire(d *wire.Description) *core.Description {
 		Estimates:   d.GetEstimates(),
 		Checks:      d.GetChecks(),
 		HasImage:    d.GetHasImage(),
+		Memory:      d.GetMemory(),
+		CheckTime:   time.Duration(d.GetCheckNanoseconds()),
 		Serial:      d.GetSerial(),
 		Free:        d.GetFree(),
 		Tools:       d.GetTools(),
@@ -47,15 +53,16 @@ func DescriptionFromWire(d *wire.Description) *core.Description {
 
 func targetToWire(t core.Target) *wire.Target {
 	return &wire.Target{
-		Name:         t.Name,
-		Space:        SpaceToWire(t.Space),
-		Goal:         MetricsToWire(t.Goal),
-		StandIns:     t.StandIns,
-		Baseline:     MetricsToWire(t.Baseline),
-		RunsBaseline: t.RunsBaseline,
-		Fingerprint:  t.Fingerprint[:],
-		Recipe:       t.Recipe[:],
-		Rules:        t.Rules[:],
+		Name:              t.Name,
+		Space:             SpaceToWire(t.Space),
+		Goal:              MetricsToWire(t.Goal),
+		StandIns:          t.StandIns,
+		Baseline:          MetricsToWire(t.Baseline),
+		RunsBaseline:      t.RunsBaseline,
+		Fingerprint:       t.Fingerprint[:],
+		Recipe:            t.Recipe[:],
+		Rules:             t.Rules[:],
+		ExportNanoseconds: int64(t.ExportTime),
 	}
 }
 
@@ -70,5 +77,6 @@ func targetFromWire(t *wire.Target) core.Target {
 		Fingerprint:  hashFromWire(t.GetFingerprint()),
 		Recipe:       hashFromWire(t.GetRecipe()),
 		Rules:        hashFromWire(t.GetRules()),
+		ExportTime:   time.Duration(t.GetExportNanoseconds()),
 	}
 }

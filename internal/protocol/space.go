@@ -34,11 +34,20 @@ func phaseFromWire(p *wire.Phase) core.Phase {
 	return core.Phase{Name: p.GetName(), WholeOnly: p.GetWholeOnly(), Part: p.GetPart()}
 }
 
+func decisionToWire(d core.Decision) *wire.Decision {
+	return &wire.Decision{Phase: d.Phase, Parts: d.Parts}
+}
+
+func decisionFromWire(d *wire.Decision) core.Decision {
+	return core.Decision{Phase: d.GetPhase(), Parts: d.GetParts()}
+}
+
 func SpaceToWire(s core.SpaceDef) *wire.Space {
 	return &wire.Space{
 		Phases:      each(s.Phases, phaseToWire),
 		MaxLength:   int32(s.MaxLength),
 		HasParts:    s.HasParts,
+		Decisions:   each(s.Decisions, decisionToWire),
 		Independent: each(s.Independent, pairToWire),
 		Enables:     each(s.Enables, pairToWire),
 		Impossible:  s.Impossible,
@@ -71,6 +80,7 @@ func SpaceFromWire(s *wire.Space) core.SpaceDef {
 		Phases:      each(s.GetPhases(), phaseFromWire),
 		MaxLength:   int(s.GetMaxLength()),
 		HasParts:    s.GetHasParts(),
+		Decisions:   each(s.GetDecisions(), decisionFromWire),
 		Independent: each(s.GetIndependent(), pairFromWire),
 		Enables:     each(s.GetEnables(), pairFromWire),
 		Impossible:  s.GetImpossible(),

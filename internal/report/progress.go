@@ -124,7 +124,7 @@ func (p *Progress) timeLeft(config core.Config, trials int) time.Duration {
 		left = min(left, timeForTrials(config.TotalBudget-trials, trials, spent))
 	}
 	if config.Time > 0 {
-		left = min(left, max(0, config.Time-spent))
+		left = min(left, max(0, config.Time-time.Since(config.Started)))
 	}
 	return left
 }

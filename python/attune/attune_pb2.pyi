@@ -86,8 +86,16 @@ class Choices(_message.Message):
     choices: _containers.RepeatedCompositeFieldContainer[Choice]
     def __init__(self, choices: _Optional[_Iterable[_Union[Choice, _Mapping]]] = ...) -> None: ...
 
+class Decision(_message.Message):
+    __slots__ = ["parts", "phase"]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    PHASE_FIELD_NUMBER: _ClassVar[int]
+    parts: _containers.RepeatedScalarFieldContainer[str]
+    phase: str
+    def __init__(self, phase: _Optional[str] = ..., parts: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class Description(_message.Message):
-    __slots__ = ["checks", "estimates", "explanation", "files", "free", "has_image", "metrics", "more_metrics", "only_runs", "runs", "serial", "targets", "timed", "tools", "versions"]
+    __slots__ = ["check_nanoseconds", "checks", "estimates", "explanation", "files", "free", "has_image", "memory", "metrics", "more_metrics", "only_runs", "runs", "serial", "targets", "timed", "tools", "versions"]
     class VersionsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -96,11 +104,13 @@ class Description(_message.Message):
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     CHECKS_FIELD_NUMBER: _ClassVar[int]
+    CHECK_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
     ESTIMATES_FIELD_NUMBER: _ClassVar[int]
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     FREE_FIELD_NUMBER: _ClassVar[int]
     HAS_IMAGE_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     MORE_METRICS_FIELD_NUMBER: _ClassVar[int]
     ONLY_RUNS_FIELD_NUMBER: _ClassVar[int]
@@ -110,12 +120,14 @@ class Description(_message.Message):
     TIMED_FIELD_NUMBER: _ClassVar[int]
     TOOLS_FIELD_NUMBER: _ClassVar[int]
     VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    check_nanoseconds: int
     checks: bool
     estimates: bool
     explanation: str
     files: _containers.RepeatedScalarFieldContainer[str]
     free: bool
     has_image: bool
+    memory: int
     metrics: _containers.RepeatedScalarFieldContainer[str]
     more_metrics: bool
     only_runs: bool
@@ -125,7 +137,7 @@ class Description(_message.Message):
     timed: _containers.RepeatedScalarFieldContainer[str]
     tools: str
     versions: _containers.ScalarMap[str, str]
-    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., only_runs: bool = ..., has_image: bool = ...) -> None: ...
+    def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ..., metrics: _Optional[_Iterable[str]] = ..., runs: bool = ..., tools: _Optional[str] = ..., more_metrics: bool = ..., timed: _Optional[_Iterable[str]] = ..., estimates: bool = ..., serial: bool = ..., free: bool = ..., explanation: _Optional[str] = ..., checks: bool = ..., files: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, str]] = ..., only_runs: bool = ..., has_image: bool = ..., check_nanoseconds: _Optional[int] = ..., memory: _Optional[int] = ...) -> None: ...
 
 class Empty(_message.Message):
     __slots__ = []
@@ -472,7 +484,7 @@ class Share(_message.Message):
     def __init__(self, group: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ...) -> None: ...
 
 class Space(_message.Message):
-    __slots__ = ["constants", "constraints", "dependent", "enables", "has_parts", "impossible", "independent", "max_length", "params", "phases", "rows", "starts"]
+    __slots__ = ["constants", "constraints", "decisions", "dependent", "enables", "has_parts", "impossible", "independent", "max_length", "params", "phases", "rows", "starts"]
     class ConstantsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -482,6 +494,7 @@ class Space(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     CONSTANTS_FIELD_NUMBER: _ClassVar[int]
     CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    DECISIONS_FIELD_NUMBER: _ClassVar[int]
     DEPENDENT_FIELD_NUMBER: _ClassVar[int]
     ENABLES_FIELD_NUMBER: _ClassVar[int]
     HAS_PARTS_FIELD_NUMBER: _ClassVar[int]
@@ -494,6 +507,7 @@ class Space(_message.Message):
     STARTS_FIELD_NUMBER: _ClassVar[int]
     constants: _containers.ScalarMap[str, float]
     constraints: _containers.RepeatedScalarFieldContainer[str]
+    decisions: _containers.RepeatedCompositeFieldContainer[Decision]
     dependent: _containers.RepeatedCompositeFieldContainer[Names]
     enables: _containers.RepeatedCompositeFieldContainer[Pair]
     has_parts: bool
@@ -504,7 +518,7 @@ class Space(_message.Message):
     phases: _containers.RepeatedCompositeFieldContainer[Phase]
     rows: _containers.RepeatedScalarFieldContainer[int]
     starts: _containers.RepeatedCompositeFieldContainer[Point]
-    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., enables: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., impossible: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., enables: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., impossible: _Optional[_Iterable[str]] = ..., decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ...) -> None: ...
 
 class Status(_message.Message):
     __slots__ = ["invalid", "pruned", "tried"]
@@ -534,7 +548,7 @@ class Step(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ["baseline", "fingerprint", "goal", "name", "recipe", "rules", "runs_baseline", "space", "stand_ins"]
+    __slots__ = ["baseline", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "rules", "runs_baseline", "space", "stand_ins"]
     class StandInsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -543,6 +557,7 @@ class Target(_message.Message):
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     BASELINE_FIELD_NUMBER: _ClassVar[int]
+    EXPORT_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     GOAL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -552,6 +567,7 @@ class Target(_message.Message):
     SPACE_FIELD_NUMBER: _ClassVar[int]
     STAND_INS_FIELD_NUMBER: _ClassVar[int]
     baseline: Metrics
+    export_nanoseconds: int
     fingerprint: bytes
     goal: Metrics
     name: str
@@ -560,7 +576,7 @@ class Target(_message.Message):
     runs_baseline: bool
     space: Space
     stand_ins: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ...) -> None: ...
 
 class TargetSetup(_message.Message):
     __slots__ = ["name", "settings"]

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -21,17 +22,27 @@ func (c candidate) beats(other candidate) bool {
 	return c.cost < other.cost || c.cost == other.cost && len(c.sequence) < len(other.sequence)
 }
 
+func (c candidate) works() bool { return !math.IsInf(c.cost, 1) }
+
 type step struct {
 	from  core.Hash
 	phase string
 }
 
-// A climber anneals the sequence of one part.
+// A climber searches the sequence of one part. It edits the members of a pool of good sequences, and
+// so needs no result before it can propose the next.
 type climber struct {
-	start         core.Hash
-	current, best candidate
+	start core.Hash
+	best  candidate
 	// lastSafe is the best as it was when it last kept the guards beside the other parts' bests.
 	lastSafe candidate
+	// queue holds sequences to try before any edit.
+	queue        [][]string
+	hasFallbacks bool
+	pool         []candidate
+	// edited counts the edits of the pool's members, by their cost. Members of equal cost
+	// mostly have the same code, and so make one plateau.
+	edited map[float64]int
 	// next and costs are what the run has shown of the part: where a phase leads,
 	// and what a last state costs.
 	next  map[step]core.Hash
@@ -45,38 +56,55 @@ type climber struct {
 const (
 	// maxKnown bounds the steps that a climber remembers.
 	maxKnown = 20_000
-	// temperature is the mean loss that a move may bring, as a share of the best cost.
+	// The pool has room for poolSize members, and for perCost of one cost.
+	poolSize = 24
+	perCost  = 3
+	// A member is e times less likely to be edited if it costs temperature more, as a share of the best cost.
 	temperature = 0.006
 	// phasePrice is the share that one more phase adds, since it makes every later trial slower.
-	phasePrice = 0.0002
-	// patience is how many candidates may fail before a return to the best.
-	patience = 150
-	// editAgain is the chance of one more edit, and borrow that of copying from another part instead.
-	editAgain = 0.4
-	borrow    = 0.1
+	phasePrice = 0.0003
+	// After patience edits on one plateau, it is half as likely to get another.
+	patience = 40
 	// A climber proposes no more once less than this share of its results are new.
 	leastNovel = 0.15
 )
 
-func (c *climber) restart(from candidate) {
-	*c = climber{next: map[step]core.Hash{}, costs: map[core.Hash]float64{}, best: candidate{cost: math.Inf(1)}, novel: 1}
-	c.best.sequence = from.sequence
-	c.current = c.best
-	c.consider(from)
-	c.lastSafe = c.best
+func newClimber(sequence []string, queue [][]string) *climber {
+	untried := candidate{sequence: sequence, cost: math.Inf(1)}
+	return &climber{
+		best: untried, lastSafe: untried, queue: queue, novel: 1,
+		edited: map[float64]int{}, next: map[step]core.Hash{}, costs: map[core.Hash]float64{},
+	}
 }
 
 // canRevert reports whether the climber has an earlier best that kept the guards.
 func (c *climber) canRevert() bool {
-	return !math.IsInf(c.lastSafe.cost, 1) && !slices.Equal(c.lastSafe.sequence, c.best.sequence)
+	return c.lastSafe.works() && !slices.Equal(c.lastSafe.sequence, c.best.sequence)
 }
 
 func (c *climber) gain() float64 { return c.lastSafe.cost - c.best.cost }
 
+// fallBackTo makes a candidate the best, and forgets those that cost less: they break a guard.
+func (c *climber) fallBackTo(best candidate) {
+	c.best = best
+	c.pool = slices.DeleteFunc(c.pool, func(member candidate) bool { return member.cost < best.cost })
+}
+
+// leaders returns the sequences of the pool's best few.
+func (c *climber) leaders() (sequences [][]string) {
+	const few = 4
+	byCost := func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) }
+	sorted := slices.SortedStableFunc(slices.Values(c.pool), byCost)
+	for _, member := range slices.CompactFunc(sorted, func(a, b candidate) bool { return a.cost == b.cost }) {
+		sequences = append(sequences, member.sequence)
+	}
+	return sequences[:min(few, len(sequences))]
+}
+
 // remember remembers a result, and returns it without its dormant phases.
-func (c *climber) remember(result candidate) candidate {
+func (c *climber) remember(result candidate) (_ candidate, isNew bool) {
 	if len(result.trace) == 0 {
-		return result
+		return result, true
 	}
 	if len(c.next) > maxKnown {
 		clear(c.next)
@@ -85,82 +113,103 @@ func (c *climber) remember(result candidate) candidate {
 	for i, phase := range result.sequence {
 		c.next[step{result.trace[i], phase}] = result.trace[i+1]
 	}
-	_, seen := c.costs[result.trace.End()]
-	c.novel *= 0.98
-	if !seen {
-		c.novel += 0.02
-	}
+	cost, seen := c.costs[result.trace.End()]
 	c.start = result.trace[0]
 	c.costs[result.trace.End()] = result.cost
-	return candidate{sequence: result.active(), cost: result.cost}
+	return candidate{sequence: result.active(), cost: result.cost}, !seen || cost != result.cost
 }
 
-// consider takes a result if it is the best so far.
+// consider takes in a result.
 func (c *climber) consider(result candidate) {
-	result = c.remember(result)
+	result, isNew := c.remember(result)
+	c.stale++
+	c.novel *= 0.98
+	if isNew {
+		c.novel += 0.02
+	}
+	if !result.works() {
+		return
+	}
+	if result.cost < c.best.cost {
+		c.stale = 0
+	}
+	if isNew || result.beats(c.best) {
+		c.admit(result)
+	}
 	if result.beats(c.best) {
-		if result.cost < c.best.cost {
-			c.stale = 0
-		}
-		c.current = result
 		c.best = result
 	}
 }
 
-// advance moves to the best result of a batch, at times even if it loses.
-func (c *climber) advance(results []candidate, rng *rand.Rand) {
-	scale := math.Abs(c.best.cost)
-	energy := func(x candidate) float64 { return x.cost + phasePrice*scale*float64(len(x.sequence)) }
-	pick := candidate{cost: math.Inf(1)}
-	for _, result := range results {
-		c.stale++
-		result = c.remember(result)
-		if result.beats(c.best) {
-			if result.cost < c.best.cost {
-				c.stale = 0
-			}
-			c.best = result
-		}
-		if energy(result) < energy(pick) && !slices.Equal(result.sequence, c.current.sequence) {
-			pick = result
-		}
-		if c.stale > 0 && c.stale%patience == 0 {
-			c.current = c.best
+// admit adds a member to the pool. It makes room among those of the same cost, or else by the least likely member.
+func (c *climber) admit(member candidate) {
+	c.pool = append(c.pool, member)
+	var equals []int
+	for i, other := range c.pool {
+		if other.cost == member.cost {
+			equals = append(equals, i)
 		}
 	}
-	if energy(pick) <= energy(c.current)+temperature*scale*rng.ExpFloat64() {
-		c.current = pick
-	}
-	if math.IsInf(c.current.cost, 1) {
-		c.current = c.best
+	switch {
+	case len(equals) > perCost:
+		// Of the longest, the oldest goes.
+		longest := slices.MaxFunc(equals, func(i, j int) int { return len(c.pool[i].sequence) - len(c.pool[j].sequence) })
+		c.pool = slices.Delete(c.pool, longest, longest+1)
+	case len(c.pool) > poolSize:
+		weights := c.weights()
+		lightest := slices.Index(weights, slices.Min(weights))
+		c.pool = slices.Delete(c.pool, lightest, lightest+1)
 	}
 }
 
-// propose returns a sequence whose end the climber cannot tell, and the phases
-// that it inserted. A climber that finds little that is new proposes nothing.
-func (c *climber) propose(edits *editor, donor []string) (sequence, inserted []string, ok bool) {
-	rng := edits.rng
-	if c.novel < leastNovel || c.best.cost == 0 {
-		return nil, nil, false
+// weights gives each member's chance of an edit. That of a plateau falls with each edit that is spent on it.
+func (c *climber) weights() []float64 {
+	lowest := slices.MinFunc(c.pool, func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) }).cost
+	scale := math.Abs(lowest) + math.SmallestNonzeroFloat32
+	weights := make([]float64, len(c.pool))
+	for i, member := range c.pool {
+		loss := (member.cost-lowest)/scale + phasePrice*float64(len(member.sequence))
+		tiredness := 1 + float64(c.edited[member.cost])/patience
+		weights[i] = math.Exp(-loss/temperature) / (tiredness * tiredness)
+	}
+	return weights
+}
+
+// pickParent returns a candidate to edit.
+func (c *climber) pickParent(rng *rand.Rand) candidate {
+	if len(c.pool) == 0 {
+		return c.best
+	}
+	return c.pool[drawIndex(rng, c.weights())]
+}
+
+// rests reports whether the climber finds too little that is new to go on.
+func (c *climber) rests() bool { return c.best.cost == 0 || len(c.queue) == 0 && c.novel < leastNovel }
+
+// A proposal is a sequence, and how a climber came to it.
+type proposal struct {
+	sequence, inserted []string
+	parent             candidate
+}
+
+// propose returns a sequence whose end the climber cannot tell. donor returns another part's.
+func (c *climber) propose(edits *editor, donor func() []string) (p proposal, ok bool) {
+	for len(c.queue) > 0 {
+		p = proposal{sequence: c.queue[0], parent: candidate{cost: math.Inf(-1)}}
+		c.queue = c.queue[1:]
+		if !c.knows(p.sequence) && !slices.Equal(p.sequence, c.best.sequence) {
+			return p, true
+		}
 	}
 	for range 20 {
-		sequence = c.current.sequence
-		inserted = nil
-		if rng.Float64() < borrow {
-			cut := rng.IntN(len(sequence) + 1)
-			sequence = slices.Concat(sequence[:cut], donor[cut*len(donor)/max(1, len(sequence)):])
-		} else {
-			for more := true; more; more = rng.Float64() < editAgain {
-				change := edits.draw(edits.anywhere)
-				sequence = change.apply(sequence)
-				inserted = append(inserted, change.insert...)
-			}
-		}
-		if len(sequence) <= edits.maxLength && !c.knows(sequence) {
-			return sequence, inserted, true
+		p.parent = c.pickParent(edits.rng)
+		p.sequence, p.inserted = edits.vary(p.parent.sequence, donor)
+		if len(p.sequence) <= edits.maxLength && !c.knows(p.sequence) {
+			c.edited[p.parent.cost]++
+			return p, true
 		}
 	}
-	return nil, nil, false
+	return p, false
 }
 
 func (c *climber) knows(sequence []string) bool {

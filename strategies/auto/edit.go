@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/attune/attune/core"
 )
 
@@ -18,6 +20,9 @@ type edit struct {
 	move bool
 	to   float64
 }
+
+// atEnd is the place after the last phase.
+var atEnd = math.Nextafter(1, 0)
 
 func (e edit) apply(sequence []string) []string {
 	remove := min(e.remove, len(sequence))
@@ -41,6 +46,8 @@ type editor struct {
 	// enables lists, for a phase, those that were active right after it in a
 	// sequence that gained; a pair that gained often is there often.
 	enables map[string][]string
+	// lessons holds the latest changes that have made some part cheaper.
+	lessons []lesson
 }
 
 func newEditor(run core.Run) *editor {
@@ -70,19 +77,51 @@ const (
 
 // pick draws a phase in proportion to how often inserting it has gained.
 func (e *editor) pick(from []string) string {
-	weight := func(phase string) float64 { return (e.gains[phase] + priorGains) / (e.tries[phase] + priorTries) }
-	total := 0.0
-	for _, phase := range from {
-		total += weight(phase)
+	weights := make([]float64, len(from))
+	for i, phase := range from {
+		weights[i] = (e.gains[phase] + priorGains) / (e.tries[phase] + priorTries)
 	}
-	total *= e.rng.Float64()
-	for _, phase := range from {
-		total -= weight(phase)
-		if total < 0 {
-			return phase
+	return from[drawIndex(e.rng, weights)]
+}
+
+// drawIndex draws one in proportion to its weight.
+func drawIndex(rng *rand.Rand, weights []float64) int {
+	left := floats.Sum(weights) * rng.Float64()
+	for i, weight := range weights {
+		left -= weight
+		if left < 0 {
+			return i
 		}
 	}
-	return from[0]
+	return 0
+}
+
+// These are the chances that a part's sequence takes the end of another's, or a lesson from one, and
+// that an edit is followed by one more.
+const (
+	borrowShare = 0.1
+	lessonShare = 0.25
+	editAgain   = 0.4
+)
+
+// vary returns a changed copy of a part's sequence, and the phases that it has drawn for that.
+func (e *editor) vary(sequence []string, donor func() []string) (varied, inserted []string) {
+	switch kind := e.rng.Float64(); {
+	case kind < borrowShare:
+		other := donor()
+		cut := e.rng.IntN(len(sequence) + 1)
+		return slices.Concat(sequence[:cut], other[cut*len(other)/max(1, len(sequence)):]), nil
+	case kind < borrowShare+lessonShare:
+		if taught, ok := e.applyLesson(sequence); ok {
+			return taught, nil
+		}
+	}
+	for more := true; more; more = e.rng.Float64() < editAgain {
+		change := e.draw(e.anywhere)
+		sequence = change.apply(sequence)
+		inserted = append(inserted, change.insert...)
+	}
+	return sequence, inserted
 }
 
 // draw returns an edit that inserts only phases of from.
@@ -107,7 +146,7 @@ func (e *editor) draw(from []string) edit {
 	}
 	// An insertion at the end undoes nothing, and is the quickest to try.
 	if len(change.insert) > 0 && change.remove == 0 && e.rng.Float64() < 0.25 {
-		change.at = math.Nextafter(1, 0)
+		change.at = atEnd
 	}
 	return change
 }

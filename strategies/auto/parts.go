@@ -3,19 +3,19 @@ package auto
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/attune/attune/core"
 )
 
-// A partSearch has a climber for each part. One trial holds a candidate of each
-// climber, and tells each its own cost.
+// A partSearch has a climber for each part. One trial holds a candidate of many
+// climbers, and tells each its own cost.
 type partSearch struct {
-	run      core.Run
-	edits    *editor
-	batch    int
-	climbers map[string]*climber
+	run   *pacedRun
+	edits *editor
+	// tails are sequences that every part is to try, and fallbacks those for a part that none of them suits.
+	tails, fallbacks [][]string
+	climbers         map[string]*climber
 	// plan gives the head and the parameters, and names lists its parts.
 	plan  plan
 	names []string
@@ -23,34 +23,43 @@ type partSearch struct {
 	together core.Trial
 }
 
-// search climbs for about so many trials, from the end of a plan's head. It ends early if some
-// parts cannot be kept from breaking a guard, and returns their names.
-func (s *partSearch) search(ctx context.Context, p plan, trials int) (faulty []string, err error) {
-	if err := s.rebase(ctx, p); err != nil {
-		return nil, err
+func newPartSearch(run *pacedRun, edits *editor) *partSearch {
+	s := &partSearch{run: run, edits: edits, climbers: map[string]*climber{}}
+	// The baseline's sequence is among these, and its code is the likeliest to keep the guards.
+	for _, start := range run.Space().Starts {
+		isWholeOnly := func(phase string) bool { return edits.wholeOnly[phase] }
+		s.fallbacks = append(s.fallbacks, slices.DeleteFunc(slices.Clone(start.Sequence), isWholeOnly))
 	}
-	for spent, combinedAt := 0, 0; spent < trials; spent += s.batch {
-		busy, err := s.step(ctx)
-		if err != nil {
-			return nil, err
-		}
-		// The bests of the parts are a trial only once they are tried together.
-		last := !busy || spent+s.batch >= trials || s.run.Remaining() <= s.batch
-		if last || spent-combinedAt >= 8+spent/10 {
-			faulty, err = s.combine(ctx)
-			if err != nil {
-				return nil, err
-			}
-			combinedAt = spent
-		}
-		if !busy || faulty != nil && combinedAt >= s.repairTrials() {
-			break
-		}
-	}
-	return faulty, nil
+	return s
 }
 
-// repairTrials is how many the parts get to stop breaking a guard. It is more where [partSearch.movers]
+// search climbs for about so many trials, from the end of a plan's head. It ends early if some
+// parts cannot be kept from breaking a guard.
+func (s *partSearch) search(ctx context.Context, p plan, trials int) error {
+	if err := s.rebase(ctx, p); err != nil {
+		return err
+	}
+	for spent, spentOnFaults := 0, 0; spent < trials && spentOnFaults < s.repairTrials(); {
+		proposed, err := s.step(ctx)
+		if err != nil {
+			return err
+		}
+		if proposed == 0 {
+			break
+		}
+		spent += proposed
+		if faultyParts(s.together) != nil {
+			spentOnFaults += proposed
+		}
+	}
+	together, err := s.run.try(ctx, s.bests())
+	if err != nil {
+		return err
+	}
+	return s.settle(ctx, together)
+}
+
+// repairTrials is how many the parts get to stop breaking a guard. It is more where [partSearch.chances]
 // makes them quick.
 func (s *partSearch) repairTrials() int {
 	if len(s.names) > manyParts {
@@ -59,169 +68,121 @@ func (s *partSearch) repairTrials() int {
 	return repairRound
 }
 
-// combine tries the bests of all parts together, and returns the parts that break a guard.
-// Two bests may do so together though neither does alone, so it first takes back what
-// the faulty parts have gained since they last passed, the smallest gain first.
-func (s *partSearch) combine(ctx context.Context) (faulty []string, err error) {
-	for {
-		trials, err := s.run.Evaluate(ctx, s.point(func(c *climber) []string { return c.best.sequence }))
-		if err != nil {
-			return nil, err
-		}
-		s.together = trials[0]
-		faulty = faultyParts(trials[0])
-		var least *climber
-		for _, name := range faulty {
-			if c := s.climbers[name]; c.canRevert() && (least == nil || c.gain() < least.gain()) {
-				least = c
-			}
-		}
-		if least == nil {
-			break
-		}
-		least.best = least.lastSafe
-		least.current = least.lastSafe
-	}
+func (s *partSearch) bests() core.Point {
+	p := s.plan
+	p.parts = make(map[string][]string, len(s.names))
 	for _, name := range s.names {
-		c := s.climbers[name]
-		if slices.Contains(faulty, name) || math.IsInf(c.best.cost, 1) {
-			c.best.cost = resultOf(s.together, name).cost
-			c.current = c.best
-		}
-		c.lastSafe = c.best
+		p.parts[name] = s.climbers[name].best.sequence
 	}
-	return faulty, nil
+	return p.point()
 }
 
-func (s *partSearch) point(sequence func(*climber) []string) core.Point {
-	p := core.Point{Sequence: s.plan.head, Params: s.plan.params, Parts: map[string][]string{}}
-	for _, name := range s.names {
-		p.Parts[name] = sequence(s.climbers[name])
-	}
-	return p
-}
-
-// rebase starts each climber from the plan's tail or from its own best so far,
-// whichever suits the new head better.
+// rebase moves to a plan. A part that the plan has changed gets a new climber, which first tries
+// what has served the old one.
 func (s *partSearch) rebase(ctx context.Context, p plan) error {
-	whole, err := s.run.Evaluate(ctx, p.point())
+	t, err := s.run.try(ctx, p.point())
 	if err != nil {
 		return err
 	}
 	sameParams := maps.Equal(p.params, s.plan.params)
 	s.plan = p
 	s.names = nil
-	for _, part := range whole[0].Parts {
+	for _, part := range t.Parts {
 		s.names = append(s.names, part.Name)
-		if s.climbers[part.Name] == nil {
-			s.climbers[part.Name] = &climber{best: candidate{sequence: p.tail}}
+		old := s.climbers[part.Name]
+		// Without sequences of their own, the parts' traces begin after the tail.
+		sameStart := old != nil && p.parts != nil && len(part.Trace) > 0 && part.Trace[0] == old.start
+		if sameStart && sameParams {
+			continue
 		}
-	}
-	trials, err := s.run.Evaluate(ctx,
-		s.point(func(c *climber) []string { return c.best.sequence }),
-		s.point(func(*climber) []string { return p.tail }))
-	if err != nil {
-		return err
-	}
-	for _, name := range s.names {
-		c := s.climbers[name]
-		kept := resultOf(trials[0], name)
-		plain := resultOf(trials[1], name)
-		if !sameParams || len(kept.trace) == 0 || kept.trace[0] != c.start {
-			c.restart(kept)
+		var queue [][]string
+		if !sameStart {
+			queue = s.tails
 		}
-		c.consider(plain)
-	}
-	if len(faultyParts(trials[1])) == 0 {
-		return nil
-	}
-	return s.tryStarts(ctx)
-}
-
-// tryStarts gives each part that has no working sequence those of the starts. The first is the
-// baseline's, whose code is the likeliest to keep the guards.
-func (s *partSearch) tryStarts(ctx context.Context) error {
-	for _, start := range s.run.Space().Starts {
-		sequence := slices.DeleteFunc(slices.Clone(start.Sequence), func(phase string) bool {
-			return s.edits.wholeOnly[phase]
-		})
-		needed := false
-		point := s.point(func(c *climber) []string {
-			if !math.IsInf(c.best.cost, 1) {
-				return c.best.sequence
-			}
-			needed = true
-			return sequence
-		})
-		if !needed {
-			break
+		if old != nil {
+			queue = slices.Concat(queue, old.leaders(), [][]string{p.tail})
 		}
-		trials, err := s.run.Evaluate(ctx, point)
-		if err != nil {
-			return err
+		first := p.tail
+		if p.parts != nil {
+			first = p.parts[part.Name]
 		}
-		for _, name := range s.names {
-			s.climbers[name].consider(resultOf(trials[0], name))
+		c := newClimber(first, queue)
+		if p.parts != nil {
+			c.consider(resultOf(t, part))
+			c.lastSafe = c.best
 		}
+		s.climbers[part.Name] = c
 	}
+	s.together = core.Trial{Cost: t.Cost}
 	return nil
 }
 
-// step tries a batch, and reports whether any climber had something to try.
-func (s *partSearch) step(ctx context.Context) (busy bool, err error) {
+// step tries a batch, and returns the number of its trials that had something new. The bests of the parts are
+// a trial only once they are tried together, and so the batch begins with those.
+func (s *partSearch) step(ctx context.Context) (proposed int, err error) {
+	points := []core.Point{s.bests()}
+	var proposals []map[string]proposal
+	chances := s.chances()
 	// The last trial of the budget is kept for the bests.
-	points := make([]core.Point, max(1, min(s.batch, s.run.Remaining()-1)))
-	inserted := make([]map[string][]string, len(points))
-	for i := range points {
-		points[i] = s.point(func(c *climber) []string { return c.best.sequence })
-		inserted[i] = map[string][]string{}
-		for _, name := range s.movers() {
-			donor := s.climbers[s.names[s.run.Rand().IntN(len(s.names))]].best.sequence
-			if sequence, phases, ok := s.climbers[name].propose(s.edits, donor); ok {
-				points[i].Parts[name] = sequence
-				inserted[i][name] = phases
-				busy = true
+	for range min(max(1, s.run.batch()-1), s.run.Remaining()-2) {
+		if made := s.propose(chances); len(made) > 0 {
+			point := points[0]
+			point.Parts = maps.Clone(point.Parts)
+			for name, p := range made {
+				point.Parts[name] = p.sequence
 			}
+			points = append(points, point)
+			proposals = append(proposals, made)
 		}
-	}
-	if !busy {
-		return false, nil
 	}
 	trials, err := s.run.Evaluate(ctx, points...)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	for _, name := range s.names {
-		c := s.climbers[name]
-		var results []candidate
-		for i, t := range trials {
-			if phases, ok := inserted[i][name]; ok {
-				result := resultOf(t, name)
-				s.edits.learn(phases, result.active(), result.cost < c.current.cost)
-				results = append(results, result)
-			}
-		}
-		c.advance(results, s.run.Rand())
+	if err := s.settle(ctx, trials[0]); err != nil {
+		return 0, err
 	}
-	return true, nil
+	for i, t := range trials[1:] {
+		s.credit(t, proposals[i])
+	}
+	return len(proposals), nil
 }
 
-// movers names the parts that are to try something new. While some break a guard, no trial can win,
-// and one that changes only those is much quicker.
-func (s *partSearch) movers() []string {
-	faulty := faultyParts(s.together)
-	if len(s.names) > manyParts && faulty != nil {
-		return faulty
+// propose returns a sequence for each part that is to change in one trial.
+func (s *partSearch) propose(chances []float64) map[string]proposal {
+	rng := s.run.Rand()
+	donor := func() []string { return s.climbers[s.names[rng.IntN(len(s.names))]].pickParent(rng).sequence }
+	made := map[string]proposal{}
+	for i, name := range s.names {
+		if rng.Float64() >= chances[i] {
+			continue
+		}
+		if p, ok := s.climbers[name].propose(s.edits, donor); ok {
+			made[name] = p
+		}
 	}
-	return s.names
+	return made
+}
+
+// credit tells the climbers and the editor what came of a trial's proposals.
+func (s *partSearch) credit(t core.Trial, proposals map[string]proposal) {
+	for _, part := range t.Parts {
+		p, isProposed := proposals[part.Name]
+		if !isProposed {
+			continue
+		}
+		result := resultOf(t, part)
+		active := result.active()
+		gained := result.cost < p.parent.cost
+		s.edits.learn(p.inserted, active, gained)
+		if gained && p.parent.works() {
+			s.edits.noteLesson(p.parent.sequence, active)
+		}
+		s.climbers[part.Name].consider(result)
+	}
 }
 
 // resultOf returns what a trial says of one part.
-func resultOf(t core.Trial, name string) candidate {
-	c := candidate{sequence: t.Point.Parts[name], cost: math.Inf(1)}
-	if i := slices.IndexFunc(t.Parts, func(p core.Part) bool { return p.Name == name }); i >= 0 {
-		c.trace = t.Parts[i].Trace
-		c.cost = t.Parts[i].Cost
-	}
-	return c
+func resultOf(t core.Trial, part core.Part) candidate {
+	return candidate{sequence: t.Point.Parts[part.Name], trace: part.Trace, cost: part.Cost}
 }

@@ -8,18 +8,25 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// A plan is a point without parts, cut in two. The head runs on the whole
+// A plan is a point, with its sequence cut in pieces. The head runs on the whole
 // target; the tail is where each part's own sequence will start from.
 type plan struct {
+	// fixed comes before the head, and no edit changes it. If it is not empty, it
+	// has the space's decisions that were taken, and then the phase that follows them.
+	fixed      []string
 	head, tail []string
 	params     map[string]core.Value
-	// cost includes the penalties of a plan that is broken: one that breaks a guard.
-	cost   float64
-	broken bool
+	// parts, once set, has their own sequences, which stand in for the tail.
+	parts map[string][]string
+	// cost includes the penalties of a plan that breaks a guard.
+	cost float64
 }
 
 func (p plan) point() core.Point {
-	return core.Point{Sequence: slices.Concat(p.head, p.tail), Params: p.params}
+	if p.parts != nil {
+		return core.Point{Sequence: slices.Concat(p.fixed, p.head), Params: p.params, Parts: p.parts}
+	}
+	return core.Point{Sequence: slices.Concat(p.fixed, p.head, p.tail), Params: p.params}
 }
 
 func (p plan) length() int { return len(p.head) + len(p.tail) }
@@ -35,14 +42,48 @@ func (p plan) without(i int) plan {
 	return p
 }
 
+// anchoredAt makes the plan ready for the space's decisions. They belong before the first phase of
+// a portfolio, so a plan that has nothing else before that phase is given a fixed piece.
+func (p plan) anchoredAt(portfolio plan, space *core.Space) plan {
+	i := slices.Index(p.head, portfolio.head[0])
+	if space.Decisions != nil && i >= 0 && space.Length(p.head[:i]) == 0 {
+		p.fixed = p.head[:i+1]
+		p.head = p.head[i+1:]
+	}
+	return p
+}
+
+// deciding returns a plan that has a fixed piece with some more decisions.
+func (p plan) deciding(decisions []core.Decision) plan {
+	p.fixed = slices.Clone(p.fixed)
+	for _, decision := range decisions {
+		p.fixed = slices.Insert(p.fixed, len(p.fixed)-1, decision.Phase)
+	}
+	return p
+}
+
+// giving returns a plan in which the parts of some decisions all have one sequence.
+func (p plan) giving(decisions []core.Decision, sequence []string) plan {
+	p.parts = maps.Clone(p.parts)
+	for _, decision := range decisions {
+		for _, name := range decision.Parts {
+			p.parts[name] = sequence
+		}
+	}
+	return p
+}
+
 // scored returns p with the cost of its trial, and without its dormant phases.
 func (p plan) scored(t core.Trial, penalties penalties) plan {
 	p.cost = penalties.cost(t)
-	p.broken = t.Failure != nil
-	if !math.IsInf(p.cost, 1) && len(t.Trace) > 0 {
-		cut := len(p.head)
-		p.head = t.Trace[:cut+1].ActiveOnly(t.Point.Sequence[:cut])
-		p.tail = t.Trace[cut:].ActiveOnly(t.Point.Sequence[cut:])
+	if math.IsInf(p.cost, 1) || len(t.Trace) == 0 {
+		return p
+	}
+	trace, sequence := t.Trace[len(p.fixed):], t.Point.Sequence[len(p.fixed):]
+	cut := len(p.head)
+	p.head = trace[:cut+1].ActiveOnly(sequence[:cut])
+	if p.parts == nil {
+		p.tail = trace[cut:].ActiveOnly(sequence[cut:])
 	}
 	return p
 }

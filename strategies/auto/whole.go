@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// cutSlack is the share of the cost that a longer tail may add.
-	cutSlack = 0.01
 	// sweepShare is the chance that a move comes from the sweep.
 	sweepShare = 0.6
 	// sweepAgain is the chance that a finished sweep starts again.
@@ -20,11 +18,10 @@ const (
 	wholeOnlyShare = 0.5
 )
 
-// A wholeSearch climbs among points without parts.
+// A wholeSearch climbs by changes to what all parts have in common.
 type wholeSearch struct {
-	run   core.Run
+	run   *pacedRun
 	edits *editor
-	batch int
 	// starts are those of the space that are tried as wholes.
 	starts []core.Point
 	plan   plan
@@ -32,12 +29,19 @@ type wholeSearch struct {
 	tailShare float64
 	// pending holds moves that gained, but lost to another in their batch.
 	pending []move
+	// losers holds the moves that lost, in the last search of a plan with parts.
+	losers []loser
 	// sweep holds the moves still to be made in a pass over every value of every
 	// parameter, and over every phase that is about one part.
 	sweep []move
 	tried map[core.Hash]bool
 	// penalties let the search go through plans that break a guard.
 	penalties penalties
+}
+
+type loser struct {
+	move
+	loss float64
 }
 
 func (w *wholeSearch) evaluate(ctx context.Context, plans []plan) ([]plan, error) {
@@ -75,40 +79,16 @@ func (w *wholeSearch) startFromBest(ctx context.Context) (parts map[string][]str
 	plans, err := w.evaluate(ctx, []plan{{head: best.Point.Sequence, params: best.Point.Params}})
 	w.plan = plans[0]
 	w.tried = map[core.Hash]bool{}
+	w.losers = nil
 	w.fillSweep()
 	return best.Point.Parts, err
 }
 
-// penalise makes some parts' faults dearer. If a start is then better than the plan, the
-// search begins again from that.
-func (w *wholeSearch) penalise(ctx context.Context, faulty []string) error {
-	for _, name := range faulty {
-		w.penalties[name]++
-	}
-	plans, err := w.evaluate(ctx, []plan{w.plan})
-	if err != nil {
-		return err
-	}
-	w.plan = plans[0]
-	best, err := w.bestStart(ctx)
-	if err != nil {
-		return err
-	}
-	if w.penalties.cost(best) >= w.plan.cost {
-		w.sweepFirst(faulty)
-		return nil
-	}
-	if _, err := w.startFromBest(ctx); err != nil {
-		return err
-	}
-	if err := w.cut(ctx); err != nil {
-		return err
-	}
-	return w.prune(ctx)
-}
-
 // sweepFirst has the next moves try the phases that are about some parts.
 func (w *wholeSearch) sweepFirst(parts []string) {
+	if w.plan.fixed != nil {
+		return // They have a search of their own.
+	}
 	for _, phase := range w.run.Space().Phases {
 		if slices.Contains(parts, phase.Part) {
 			early := edit{at: w.run.Rand().Float64() / 2, insert: []string{phase.Name}}
@@ -117,82 +97,40 @@ func (w *wholeSearch) sweepFirst(parts []string) {
 	}
 }
 
-// sweepParamsFirst has the next moves try every value of every parameter.
-func (w *wholeSearch) sweepParamsFirst() {
-	for len(w.sweep) > 0 && w.sweep[0].params != nil {
-		w.pending = append(w.pending, w.sweep[0])
-		w.sweep = w.sweep[1:]
+// search makes about so many trials, in batches of at most some width.
+func (w *wholeSearch) search(ctx context.Context, trials, widest int) error {
+	w.losers = nil
+	if len(w.sweep) == 0 {
+		w.fillSweep()
 	}
-}
-
-// cut makes the tail as long as it can be at little cost, by moving the late
-// phases that need the whole target forward to an earlier one.
-func (w *wholeSearch) cut(ctx context.Context) error {
-	var plans []plan
-	sequence := w.plan.head
-	for i := range len(sequence) + 1 {
-		if i > 0 && !w.edits.wholeOnly[sequence[i-1]] || i < len(sequence) && w.edits.wholeOnly[sequence[i]] {
-			continue
+	for trials > 0 {
+		batch := min(w.run.batch(), widest)
+		if w.plan.fixed != nil {
+			// Random edits of such a head seldom pay for the parts that they change.
+			batch = min(batch, len(w.sweep)+len(w.pending))
 		}
-		p := plan{head: slices.Clone(sequence[:i]), params: w.plan.params}
-		for _, phase := range sequence[i:] {
-			if w.edits.wholeOnly[phase] {
-				p.head = append(p.head, phase)
-			} else {
-				p.tail = append(p.tail, phase)
-			}
+		if batch == 0 {
+			break
 		}
-		plans = append(plans, p)
-	}
-	plans, err := w.evaluate(ctx, plans)
-	if err != nil {
-		return err
-	}
-	// The last plan is the sequence as it was, so there is always one.
-	limit := w.plan.cost + cutSlack*math.Abs(w.plan.cost)
-	w.plan = plans[max(0, slices.IndexFunc(plans, func(p plan) bool { return p.cost <= limit }))]
-	return nil
-}
-
-// prune tries the plan without each of its phases, from the last to the first.
-// Most can go, and every later trial is the quicker for it.
-func (w *wholeSearch) prune(ctx context.Context) error {
-	for end := w.plan.length(); end > 0; end = min(end-w.batch, w.plan.length()) {
-		var plans []plan
-		for i := end - 1; i >= max(0, end-w.batch); i-- {
-			plans = append(plans, w.plan.without(i))
-		}
-		plans, err := w.evaluate(ctx, plans)
-		if err != nil {
+		if err := w.step(ctx, batch); err != nil {
 			return err
 		}
-		limit, together := w.plan.cost, w.plan
-		for i, p := range plans {
-			if p.cost <= limit {
-				together = together.without(end - 1 - i)
-			}
-		}
-		if together.length() < w.plan.length()-1 {
-			all, err := w.evaluate(ctx, []plan{together})
-			if err != nil {
-				return err
-			}
-			plans = append(all, plans...)
-		}
-		best := slices.MinFunc(plans, func(a, b plan) int { return cmp.Compare(a.cost, b.cost) })
-		if best.cost <= limit {
-			w.plan = best
-		}
+		trials -= batch
 	}
 	return nil
 }
 
 // step tries a batch of moves, and takes the best unless it loses.
-func (w *wholeSearch) step(ctx context.Context) error {
-	moves := make([]move, w.batch)
-	plans := make([]plan, w.batch)
+func (w *wholeSearch) step(ctx context.Context, batch int) error {
+	moves := make([]move, batch)
+	plans := make([]plan, batch)
+	merged, hasMerged := w.mergePending()
 	for i := range moves {
-		moves[i], plans[i] = w.propose()
+		if i == 0 && hasMerged {
+			plans[i] = merged
+		} else {
+			moves[i], plans[i] = w.propose()
+		}
 	}
 	plans, err := w.evaluate(ctx, plans)
 	if err != nil {
@@ -207,11 +145,49 @@ func (w *wholeSearch) step(ctx context.Context) error {
 		}
 	}
 	for i, p := range plans {
-		if i != taken && p.cost < before.cost {
+		switch {
+		case i == taken, i == 0 && hasMerged:
+		case p.cost < before.cost:
 			w.pending = append(w.pending, moves[i])
+		case p.cost > before.cost && p.parts != nil && !math.IsInf(p.cost, 1):
+			w.losers = append(w.losers, loser{moves[i], p.cost - before.cost})
 		}
 	}
 	return nil
+}
+
+// mergePending returns the plan after all pending moves, if there are several. In a wide batch many
+// moves gain, and most do so side by side.
+func (w *wholeSearch) mergePending() (p plan, ok bool) {
+	p = w.plan
+	for _, m := range w.pending {
+		p = m.apply(p)
+	}
+	p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+	return p, len(w.pending) > 1 && w.take(p)
+}
+
+// take reports whether a plan is new and can be tried, and notes that it is about to be.
+func (w *wholeSearch) take(p plan) bool {
+	point := p.point()
+	key := point.Hash()
+	if w.tried[key] || w.run.Space().Length(point.Sequence) > w.edits.maxLength || w.run.Pruned(point) {
+		return false
+	}
+	w.tried[key] = true
+	return true
+}
+
+// takeRunnerUp returns the plan after one of the moves that lost least in the last search.
+func (w *wholeSearch) takeRunnerUp() (p plan, ok bool) {
+	const choices = 8
+	if len(w.losers) == 0 {
+		return p, false
+	}
+	slices.SortStableFunc(w.losers, func(a, b loser) int { return cmp.Compare(a.loss, b.loss) })
+	p = w.losers[w.run.Rand().IntN(min(choices, len(w.losers)))].apply(w.plan)
+	p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+	return p, w.run.Space().Check(p.point()) == nil
 }
 
 // propose returns a move to a point that has not been tried. Where those near
@@ -231,9 +207,7 @@ func (w *wholeSearch) propose() (move, plan) {
 			}
 			return move{}, plan{head: drawn.Sequence, params: drawn.Params}
 		}
-		key := p.point().Hash()
-		if !w.tried[key] && p.length() <= w.edits.maxLength && !w.run.Pruned(p.point()) {
-			w.tried[key] = true
+		if w.take(p) {
 			return m, p
 		}
 	}
@@ -249,12 +223,12 @@ func (w *wholeSearch) next() (m move) {
 	if len(w.sweep) == 0 && rng.Float64() < sweepAgain {
 		w.fillSweep()
 	}
-	if len(w.sweep) > 0 && rng.Float64() < sweepShare {
+	if len(w.sweep) > 0 && (w.plan.fixed != nil || rng.Float64() < sweepShare) {
 		m = w.sweep[0]
 		w.sweep = w.sweep[1:]
 		return m
 	}
-	if rng.Float64() < w.tailShare {
+	if w.plan.parts == nil && rng.Float64() < w.tailShare {
 		return move{edit: w.edits.draw(w.edits.anywhere), inTail: true}
 	}
 	from := w.edits.general
@@ -274,9 +248,23 @@ func (w *wholeSearch) fillSweep() {
 			params = append(params, move{params: map[string]core.Value{param.Name: param.At(step)}})
 		}
 	}
+	if w.plan.fixed != nil {
+		w.sweep = slices.Concat(params, w.appendingWholeOnly())
+		return
+	}
 	for _, i := range rng.Perm(len(w.edits.specific)) {
 		// A decision about a part must come early, before other phases take it.
 		phases = append(phases, move{edit: edit{at: rng.Float64() / 2, insert: []string{w.edits.specific[i]}}})
 	}
 	w.sweep = slices.Concat(params, phases)
+}
+
+// appendingWholeOnly returns a move for each phase that needs the whole, which adds it to the head.
+func (w *wholeSearch) appendingWholeOnly() (moves []move) {
+	for _, phase := range w.edits.general {
+		if w.edits.wholeOnly[phase] && !slices.Contains(w.plan.fixed, phase) {
+			moves = append(moves, move{edit: edit{at: atEnd, insert: []string{phase}}})
+		}
+	}
+	return moves
 }

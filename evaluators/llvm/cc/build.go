@@ -18,7 +18,10 @@ func (b *builder) build(ctx context.Context, o recipe.Object, m match, scratch s
 	}
 	guarded := o
 	guarded.Flags.Baseline = m.guardLevel
-	own, err := survey.Take(ctx, b.tools, guarded, filepath.Join(scratch, "own"))
+	if err := b.loadLibrary(); err != nil {
+		return nil, err
+	}
+	own, err := b.surveyor().Take(ctx, guarded, filepath.Join(scratch, "own"))
 	if err != nil {
 		return nil, err
 	}
@@ -51,21 +54,27 @@ func (b *builder) compile(
 	ctx context.Context, o *recipe.Object, m match, own *survey.Survey, scratch string,
 ) (*survey.Code, error) {
 	if m.point == nil {
-		return survey.Baseline(ctx, b.tools, *o, filepath.Join(scratch, "baseline"))
+		return b.surveyor().Baseline(ctx, *o, filepath.Join(scratch, "baseline"))
 	}
 	var parts bool
 	o.Opt, parts = recipe.OptFlags(own.Machine, b.registry)
 	if !parts && len(m.point.Parts) > 0 {
 		return nil, fmt.Errorf("LLVM %d cannot build it with -g", b.tools.Major)
 	}
+	if m.shared {
+		inlined := own.Inlined()
+		m.Inlined = inlined.Functions
+		m.InlinedCalls = inlined.Calls
+	}
 	if err := b.lookUpPhases(o, m); err != nil {
 		return nil, err
 	}
 	if m.Input == "" || o.Includes != nil {
-		return survey.Tuned(ctx, b.tools, *o, scratch)
+		return b.surveyor().Tuned(ctx, *o, scratch)
 	}
-	if err := b.loadLibrary(); err != nil {
-		return nil, err
-	}
-	return survey.TunedInProcess(ctx, b.tools, b.library, *o, scratch)
+	return b.surveyor().TunedInProcess(ctx, *o, scratch)
+}
+
+func (b *builder) surveyor() survey.Surveyor {
+	return survey.Surveyor{Registry: b.registry, Library: b.library}
 }

@@ -12,11 +12,12 @@
 package wire
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -218,22 +219,26 @@ func (x *TargetSetup) GetSettings() string {
 }
 
 type Description struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Targets       []*Target              `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
-	Metrics       []string               `protobuf:"bytes,2,rep,name=metrics,proto3" json:"metrics,omitempty"`
-	Runs          bool                   `protobuf:"varint,3,opt,name=runs,proto3" json:"runs,omitempty"`
-	Tools         string                 `protobuf:"bytes,4,opt,name=tools,proto3" json:"tools,omitempty"`
-	MoreMetrics   bool                   `protobuf:"varint,5,opt,name=more_metrics,json=moreMetrics,proto3" json:"more_metrics,omitempty"`
-	Timed         []string               `protobuf:"bytes,6,rep,name=timed,proto3" json:"timed,omitempty"`
-	Estimates     bool                   `protobuf:"varint,7,opt,name=estimates,proto3" json:"estimates,omitempty"`
-	Serial        bool                   `protobuf:"varint,8,opt,name=serial,proto3" json:"serial,omitempty"`
-	Free          bool                   `protobuf:"varint,9,opt,name=free,proto3" json:"free,omitempty"`
-	Explanation   string                 `protobuf:"bytes,10,opt,name=explanation,proto3" json:"explanation,omitempty"`
-	Checks        bool                   `protobuf:"varint,11,opt,name=checks,proto3" json:"checks,omitempty"`
-	Files         []string               `protobuf:"bytes,12,rep,name=files,proto3" json:"files,omitempty"`
-	Versions      map[string]string      `protobuf:"bytes,13,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	OnlyRuns      bool                   `protobuf:"varint,14,opt,name=only_runs,json=onlyRuns,proto3" json:"only_runs,omitempty"`
-	HasImage      bool                   `protobuf:"varint,15,opt,name=has_image,json=hasImage,proto3" json:"has_image,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Targets     []*Target              `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
+	Metrics     []string               `protobuf:"bytes,2,rep,name=metrics,proto3" json:"metrics,omitempty"`
+	Runs        bool                   `protobuf:"varint,3,opt,name=runs,proto3" json:"runs,omitempty"`
+	Tools       string                 `protobuf:"bytes,4,opt,name=tools,proto3" json:"tools,omitempty"`
+	MoreMetrics bool                   `protobuf:"varint,5,opt,name=more_metrics,json=moreMetrics,proto3" json:"more_metrics,omitempty"`
+	Timed       []string               `protobuf:"bytes,6,rep,name=timed,proto3" json:"timed,omitempty"`
+	Estimates   bool                   `protobuf:"varint,7,opt,name=estimates,proto3" json:"estimates,omitempty"`
+	Serial      bool                   `protobuf:"varint,8,opt,name=serial,proto3" json:"serial,omitempty"`
+	Free        bool                   `protobuf:"varint,9,opt,name=free,proto3" json:"free,omitempty"`
+	Explanation string                 `protobuf:"bytes,10,opt,name=explanation,proto3" json:"explanation,omitempty"`
+	Checks      bool                   `protobuf:"varint,11,opt,name=checks,proto3" json:"checks,omitempty"`
+	Files       []string               `protobuf:"bytes,12,rep,name=files,proto3" json:"files,omitempty"`
+	Versions    map[string]string      `protobuf:"bytes,13,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	OnlyRuns    bool                   `protobuf:"varint,14,opt,name=only_runs,json=onlyRuns,proto3" json:"only_runs,omitempty"`
+	HasImage    bool                   `protobuf:"varint,15,opt,name=has_image,json=hasImage,proto3" json:"has_image,omitempty"`
+	// An estimate for a call of Check or Image.
+	CheckNanoseconds int64 `protobuf:"varint,16,opt,name=check_nanoseconds,json=checkNanoseconds,proto3" json:"check_nanoseconds,omitempty"`
+	// If it is above the setup's, it becomes the cap on memory.
+	Memory        int64 `protobuf:"varint,17,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -373,6 +378,20 @@ func (x *Description) GetHasImage() bool {
 	return false
 }
 
+func (x *Description) GetCheckNanoseconds() int64 {
+	if x != nil {
+		return x.CheckNanoseconds
+	}
+	return 0
+}
+
+func (x *Description) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
 type Target struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -388,9 +407,11 @@ type Target struct {
 	// host watches. A plugin may leave it out.
 	Recipe []byte `protobuf:"bytes,8,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	// If set, it covers how the evaluator judges a point.
-	Rules         []byte `protobuf:"bytes,9,opt,name=rules,proto3" json:"rules,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Rules []byte `protobuf:"bytes,9,opt,name=rules,proto3" json:"rules,omitempty"`
+	// An estimate for building a winner from its export.
+	ExportNanoseconds int64 `protobuf:"varint,10,opt,name=export_nanoseconds,json=exportNanoseconds,proto3" json:"export_nanoseconds,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Target) Reset() {
@@ -486,6 +507,13 @@ func (x *Target) GetRules() []byte {
 	return nil
 }
 
+func (x *Target) GetExportNanoseconds() int64 {
+	if x != nil {
+		return x.ExportNanoseconds
+	}
+	return 0
+}
+
 type Space struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Phases      []*Phase               `protobuf:"bytes,1,rep,name=phases,proto3" json:"phases,omitempty"`
@@ -498,9 +526,10 @@ type Space struct {
 	Constants   map[string]float64     `protobuf:"bytes,8,rep,name=constants,proto3" json:"constants,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	Dependent   []*Names               `protobuf:"bytes,9,rep,name=dependent,proto3" json:"dependent,omitempty"`
 	// The rows, one after another: each has an index for each of params.
-	Rows          []int64  `protobuf:"varint,10,rep,packed,name=rows,proto3" json:"rows,omitempty"`
-	Enables       []*Pair  `protobuf:"bytes,11,rep,name=enables,proto3" json:"enables,omitempty"`
-	Impossible    []string `protobuf:"bytes,12,rep,name=impossible,proto3" json:"impossible,omitempty"`
+	Rows          []int64     `protobuf:"varint,10,rep,packed,name=rows,proto3" json:"rows,omitempty"`
+	Enables       []*Pair     `protobuf:"bytes,11,rep,name=enables,proto3" json:"enables,omitempty"`
+	Impossible    []string    `protobuf:"bytes,12,rep,name=impossible,proto3" json:"impossible,omitempty"`
+	Decisions     []*Decision `protobuf:"bytes,13,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -619,6 +648,66 @@ func (x *Space) GetImpossible() []string {
 	return nil
 }
 
+func (x *Space) GetDecisions() []*Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+// A phase about one part that is worth a trial, and the parts whose costs it changes.
+type Decision struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Phase         string                 `protobuf:"bytes,1,opt,name=phase,proto3" json:"phase,omitempty"`
+	Parts         []string               `protobuf:"bytes,2,rep,name=parts,proto3" json:"parts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Decision) Reset() {
+	*x = Decision{}
+	mi := &file_attune_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Decision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Decision) ProtoMessage() {}
+
+func (x *Decision) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Decision.ProtoReflect.Descriptor instead.
+func (*Decision) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Decision) GetPhase() string {
+	if x != nil {
+		return x.Phase
+	}
+	return ""
+}
+
+func (x *Decision) GetParts() []string {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
 type Names struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Names         []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
@@ -628,7 +717,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +729,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +742,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{6}
+	return file_attune_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Names) GetNames() []string {
@@ -674,7 +763,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -686,7 +775,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -699,7 +788,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{7}
+	return file_attune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Phase) GetName() string {
@@ -733,7 +822,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -745,7 +834,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -758,7 +847,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{8}
+	return file_attune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Pair) GetFirst() string {
@@ -788,7 +877,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -800,7 +889,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -813,7 +902,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{9}
+	return file_attune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Param) GetName() string {
@@ -855,7 +944,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -867,7 +956,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -880,7 +969,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{10}
+	return file_attune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Range) GetMin() int64 {
@@ -916,7 +1005,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -928,7 +1017,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -941,7 +1030,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{11}
+	return file_attune_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Value) GetInt() int64 {
@@ -967,7 +1056,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -979,7 +1068,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -992,7 +1081,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{12}
+	return file_attune_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -1013,7 +1102,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1025,7 +1114,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1038,7 +1127,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{13}
+	return file_attune_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Point) GetSequence() []string {
@@ -1071,7 +1160,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1083,7 +1172,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1096,7 +1185,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{14}
+	return file_attune_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -1121,7 +1210,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1222,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1235,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{15}
+	return file_attune_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Request) GetTarget() string {
@@ -1204,7 +1293,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1305,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,7 +1318,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{16}
+	return file_attune_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -1290,7 +1379,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1302,7 +1391,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1315,7 +1404,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{17}
+	return file_attune_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Views) GetViews() []*View {
@@ -1335,7 +1424,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1436,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1449,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{18}
+	return file_attune_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *View) GetName() string {
@@ -1388,7 +1477,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1400,7 +1489,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1413,7 +1502,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{19}
+	return file_attune_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Step) GetPhase() string {
@@ -1449,7 +1538,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1461,7 +1550,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1474,7 +1563,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{20}
+	return file_attune_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Block) GetLabel() string {
@@ -1516,7 +1605,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1528,7 +1617,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1541,7 +1630,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{21}
+	return file_attune_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Part) GetName() string {
@@ -1576,7 +1665,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +1677,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +1690,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{22}
+	return file_attune_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Choice) GetTarget() string {
@@ -1627,7 +1716,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1639,7 +1728,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1652,7 +1741,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{23}
+	return file_attune_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -1672,7 +1761,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1684,7 +1773,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1697,7 +1786,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{24}
+	return file_attune_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -1728,7 +1817,7 @@ type LinkedImage struct {
 
 func (x *LinkedImage) Reset() {
 	*x = LinkedImage{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1740,7 +1829,7 @@ func (x *LinkedImage) String() string {
 func (*LinkedImage) ProtoMessage() {}
 
 func (x *LinkedImage) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1753,7 +1842,7 @@ func (x *LinkedImage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkedImage.ProtoReflect.Descriptor instead.
 func (*LinkedImage) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *LinkedImage) GetName() string {
@@ -1808,7 +1897,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1820,7 +1909,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1833,7 +1922,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -1856,7 +1945,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1868,7 +1957,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1881,7 +1970,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Failure) GetCause() string {
@@ -1929,7 +2018,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1941,7 +2030,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1954,7 +2043,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SettingError) GetKey() string {
@@ -1984,7 +2073,7 @@ type RpcStatus struct {
 
 func (x *RpcStatus) Reset() {
 	*x = RpcStatus{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2085,7 @@ func (x *RpcStatus) String() string {
 func (*RpcStatus) ProtoMessage() {}
 
 func (x *RpcStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2098,7 @@ func (x *RpcStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
 func (*RpcStatus) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RpcStatus) GetCode() int32 {
@@ -2043,7 +2132,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2055,7 +2144,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2068,7 +2157,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Options) GetValues() string {
@@ -2088,7 +2177,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2100,7 +2189,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2113,7 +2202,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Manifest) GetJoint() bool {
@@ -2150,7 +2239,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2162,7 +2251,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2175,7 +2264,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Question) GetTargets() []string {
@@ -2430,7 +2519,7 @@ type Share struct {
 
 func (x *Share) Reset() {
 	*x = Share{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2442,7 +2531,7 @@ func (x *Share) String() string {
 func (*Share) ProtoMessage() {}
 
 func (x *Share) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2455,7 +2544,7 @@ func (x *Share) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Share.ProtoReflect.Descriptor instead.
 func (*Share) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Share) GetGroup() string {
@@ -2481,7 +2570,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2493,7 +2582,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2506,7 +2595,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -2528,7 +2617,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2540,7 +2629,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2553,7 +2642,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Children) GetNode() *Point {
@@ -2589,7 +2678,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2601,7 +2690,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2614,7 +2703,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{36}
+	return file_attune_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -2648,7 +2737,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2660,7 +2749,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2673,7 +2762,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{37}
+	return file_attune_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -2709,7 +2798,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2721,7 +2810,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2734,7 +2823,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{38}
+	return file_attune_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Answer) GetOver() string {
@@ -2818,7 +2907,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2830,7 +2919,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2843,7 +2932,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{39}
+	return file_attune_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Run) GetTargets() []string {
@@ -2935,7 +3024,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2947,7 +3036,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2960,7 +3049,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{40}
+	return file_attune_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Level) GetName() string {
@@ -3003,7 +3092,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3015,7 +3104,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3028,7 +3117,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{41}
+	return file_attune_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -3091,7 +3180,7 @@ type PartCost struct {
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3103,7 +3192,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3116,7 +3205,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{42}
+	return file_attune_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *PartCost) GetName() string {
@@ -3152,7 +3241,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3164,7 +3253,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3177,7 +3266,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{43}
+	return file_attune_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Status) GetInvalid() string {
@@ -3218,7 +3307,7 @@ const file_attune_proto_rawDesc = "" +
 	"\atargets\x18\b \x03(\v2\x16.attune.v1.TargetSetupR\atargets\"=\n" +
 	"\vTargetSetup\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
-	"\bsettings\x18\x02 \x01(\tR\bsettings\"\x8a\x04\n" +
+	"\bsettings\x18\x02 \x01(\tR\bsettings\"\xcf\x04\n" +
 	"\vDescription\x12+\n" +
 	"\atargets\x18\x01 \x03(\v2\x11.attune.v1.TargetR\atargets\x12\x18\n" +
 	"\ametrics\x18\x02 \x03(\tR\ametrics\x12\x12\n" +
@@ -3235,10 +3324,12 @@ const file_attune_proto_rawDesc = "" +
 	"\x05files\x18\f \x03(\tR\x05files\x12@\n" +
 	"\bversions\x18\r \x03(\v2$.attune.v1.Description.VersionsEntryR\bversions\x12\x1b\n" +
 	"\tonly_runs\x18\x0e \x01(\bR\bonlyRuns\x12\x1b\n" +
-	"\thas_image\x18\x0f \x01(\bR\bhasImage\x1a;\n" +
+	"\thas_image\x18\x0f \x01(\bR\bhasImage\x12+\n" +
+	"\x11check_nanoseconds\x18\x10 \x01(\x03R\x10checkNanoseconds\x12\x16\n" +
+	"\x06memory\x18\x11 \x01(\x03R\x06memory\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8c\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbb\x03\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -3248,10 +3339,12 @@ const file_attune_proto_rawDesc = "" +
 	"\x04goal\x18\x06 \x01(\v2\x12.attune.v1.MetricsR\x04goal\x12<\n" +
 	"\tstand_ins\x18\a \x03(\v2\x1f.attune.v1.Target.StandInsEntryR\bstandIns\x12\x16\n" +
 	"\x06recipe\x18\b \x01(\fR\x06recipe\x12\x14\n" +
-	"\x05rules\x18\t \x01(\fR\x05rules\x1a;\n" +
+	"\x05rules\x18\t \x01(\fR\x05rules\x12-\n" +
+	"\x12export_nanoseconds\x18\n" +
+	" \x01(\x03R\x11exportNanoseconds\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd5\x04\n" +
 	"\x05Space\x12(\n" +
 	"\x06phases\x18\x01 \x03(\v2\x10.attune.v1.PhaseR\x06phases\x12\x1d\n" +
 	"\n" +
@@ -3268,10 +3361,14 @@ const file_attune_proto_rawDesc = "" +
 	"\aenables\x18\v \x03(\v2\x0f.attune.v1.PairR\aenables\x12\x1e\n" +
 	"\n" +
 	"impossible\x18\f \x03(\tR\n" +
-	"impossible\x1a<\n" +
+	"impossible\x121\n" +
+	"\tdecisions\x18\r \x03(\v2\x13.attune.v1.DecisionR\tdecisions\x1a<\n" +
 	"\x0eConstantsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x1d\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"6\n" +
+	"\bDecision\x12\x14\n" +
+	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x14\n" +
+	"\x05parts\x18\x02 \x03(\tR\x05parts\"\x1d\n" +
 	"\x05Names\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"N\n" +
 	"\x05Phase\x12\x12\n" +
@@ -3511,7 +3608,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
@@ -3519,152 +3616,154 @@ var file_attune_proto_goTypes = []any{
 	(*Description)(nil),  // 3: attune.v1.Description
 	(*Target)(nil),       // 4: attune.v1.Target
 	(*Space)(nil),        // 5: attune.v1.Space
-	(*Names)(nil),        // 6: attune.v1.Names
-	(*Phase)(nil),        // 7: attune.v1.Phase
-	(*Pair)(nil),         // 8: attune.v1.Pair
-	(*Param)(nil),        // 9: attune.v1.Param
-	(*Range)(nil),        // 10: attune.v1.Range
-	(*Value)(nil),        // 11: attune.v1.Value
-	(*Sequence)(nil),     // 12: attune.v1.Sequence
-	(*Point)(nil),        // 13: attune.v1.Point
-	(*Metrics)(nil),      // 14: attune.v1.Metrics
-	(*Request)(nil),      // 15: attune.v1.Request
-	(*Built)(nil),        // 16: attune.v1.Built
-	(*Views)(nil),        // 17: attune.v1.Views
-	(*View)(nil),         // 18: attune.v1.View
-	(*Step)(nil),         // 19: attune.v1.Step
-	(*Block)(nil),        // 20: attune.v1.Block
-	(*Part)(nil),         // 21: attune.v1.Part
-	(*Choice)(nil),       // 22: attune.v1.Choice
-	(*Choices)(nil),      // 23: attune.v1.Choices
-	(*Files)(nil),        // 24: attune.v1.Files
-	(*LinkedImage)(nil),  // 25: attune.v1.LinkedImage
-	(*Rebuilt)(nil),      // 26: attune.v1.Rebuilt
-	(*Failure)(nil),      // 27: attune.v1.Failure
-	(*SettingError)(nil), // 28: attune.v1.SettingError
-	(*RpcStatus)(nil),    // 29: attune.v1.RpcStatus
-	(*Options)(nil),      // 30: attune.v1.Options
-	(*Manifest)(nil),     // 31: attune.v1.Manifest
-	(*Question)(nil),     // 32: attune.v1.Question
-	(*Share)(nil),        // 33: attune.v1.Share
-	(*Points)(nil),       // 34: attune.v1.Points
-	(*Children)(nil),     // 35: attune.v1.Children
-	(*Neighbours)(nil),   // 36: attune.v1.Neighbours
-	(*Mutation)(nil),     // 37: attune.v1.Mutation
-	(*Answer)(nil),       // 38: attune.v1.Answer
-	(*Run)(nil),          // 39: attune.v1.Run
-	(*Level)(nil),        // 40: attune.v1.Level
-	(*Trial)(nil),        // 41: attune.v1.Trial
-	(*PartCost)(nil),     // 42: attune.v1.PartCost
-	(*Status)(nil),       // 43: attune.v1.Status
-	nil,                  // 44: attune.v1.Description.VersionsEntry
-	nil,                  // 45: attune.v1.Target.StandInsEntry
-	nil,                  // 46: attune.v1.Space.ConstantsEntry
-	nil,                  // 47: attune.v1.Point.PartsEntry
-	nil,                  // 48: attune.v1.Point.ParamsEntry
-	nil,                  // 49: attune.v1.Metrics.ValuesEntry
-	nil,                  // 50: attune.v1.Built.MetricsEntry
-	nil,                  // 51: attune.v1.Step.MetricsEntry
-	nil,                  // 52: attune.v1.Part.MetricsEntry
-	nil,                  // 53: attune.v1.Files.FilesEntry
-	nil,                  // 54: attune.v1.LinkedImage.FunctionsEntry
-	nil,                  // 55: attune.v1.Trial.MetricsEntry
+	(*Decision)(nil),     // 6: attune.v1.Decision
+	(*Names)(nil),        // 7: attune.v1.Names
+	(*Phase)(nil),        // 8: attune.v1.Phase
+	(*Pair)(nil),         // 9: attune.v1.Pair
+	(*Param)(nil),        // 10: attune.v1.Param
+	(*Range)(nil),        // 11: attune.v1.Range
+	(*Value)(nil),        // 12: attune.v1.Value
+	(*Sequence)(nil),     // 13: attune.v1.Sequence
+	(*Point)(nil),        // 14: attune.v1.Point
+	(*Metrics)(nil),      // 15: attune.v1.Metrics
+	(*Request)(nil),      // 16: attune.v1.Request
+	(*Built)(nil),        // 17: attune.v1.Built
+	(*Views)(nil),        // 18: attune.v1.Views
+	(*View)(nil),         // 19: attune.v1.View
+	(*Step)(nil),         // 20: attune.v1.Step
+	(*Block)(nil),        // 21: attune.v1.Block
+	(*Part)(nil),         // 22: attune.v1.Part
+	(*Choice)(nil),       // 23: attune.v1.Choice
+	(*Choices)(nil),      // 24: attune.v1.Choices
+	(*Files)(nil),        // 25: attune.v1.Files
+	(*LinkedImage)(nil),  // 26: attune.v1.LinkedImage
+	(*Rebuilt)(nil),      // 27: attune.v1.Rebuilt
+	(*Failure)(nil),      // 28: attune.v1.Failure
+	(*SettingError)(nil), // 29: attune.v1.SettingError
+	(*RpcStatus)(nil),    // 30: attune.v1.RpcStatus
+	(*Options)(nil),      // 31: attune.v1.Options
+	(*Manifest)(nil),     // 32: attune.v1.Manifest
+	(*Question)(nil),     // 33: attune.v1.Question
+	(*Share)(nil),        // 34: attune.v1.Share
+	(*Points)(nil),       // 35: attune.v1.Points
+	(*Children)(nil),     // 36: attune.v1.Children
+	(*Neighbours)(nil),   // 37: attune.v1.Neighbours
+	(*Mutation)(nil),     // 38: attune.v1.Mutation
+	(*Answer)(nil),       // 39: attune.v1.Answer
+	(*Run)(nil),          // 40: attune.v1.Run
+	(*Level)(nil),        // 41: attune.v1.Level
+	(*Trial)(nil),        // 42: attune.v1.Trial
+	(*PartCost)(nil),     // 43: attune.v1.PartCost
+	(*Status)(nil),       // 44: attune.v1.Status
+	nil,                  // 45: attune.v1.Description.VersionsEntry
+	nil,                  // 46: attune.v1.Target.StandInsEntry
+	nil,                  // 47: attune.v1.Space.ConstantsEntry
+	nil,                  // 48: attune.v1.Point.PartsEntry
+	nil,                  // 49: attune.v1.Point.ParamsEntry
+	nil,                  // 50: attune.v1.Metrics.ValuesEntry
+	nil,                  // 51: attune.v1.Built.MetricsEntry
+	nil,                  // 52: attune.v1.Step.MetricsEntry
+	nil,                  // 53: attune.v1.Part.MetricsEntry
+	nil,                  // 54: attune.v1.Files.FilesEntry
+	nil,                  // 55: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 56: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	5,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
 	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	44, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	45, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
 	5,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
-	14, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	14, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	45, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
-	7,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	8,  // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	9,  // 10: attune.v1.Space.params:type_name -> attune.v1.Param
-	13, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
-	46, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
-	6,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
-	8,  // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
-	11, // 15: attune.v1.Param.values:type_name -> attune.v1.Value
-	10, // 16: attune.v1.Param.range:type_name -> attune.v1.Range
-	47, // 17: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	48, // 18: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	49, // 19: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	13, // 20: attune.v1.Request.point:type_name -> attune.v1.Point
-	21, // 21: attune.v1.Built.parts:type_name -> attune.v1.Part
-	50, // 22: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	14, // 23: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
-	18, // 24: attune.v1.Views.views:type_name -> attune.v1.View
-	19, // 25: attune.v1.View.steps:type_name -> attune.v1.Step
-	20, // 26: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	51, // 27: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	52, // 28: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	13, // 29: attune.v1.Choice.point:type_name -> attune.v1.Point
-	22, // 30: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	53, // 31: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	14, // 32: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	54, // 33: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	14, // 34: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	34, // 35: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	34, // 36: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 37: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 38: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	34, // 39: attune.v1.Question.status:type_name -> attune.v1.Points
-	35, // 40: attune.v1.Question.children:type_name -> attune.v1.Children
-	36, // 41: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	37, // 42: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	34, // 43: attune.v1.Question.cross:type_name -> attune.v1.Points
-	34, // 44: attune.v1.Question.complete:type_name -> attune.v1.Points
-	33, // 45: attune.v1.Question.share:type_name -> attune.v1.Share
-	13, // 46: attune.v1.Share.point:type_name -> attune.v1.Point
-	13, // 47: attune.v1.Points.points:type_name -> attune.v1.Point
-	13, // 48: attune.v1.Children.node:type_name -> attune.v1.Point
-	13, // 49: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	13, // 50: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	39, // 51: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	41, // 52: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	13, // 53: attune.v1.Answer.points:type_name -> attune.v1.Point
-	43, // 54: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 55: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 56: attune.v1.Run.space:type_name -> attune.v1.Space
-	40, // 57: attune.v1.Run.levels:type_name -> attune.v1.Level
-	13, // 58: attune.v1.Run.start:type_name -> attune.v1.Point
-	13, // 59: attune.v1.Trial.point:type_name -> attune.v1.Point
-	55, // 60: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	27, // 61: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	42, // 62: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	12, // 63: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	11, // 64: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 65: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 66: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	15, // 67: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	15, // 68: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	15, // 69: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	23, // 70: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	23, // 71: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	23, // 72: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	15, // 73: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	23, // 74: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	30, // 75: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	38, // 76: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 77: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 78: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	16, // 79: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	14, // 80: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	14, // 81: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	24, // 82: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	26, // 83: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 84: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	17, // 85: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	25, // 86: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	31, // 87: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	32, // 88: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	77, // [77:89] is the sub-list for method output_type
-	65, // [65:77] is the sub-list for method input_type
-	65, // [65:65] is the sub-list for extension type_name
-	65, // [65:65] is the sub-list for extension extendee
-	0,  // [0:65] is the sub-list for field type_name
+	15, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	15, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
+	46, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	8,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	9,  // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	10, // 10: attune.v1.Space.params:type_name -> attune.v1.Param
+	14, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
+	47, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	7,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	9,  // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
+	6,  // 15: attune.v1.Space.decisions:type_name -> attune.v1.Decision
+	12, // 16: attune.v1.Param.values:type_name -> attune.v1.Value
+	11, // 17: attune.v1.Param.range:type_name -> attune.v1.Range
+	48, // 18: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	49, // 19: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	50, // 20: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	14, // 21: attune.v1.Request.point:type_name -> attune.v1.Point
+	22, // 22: attune.v1.Built.parts:type_name -> attune.v1.Part
+	51, // 23: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	15, // 24: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
+	19, // 25: attune.v1.Views.views:type_name -> attune.v1.View
+	20, // 26: attune.v1.View.steps:type_name -> attune.v1.Step
+	21, // 27: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	52, // 28: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	53, // 29: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	14, // 30: attune.v1.Choice.point:type_name -> attune.v1.Point
+	23, // 31: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	54, // 32: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	15, // 33: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	55, // 34: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	15, // 35: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	35, // 36: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	35, // 37: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 38: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 39: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	35, // 40: attune.v1.Question.status:type_name -> attune.v1.Points
+	36, // 41: attune.v1.Question.children:type_name -> attune.v1.Children
+	37, // 42: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	38, // 43: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	35, // 44: attune.v1.Question.cross:type_name -> attune.v1.Points
+	35, // 45: attune.v1.Question.complete:type_name -> attune.v1.Points
+	34, // 46: attune.v1.Question.share:type_name -> attune.v1.Share
+	14, // 47: attune.v1.Share.point:type_name -> attune.v1.Point
+	14, // 48: attune.v1.Points.points:type_name -> attune.v1.Point
+	14, // 49: attune.v1.Children.node:type_name -> attune.v1.Point
+	14, // 50: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	14, // 51: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	40, // 52: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	42, // 53: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	14, // 54: attune.v1.Answer.points:type_name -> attune.v1.Point
+	44, // 55: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	5,  // 56: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	5,  // 57: attune.v1.Run.space:type_name -> attune.v1.Space
+	41, // 58: attune.v1.Run.levels:type_name -> attune.v1.Level
+	14, // 59: attune.v1.Run.start:type_name -> attune.v1.Point
+	14, // 60: attune.v1.Trial.point:type_name -> attune.v1.Point
+	56, // 61: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	28, // 62: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	43, // 63: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	13, // 64: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	12, // 65: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 66: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 67: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	16, // 68: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	16, // 69: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	16, // 70: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	24, // 71: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	24, // 72: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	24, // 73: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	16, // 74: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	24, // 75: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	31, // 76: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	39, // 77: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 78: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 79: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	17, // 80: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	15, // 81: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	15, // 82: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	25, // 83: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	27, // 84: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 85: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	18, // 86: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	26, // 87: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	32, // 88: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	33, // 89: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	78, // [78:90] is the sub-list for method output_type
+	66, // [66:78] is the sub-list for method input_type
+	66, // [66:66] is the sub-list for extension type_name
+	66, // [66:66] is the sub-list for extension extendee
+	0,  // [0:66] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -3672,7 +3771,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[32].OneofWrappers = []any{
+	file_attune_proto_msgTypes[33].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -3688,14 +3787,14 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
-	file_attune_proto_msgTypes[41].OneofWrappers = []any{}
+	file_attune_proto_msgTypes[42].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   56,
+			NumMessages:   57,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -18,8 +18,10 @@ type Trial struct {
 func (pl *Pipeline) score(p space.Point, outcome *cache.Outcome) Trial {
 	build := &outcome.Build
 	t := eval.Trial{Point: p, Cost: math.Inf(1), Failure: outcome.Failure, Trace: build.Trace}
+	var shares eval.Shares
 	if t.Failure == nil {
 		t.Metrics = outcome.AllMetrics()
+		shares = eval.TakeShares(t.Metrics)
 		t.Cost, t.Failure = pl.Scorer.Cost(t.Metrics)
 	}
 	brokeGuard := t.Failure != nil && t.Failure.Cause == eval.CauseGuard
@@ -28,7 +30,7 @@ func (pl *Pipeline) score(p space.Point, outcome *cache.Outcome) Trial {
 		part := eval.Part{Name: built.Name, Trace: built.Trace, Cost: math.Inf(1)}
 		switch {
 		case t.Failure == nil:
-			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(t.Metrics, built.Metrics)
+			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(t.Metrics, built.Metrics, shares.Of(built.Name))
 		case brokeGuard && len(built.Metrics) > 0:
 			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(build.Metrics, built.Metrics)
 		case brokeGuard && t.Unguarded == nil:

@@ -21,6 +21,8 @@ var usualBackEnds = map[string]*regexp.Regexp{
 
 // startBackEnd starts that of a triple. It starts all, which takes milliseconds, only for an unusual one.
 func (l *Library) startBackEnd(triple string) {
+	l.starting.Lock()
+	defer l.starting.Unlock()
 	wanted := backEnds
 	for name, triples := range usualBackEnds {
 		if triples.MatchString(triple) {

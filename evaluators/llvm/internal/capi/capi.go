@@ -1,5 +1,6 @@
 // Package capi calls libLLVM's C API without cgo. LLVM's options are global, so
-// a process loads one library and uses it from one goroutine at a time.
+// a process loads one library and uses it from one goroutine at a time. Only to
+// parse, print and [Module.Normalize] modules may several use it at once.
 package capi
 
 import (
@@ -9,6 +10,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -24,8 +26,9 @@ type Library struct {
 	// handler is called by LLVM with each diagnostic, and adds it to diagnostics.
 	handler     uintptr
 	diagnostics []diagnostic
-	// started holds the back ends that are ready.
-	started map[string]bool
+	// started holds the back ends that are ready, and starting guards it.
+	starting sync.Mutex
+	started  map[string]bool
 	// createMachine is nil until [Library.bindLLC] has found it.
 	createMachine func(triple *byte, length uintptr, level int32) expectedMachine
 }
@@ -96,6 +99,8 @@ type functions struct {
 	GetValueName2       func(value uintptr, length *uintptr) *byte
 	SetValueName2       func(value uintptr, name string, length uintptr)
 	GetLinkage          func(global uintptr) int32
+	SetLinkage          func(global uintptr, linkage int32)
+	IsGlobalConstant    func(global uintptr) int32
 	IsDeclaration       func(global uintptr) int32
 	GlobalGetValueType  func(global uintptr) uintptr
 	GetModuleDataLayout func(module uintptr) uintptr

@@ -108,6 +108,13 @@ func (f Function) Add(attribute string) {
 	l.AddAttributeAtIndex(f.handle, functionIndex, l.CreateEnumAttribute(f.module.context, f.kindOf(attribute), 0))
 }
 
+// Set gives the function an attribute such as "frame-pointer", with a value.
+func (f Function) Set(key, value string) {
+	l := f.module.library
+	attribute := l.CreateStringAttribute(f.module.context, key, uint32(len(key)), value, uint32(len(value)))
+	l.AddAttributeAtIndex(f.handle, functionIndex, attribute)
+}
+
 // Remove takes an attribute away.
 func (f Function) Remove(attribute string) {
 	f.module.library.RemoveEnumAttributeAtIndex(f.handle, functionIndex, f.kindOf(attribute))
@@ -140,7 +147,16 @@ func (m *Module) Rename(names map[string]string) {
 // calls. It reports whether there are any.
 func (m *Module) MarkForInlining(calls map[string][]string) (marked bool) {
 	l := m.library
+	isWanted := map[string]bool{}
+	for _, callees := range calls {
+		for _, callee := range callees {
+			isWanted[callee] = true
+		}
+	}
 	for _, callee := range m.Functions() {
+		if !isWanted[callee.Name] {
+			continue
+		}
 		for use := l.GetFirstUse(callee.handle); use != 0; use = l.GetNextUse(use) {
 			call := l.GetUser(use)
 			if l.IsACallInst(call) == 0 && l.IsAInvokeInst(call) == 0 || l.GetCalledValue(call) != callee.handle {

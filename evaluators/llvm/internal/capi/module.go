@@ -66,11 +66,29 @@ func (m *Module) read(ir []byte) error {
 // Close frees the module.
 func (m *Module) Close() { m.library.ContextDispose(m.context) }
 
+// Reload writes the module out and reads it again, as happens between two runs of opt.
+func (m *Module) Reload() error {
+	again, err := m.machine.Parse(m.Bitcode())
+	if err != nil {
+		return err
+	}
+	m.Close()
+	*m = *again
+	return nil
+}
+
 // Run does what opt does with these flags and -passes=pipeline.
 func (m *Module) Run(pipeline string, flags []string) error {
+	m.library.setFlags(flags)
+	return m.runFor(m.machine.forPasses, pipeline)
+}
+
+// Normalize runs passes that need no machine and heed no flags.
+func (m *Module) Normalize(pipeline string) error { return m.runFor(0, pipeline) }
+
+func (m *Module) runFor(machine uintptr, pipeline string) error {
 	l := m.library
-	l.setFlags(flags)
-	failure := l.RunPasses(m.handle, pipeline, m.machine.forPasses, l.options)
+	failure := l.RunPasses(m.handle, pipeline, machine, l.options)
 	if failure == 0 {
 		return nil
 	}
@@ -106,6 +124,9 @@ func (m *Module) Text() string {
 	return m.library.take(m.library.PrintModuleToString(m.handle))
 }
 
+// availableExternally is the linkage of what a module knows, but does not emit.
+const availableExternally = 1
+
 // An Import is a function or variable that a module leaves others to emit.
 type Import struct {
 	Name string
@@ -115,29 +136,31 @@ type Import struct {
 
 // Imports lists them in the module's order.
 func (m *Module) Imports() (imports []Import) {
-	const availableExternally = 1
 	l := m.library
 	for global := range m.globals() {
 		if l.IsDeclaration(global) != 0 {
 			imports = append(imports, Import{Name: m.name(global)})
 		} else if l.GetLinkage(global) == availableExternally {
-			size := l.ABISizeOfType(l.GetModuleDataLayout(m.handle), l.GlobalGetValueType(global))
-			imports = append(imports, Import{m.name(global), int64(size)})
+			imports = append(imports, Import{m.name(global), m.sizeOf(global)})
 		}
 	}
 	return imports
 }
 
-// PrivateBytes adds up the variables that the module holds for itself, such as the tables of switches.
-func (m *Module) PrivateBytes() (bytes int64) {
-	const private = 9
+// DefineVariables makes the module's own of the variables below some size that it imports with their contents.
+func (m *Module) DefineVariables(below int64) {
+	const internal = 8
 	l := m.library
 	for g := l.GetFirstGlobal(m.handle); g != 0; g = l.GetNextGlobal(g) {
-		if l.GetLinkage(g) == private {
-			bytes += int64(l.ABISizeOfType(l.GetModuleDataLayout(m.handle), l.GlobalGetValueType(g)))
+		if l.GetLinkage(g) == availableExternally && l.IsGlobalConstant(g) == 0 && m.sizeOf(g) < below {
+			l.SetLinkage(g, internal)
 		}
 	}
-	return bytes
+}
+
+func (m *Module) sizeOf(variable uintptr) int64 {
+	l := m.library
+	return int64(l.ABISizeOfType(l.GetModuleDataLayout(m.handle), l.GlobalGetValueType(variable)))
 }
 
 // globals yields the variables, then the functions.

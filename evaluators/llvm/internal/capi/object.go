@@ -77,12 +77,7 @@ func (m *Module) emit(machine uintptr) ([]byte, error) {
 
 // warnOfEveryFrame is the one way in which the C API can learn the sizes of frames.
 func (m *Module) warnOfEveryFrame() {
-	const key, limit = "warn-stack-size", "0"
-	l := m.library
-	attribute := l.CreateStringAttribute(m.context, key, uint32(len(key)), limit, uint32(len(limit)))
-	for f := l.GetFirstFunction(m.handle); f != 0; f = l.GetNextFunction(f) {
-		if l.IsDeclaration(f) == 0 {
-			l.AddAttributeAtIndex(f, functionIndex, attribute)
-		}
+	for _, f := range m.Functions() {
+		f.Set("warn-stack-size", "0")
 	}
 }

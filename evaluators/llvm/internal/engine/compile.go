@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
@@ -58,6 +59,16 @@ func (e *Engine) Object(m *Module, flags []string) (*Object, error) {
 	})
 }
 
+// LastIR returns the bitcode that the object of the whole module is made from.
+func (e *Engine) LastIR(m *Module) (ir []byte, err error) {
+	err = e.openJoined(m, func(joined *capi.Module) error {
+		err := joined.Run(phases.Epilogue, e.flags)
+		ir = joined.Bitcode()
+		return err
+	})
+	return ir, err
+}
+
 // describe reads the object of some functions.
 func (e *Engine) describe(made *capi.Object, functions ...*function) (*object.File, []*guard.Function, error) {
 	file, err := object.Parse(made.Data)
@@ -76,6 +87,9 @@ func (e *Engine) describe(made *capi.Object, functions ...*function) (*object.Fi
 	return file, described, err
 }
 
+// ARM's code generator reaches the variables of fewer bytes than this from one address, if the object defines them.
+const mergedBelow = 127
+
 func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
 	bitcode, err := e.load(f)
 	if err != nil {
@@ -88,6 +102,10 @@ func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
 		if err := e.keepText(f, m); err != nil {
 			return err
 		}
+		mergesVariables := cproject.IsBareARM(m.Triple())
+		if mergesVariables {
+			m.DefineVariables(mergedBelow)
+		}
 		made, err := m.Object(e.withFlags(flags))
 		if err != nil {
 			return err
@@ -99,6 +117,9 @@ func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
 		c.hash = core.HashOf(made.Data)
 		c.functions = functions
 		c.size, c.common = file.Share()
+		if mergesVariables {
+			c.size.Data, c.size.BSS = 0, 0 // They count with the module's data.
+		}
 		return nil
 	})
 	return c, err

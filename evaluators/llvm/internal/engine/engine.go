@@ -9,11 +9,13 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
+	"github.com/attune/attune/evaluators/llvm/internal/hazard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
@@ -21,16 +23,23 @@ import (
 // An Engine works for one machine and one set of LLVM flags. What it forgets
 // it computes again, so its memory changes nothing but its speed.
 type Engine struct {
+	// Hazards, if set, is told of each step that runs.
+	Hazards *hazard.Log
+
 	machine *capi.Machine
 	flags   []string
 
-	edges    *memo[step, core.Hash]           // of functions
-	bitcode  *memo[core.Hash, []byte]         // of functions
-	texts    *memo[core.Hash, *irtext.Module] // of functions
-	pieces   *memo[core.Hash, core.Hash]      // a function's state by the hash of its text
-	modules  *memo[step, *Module]             // nil where the phase is dormant
-	compiled *memo[step, *code]
-	objects  *memo[step, *Object] // of modules
+	edges      *memo[step, core.Hash]           // of functions
+	bitcode    *memo[core.Hash, []byte]         // of functions
+	texts      *memo[core.Hash, *irtext.Module] // of functions
+	pieces     *memo[core.Hash, core.Hash]      // a function's state by the hash of its text
+	modules    *memo[step, *Module]             // nil where the phase is dormant
+	compiled   *memo[step, *code]
+	objects    *memo[step, *Object] // of modules
+	lastJoined struct {
+		hash    core.Hash
+		bitcode []byte
+	}
 }
 
 // A step is a state, and the hash of what is done to it.
@@ -65,7 +74,19 @@ func (e *Engine) open(ir []byte, use func(*capi.Module) error) error {
 	return use(m)
 }
 
+// take runs a step whose result is not known.
+func (e *Engine) take(s step, what string, run func() error) error {
+	return e.Hazards.Do(core.HashOf(s.from[:], s.what[:]), what, run)
+}
+
+func describeStep(phase *phases.Phase, where string) string {
+	return fmt.Sprintf("phase %q on %s", phase.Name, where)
+}
+
 func failedAt(phase *phases.Phase, where string, err error) error {
+	if _, isFailure := errors.AsType[*core.Failure](err); isFailure {
+		return err
+	}
 	return &core.Failure{
 		Cause:   core.CauseBuild,
 		Message: fmt.Sprintf("phase %q failed on %s", phase.Name, where),

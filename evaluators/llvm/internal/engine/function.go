@@ -24,7 +24,11 @@ type function struct {
 // stepFunction returns f itself if the phase is dormant.
 func (e *Engine) stepFunction(f *function, phase *phases.Phase) (*function, error) {
 	hash, err := e.edges.getOrCompute(step{f.hash, phase.Hash}, func() (core.Hash, error) {
-		_, hash, err := e.run(f, phase)
+		var hash core.Hash
+		err := e.take(step{f.hash, phase.Hash}, describeStep(phase, f.name), func() (err error) {
+			_, hash, err = e.run(f, phase)
+			return err
+		})
 		return hash, err
 	})
 	if err != nil || hash == f.hash {
@@ -42,8 +46,7 @@ func (e *Engine) run(f *function, phase *phases.Phase) (after []byte, hash core.
 		return nil, hash, err
 	}
 	err = e.open(before, func(m *capi.Module) error {
-		// What the function no longer uses would tell equal states apart.
-		if err := m.Run(phase.Pipeline+",globaldce", e.withFlags(phase.Flags)); err != nil {
+		if err := e.applyToPiece(m, phase); err != nil {
 			return err
 		}
 		after = m.Bitcode()
@@ -62,6 +65,15 @@ func (e *Engine) run(f *function, phase *phases.Phase) (after []byte, hash core.
 	}
 	e.bitcode.put(hash, after)
 	return after, hash, nil
+}
+
+func (e *Engine) applyToPiece(m *capi.Module, phase *phases.Phase) error {
+	if phase.Attribute != nil {
+		return phase.Apply(m, nil)
+	}
+	// What the function no longer uses would tell equal states apart.
+	run := phase.Runs[0]
+	return m.Run(run.Pipeline+",globaldce", e.withFlags(run.Flags))
 }
 
 // load returns the bitcode of f.

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"slices"
 
 	"github.com/attune/attune/core"
@@ -65,10 +65,13 @@ func (e *Engine) Start(source core.Hash, read func() ([]byte, error)) (*Module, 
 
 // Step runs a phase on the whole of m.
 func (e *Engine) Step(m *Module, phase *phases.Phase) (*Module, error) {
-	if phase.WholeOnly {
-		return e.stepModule(m, phase)
+	switch {
+	case !phase.WholeOnly:
+		return e.stepEachFunction(m, phase)
+	case phase.Runs == nil:
+		return m, nil
 	}
-	return e.stepEachFunction(m, phase)
+	return e.stepModule(m, phase)
 }
 
 // ApplyParts runs a sequence, which may be empty, on each function of m.
@@ -103,30 +106,54 @@ func (e *Engine) stepEachFunction(m *Module, phase *phases.Phase) (*Module, erro
 }
 
 func (e *Engine) stepModule(m *Module, phase *phases.Phase) (*Module, error) {
-	next, err := e.modules.getOrCompute(step{m.hash, phase.Hash}, func() (next *Module, err error) {
-		err = e.openJoined(m, func(joined *capi.Module) error {
-			before := joined.Bitcode()
-			if err := phase.Run(joined, e.flags); err != nil {
-				return err
-			}
-			if bytes.Equal(before, joined.Bitcode()) {
-				return nil
-			}
-			if err := joined.Verify(); err != nil {
-				return err
-			}
-			next, err = e.split(joined)
+	const where = "the module"
+	s := step{m.hash, phase.Hash}
+	next, err := e.modules.getOrCompute(s, func() (next *Module, err error) {
+		err = e.take(s, describeStep(phase, where), func() (err error) {
+			next, err = e.runOnModule(m, phase)
 			return err
 		})
 		return next, err
 	})
-	if _, isFailure := errors.AsType[*core.Failure](err); err != nil && !isFailure {
-		err = failedAt(phase, "the module", err)
+	if err != nil {
+		return nil, failedAt(phase, where, err)
 	}
-	if next == nil {
-		return m, err
+	return cmp.Or(next, m), nil
+}
+
+// runOnModule returns nil if the phase is dormant.
+func (e *Engine) runOnModule(m *Module, phase *phases.Phase) (next *Module, err error) {
+	before, err := e.joinedBitcode(m)
+	if err != nil {
+		return nil, err
 	}
+	err = e.open(before, func(joined *capi.Module) error {
+		if err := phase.ApplyAsOpt(joined, e.flags); err != nil {
+			return err
+		}
+		if bytes.Equal(before, joined.Bitcode()) {
+			return nil
+		}
+		if err := joined.Verify(); err != nil {
+			return err
+		}
+		next, err = e.split(joined)
+		return err
+	})
 	return next, err
+}
+
+// joinedBitcode returns that of the whole module. Most phases on the whole are dormant, and the next needs it again.
+func (e *Engine) joinedBitcode(m *Module) ([]byte, error) {
+	if e.lastJoined.hash == m.hash {
+		return e.lastJoined.bitcode, nil
+	}
+	err := e.openJoined(m, func(joined *capi.Module) error {
+		e.lastJoined.hash = m.hash
+		e.lastJoined.bitcode = joined.Bitcode()
+		return nil
+	})
+	return e.lastJoined.bitcode, err
 }
 
 func (e *Engine) openJoined(m *Module, use func(*capi.Module) error) error {

@@ -3,7 +3,6 @@ package engine
 import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
-	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 )
 
@@ -19,7 +18,7 @@ type Sizes struct {
 }
 
 // SizeByFunction generates code only for functions whose state is new. The total
-// misses what the assembler gains between functions: short jumps to near ones.
+// misses what is gained between functions: short jumps to near ones, and outlined code that they share.
 func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 	sizes := &Sizes{Functions: make([]object.Size, len(m.functions))}
 	codes := make([]*code, len(m.functions))
@@ -29,8 +28,7 @@ func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 		if m.rest.Functions[i].Borrowed {
 			return nil, nil
 		}
-		compile := func() (*code, error) { return e.compileFunction(f, flags) }
-		codes[i], err = e.compiled.getOrCompute(step{f.hash, key}, compile)
+		codes[i], err = e.codeOf(f, flags, key)
 		if err != nil {
 			return nil, err
 		}
@@ -42,10 +40,8 @@ func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := m.rest.Data(live)
-	data, err := e.compiled.getOrCompute(step{from: core.HashOf(text)}, func() (*code, error) {
-		return e.compileData(text)
-	})
+	variables := step{m.restHash, core.HashOf(m.rest.LiveVariables(live)...)}
+	data, err := e.compiled.getOrCompute(variables, func() (*code, error) { return e.compileData(m.rest.Data(live)) })
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +69,19 @@ func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 	return sizes, nil
 }
 
-// SizeTogether is [Engine.SizeByFunction] with the total of the whole object,
-// for code generators that share code and data among functions.
+// codeOf takes some flags, and their hash.
+func (e *Engine) codeOf(f *function, flags []string, key core.Hash) (*code, error) {
+	s := step{f.hash, key}
+	return e.compiled.getOrCompute(s, func() (c *code, err error) {
+		err = e.take(s, "the code generator on "+f.name, func() (err error) {
+			c, err = e.compileFunction(f, flags)
+			return err
+		})
+		return c, err
+	})
+}
+
+// SizeTogether is [Engine.SizeByFunction] with the total of the whole object.
 func (e *Engine) SizeTogether(m *Module, flags []string) (*Sizes, error) {
 	sizes, err := e.SizeByFunction(m, flags)
 	if err != nil {
@@ -88,43 +95,6 @@ func (e *Engine) SizeTogether(m *Module, flags []string) (*Sizes, error) {
 	sizes.Code = whole.hash
 	sizes.Emitted = whole.functions
 	return sizes, nil
-}
-
-// SizeAtOnce is [Engine.SizeTogether] from the whole object alone, which takes half the time. A function's
-// share then depends a little on the others, but shows what it gains where ARM's code generator reaches
-// several variables from one address. The share is its code, and the tables that passes have made for it.
-func (e *Engine) SizeAtOnce(m *Module, flags []string) (*Sizes, error) {
-	whole, err := e.compileWhole(m, flags)
-	if err != nil {
-		return nil, err
-	}
-	emitted := map[string]int64{}
-	for _, f := range whole.functions {
-		emitted[f.Name] = f.Size
-	}
-	sizes := &Sizes{Total: whole.size, Code: whole.hash, Emitted: whole.functions}
-	for _, f := range m.functions {
-		tables, err := e.compiled.getOrCompute(step{from: f.hash}, func() (*code, error) { return e.measureTables(f) })
-		if err != nil {
-			return nil, err
-		}
-		sizes.Functions = append(sizes.Functions, object.Size{Text: emitted[f.name] + tables.size.Text})
-	}
-	return sizes, nil
-}
-
-func (e *Engine) measureTables(f *function) (*code, error) {
-	bitcode, err := e.load(f)
-	if err != nil {
-		return nil, err
-	}
-	c := &code{}
-	err = e.open(bitcode, func(m *capi.Module) error {
-		c.size.Text = m.PrivateBytes()
-		// The join needs the text, and the module is open now.
-		return e.keepText(f, m)
-	})
-	return c, err
 }
 
 func (e *Engine) compileWhole(m *Module, flags []string) (*code, error) {

@@ -23,6 +23,9 @@ type Baseline struct {
 	ReturnAddress int64
 	// Unlinkable names what the source mentions and the baseline never uses.
 	Unlinkable []string
+	// OutlinedCalls names what the code generator calls, such as memcpy, from code that it has outlined.
+	// Neither the IR nor the relocations show for which function.
+	OutlinedCalls []string `json:",omitempty"`
 	// Settled names what the baseline's passes settle, and no rule could see in a candidate.
 	// If there is any such thing, candidates must start after those passes.
 	Settled string

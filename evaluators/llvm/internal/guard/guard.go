@@ -33,6 +33,8 @@ type Function struct {
 	References map[string]int
 	// Section is the one that the source places it in, or "".
 	Section string
+	// MayClobberFramePointer is as in [irtext.Symbol].
+	MayClobberFramePointer bool `json:",omitempty"`
 }
 
 // Functions describes the functions that an object holds, given the symbols of its IR.
@@ -56,6 +58,8 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 			Addresses:  symbol.Addresses,
 			References: references[symbol.Name],
 			Section:    symbol.Section,
+
+			MayClobberFramePointer: symbol.MayClobberFramePointer,
 		}
 		for _, name := range slices.Sorted(maps.Keys(f.References)) {
 			if !isLocal(name) && !f.uses(name) {
@@ -67,6 +71,25 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 	return functions, nil
 }
 
+// OutlinedCalls returns those of [Baseline], given an object and the symbols of its IR.
+func OutlinedCalls(file *object.File, symbols []irtext.Symbol) ([]string, error) {
+	references, err := file.References()
+	called := map[string]bool{}
+	for function, names := range references {
+		for name := range names {
+			if strings.HasPrefix(function, "OUTLINED_FUNCTION_") && !isLocal(name) {
+				called[name] = true
+			}
+		}
+	}
+	for _, symbol := range symbols {
+		for _, call := range symbol.Calls {
+			delete(called, call.Callee)
+		}
+	}
+	return slices.Sorted(maps.Keys(called)), err
+}
+
 // isLocal reports whether a reference stands for something of the object that it does not name.
 func isLocal(reference string) bool {
 	return reference == object.ReadOnlyData || strings.HasPrefix(reference, object.LocalCode)
@@ -75,6 +98,9 @@ func isLocal(reference string) bool {
 func (f *Function) uses(name string) bool {
 	return f.callsOf(name) > 0 || slices.Contains(f.Addresses, name)
 }
+
+// MustStayApart reports whether inlining the function would break a guard.
+func (f *Function) MustStayApart() bool { return f.Section != "" || f.hasCanary() }
 
 // CallsItself reports whether the function does so directly.
 func (f *Function) CallsItself() bool { return f.callsOf(f.Name) > 0 }
@@ -110,6 +136,7 @@ func (b *Baseline) Check(functions []*Function) []Violation {
 		b.checkHardening(candidate),
 		b.checkPlacement(candidate),
 		b.checkImports(candidate),
+		b.checkFramePointers(candidate),
 		b.checkRecursion(candidate),
 		b.checkTurns(candidate),
 		b.checkDepth(candidate),
@@ -125,6 +152,18 @@ func (b *Baseline) checkImports(candidate *graph) (found []Violation) {
 				found = append(found, violation(f.Name,
 					"%s uses %s, which the baseline does not, and might not link", f.Name, name))
 			}
+		}
+	}
+	return found
+}
+
+// checkFramePointers finds assembly that uses a register which a phase has made the frame pointer.
+// LLVM does not always save it then.
+func (b *Baseline) checkFramePointers(candidate *graph) (found []Violation) {
+	for _, f := range candidate.functions {
+		before := b.graph.byName[f.Name]
+		if f.MayClobberFramePointer && (before == nil || !before.MayClobberFramePointer) {
+			found = append(found, violation(f.Name, "%s gains a frame pointer, whose register its assembly uses", f.Name))
 		}
 	}
 	return found

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -64,6 +65,9 @@ func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (fou
 	var broken []string
 	for target, now := range after {
 		was, known := before[target]
+		if slices.Contains(b.OutlinedCalls, target) {
+			was = before[deepest] // Any function of the baseline may make that call.
+		}
 		limit := was.bytes + slack
 		isRecursive := candidate.directCycles[target] != 0
 		if isRecursive {
@@ -89,19 +93,31 @@ func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (fou
 	return found
 }
 
-// blame returns the functions on the deepest chain whose frames have grown or are new. If
-// there are none, it returns them all.
+// blame returns the functions on the deepest chain that hold more there than they did. If there are none,
+// it returns them all. A function that newly calls the target is at fault alone.
 func (b *Baseline) blame(candidate *graph, entry, target string, how counting) []string {
 	var chain, grown []string
-	for name := entry; name != ""; name = candidate.depthsFrom(name, how)[target].through {
+	for name := entry; name != ""; {
 		chain = append(chain, name)
-		before := b.graph.byName[name]
-		if before == nil || candidate.byName[name].Frame > before.Frame {
+		through := candidate.depthsFrom(name, how)[target].through
+		before, after := b.graph.byName[name], candidate.byName[name]
+		if before != nil && through == "" && target != deepest && before.callsOf(target) == 0 {
+			return []string{name}
+		}
+		if before == nil || after.Frame > before.Frame || how.freesTail && b.losesJump(before, after, cmp.Or(through, target)) {
 			grown = append(grown, name)
 		}
+		name = through
 	}
 	if grown == nil {
 		return chain
 	}
 	return grown
+}
+
+// losesJump reports whether a function now calls another that it only jumped to.
+func (b *Baseline) losesJump(before, after *Function, callee string) bool {
+	callsBefore, jumpsBefore := b.sitesOf(before, callee)
+	callsAfter, _ := b.sitesOf(after, callee)
+	return callsBefore == 0 && jumpsBefore > 0 && callsAfter > 0
 }

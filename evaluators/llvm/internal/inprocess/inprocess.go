@@ -58,7 +58,7 @@ func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 	r := &runner{module: m, flags: cflags.OfLLVM(o.Flags.Own)}
 	r.runSequence(o)
 	r.runParts(o)
-	r.run(phases.Epilogue, nil)
+	r.run(phases.Epilogue)
 	if r.err == nil {
 		r.err = m.Verify()
 	}
@@ -103,9 +103,9 @@ type runner struct {
 	err    error
 }
 
-func (r *runner) run(pipeline string, flags []string) {
+func (r *runner) run(pipeline string) {
 	if r.err == nil {
-		r.err = r.module.Run(pipeline, slices.Concat(r.flags, flags))
+		r.err = r.module.Run(pipeline, r.flags)
 	}
 }
 
@@ -117,9 +117,9 @@ func (r *runner) unfrozen() []capi.Function {
 func (r *runner) runSequence(o recipe.Object) {
 	steps := o.Steps()
 	if o.Optimised != "" {
-		r.run("globaldce", nil)
+		r.run("globaldce")
 	}
-	r.run(phases.Prologue, nil)
+	r.run(phases.Prologue)
 	if o.MarksForSize(steps.AfterBaseline) {
 		for _, f := range r.unfrozen() {
 			f.Add("optsize")
@@ -128,7 +128,7 @@ func (r *runner) runSequence(o recipe.Object) {
 	}
 	for _, phase := range steps.Phases {
 		if r.err == nil {
-			r.err = phase.Run(r.module, r.flags)
+			r.err = phase.Apply(r.module, r.flags)
 		}
 	}
 }
@@ -151,7 +151,9 @@ func (r *runner) runParts(o recipe.Object) {
 		if step.WholeOnly {
 			r.err = fmt.Errorf("the phase %q cannot run on one function", step.Name)
 		}
-		r.run(step.Pipeline, step.Flags)
+		if r.err == nil {
+			r.err = step.Apply(r.module, r.flags)
+		}
 		for _, f := range shown {
 			f.Add("optnone")
 		}

@@ -1,6 +1,7 @@
 package irtext
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,9 +17,15 @@ type Function struct {
 	// Inlinable marks a function that keeps its meaning in any caller, and whose
 	// source does not ask for or against inlining.
 	Inlinable bool
+	// Copyable is the same, but also marks one that a dynamic linker could replace. clang inlines those.
+	Copyable bool
 	// Decided marks a function whose source asks for or against inlining.
 	Decided bool
+	// Lines counts those of its text, which has about one for each instruction.
+	Lines int
 }
+
+var boundInModule = regexp.MustCompile(`^(dso_local|hidden|protected) `)
 
 // Functions lists the functions that m defines, in order.
 func (m *Module) Functions() (functions []Function) {
@@ -45,13 +52,16 @@ func (m *Module) Functions() (functions []Function) {
 		attributes := strings.Fields(m.attributes(e))
 		decided := slices.ContainsFunc(attributes, decidesInlining)
 		final := e.isLocal() || strings.HasSuffix(linkage, "_odr") || linkage == "available_externally" ||
-			linkage == "" && strings.HasPrefix(rest, "dso_local ")
+			linkage == "" && boundInModule.MatchString(rest)
+		copyable := called[e.name] && (final || linkage == "") && !decided && len(features) == 1
 		functions = append(functions, Function{
 			Name:      symbolName(e.name),
 			Borrowed:  linkage == "available_externally",
 			Frozen:    slices.Contains(attributes, "optnone"),
-			Inlinable: called[e.name] && final && !decided && len(features) == 1,
+			Inlinable: copyable && final,
+			Copyable:  copyable,
 			Decided:   decided,
+			Lines:     strings.Count(e.text, "\n"),
 		})
 	}
 	return functions

@@ -10,10 +10,11 @@ type Rest struct {
 	Text      string
 	Functions []Function
 
-	module  *Module
-	symbols map[string]symbol
-	roots   []string
-	defined int
+	module    *Module
+	symbols   map[string]symbol
+	roots     []string
+	variables []string
+	defined   int
 	// labelOwners names the function whose piece holds a variable.
 	labelOwners map[string]string
 }
@@ -36,6 +37,7 @@ func (r *Rest) addGlobal(e *entity) {
 		s.function = r.defined
 		r.defined++
 	} else {
+		r.variables = append(r.variables, name)
 		for _, ref := range e.refs[1:] {
 			if e.text[ref.start] == '@' {
 				s.uses = append(s.uses, symbolName(e.at(ref)))
@@ -78,6 +80,16 @@ func (r *Rest) Live(uses func(function int) ([]string, error)) (map[string]int, 
 		}
 	}
 	return users, nil
+}
+
+// LiveVariables names those that [Rest.Data] would hold.
+func (r *Rest) LiveVariables(live map[string]int) (names []string) {
+	for _, name := range r.variables {
+		if live[name] > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Data returns a module of the live variables alone.

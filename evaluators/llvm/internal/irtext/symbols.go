@@ -22,6 +22,8 @@ type Symbol struct {
 	// Parameters counts a function's, or is -1 if it takes any number.
 	Parameters int
 	Calls      []Call
+	// MayClobberFramePointer says that a function has a frame pointer, and inline assembly that names x86's.
+	MayClobberFramePointer bool
 	// Addresses names the symbols that it uses in any way but to call them. It leaves out
 	// the constants whose names change with the passes, such as strings and lookup tables.
 	Addresses []string
@@ -29,6 +31,8 @@ type Symbol struct {
 
 // "#pragma clang section" gives an attribute in older LLVMs, and a section in newer ones.
 var sectionName = regexp.MustCompile(`(?: section |"implicit-section-name"=)"([^"]*)"`)
+
+var framePointerInAssembly = regexp.MustCompile(`(?i) asm .*\b[er]?bpl?\b`)
 
 // clang itself puts the initialisers of C++ here, only to keep them together.
 const startupSection = ".text.startup"
@@ -70,6 +74,8 @@ func (m *Module) symbol(e *entity) Symbol {
 	}
 	if e.kind == kindFunction {
 		s.Calls = e.calls()
+		s.MayClobberFramePointer = strings.Contains(m.attributes(e), `"frame-pointer"="all"`) &&
+			strings.Contains(e.text, " asm ") && framePointerInAssembly.MatchString(e.text)
 		heading, _, _ := strings.Cut(e.text, "\n")
 		_, parameters, _ := strings.Cut(heading, e.name+"(")
 		s.Parameters = countItems(parameters)

@@ -50,7 +50,7 @@ func (r *Registry) Pipeline(ctx context.Context, dir string, clang, flags []stri
 		isNoOp := noOpPasses.MatchString(base) || base == "loop-vectorize" && level == "-Oz"
 		if phase, err := r.Phase(base); err == nil && !isNoOp {
 			passes = append(passes, pass)
-			bare = append(bare, phase.Pipeline)
+			bare = append(bare, phase.Runs[0].Pipeline)
 		}
 	}
 

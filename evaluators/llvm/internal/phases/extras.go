@@ -1,6 +1,12 @@
 package phases
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
 
 // An Option is a flag of the code generator that the search may set.
 type Option struct {
@@ -24,23 +30,22 @@ type Start struct {
 	Options  map[string]string
 }
 
-// Extras returns those for speed or for size, with the options that this LLVM has.
-func (r *Registry) Extras(speed, arm bool) Extras {
-	extras := Extras{slices.Clone(sizeExtras), sizeOptions, sizeStarts}
-	if speed {
-		extras = Extras{slices.Clone(speedExtras), speedOptions, speedStarts()}
-	}
-	if speed && arm {
+// SpeedExtras returns those for speed on a machine.
+func (r *Registry) SpeedExtras(machine toolchain.Machine) Extras {
+	extras := Extras{slices.Clone(speedExtras), speedOptions, speedStarts()}
+	if cproject.IsBareARM(machine.Triple) {
 		extras.Options = slices.Concat(extras.Options, armOptions)
 	}
+	return r.complete(extras, machine)
+}
+
+// complete adds the phases of the starts, and leaves out the options that this LLVM or machine lacks.
+func (r *Registry) complete(extras Extras, machine toolchain.Machine) Extras {
 	for _, start := range extras.Starts {
 		extras.Phases = append(extras.Phases, start.Sequence...)
 	}
-	extras.Options = r.known(extras.Options)
+	extras.Options = slices.DeleteFunc(slices.Clone(extras.Options), func(o Option) bool {
+		return !r.Flags[o.Flag] || strings.Contains(o.Flag, "x86-") && !machine.IsX86()
+	})
 	return extras
-}
-
-// known returns the options that this LLVM has.
-func (r *Registry) known(options []Option) []Option {
-	return slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !r.Flags[o.Flag] })
 }

@@ -1,26 +1,54 @@
 package phases
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/capi"
 )
 
-// Inlining returns the phases that decide for one function, against the
-// inliner's estimate: one inlines its calls now, the other forbids that.
-func Inlining(function string) (inline, noInline *Phase) {
-	force := func(name, pipeline, add, remove string) *Phase {
-		flags := []string{"-force-attribute=" + function + ":" + add, "-force-remove-attribute=" + function + ":" + remove}
-		phase := newPhase(name+":"+function, pipeline, flags, true)
-		phase.Part = function
-		return phase
+// A Decision says whether a function is inlined, against the inliner's estimate.
+type Decision struct {
+	Callee string
+	// Caller is "" if the decision is for all calls.
+	Caller string
+	Inline bool
+}
+
+// Phase returns the one that inlines the calls now, or forbids that. Just before [InlineAsBaselineName]
+// it does nothing itself, and has that phase decide so.
+func (d Decision) Phase() *Phase {
+	name, run := "noinline:"+d.Callee, Run{Pipeline: "forceattrs", Flags: forceAttribute(d.Callee, "noinline", "alwaysinline")}
+	if d.Inline {
+		name = "inline:" + d.Callee
+		run = Run{Pipeline: "forceattrs,always-inline", Flags: forceAttribute(d.Callee, "alwaysinline", "noinline")}
 	}
-	inline = force("inline", "forceattrs,always-inline", "alwaysinline", "noinline")
-	noInline = force("noinline", "forceattrs", "noinline", "alwaysinline")
-	return inline, noInline
+	var phase *Phase
+	switch {
+	case d.Caller == "":
+		phase = newPhase(name, true, run)
+	case d.Inline:
+		phase = newPhase(name+"@"+d.Caller, true, Run{Pipeline: "always-inline", Calls: map[string][]string{d.Caller: {d.Callee}}})
+	default:
+		phase = newPhase(name+"@"+d.Caller, true)
+	}
+	phase.Decision = &d
+	return phase
+}
+
+// Part returns the function that the decision is most about.
+func (d Decision) Part() string { return cmp.Or(d.Caller, d.Callee) }
+
+func forceAttribute(function, add, remove string) []string {
+	return []string{"-force-attribute=" + function + ":" + add, "-force-remove-attribute=" + function + ":" + remove}
+}
+
+// ParseDecision reads the name of a decision's phase.
+func ParseDecision(name string) (d Decision, ok bool) {
+	kind, functions, _ := strings.Cut(name, ":")
+	d.Callee, d.Caller, _ = strings.Cut(functions, "@")
+	d.Inline = kind == "inline"
+	return d, d.Callee != "" && (d.Inline || kind == "noinline")
 }
 
 // InlineAsBaselineName names the phase that inlines what the baseline does, and then passes constants
@@ -40,7 +68,7 @@ const (
 	// A linker's passes also pass values in the place of pointers to them, which a compile's do not.
 	promoteArguments = ",cgscc(argpromotion),function(sroa)"
 	// maxInlineDepth bounds the inlining of calls that inlining has brought in.
-	maxInlineDepth = 4
+	maxInlineDepth = 3
 )
 
 // Inlined is what the baseline of a source inlines.
@@ -53,40 +81,62 @@ type Inlined struct {
 	ByLinker bool
 }
 
-// InlineAsBaseline returns that phase. It leaves out the functions that earlier phases have decided on.
-func InlineAsBaseline(inlined Inlined, earlier []*Phase) *Phase {
-	isDecided := func(function string) bool {
-		return slices.ContainsFunc(earlier, func(p *Phase) bool { return p.Part == function })
+// InlineAsBaseline returns that phase, with some decisions that overrule the baseline's. Of two about
+// the same calls, the later counts.
+func InlineAsBaseline(inlined Inlined, decisions []Decision) *Phase {
+	inlined = inlined.with(decisions)
+	first := Run{Pipeline: inlineFunctions}
+	for _, name := range inlined.Functions {
+		first.Flags = append(first.Flags, "-force-attribute="+name+":alwaysinline")
 	}
-	var flags []string
-	for _, name := range slices.DeleteFunc(slices.Clone(inlined.Functions), isDecided) {
-		flags = append(flags, "-force-attribute="+name+":alwaysinline")
-	}
-	pipeline := inlineFunctions + "," + passConstants
+	last := Run{Pipeline: passConstants}
 	if inlined.ByLinker {
-		pipeline += promoteArguments
+		last.Pipeline += promoteArguments
 	}
-	phase := newPhase(InlineAsBaselineName, pipeline, flags, true)
-	phase.calls = map[string][]string{}
-	for caller, callees := range inlined.Calls {
-		phase.calls[caller] = slices.DeleteFunc(slices.Clone(callees), isDecided)
+	if len(inlined.Calls) == 0 {
+		return newPhase(InlineAsBaselineName, true, first, last)
 	}
-	phase.Hash = core.HashOf(phase.Hash.String(), fmt.Sprint(phase.calls))
-	return phase
+	first.Calls = inlined.Calls
+	deeper := slices.Repeat([]Run{{Pipeline: "always-inline", Calls: inlined.Calls, Optional: true}}, maxInlineDepth)
+	return newPhase(InlineAsBaselineName, true, slices.Concat([]Run{first}, deeper, []Run{last})...)
 }
 
-// Run applies the phase to a whole module, with some flags before its own.
-func (p *Phase) Run(m *capi.Module, flags []string) error {
-	if len(p.calls) == 0 {
-		return m.Run(p.Pipeline, slices.Concat(flags, p.Flags))
+func (i Inlined) with(decisions []Decision) Inlined {
+	everywhere := map[string]bool{}
+	for _, name := range i.Functions {
+		everywhere[name] = true
 	}
-	// opt has no flag for one call, so this is done between its passes.
-	err := m.Run(inlineFunctions, slices.Concat(flags, p.Flags))
-	for depth := 0; err == nil && depth < maxInlineDepth && m.MarkForInlining(p.calls); depth++ {
-		err = m.Run("always-inline", flags)
+	// callers has, for a callee, the functions that it is inlined into.
+	callers := map[string]map[string]bool{}
+	decide := func(d Decision) {
+		if callers[d.Callee] == nil {
+			callers[d.Callee] = map[string]bool{}
+		}
+		callers[d.Callee][d.Caller] = d.Inline
 	}
-	if err != nil {
-		return err
+	for caller, callees := range i.Calls {
+		for _, callee := range callees {
+			decide(Decision{Callee: callee, Caller: caller, Inline: true})
+		}
 	}
-	return m.Run(strings.TrimPrefix(p.Pipeline, inlineFunctions+","), flags)
+	for _, d := range decisions {
+		if d.Caller != "" {
+			decide(d)
+			continue
+		}
+		everywhere[d.Callee] = d.Inline
+		delete(callers, d.Callee)
+	}
+
+	decided := Inlined{Functions: sortedTrue(everywhere), Calls: map[string][]string{}, ByLinker: i.ByLinker}
+	for _, callee := range slices.Sorted(maps.Keys(callers)) {
+		for _, caller := range sortedTrue(callers[callee]) {
+			decided.Calls[caller] = append(decided.Calls[caller], callee)
+		}
+	}
+	return decided
+}
+
+func sortedTrue(set map[string]bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool { return !set[name] })
 }

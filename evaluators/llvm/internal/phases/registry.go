@@ -94,13 +94,11 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 	if name == InlineAsBaselineName {
 		return InlineAsBaseline(Inlined{}, nil), nil
 	}
-	if function, ok := strings.CutPrefix(name, "inline:"); ok {
-		inline, _ := Inlining(function)
-		return inline, nil
+	if decision, ok := ParseDecision(name); ok {
+		return decision.Phase(), nil
 	}
-	if function, ok := strings.CutPrefix(name, "noinline:"); ok {
-		_, noInline := Inlining(function)
-		return noInline, nil
+	if attribute, ok := attributes[name]; ok {
+		return r.attributePhase(name, attribute)
 	}
 	base, params := splitParams(words[0])
 	if strings.Contains(name, "mergefunc") {
@@ -128,8 +126,8 @@ func (r *Registry) Phase(name string) (*Phase, error) {
 	case p.Unit != "Function":
 		nesting = "function(loop(%s))"
 	}
-	pipeline := fmt.Sprintf(nesting, joinParams(base, params))
-	return newPhase(name, pipeline, words[1:], !strings.HasPrefix(nesting, "function")), r.checkFlags(words[1:])
+	run := Run{Pipeline: fmt.Sprintf(nesting, joinParams(base, params)), Flags: words[1:]}
+	return newPhase(name, !strings.HasPrefix(nesting, "function"), run), r.checkFlags(run.Flags)
 }
 
 const noFixpoint = "no-verify-fixpoint"

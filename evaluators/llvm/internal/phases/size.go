@@ -1,5 +1,12 @@
 package phases
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
+)
+
 // sizeExtras are the phases beyond clang's own that shrink some C.
 //
 // A search for size is drawn to wrong code, which is often small: given
@@ -8,7 +15,7 @@ package phases
 // the IR's form. It leaves out the experimental ones, such as newgvn, gvn-hoist,
 // gvn-sink, iroutliner and attributor.
 var sizeExtras = []string{
-	"argpromotion",
+	"argpromotion", "separate-const-offset-from-gep", noJumpTables, noMinSize,
 	"inline -inline-threshold=20", "inline -inline-threshold=40", "inline -inline-threshold=80",
 
 	"gvn<no-pre>", "gvn<no-load-pre>", "gvn<no-pre;no-load-pre>", "gvn<split-backedge-load-pre>",
@@ -25,6 +32,7 @@ var sizeExtras = []string{
 	"simplifycfg -phi-node-folding-threshold=8 -two-entry-phi-node-folding-threshold=16",
 }
 
+// Each of sizeOptions turns off or bounds something that the code generator does for speed alone.
 var sizeOptions = []Option{
 	{"disable-machine-licm", []string{"true"}},
 	{"disable-block-placement", []string{"true"}},
@@ -36,4 +44,70 @@ var sizeOptions = []Option{
 	{"min-jump-table-entries", []string{"8", "16", "1000"}},
 	{"greedy-reverse-local-assignment", []string{"true"}},
 	{"sink-insts-to-avoid-spills", []string{"true"}},
+	{"disable-post-ra", []string{"true"}},
+	{"enable-misched", []string{"false"}},
+	{"split-spill-mode", []string{"size"}},
+	{"tail-merge-size", []string{"1"}},
+	{"disable-early-taildup", []string{"true"}},
+	{"disable-phi-elim-edge-splitting", []string{"true"}},
+	{"join-globalcopies", []string{"false", "true"}},
+	{"join-splitedges", []string{"true"}},
+	{"optsize-jump-table-density", []string{"70"}},
+	{"pre-RA-sched", []string{"source"}},
+	{"combiner-global-alias-analysis", []string{"false"}},
+	{"machine-sink-bfi", []string{"false"}},
+	{"x86-br-merging-base-cost", []string{"-1"}},
+	{"no-x86-call-frame-opt", []string{"true"}},
+}
+
+// outlinerOptions are for the machines on which LLVM outlines repeated code. It does not count the
+// entry that an outlined function has in the unwind table.
+var outlinerOptions = []Option{
+	{"outliner-benefit-threshold", []string{"3", "9"}},
+	{"machine-outliner-reruns", []string{"2"}},
+}
+
+// IsForOutliner reports whether a flag of the code generator is one of those.
+func IsForOutliner(flag string) bool { return strings.Contains(flag, "outliner") }
+
+// smallCode returns the values of options that shrink most programs for a machine.
+func smallCode(machine toolchain.Machine) map[string]string {
+	values := map[string]string{
+		"disable-block-placement":         "true",
+		"disable-lsr":                     "true",
+		"disable-machine-licm":            "true",
+		"disable-phi-elim-edge-splitting": "true",
+		"disable-post-ra":                 "true",
+		"enable-shrink-wrap":              "false",
+		"min-jump-table-entries":          "8",
+		"optsize-jump-table-density":      "70",
+		"split-spill-mode":                "size",
+		"tail-merge-size":                 "1",
+	}
+	if machine.IsX86() {
+		values["disable-machine-cse"] = "true"
+		values["enable-misched"] = "false"
+		values["join-globalcopies"] = "false"
+		values["x86-br-merging-base-cost"] = "-1"
+	} else {
+		values["pre-RA-sched"] = "source"
+		values["combiner-global-alias-analysis"] = "false"
+	}
+	return values
+}
+
+// SizeExtras returns those for size on a machine. Their starts begin alike, and so a search can take
+// the best of their tails for each function.
+func (r *Registry) SizeExtras(machine toolchain.Machine) Extras {
+	extras := Extras{Phases: slices.Clone(sizeExtras), Options: sizeOptions}
+	if machine.IsX86() {
+		extras.Phases = append(extras.Phases, framePointer)
+	} else {
+		extras.Options = slices.Concat(sizeOptions, outlinerOptions)
+	}
+	for _, tail := range SizeTails(machine) {
+		sequence := append([]string{InlineAsBaselineName}, tail...)
+		extras.Starts = append(extras.Starts, Start{sequence, smallCode(machine)})
+	}
+	return r.complete(extras, machine)
 }

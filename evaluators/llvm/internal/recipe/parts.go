@@ -2,8 +2,9 @@ package recipe
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
@@ -21,22 +22,22 @@ func (o Object) PartSteps() (steps []PartStep) {
 	left := maps.Clone(o.Parts)
 	names := slices.Sorted(maps.Keys(o.Parts))
 	for {
+		names = slices.DeleteFunc(names, func(name string) bool { return len(left[name]) == 0 })
+		if len(names) == 0 {
+			return steps
+		}
 		next := &phases.Phase{}
 		votes := map[string]int{}
 		for _, name := range names {
-			if sequence := left[name]; len(sequence) > 0 {
-				votes[sequence[0].Name] += len(sequence)
-				if votes[sequence[0].Name] > votes[next.Name] {
-					next = sequence[0]
-				}
+			sequence := left[name]
+			votes[sequence[0].Name] += len(sequence)
+			if votes[sequence[0].Name] > votes[next.Name] {
+				next = sequence[0]
 			}
-		}
-		if len(votes) == 0 {
-			return steps
 		}
 		step := PartStep{Phase: next}
 		for _, name := range names {
-			if sequence := left[name]; len(sequence) > 0 && sequence[0].Name == next.Name {
+			if sequence := left[name]; sequence[0].Name == next.Name {
 				step.Functions = append(step.Functions, name)
 				left[name] = sequence[1:]
 			}
@@ -47,4 +48,9 @@ func (o Object) PartSteps() (steps []PartStep) {
 
 // Nameable reports whether a function's name needs no quoting in opt's flags,
 // which is what lets a Makefile single it out.
-var Nameable = regexp.MustCompile(`^[A-Za-z_][\w.]*$`).MatchString
+func Nameable(name string) bool {
+	isOther := func(c rune) bool {
+		return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '.'
+	}
+	return name != "" && !strings.ContainsAny(name[:1], ".0123456789") && !strings.ContainsFunc(name, isOther)
+}

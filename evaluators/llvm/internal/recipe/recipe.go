@@ -64,12 +64,15 @@ func (o Object) MarksForSize(afterBaseline bool) bool {
 // Steps returns the phases of the sequence that have an effect, and whether they start from
 // the IR of [phases.Baseline].
 func (o Object) Steps() Steps {
-	for i, phase := range slices.Backward(o.Sequence) {
+	steps := Steps{AfterBaseline: o.AfterBaseline}
+	for _, phase := range o.Sequence {
 		if phase.Name == phases.Baseline.Name {
-			return Steps{true, o.Sequence[i+1:]}
+			steps = Steps{AfterBaseline: true}
+		} else if phase.Runs != nil || phase.Attribute != nil {
+			steps.Phases = append(steps.Phases, phase)
 		}
 	}
-	return Steps{o.AfterBaseline, o.Sequence}
+	return steps
 }
 
 // Steps are the result of [Object.Steps].
@@ -103,11 +106,10 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 	}
 	o.Tuned = true
 	o.Sequence = lookUp(p.Sequence)
-	for i, name := range p.Sequence {
-		if name == phases.InlineAsBaselineName && err == nil {
-			o.Sequence[i] = phases.InlineAsBaseline(o.Inlined, o.Sequence[:i])
-		}
+	if err != nil {
+		return err
 	}
+	o.completeInlining()
 	o.Parts = map[string][]*phases.Phase{}
 	o.Options = optionFlags(p)
 	for name, names := range p.Parts {
@@ -116,6 +118,24 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 		}
 	}
 	return err
+}
+
+// completeInlining gives each phase inline-as-baseline the baseline's decisions, and those that come before it.
+// The ones that come just before it then need not run: a sequence may have hundreds.
+func (o *Object) completeInlining() {
+	var decisions []phases.Decision
+	for i, phase := range o.Sequence {
+		if phase.Decision != nil {
+			decisions = append(decisions, *phase.Decision)
+		}
+		if phase.Name != phases.InlineAsBaselineName {
+			continue
+		}
+		o.Sequence[i] = phases.InlineAsBaseline(o.Inlined, decisions)
+		for j := i - 1; j >= 0 && o.Sequence[j].Decision != nil; j-- {
+			o.Sequence[j] = &phases.Phase{Name: o.Sequence[j].Name, WholeOnly: true, Decision: o.Sequence[j].Decision}
+		}
+	}
 }
 
 // OptFlags returns the flags of every phase, and whether opt can then single out

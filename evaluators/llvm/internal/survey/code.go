@@ -7,29 +7,33 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
-	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/internal/paths"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
-	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
 
 // Code is one build of a source.
 type Code struct {
 	// Object and IR are files: the object, and what the code generator made it from.
-	Object, IR string
-	Hash       core.Hash
-	Size       object.Size
-	Symbols    []irtext.Symbol
-	Functions  []*guard.Function
-	Usage      StackUsage
+	Object, IR  string
+	Hash        core.Hash
+	Size        object.Size
+	Symbols     []irtext.Symbol
+	Definitions []irtext.Function
+	Functions   []*guard.Function
+	Usage       StackUsage
+	// Took is the time of a baseline's compile.
+	Took time.Duration
+
+	outlinedCalls []string
 }
 
 // FunctionSizes gives that of each function by name.
@@ -42,7 +46,7 @@ func (c *Code) FunctionSizes() map[string]int64 {
 }
 
 // Baseline builds a source's. The files that it writes begin with a prefix.
-func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Code, error) {
+func (v Surveyor) Baseline(ctx context.Context, o recipe.Object, prefix string) (*Code, error) {
 	forObject := append(o.Flags.ForBaseline(), "-c")
 	forIR := o.Flags.ForBaselineIR()
 	if o.Optimised != "" {
@@ -50,60 +54,94 @@ func Baseline(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, 
 		forObject = o.Flags.ForBackEnd()
 		forIR = o.Flags.ForFrontEnd()
 	}
-	if err := compile(ctx, o, append(forObject, "-fstack-usage"), prefix+".o"); err != nil {
+	dumps := prefix + "-dumps"
+	started := time.Now()
+	if err := compile(ctx, o, slices.Concat(forObject, []string{"-fstack-usage"}, v.dumpFlags(dumps)), prefix+".o"); err != nil {
 		return nil, err
 	}
-	if err := compile(ctx, o, append(forIR, "-g0"), prefix+".ir"); err != nil {
+	took := time.Since(started)
+
+	ir := prefix + ".ir"
+	if !takeDump(dumps, ir) {
+		if err := compile(ctx, o, append(forIR, "-g0"), ir); err != nil {
+			return nil, err
+		}
+	}
+	if err := v.rewriteAsText(o, ir); err != nil {
 		return nil, err
 	}
-	if err := stripIR(ctx, tools, o, prefix+".ir"); err != nil {
+	code, err := v.readCode(prefix)
+	if err != nil {
 		return nil, err
 	}
-	return readCode(ctx, tools, prefix)
+	code.Took = took
+	return code, nil
+}
+
+// dumpFlags have a compile leave its last IR in a folder, which saves a second compile. The pass is the
+// last that changes a module when clang optimises.
+func (v Surveyor) dumpFlags(folder string) []string {
+	if !v.Registry.HasFlag("ir-dump-directory") {
+		return nil
+	}
+	return []string{
+		"-fdiscard-value-names", "-Xclang", "-mllvm", "-Xclang", "-print-after=rel-lookup-table-converter",
+		"-Xclang", "-mllvm", "-Xclang", "-ir-dump-directory=" + folder,
+	}
+}
+
+// takeDump moves the one file of a folder to a path, and reports whether there was just one.
+func takeDump(folder, path string) bool {
+	entries, _ := os.ReadDir(folder) // There is no such folder if the pass has not run.
+	return len(entries) == 1 && os.Rename(filepath.Join(folder, entries[0].Name()), path) == nil
 }
 
 // Tuned builds a source by its phases in a folder, as the export's Makefile does. If that
 // has been done there before, it only reads the result.
-func Tuned(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, dir string) (*Code, error) {
+func (v Surveyor) Tuned(ctx context.Context, o recipe.Object, dir string) (*Code, error) {
 	o.Inspect = true
 	o.Stem = "tuned"
 	prefix := filepath.Join(dir, o.Stem)
 	if _, err := os.Stat(prefix + ".ir"); err != nil {
-		if err := (recipe.Recipe{Tools: tools, Objects: []recipe.Object{o}}).Make(ctx, dir); err != nil {
+		if err := (recipe.Recipe{Tools: v.Registry.Tools, Objects: []recipe.Object{o}}).Make(ctx, dir); err != nil {
 			return nil, err
 		}
 	}
-	return readCode(ctx, tools, prefix)
+	return v.readCode(prefix)
 }
 
-// TunedInProcess is [Tuned] as attune cc builds a project's winners.
-func TunedInProcess(
-	ctx context.Context, tools *toolchain.Toolchain, library *capi.Library, o recipe.Object, dir string,
-) (*Code, error) {
+// TunedInProcess is [Surveyor.Tuned] as attune cc builds a project's winners.
+func (v Surveyor) TunedInProcess(ctx context.Context, o recipe.Object, dir string) (*Code, error) {
 	prefix := filepath.Join(dir, "tuned")
 	if paths.IsFile(prefix + ".o") {
-		return readCode(ctx, tools, prefix)
+		return v.readCode(prefix)
 	}
 	ir, err := inprocess.FirstIR(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	ir, err = inprocess.Apply(library, ir, o)
+	ir, err = inprocess.Apply(v.Library, ir, o)
 	if err != nil {
 		return nil, err
 	}
+	return v.Generate(ctx, ir, o, dir)
+}
+
+// Generate has clang make the object of a source's last IR, in a folder.
+func (v Surveyor) Generate(ctx context.Context, ir []byte, o recipe.Object, dir string) (*Code, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
 	o.Inspect = true
+	prefix := filepath.Join(dir, "tuned")
 	if err := inprocess.Generate(ctx, ir, o, prefix); err != nil {
 		return nil, err
 	}
-	return readCode(ctx, tools, prefix)
+	return v.readCode(prefix)
 }
 
 // readCode reads the files of a build, which begin with a prefix.
-func readCode(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*Code, error) {
+func (v Surveyor) readCode(prefix string) (*Code, error) {
 	c := &Code{Object: prefix + ".o", IR: prefix + ".ir"}
 	data, err := os.ReadFile(c.Object)
 	if err != nil {
@@ -115,29 +153,22 @@ func readCode(ctx context.Context, tools *toolchain.Toolchain, prefix string) (*
 	}
 	c.Hash = core.HashOf(data)
 	c.Size = file.Size()
-	c.Symbols, err = readSymbols(ctx, tools, c.IR)
+	module, err := v.readIR(c.IR)
 	if err != nil {
 		return nil, err
 	}
+	c.Symbols = module.Symbols()
+	c.Definitions = module.Functions()
 	// A source without functions gives no such file.
 	usage, err := os.ReadFile(prefix + ".su")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	c.Usage = ParseStackUsage(string(usage))
-	c.Functions, err = guard.Functions(c.Symbols, file, c.Usage.frames())
-	return c, err
-}
-
-func readSymbols(ctx context.Context, tools *toolchain.Toolchain, ir string) ([]irtext.Symbol, error) {
-	text, err := cproject.Output(ctx, "", tools.Opt, "-S", "-strip-debug", "-disable-verify",
-		"-passes=name-anon-globals,inferattrs", ir)
-	if err != nil {
-		return nil, fmt.Errorf("clang made no IR of it, so it is not C: %w", err)
-	}
-	module, err := irtext.Parse(text)
+	c.outlinedCalls, err = guard.OutlinedCalls(file, c.Symbols)
 	if err != nil {
 		return nil, err
 	}
-	return module.Symbols(), nil
+	c.Functions, err = guard.Functions(c.Symbols, file, c.Usage.frames())
+	return c, err
 }

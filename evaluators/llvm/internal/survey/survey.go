@@ -7,15 +7,22 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 
+	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/phases"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
+
+// A Surveyor works with one LLVM. Several goroutines may take surveys with it at once.
+type Surveyor struct {
+	Registry *phases.Registry
+	Library  *capi.Library
+}
 
 // A Survey is what is known of a source before any candidate is built.
 type Survey struct {
@@ -24,15 +31,15 @@ type Survey struct {
 	Guards   *guard.Baseline
 	// FrontIR is the file with the front end's output.
 	FrontIR string
-	// Symbols are those of that output.
-	Symbols  []irtext.Symbol
-	Includes []recipe.Include
+	// Symbols and Definitions are those of that output.
+	Symbols     []irtext.Symbol
+	Definitions []irtext.Function
+	Includes    []recipe.Include
 }
 
 // Take surveys an object's source. The files that it writes begin with a prefix.
-func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, prefix string) (*Survey, error) {
-	job, err := toolchain.AskDriver(ctx, o.Dir,
-		slices.Concat(o.Flags.Compiler, o.Flags.ForSearch(), []string{"-c", o.Source}))
+func (v Surveyor) Take(ctx context.Context, o recipe.Object, prefix string) (*Survey, error) {
+	job, err := toolchain.AskDriverOnce(ctx, o.Dir, slices.Concat(o.Flags.Compiler, o.Flags.ForSearch()), o.Source)
 	if err != nil {
 		return nil, &FlagError{err}
 	}
@@ -41,7 +48,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, &FlagError{err}
 	}
 	s := &Survey{Machine: job.Machine(), FrontIR: prefix + "-front.ir"}
-	s.Baseline, err = Baseline(ctx, tools, o, prefix)
+	s.Baseline, err = v.Baseline(ctx, o, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -50,13 +57,15 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 		return nil, err
 	}
 	s.Includes = recipe.FindIncludes(string(ir), o.Dir, job.Values("-I", "-iquote", "-isystem", "-idirafter"))
-	if err := s.runFrontEnd(ctx, tools, o); err != nil {
+	if err := s.runFrontEnd(ctx, v, o); err != nil {
 		return nil, err
 	}
-	before, err := readSymbols(ctx, tools, s.FrontIR)
+	front, err := v.readIR(s.FrontIR)
 	if err != nil {
 		return nil, err
 	}
+	before := front.Symbols()
+	s.Definitions = front.Functions()
 	for _, symbol := range before {
 		if symbol.Name == "llvm.coro.id" {
 			return nil, errors.New("it has coroutines, which need passes that attune leaves out")
@@ -64,6 +73,7 @@ func Take(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, pref
 	}
 	s.Symbols = before
 	s.Guards = guard.NewBaseline(before, s.Baseline.Symbols, s.Baseline.Functions, s.Machine.ReturnAddress())
+	s.Guards.OutlinedCalls = s.Baseline.outlinedCalls
 	if err := findLoops(ctx, o, s.Guards, prefix+".yaml"); err != nil {
 		return nil, err
 	}
@@ -79,7 +89,7 @@ type FlagError struct{ error }
 
 // runFrontEnd leaves out debug information, which changes no size. The export keeps it; the
 // search is several times faster without.
-func (s *Survey) runFrontEnd(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object) error {
+func (s *Survey) runFrontEnd(ctx context.Context, v Surveyor, o recipe.Object) error {
 	flags := append(o.Flags.ForFrontEnd(), "-g0")
 	if s.Includes != nil {
 		flags = append(flags, "-S")
@@ -87,8 +97,13 @@ func (s *Survey) runFrontEnd(ctx context.Context, tools *toolchain.Toolchain, o 
 	if err := compile(ctx, o, flags, s.FrontIR); err != nil {
 		return err
 	}
-	if err := stripIR(ctx, tools, o, s.FrontIR); err != nil || s.Includes == nil {
-		return err
+	if o.IsIR() {
+		if err := v.rewriteAsText(o, s.FrontIR); err != nil {
+			return err
+		}
+	}
+	if s.Includes == nil {
+		return nil
 	}
 	return errors.Join(s.findIncludesAnywhere(o.Dir, s.FrontIR), s.findIncludesAnywhere(o.Dir, s.Baseline.IR))
 }
@@ -108,22 +123,4 @@ func (s *Survey) findIncludesAnywhere(dir, path string) error {
 func compile(ctx context.Context, o recipe.Object, flags []string, output string) error {
 	_, err := cproject.Output(ctx, o.Dir, slices.Concat(o.Flags.Compiler, flags, []string{o.Source, "-o", output})...)
 	return err
-}
-
-// stripIR does to the file at a path what -g0 does not, if the source is IR. It also drops what
-// nothing uses, of which the module of a link has much.
-func stripIR(ctx context.Context, tools *toolchain.Toolchain, o recipe.Object, path string) error {
-	if !o.IsIR() {
-		return nil
-	}
-	passes := "-passes=verify"
-	if o.Optimised != "" {
-		passes = "-passes=globaldce"
-	}
-	text, err := cproject.Output(ctx, o.Dir, tools.Opt, "-S", "-strip-debug", passes, path)
-	if err != nil {
-		return err
-	}
-	_, text, _ = strings.Cut(text, "\n") // The first line has the path, which differs from run to run.
-	return os.WriteFile(path, []byte(text), 0o666)
 }

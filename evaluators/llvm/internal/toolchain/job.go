@@ -3,9 +3,11 @@ package toolchain
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
@@ -22,13 +24,13 @@ var (
 
 // AskDriver returns the job of a command that compiles one source with clang.
 func AskDriver(ctx context.Context, dir string, command []string) (Job, error) {
-	jobs, err := cproject.Diagnostics(ctx, dir, slices.Concat(command, []string{"-###"})...)
+	output, err := cproject.Diagnostics(ctx, dir, slices.Concat(command, []string{"-###"})...)
 	if err != nil {
 		return nil, err
 	}
-	_, line, found := strings.Cut(jobs, `"-cc1"`)
+	_, line, found := strings.Cut(output, `"-cc1"`)
 	if !found {
-		return nil, fmt.Errorf("clang would compile nothing with these flags:\n%s", jobs)
+		return nil, fmt.Errorf("clang would compile nothing with these flags:\n%s", output)
 	}
 	line, _, _ = strings.Cut(line, "\n")
 	var job Job
@@ -36,6 +38,20 @@ func AskDriver(ctx context.Context, dir string, command []string) (Job, error) {
 		job = append(job, escape.ReplaceAllString(quoted[1], "$1"))
 	}
 	return job, nil
+}
+
+// jobs holds a function that returns the job, for each set of flags that has been asked about.
+var jobs sync.Map
+
+// AskDriverOnce is [AskDriver] for what the flags alone decide. A project has hundreds of sources with the same.
+func AskDriverOnce(ctx context.Context, dir string, flags []string, source string) (Job, error) {
+	ask := func() (Job, error) { return AskDriver(ctx, dir, slices.Concat(flags, []string{"-c", source})) }
+	key := fmt.Sprintf("%q %q %q", dir, flags, filepath.Ext(source))
+	once, _ := jobs.LoadOrStore(key, sync.OnceValues(ask))
+	if job, err := once.(func() (Job, error))(); err == nil {
+		return job, nil
+	}
+	return ask() // The fault may have been another source's.
 }
 
 // Values returns the word after each use of some flags.

@@ -26,7 +26,10 @@ func Stamp(ctx context.Context, dir string, flags Flags, source, root string) (s
 		`-D__TIMESTAMP__=""`, "-D__LINE__=0",
 	}
 	text, err := cproject.Output(ctx, dir, slices.Concat(flags.Compiler, flags.ForSearch(), fixed, []string{source})...)
+	if err != nil {
+		return "", err
+	}
 	_, level, _ := cflags.Clean(flags.Own) // They are clean already.
 	texts := append(flags.OfCode(), level, strings.ReplaceAll(text, `"`+root, `"`))
-	return core.HashOf(texts...).String(), err
+	return core.HashOf(texts...).String(), nil
 }

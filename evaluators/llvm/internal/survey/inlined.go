@@ -1,4 +1,4 @@
-package llvm
+package survey
 
 import (
 	"slices"
@@ -6,31 +6,27 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
-	"github.com/attune/attune/evaluators/llvm/internal/survey"
 )
 
 // maxInlinedSize is the most bytes of a function that a baseline is taken to inline while it keeps a copy.
 // If it has lost the call of a larger one, that was dead code.
 const maxInlinedSize = 256
 
-// findInlined works out what a source's baseline inlines, from its calls before and after the passes.
-func findInlined(functions []irtext.Function, found *survey.Survey) phases.Inlined {
-	before := callsByName(found.Symbols)
-	after := callsByName(found.Baseline.Symbols)
-	sizes := found.Baseline.FunctionSizes()
+// Inlined works out what the baseline inlines, from its calls before and after the passes.
+func (s *Survey) Inlined() phases.Inlined {
+	before := callsByName(s.Symbols)
+	after := callsByName(s.Baseline.Symbols)
+	sizes := s.Baseline.FunctionSizes()
 	inlined := phases.Inlined{Calls: map[string][]string{}}
 	isSmall := map[string]bool{}
-	for _, f := range functions {
+	for _, f := range s.Definitions {
 		if _, remains := after[f.Name]; remains {
-			isSmall[f.Name] = f.Inlinable && sizes[f.Name] <= maxInlinedSize
+			isSmall[f.Name] = f.Copyable && sizes[f.Name] <= maxInlinedSize
 			continue
 		}
 		if !f.Decided && recipe.Nameable(f.Name) {
 			inlined.Functions = append(inlined.Functions, f.Name)
 		}
-	}
-	if found.Includes != nil {
-		return inlined // Stock tools build this source, and cannot inline single calls.
 	}
 	for caller, kept := range after {
 		seen := map[string]bool{caller: true}
@@ -43,7 +39,7 @@ func findInlined(functions []irtext.Function, found *survey.Survey) phases.Inlin
 			}
 			seen[callee] = true
 			queue = append(queue, before[callee]...)
-			if isInlinedHere {
+			if isInlinedHere && recipe.Nameable(caller) && recipe.Nameable(callee) {
 				inlined.Calls[caller] = append(inlined.Calls[caller], callee)
 			}
 		}

@@ -1,0 +1,200 @@
+package auto
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/attune/attune/core"
+)
+
+// A decisionSearch tries each of the space's decisions. One trial holds many that have no part in
+// common, and each is credited with the change in its own parts.
+//
+// A part's own sequence suits only the code that it was found on, and would speak against any decision.
+// So the parts are compared under one general sequence, with the decision and without it.
+type decisionSearch struct {
+	run     *pacedRun
+	general []string
+	// queue holds those that are still to be tried in this pass.
+	queue []core.Decision
+	// isSettled holds the phases of those that have been chosen, whether or not the plan has kept them.
+	isSettled map[string]bool
+	// isStale says that some have been chosen since this pass began, so that others may fare differently.
+	isStale bool
+}
+
+func newDecisionSearch(run *pacedRun, tails [][]string) *decisionSearch {
+	d := &decisionSearch{run: run, isSettled: map[string]bool{}, isStale: true}
+	for _, tail := range tails {
+		if len(tail) > len(d.general) {
+			d.general = tail // The longest leaves least undone.
+		}
+	}
+	return d
+}
+
+// A verdict is a decision that gained in its trial.
+type verdict struct {
+	core.Decision
+	gain float64
+}
+
+// search makes about so many trials, or ends with its pass. The decisions about faulty parts go first.
+// It returns the plan with those that it has chosen, if there are any.
+func (d *decisionSearch) search(ctx context.Context, p plan, trials int, faulty []string) (_ plan, changed bool, err error) {
+	if p.fixed == nil || p.parts == nil {
+		return p, false, nil
+	}
+	if len(d.queue) == 0 && d.isStale {
+		isOld := func(decision core.Decision) bool {
+			return d.isSettled[decision.Phase] || slices.Contains(p.fixed, decision.Phase)
+		}
+		d.queue = slices.DeleteFunc(slices.Clone(d.run.Space().Decisions), isOld)
+		d.isStale = false
+	}
+	urgent, others := partition(d.queue, faulty)
+	d.queue = append(urgent, others...)
+
+	for trials > 0 && len(d.queue) > 0 {
+		// A set of decisions takes two trials.
+		sets := max(2, min(trials, d.run.batch())/2)
+		trials -= 2 * sets
+		verdicts, err := d.trySets(ctx, p, sets)
+		if err != nil {
+			return p, false, err
+		}
+		chosen, err := d.choose(ctx, p, verdicts)
+		if err != nil {
+			return p, false, err
+		}
+		for _, decision := range chosen {
+			d.isSettled[decision.Phase] = true
+			d.isStale = true
+			changed = true
+		}
+		p = p.giving(chosen, d.general).deciding(chosen)
+	}
+	return p, changed, nil
+}
+
+// compare returns two trials for each set: one without its decisions, then one with them.
+func (d *decisionSearch) compare(ctx context.Context, p plan, sets ...[]core.Decision) ([]core.Trial, error) {
+	var points []core.Point
+	for _, set := range sets {
+		without := p.giving(set, d.general)
+		points = append(points, without.point(), without.deciding(set).point())
+	}
+	return d.run.Evaluate(ctx, points...)
+}
+
+// trySets returns the verdicts of up to so many sets from the queue, the largest gain first.
+func (d *decisionSearch) trySets(ctx context.Context, p plan, count int) (verdicts []verdict, err error) {
+	var sets [][]core.Decision
+	for len(sets) < count && len(d.queue) > 0 {
+		var set []core.Decision
+		set, d.queue = takeDisjoint(d.queue)
+		sets = append(sets, set)
+	}
+	trials, err := d.compare(ctx, p, sets...)
+	if err != nil {
+		return nil, err
+	}
+	for i, set := range sets {
+		before, after := costsByPart(trials[2*i]), costsByPart(trials[2*i+1])
+		for _, decision := range set {
+			if gain := gainIn(decision.Parts, before, after); gain > 0 && len(after) > 0 {
+				verdicts = append(verdicts, verdict{decision, gain})
+			}
+		}
+	}
+	slices.SortStableFunc(verdicts, func(a, b verdict) int { return cmp.Compare(b.gain, a.gain) })
+	return verdicts, nil
+}
+
+// choose returns as many of the verdicts as keep the guards together. One that shares a part with
+// a better one is tried again later.
+func (d *decisionSearch) choose(ctx context.Context, p plan, verdicts []verdict) ([]core.Decision, error) {
+	var gainers []core.Decision
+	for _, v := range verdicts {
+		gainers = append(gainers, v.Decision)
+	}
+	set, others := takeDisjoint(gainers)
+	d.queue = append(others, d.queue...)
+	for len(set) > 0 {
+		trials, err := d.compare(ctx, p, set)
+		if err != nil {
+			return nil, err
+		}
+		without, with := trials[0], trials[1]
+		wasFaulty := faultyParts(without)
+		newlyFaulty := slices.DeleteFunc(faultyParts(with), func(name string) bool { return slices.Contains(wasFaulty, name) })
+		guilty, innocent := partition(set, newlyFaulty)
+		switch {
+		case len(guilty) > 0:
+			set = innocent
+		case with.Failure == nil || with.Unguarded != nil:
+			return set, nil // Other sequences may mend what is broken.
+		default:
+			set = set[:len(set)/2]
+		}
+	}
+	return nil, nil
+}
+
+// partition sets apart the decisions that have any of some parts.
+func partition(decisions []core.Decision, parts []string) (having, others []core.Decision) {
+	for _, decision := range decisions {
+		if slices.ContainsFunc(decision.Parts, func(name string) bool { return slices.Contains(parts, name) }) {
+			having = append(having, decision)
+		} else {
+			others = append(others, decision)
+		}
+	}
+	return having, others
+}
+
+// takeDisjoint takes each decision that shares no part with one that it has taken.
+func takeDisjoint(decisions []core.Decision) (taken, left []core.Decision) {
+	isUsed := map[string]bool{}
+	for _, decision := range decisions {
+		if slices.ContainsFunc(decision.Parts, func(name string) bool { return isUsed[name] }) {
+			left = append(left, decision)
+			continue
+		}
+		taken = append(taken, decision)
+		for _, name := range decision.Parts {
+			isUsed[name] = true
+		}
+	}
+	return taken, left
+}
+
+func costsByPart(t core.Trial) map[string]float64 {
+	costs := map[string]float64{}
+	for _, part := range t.Parts {
+		costs[part.Name] = part.Cost
+	}
+	return costs
+}
+
+// gainIn counts nothing for a part that does not exist. One that breaks a guard has no cost to
+// compare. To repair it is the greatest gain, and to break it the greatest loss.
+func gainIn(parts []string, before, after map[string]float64) (gain float64) {
+	isRepaired := false
+	for _, name := range parts {
+		switch {
+		case math.IsInf(after[name], 1):
+			return math.Inf(-1)
+		case math.IsInf(before[name], 1):
+			isRepaired = true
+		default:
+			gain += before[name] - after[name]
+		}
+	}
+	if isRepaired {
+		return math.Inf(1)
+	}
+	return gain
+}

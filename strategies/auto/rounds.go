@@ -1,0 +1,224 @@
+package auto
+
+import (
+	"context"
+	"maps"
+	"math"
+)
+
+const (
+	// The parts get firstRound trials in the first round, and in each later one growth
+	// times as many, up to longestRound.
+	firstRound   = 60
+	growth       = 2
+	longestRound = 1000
+	// The whole gets wholeRound trials in each, and fewer if it has more than manyParts: a trial of
+	// the parts can gain in each of them, and one of the whole costs more and mostly gains less.
+	wholeRound = 50
+	manyParts  = 32
+	// While the parts' bests break a guard, rounds have only this many trials on each level.
+	repairRound = 24
+	// With many parts, a trial that changes only the faulty ones is quick, and they get this many.
+	quickRepairRound = 120
+	// A longest round that gains less than this share of the cost has met a plateau.
+	plateauGain = 0.0003
+)
+
+// A roundSearch takes turns between the decisions about parts, the whole, and the parts' own sequences.
+// The whole may move to a plan under which some parts break a guard, in the hope that their own sequences
+// repair them. Those that stay broken weigh more on the next choice of a plan.
+type roundSearch struct {
+	whole     *wholeSearch
+	parts     *partSearch
+	decisions *decisionSearch
+}
+
+func searchInRounds(ctx context.Context, whole *wholeSearch) error {
+	// While the parts have their own search, that of the whole works mostly on the head.
+	whole.tailShare = 0.2
+	whole.penalties = penalties{}
+	r := &roundSearch{whole: whole, parts: newPartSearch(whole.run, whole.edits)}
+	if err := r.start(ctx); err != nil {
+		return err
+	}
+	for trials := firstRound; ; {
+		before := r.parts.together.Cost
+		if err := r.round(ctx, trials); err != nil {
+			return err
+		}
+		var err error
+		after := r.parts.together.Cost
+		switch faulty := faultyParts(r.parts.together); {
+		case faulty != nil:
+			err = r.penalise(ctx, faulty)
+		case trials == longestRound && before-after < plateauGain*math.Abs(after):
+			err = r.sidestep(ctx)
+		default:
+			trials = min(growth*trials, longestRound)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// start finds a plan, and gives its parts their first sequences.
+func (r *roundSearch) start(ctx context.Context) error {
+	var choices *portfolio
+	r.whole.starts, choices = findPortfolio(r.whole.run.Space(), r.whole.edits.wholeOnly)
+	starts := r.whole.starts
+	if choices != nil {
+		r.parts.tails = choices.tails
+		if choices.isShorterThan(starts[0]) {
+			// It would cost as much as the whole portfolio. It is tried if the portfolio breaks a guard.
+			r.whole.starts = starts[1:]
+		}
+	}
+	r.decisions = newDecisionSearch(r.whole.run, r.parts.tails)
+	given, err := r.whole.startFromBest(ctx)
+	r.whole.starts = starts
+	switch {
+	case err != nil:
+		return err
+	case len(given) > 0:
+		return r.resume(ctx, given, choices)
+	case choices != nil:
+		return r.startFromPortfolio(ctx, choices)
+	}
+	return r.startFromPlan(ctx)
+}
+
+// startFromPlan improves the whole's plan before the parts come to depend on it.
+func (r *roundSearch) startFromPlan(ctx context.Context) error {
+	if err := r.whole.shorten(ctx); err != nil {
+		return err
+	}
+	if err := r.whole.search(ctx, r.wholeTrials(), math.MaxInt); err != nil {
+		return err
+	}
+	return r.searchParts(ctx, repairRound)
+}
+
+// resume goes on from an earlier winner, which has been shortened already, and has given its
+// parts their sequences. The portfolio, which may be nil, serves the parts that are new or have changed.
+func (r *roundSearch) resume(ctx context.Context, given map[string][]string, choices *portfolio) error {
+	p := &r.whole.plan
+	p.parts = given
+	if choices != nil {
+		p.tail = choices.plan.tail
+		*p = p.anchoredAt(choices.plan, r.whole.run.Space())
+	}
+	r.whole.fillSweep()
+	return r.searchParts(ctx, firstRound)
+}
+
+// startFromPortfolio moves the search to the portfolio's plan, unless the best start is still better when
+// each part has the best of the tails. Such starts are short already, so they are not pruned.
+func (r *roundSearch) startFromPortfolio(ctx context.Context, choices *portfolio) error {
+	best := r.whole.plan
+	plans, err := r.whole.evaluate(ctx, []plan{choices.plan})
+	if err != nil {
+		return err
+	}
+	if math.IsInf(plans[0].cost, 1) {
+		return r.startFromPlan(ctx)
+	}
+	r.whole.plan = choices.plan.anchoredAt(choices.plan, r.whole.run.Space())
+	if err := r.searchParts(ctx, len(choices.tails)); err != nil {
+		return err
+	}
+	if faultyParts(r.parts.together) != nil {
+		if err := r.searchParts(ctx, repairRound); err != nil {
+			return err
+		}
+	}
+	if r.whole.penalties.cost(r.parts.together) > best.cost {
+		r.whole.plan = best
+		return r.startFromPlan(ctx)
+	}
+	r.whole.fillSweep()
+	return nil
+}
+
+func (r *roundSearch) round(ctx context.Context, trials int) error {
+	decided, changed, err := r.decisions.search(ctx, r.whole.plan, trials/2, faultyParts(r.parts.together))
+	if err == nil && changed {
+		err = r.adopt(ctx, decided, len(r.parts.tails)+trials/8)
+	}
+	if err != nil {
+		return err
+	}
+	if err := r.whole.search(ctx, r.wholeTrials(), r.widestForWhole()); err != nil {
+		return err
+	}
+	return r.searchParts(ctx, trials)
+}
+
+func (r *roundSearch) wholeTrials() int {
+	return max(1, wholeRound*manyParts/max(manyParts, len(r.parts.names)))
+}
+
+// widestForWhole lets a turn of the whole fill its last batch, unless its trials are costly.
+func (r *roundSearch) widestForWhole() int {
+	if len(r.parts.names) > manyParts {
+		return r.wholeTrials()
+	}
+	return math.MaxInt
+}
+
+// searchParts climbs under the whole's plan, and gives that the parts' bests.
+func (r *roundSearch) searchParts(ctx context.Context, trials int) error {
+	if err := r.parts.search(ctx, r.whole.plan, trials); err != nil {
+		return err
+	}
+	r.whole.plan.parts = r.parts.together.Point.Parts
+	r.whole.plan = r.whole.plan.scored(r.parts.together, r.whole.penalties)
+	return nil
+}
+
+// penalise makes some parts' faults dearer. If a start is then better than the plan, the
+// search begins again from that.
+func (r *roundSearch) penalise(ctx context.Context, faulty []string) error {
+	w := r.whole
+	for _, name := range faulty {
+		w.penalties[name]++
+	}
+	w.plan = w.plan.scored(r.parts.together, w.penalties)
+	best, err := w.bestStart(ctx)
+	if err != nil {
+		return err
+	}
+	if w.penalties.cost(best) >= w.plan.cost {
+		w.sweepFirst(faulty)
+		return nil
+	}
+	if _, err := w.startFromBest(ctx); err != nil {
+		return err
+	}
+	return r.startFromPlan(ctx)
+}
+
+// sidestep leaves a plateau. The parts' sequences have come to suit the plan, so no move of the whole
+// can beat it at once. It takes one that lost little.
+func (r *roundSearch) sidestep(ctx context.Context) error {
+	other, ok := r.whole.takeRunnerUp()
+	if !ok {
+		return nil
+	}
+	return r.adopt(ctx, other, longestRound/2)
+}
+
+// adopt lets the parts adapt to another plan for so many trials, and goes back if they fall short.
+func (r *roundSearch) adopt(ctx context.Context, other plan, trials int) error {
+	plan, parts := r.whole.plan, *r.parts
+	parts.climbers = maps.Clone(parts.climbers)
+	r.whole.plan = other
+	if err := r.searchParts(ctx, trials); err != nil {
+		return err
+	}
+	if r.whole.plan.cost > plan.cost {
+		r.whole.plan = plan
+		*r.parts = parts
+	}
+	return nil
+}
