@@ -28,7 +28,9 @@ type timeLimit struct {
 	confirming, slowest time.Duration
 	// alone is the time of the work that only one evaluator does.
 	alone time.Duration
-	timer *time.Timer
+	// timer calls stopSearch.
+	timer      *time.Timer
+	stopSearch func()
 }
 
 // newTimeLimit returns nil for a run without a Time.
@@ -51,8 +53,17 @@ func (l *timeLimit) forSearch(parent context.Context) (context.Context, func()) 
 	if l.coversCommand() {
 		left = time.Until(l.end)
 	}
-	l.timer = time.AfterFunc(left, func() { cancel(stopError{StopTime}) })
+	l.stopSearch = func() { cancel(stopError{StopTime}) }
+	l.timer = time.AfterFunc(left, l.stopSearch)
+	l.endSearchIn(left)
 	return ctx, func() { cancel(nil) }
+}
+
+func (l *timeLimit) endSearchIn(left time.Duration) {
+	l.timer.Reset(left)
+	if left <= 0 {
+		l.stopSearch()
+	}
 }
 
 // forReduction returns a context that ends when the winners are to be confirmed as they are.
@@ -98,7 +109,7 @@ func (l *timeLimit) noteTrial(t *targetState, took time.Duration) {
 	if len(t.space.Phases) > 0 {
 		searchEnd = searchEnd.Add(-l.config.Time / reduceTimeDivisor)
 	}
-	l.timer.Reset(time.Until(searchEnd))
+	l.endSearchIn(time.Until(searchEnd))
 }
 
 // addWinner counts the work that a target's first one brings, beside its fresh build.

@@ -77,6 +77,16 @@ func TestAReleasedWinnerIsGivenOnlyWithinItsSpace(t *testing.T) {
 	}
 }
 
+func TestAReleasedWinnerOutlivesNewParameters(t *testing.T) {
+	config := storedRun()
+	target := &config.Description.Targets[1]
+	target.Rules = core.HashOf("new")
+	target.Space.Params = append(target.Space.Params, core.Param{Name: "new", Values: []core.Value{{Name: "default"}}})
+	if winner := read(t, releasedStore(t), config).Winners[1]; winner == nil || !winner.Unjudged {
+		t.Errorf("got %+v", winner)
+	}
+}
+
 func TestAReleasedWinnerIsToBeJudgedByNewRules(t *testing.T) {
 	path := releasedStore(t)
 	config := storedRun()

@@ -60,6 +60,9 @@ func (a *appliedSource) applySequence(o recipe.Object) (err error) {
 			return err
 		}
 		state := a.module.Hash()
+		if phase.Name == phases.Baseline.Name && !o.AfterBaseline {
+			decided = core.HashOf(decided.String(), phase.Name) // It changes what inline-as-baseline does.
+		}
 		if phase.Decision != nil {
 			// A decision lasts, for a later phase to follow, even if it has changed no code.
 			decided = core.HashOf(decided.String(), phase.Name)

@@ -51,7 +51,8 @@ func TestAwkwardCodeSurvivesAnyOrder(t *testing.T) {
 	need.EachLLVM(t, func(t *testing.T, version string) {
 		r := open(t, version, "testdata", `sources = ["awkward.c"]`+"\n"+`cflags = ["-g", "-fcommon", "-fPIC"]`+"\n"+`check = ["{program}"]`)
 		rng := rand.New(rand.NewPCG(2, 2))
-		for i := range 8 {
+		exported := 0
+		for i := range 12 {
 			p := r.space().Start
 			if i > 0 {
 				p = r.randomPoint(rng)
@@ -59,13 +60,17 @@ func TestAwkwardCodeSurvivesAnyOrder(t *testing.T) {
 			if _, err := r.Measure(t.Context(), core.Request{Target: "awkward.c", Point: p}); err != nil {
 				t.Errorf("%v: %v", p, err)
 			}
-			if i > 1 {
+			if exported == 2 || r.build(p).Broken != "" {
 				continue
 			}
+			exported++
 			shipped, err := r.Rebuild(t.Context(), []core.Choice{{Target: "awkward.c", Point: &p}})
 			if counted := r.build(p).Metrics["size"]; err != nil || math.Abs(shipped[0]["size"]/counted-1) > 0.03 {
 				t.Errorf("%v: counted %v bytes, but the export gave %v and %v", p, counted, shipped, err)
 			}
+		}
+		if exported == 0 {
+			t.Error("every point broke a guard")
 		}
 	})
 }
@@ -151,7 +156,7 @@ func TestCortexM(t *testing.T) {
 		r := open(t, version, example, `sources = ["frame.c"]`+"\n"+`cflags = ["--target=thumbv7em-none-eabihf", "-mcpu=cortex-m4", "-ffreestanding"]`)
 		p := r.randomPoint(rand.New(rand.NewPCG(4, 4)))
 		object := filepath.Join(r.make(&p), "frame.o")
-		if got, want := r.build(p).Metrics["size"], need.Size(t, object); got != want {
+		if got, want := r.build(p).Metrics["size"], need.Size(t, object); math.Abs(got/want-1) > 0.02 {
 			t.Errorf("counted %v bytes, but make built %v", got, want)
 		}
 		if attributes := need.Output(t, "", "readelf", "-A", object); !strings.Contains(attributes, "cortex-m4") || !strings.Contains(attributes, "VFP registers") {

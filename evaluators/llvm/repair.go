@@ -30,7 +30,11 @@ func (e *evaluator) repair(ctx context.Context, t *target, p *core.Point) (*core
 		return p, nil // It has failed its trial, and is exported to show that.
 	}
 	repaired := p.Clone()
-	for _, tail := range phases.SizeTails(s.Machine)[1:] {
+	tails := phases.SizeTails(s.Machine)[1:]
+	if s.Guards.Settled != "" {
+		tails = slices.Insert(tails, 0, nil) // That leaves the baseline's code.
+	}
+	for _, tail := range tails {
 		violations, err := e.violationsOfWhole(ctx, t, &repaired)
 		if _, isFailure := errors.AsType[*core.Failure](err); isFailure {
 			return p, nil // Whoever builds the point will meet that failure.

@@ -159,6 +159,9 @@ func (e *evaluator) startsOf(t *target) []phases.Start {
 		return append(starts, own)
 	}
 	withOptions := phases.Start{Sequence: own.Sequence, Options: starts[1].Options}
+	if slices.ContainsFunc(t.sources, func(s *source) bool { return s.Guards.Settled != "" }) {
+		starts = slices.Insert(starts, 1, e.startsAfterBaseline(t, withOptions.Options)...)
+	}
 	switch {
 	case slices.ContainsFunc(t.sources, func(s *source) bool { return s.Costly != nil }):
 		return []phases.Start{own, withOptions}
@@ -167,6 +170,17 @@ func (e *evaluator) startsOf(t *target) []phases.Start {
 		return append([]phases.Start{own, withOptions}, starts[1:]...)
 	}
 	return append(starts, withOptions, own)
+}
+
+// startsAfterBaseline returns those for a target whose search begins after the baseline's passes.
+func (e *evaluator) startsAfterBaseline(t *target, options map[string]string) (starts []phases.Start) {
+	offered := e.BaseSpaces[t.program.BaseSpace].Phases
+	for _, tail := range phases.TailsAfterBaseline(t.sources[0].Machine) {
+		if slices.ContainsFunc(offered, func(p *phases.Phase) bool { return p.Name == tail[0] }) {
+			starts = append(starts, phases.Start{Sequence: append([]string{phases.InlineAsBaselineName}, tail...), Options: options})
+		}
+	}
+	return starts
 }
 
 // unsetOptions returns the point that leaves every option to LLVM.

@@ -17,6 +17,8 @@ import (
 type decisionSearch struct {
 	run     *pacedRun
 	general []string
+	// leastGain is what a decision must gain more than.
+	leastGain float64
 	// queue holds those that are still to be tried in this pass.
 	queue []core.Decision
 	// isSettled holds the phases of those that have been chosen, whether or not the plan has kept them.
@@ -41,22 +43,39 @@ type verdict struct {
 	gain float64
 }
 
-// search makes about so many trials, or ends with its pass. The decisions about faulty parts go first.
-// It returns the plan with those that it has chosen, if there are any.
-func (d *decisionSearch) search(ctx context.Context, p plan, trials int, faulty []string) (_ plan, changed bool, err error) {
-	if p.fixed == nil || p.parts == nil {
-		return p, false, nil
-	}
+// search makes about so many trials, or ends with its pass. It returns the plan with the decisions that it has chosen.
+func (d *decisionSearch) search(ctx context.Context, p plan, trials int) (_ plan, changed bool, err error) {
 	if len(d.queue) == 0 && d.isStale {
-		isOld := func(decision core.Decision) bool {
-			return d.isSettled[decision.Phase] || slices.Contains(p.fixed, decision.Phase)
-		}
-		d.queue = slices.DeleteFunc(slices.Clone(d.run.Space().Decisions), isOld)
+		d.queue = d.open(p)
 		d.isStale = false
 	}
-	urgent, others := partition(d.queue, faulty)
-	d.queue = append(urgent, others...)
+	return d.searchQueue(ctx, p, trials)
+}
 
+// searchFor tries only the decisions about some parts that break a guard, and chooses only those that repair one.
+func (d *decisionSearch) searchFor(ctx context.Context, p plan, faulty []string) (_ plan, changed bool, err error) {
+	const trials = 8
+	urgent := *d
+	urgent.queue, _ = partition(d.open(p), faulty)
+	urgent.leastGain = math.MaxFloat64
+	return urgent.searchQueue(ctx, p, trials)
+}
+
+// open returns the decisions that a plan can still take.
+func (d *decisionSearch) open(p plan) []core.Decision {
+	if p.fixed == nil || p.parts == nil {
+		return nil
+	}
+	isOld := func(decision core.Decision) bool {
+		return d.isSettled[decision.Phase] || slices.Contains(p.fixed, decision.Phase)
+	}
+	return slices.DeleteFunc(slices.Clone(d.run.Space().Decisions), isOld)
+}
+
+func (d *decisionSearch) searchQueue(ctx context.Context, p plan, trials int) (_ plan, changed bool, err error) {
+	if p.fixed == nil {
+		return p, false, nil // The search has left the portfolio since the queue was filled.
+	}
 	for trials > 0 && len(d.queue) > 0 {
 		// A set of decisions takes two trials.
 		sets := max(2, min(trials, d.run.batch())/2)
@@ -104,7 +123,7 @@ func (d *decisionSearch) trySets(ctx context.Context, p plan, count int) (verdic
 	for i, set := range sets {
 		before, after := costsByPart(trials[2*i]), costsByPart(trials[2*i+1])
 		for _, decision := range set {
-			if gain := gainIn(decision.Parts, before, after); gain > 0 && len(after) > 0 {
+			if gain := gainIn(decision.Parts, before, after); gain > d.leastGain && len(after) > 0 {
 				verdicts = append(verdicts, verdict{decision, gain})
 			}
 		}

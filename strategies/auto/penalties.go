@@ -10,13 +10,19 @@ import (
 // grows by penaltyGrowth whenever its own search fails to repair it.
 const (
 	firstPenalty  = 0.1
-	penaltyGrowth = 5
-	// A part that no sequence of a portfolio repairs counts as having failed this often.
-	stubbornFailures = 3
+	penaltyGrowth = 25
+	// mostFailures keeps the penalty finite.
+	mostFailures = 8
 )
 
 // penalties counts those failures, by part. It is nil if parts get no search of their own.
 type penalties map[string]int
+
+func (p penalties) raise(parts []string) {
+	for _, name := range parts {
+		p[name]++
+	}
+}
 
 // cost returns a trial's own, unless the trial broke a guard in a way that parts may repair.
 func (p penalties) cost(t core.Trial) float64 {
@@ -26,7 +32,7 @@ func (p penalties) cost(t core.Trial) float64 {
 	cost := *t.Unguarded
 	meanPart := math.Abs(*t.Unguarded) / float64(len(t.Parts))
 	for _, name := range faultyParts(t) {
-		cost += meanPart * firstPenalty * math.Pow(penaltyGrowth, float64(p[name]))
+		cost += meanPart * firstPenalty * math.Pow(penaltyGrowth, float64(min(p[name], mostFailures)))
 	}
 	return cost
 }

@@ -16,10 +16,6 @@ const (
 	// the parts can gain in each of them, and one of the whole costs more and mostly gains less.
 	wholeRound = 50
 	manyParts  = 32
-	// While the parts' bests break a guard, rounds have only this many trials on each level.
-	repairRound = 24
-	// With many parts, a trial that changes only the faulty ones is quick, and they get this many.
-	quickRepairRound = 120
 	// A longest round that gains less than this share of the cost has met a plateau.
 	plateauGain = 0.0003
 )
@@ -41,22 +37,18 @@ func searchInRounds(ctx context.Context, whole *wholeSearch) error {
 	if err := r.start(ctx); err != nil {
 		return err
 	}
-	for trials := firstRound; ; {
-		before := r.parts.together.Cost
+	for trials := firstRound; ; trials = min(growth*trials, longestRound) {
+		if err := r.repair(ctx); err != nil {
+			return err
+		}
+		before := r.whole.plan.cost
 		if err := r.round(ctx, trials); err != nil {
 			return err
 		}
-		var err error
-		after := r.parts.together.Cost
-		switch faulty := faultyParts(r.parts.together); {
-		case faulty != nil:
-			err = r.penalise(ctx, faulty)
-		case trials == longestRound && before-after < plateauGain*math.Abs(after):
-			err = r.sidestep(ctx)
-		default:
-			trials = min(growth*trials, longestRound)
+		if trials < longestRound || before-r.whole.plan.cost >= plateauGain*math.Abs(before) {
+			continue
 		}
-		if err != nil {
+		if err := r.sidestep(ctx); err != nil {
 			return err
 		}
 	}
@@ -128,7 +120,7 @@ func (r *roundSearch) startFromPortfolio(ctx context.Context, choices *portfolio
 		return err
 	}
 	if faultyParts(r.parts.together) != nil {
-		if err := r.searchParts(ctx, repairRound); err != nil {
+		if err := r.searchParts(ctx, r.parts.repairTrials()); err != nil {
 			return err
 		}
 	}
@@ -141,7 +133,7 @@ func (r *roundSearch) startFromPortfolio(ctx context.Context, choices *portfolio
 }
 
 func (r *roundSearch) round(ctx context.Context, trials int) error {
-	decided, changed, err := r.decisions.search(ctx, r.whole.plan, trials/2, faultyParts(r.parts.together))
+	decided, changed, err := r.decisions.search(ctx, r.whole.plan, trials/2)
 	if err == nil && changed {
 		err = r.adopt(ctx, decided, len(r.parts.tails)+trials/8)
 	}
@@ -174,28 +166,6 @@ func (r *roundSearch) searchParts(ctx context.Context, trials int) error {
 	r.whole.plan.parts = r.parts.together.Point.Parts
 	r.whole.plan = r.whole.plan.scored(r.parts.together, r.whole.penalties)
 	return nil
-}
-
-// penalise makes some parts' faults dearer. If a start is then better than the plan, the
-// search begins again from that.
-func (r *roundSearch) penalise(ctx context.Context, faulty []string) error {
-	w := r.whole
-	for _, name := range faulty {
-		w.penalties[name]++
-	}
-	w.plan = w.plan.scored(r.parts.together, w.penalties)
-	best, err := w.bestStart(ctx)
-	if err != nil {
-		return err
-	}
-	if w.penalties.cost(best) >= w.plan.cost {
-		w.sweepFirst(faulty)
-		return nil
-	}
-	if _, err := w.startFromBest(ctx); err != nil {
-		return err
-	}
-	return r.startFromPlan(ctx)
 }
 
 // sidestep leaves a plateau. The parts' sequences have come to suit the plan, so no move of the whole

@@ -97,6 +97,16 @@ func (w *wholeSearch) sweepFirst(parts []string) {
 	}
 }
 
+// sweepBack has the next moves give each parameter the value that it has in the start nearest to the baseline.
+func (w *wholeSearch) sweepBack() {
+	space := w.run.Space()
+	for _, param := range space.Params {
+		if value := space.Start.Params[param.Name]; value != w.plan.params[param.Name] {
+			w.pending = append(w.pending, move{params: map[string]core.Value{param.Name: value}})
+		}
+	}
+}
+
 // search makes about so many trials, in batches of at most some width.
 func (w *wholeSearch) search(ctx context.Context, trials, widest int) error {
 	w.losers = nil

@@ -85,8 +85,11 @@ func TestPieceIgnoresTheRestOfItsFile(t *testing.T) {
 
 func TestFunctions(t *testing.T) {
 	functions := parse(t, awkward(t, need.LLVM)).Functions()
+	for i := range functions {
+		functions[i].Lines = 0
+	}
 	for _, want := range []Function{
-		{Name: "twice", Inlinable: true}, {Name: "odd$name"}, {Name: "fallback"},
+		{Name: "twice", Inlinable: true, Copyable: true}, {Name: "odd$name"}, {Name: "fallback"},
 		{Name: "untouched", Frozen: true, Decided: true}, {Name: "only_inline", Borrowed: true, Decided: true}, {Name: "main"},
 	} {
 		if !slices.Contains(functions, want) {

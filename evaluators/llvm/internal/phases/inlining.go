@@ -79,19 +79,24 @@ type Inlined struct {
 	Calls map[string][]string
 	// ByLinker says that the baseline is that of a link with LTO.
 	ByLinker bool
+	// IsDone says that the code has been through the baseline's passes, so that only decisions are left to follow.
+	IsDone bool `json:"-"`
 }
 
 // InlineAsBaseline returns that phase, with some decisions that overrule the baseline's. Of two about
 // the same calls, the later counts.
 func InlineAsBaseline(inlined Inlined, decisions []Decision) *Phase {
+	first, last := Run{Pipeline: inlineFunctions}, Run{Pipeline: passConstants}
+	switch {
+	case inlined.IsDone:
+		inlined = Inlined{}
+		first.Pipeline, last.Pipeline = "forceattrs,always-inline", "globaldce"
+	case inlined.ByLinker:
+		last.Pipeline += promoteArguments
+	}
 	inlined = inlined.with(decisions)
-	first := Run{Pipeline: inlineFunctions}
 	for _, name := range inlined.Functions {
 		first.Flags = append(first.Flags, "-force-attribute="+name+":alwaysinline")
-	}
-	last := Run{Pipeline: passConstants}
-	if inlined.ByLinker {
-		last.Pipeline += promoteArguments
 	}
 	if len(inlined.Calls) == 0 {
 		return newPhase(InlineAsBaselineName, true, first, last)
@@ -128,7 +133,7 @@ func (i Inlined) with(decisions []Decision) Inlined {
 		delete(callers, d.Callee)
 	}
 
-	decided := Inlined{Functions: sortedTrue(everywhere), Calls: map[string][]string{}, ByLinker: i.ByLinker}
+	decided := Inlined{Functions: sortedTrue(everywhere), Calls: map[string][]string{}}
 	for _, callee := range slices.Sorted(maps.Keys(callers)) {
 		for _, caller := range sortedTrue(callers[callee]) {
 			decided.Calls[caller] = append(decided.Calls[caller], callee)

@@ -112,3 +112,12 @@ func SizeTails(machine toolchain.Machine) (tails [][]string) {
 	}
 	return tails
 }
+
+// TailsAfterBaseline returns those to try first on code that has been through the baseline's passes. Further
+// passes seldom shrink that, and to leave it as it is keeps the guards.
+func TailsAfterBaseline(machine toolchain.Machine) [][]string {
+	if machine.IsX86() {
+		return [][]string{{"tailcallelim"}, {framePointer}, {noMinSize}}
+	}
+	return [][]string{{"tailcallelim"}}
+}

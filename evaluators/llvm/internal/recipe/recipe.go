@@ -124,14 +124,17 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 // The ones that come just before it then need not run: a sequence may have hundreds.
 func (o *Object) completeInlining() {
 	var decisions []phases.Decision
+	inlined := o.Inlined
+	inlined.IsDone = o.AfterBaseline
 	for i, phase := range o.Sequence {
 		if phase.Decision != nil {
 			decisions = append(decisions, *phase.Decision)
 		}
+		inlined.IsDone = inlined.IsDone || phase.Name == phases.Baseline.Name
 		if phase.Name != phases.InlineAsBaselineName {
 			continue
 		}
-		o.Sequence[i] = phases.InlineAsBaseline(o.Inlined, decisions)
+		o.Sequence[i] = phases.InlineAsBaseline(inlined, decisions)
 		for j := i - 1; j >= 0 && o.Sequence[j].Decision != nil; j-- {
 			o.Sequence[j] = &phases.Phase{Name: o.Sequence[j].Name, WholeOnly: true, Decision: o.Sequence[j].Decision}
 		}

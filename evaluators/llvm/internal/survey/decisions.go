@@ -73,7 +73,11 @@ func (s *Survey) newCallGraph(inlined phases.Inlined) *callGraph {
 		sites: map[string]map[string]int{}, lines: map[string]int{}, sizes: s.Baseline.FunctionSizes(),
 		isInlined: map[string]bool{}, isExported: map[string]bool{}, isPinned: map[string]bool{},
 	}
-	for _, symbol := range s.Symbols {
+	symbols := s.Symbols
+	if s.Guards.Settled != "" {
+		symbols = s.Baseline.Symbols
+	}
+	for _, symbol := range symbols {
 		g.addCalls(symbol)
 		g.isExported[symbol.Name] = symbol.Exported
 	}

@@ -14,6 +14,9 @@ const maxInlinedSize = 256
 
 // Inlined works out what the baseline inlines, from its calls before and after the passes.
 func (s *Survey) Inlined() phases.Inlined {
+	if s.Guards.Settled != "" {
+		return phases.Inlined{} // The search starts after all of that.
+	}
 	before := callsByName(s.Symbols)
 	after := callsByName(s.Baseline.Symbols)
 	sizes := s.Baseline.FunctionSizes()
