@@ -1,6 +1,7 @@
 // Bench measures the figures in docs/benchmarks.md:
 //
 //	go run ./internal/bench size   [-trials N] FILE.c...
+//	go run ./internal/bench curves -peer ATTUNE [-time D] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench guards [-keep DIR] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
@@ -45,7 +46,8 @@ var (
 	strategy = flags.String("strategy", "auto", "the strategy whose points are used")
 	wait     = flags.Float64("wait", 0.2, "the seconds that a worker's trial takes")
 	slots    = flags.Int("slots", 1, "evaluators of each worker")
-	tuning   = flags.String("time", "90s", "the time to search each shape")
+	tuning   = flags.String("time", "90s", "the time to search each shape or file")
+	peer     = flags.String("peer", "", "another attune, such as the last release")
 	python   = flags.String("python", "python3", "a Python that has optuna and python-constraint")
 	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, guidance's store, or the builds of guards, in this folder")
 )
@@ -58,7 +60,7 @@ func main() {
 		return
 	}
 	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{
-		"size": size, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale, "blas": blas, "guidance": guidance, "placebo": placebo,
+		"size": size, "curves": curves, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale, "blas": blas, "guidance": guidance, "placebo": placebo,
 		"arm": simulator, "rtl": compiler, "tiers": tiers, "generations": generations, "optima": optima,
 		"workers": workers, "ceiling": ceiling, "resume": resume, "guards": guards,
 	}

@@ -81,7 +81,9 @@ func stockCommands(ctx context.Context, exporter core.Exporter, file, scratch st
 		for _, phase := range phaseLine.FindAllStringSubmatch(string(export.Files["Makefile"]), -1) {
 			pipelines, flags = append(pipelines, phase[1]), append(flags, strings.Fields(phase[2])...)
 		}
-		if len(pipelines) < len(p.Sequence) {
+		// One opt cannot set an attribute between two passes, and is spared those phases.
+		setsAttribute := func(phase string) bool { return strings.Contains(phase, "set:") }
+		if len(pipelines) < len(slices.DeleteFunc(slices.Clone(p.Sequence), setsAttribute)) {
 			return nil, fmt.Errorf("found only %d of %d phases in the export", len(pipelines), len(p.Sequence))
 		}
 		opt := append([]string{"opt-" + llvmVersion, "-passes=" + strings.Join(pipelines, ","), "-disable-verify", in, "-o", out}, flags...)

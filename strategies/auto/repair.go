@@ -2,7 +2,6 @@ package auto
 
 import (
 	"context"
-	"math"
 )
 
 const (
@@ -55,7 +54,8 @@ func (r *roundSearch) changePlanFor(ctx context.Context, faulty []string) (err e
 	if len(r.parts.names) <= manyParts {
 		trials += repairRound
 	}
-	return w.search(ctx, max(1, trials), math.MaxInt)
+	trials = max(1, trials)
+	return w.search(ctx, trials, trials)
 }
 
 func (r *roundSearch) restartIfBetter(ctx context.Context) (restarted bool, err error) {

@@ -140,7 +140,7 @@ func (r *roundSearch) round(ctx context.Context, trials int) error {
 	if err != nil {
 		return err
 	}
-	if err := r.whole.search(ctx, r.wholeTrials(), r.widestForWhole()); err != nil {
+	if err := r.whole.search(ctx, r.wholeTrials(), r.mostForWhole()); err != nil {
 		return err
 	}
 	return r.searchParts(ctx, trials)
@@ -150,8 +150,8 @@ func (r *roundSearch) wholeTrials() int {
 	return max(1, wholeRound*manyParts/max(manyParts, len(r.parts.names)))
 }
 
-// widestForWhole lets a turn of the whole fill its last batch, unless its trials are costly.
-func (r *roundSearch) widestForWhole() int {
+// mostForWhole lets a turn of the whole fill its last batch, unless its trials are costly.
+func (r *roundSearch) mostForWhole() int {
 	if len(r.parts.names) > manyParts {
 		return r.wholeTrials()
 	}

@@ -107,14 +107,15 @@ func (w *wholeSearch) sweepBack() {
 	}
 }
 
-// search makes about so many trials, in batches of at most some width.
-func (w *wholeSearch) search(ctx context.Context, trials, widest int) error {
+// search makes about so many trials. It fills its last batch, up to a number in all.
+func (w *wholeSearch) search(ctx context.Context, trials, most int) error {
 	w.losers = nil
 	if len(w.sweep) == 0 {
 		w.fillSweep()
 	}
 	for trials > 0 {
-		batch := min(w.run.batch(), widest)
+		batch := min(w.run.batch(), most)
+		most -= batch
 		if w.plan.fixed != nil {
 			// Random edits of such a head seldom pay for the parts that they change.
 			batch = min(batch, len(w.sweep)+len(w.pending))

@@ -18,7 +18,7 @@ const (
 
 // An expectedMachine has room for C++'s Expected<unique_ptr<TargetMachine>>. It is large enough to be
 // returned in memory, as that is.
-type expectedMachine struct{ machine, state, unused uintptr }
+type expectedMachine struct{ machine, state, _ uintptr }
 
 // ObjectAsLLC generates code as llc does with these flags. It changes the module.
 func (m *Module) ObjectAsLLC(flags []string) ([]byte, error) {
