@@ -22,8 +22,8 @@ func shrinkCommand() *cobra.Command {
 		Long: `Make the image that your own build links smaller.
 
 BUILD must build everything, and compile and link through 'attune cc'. attune
-records it, searches for ten minutes or as long as --time says, and writes the
-winners. From then on, the same BUILD gives the smaller image.
+records it, searches, and writes the winners, in ten minutes or as --time says.
+From then on, the same BUILD gives the smaller image.
 
 Ctrl-C ends the search and keeps the best so far. A later run starts from there.`,
 		Example: `  attune shrink fw.elf -- make -B CC="attune cc clang"

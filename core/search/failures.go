@@ -20,29 +20,41 @@ type failureLog struct {
 	pipeline *pipeline.Pipeline
 	// reproducers is [Config.Reproducers].
 	reproducers string
+	// rejected counts the finalists by cause.
+	rejected map[eval.Cause]int
 }
 
 func (l *failureLog) add(ctx context.Context, p space.Point, failure *eval.Failure) error {
 	group := l.groupOf(failure.Cause)
 	group.Count++
-	if group.Count > maxExamples {
+	if len(group.Examples) == maxExamples {
 		return nil
 	}
-	example := FailedPoint{Point: p, Failure: *failure}
-	var err error
-	// The export for an image is only its winners, which no command of attune's builds.
-	if l.reproducers != "" && needsReproducer(failure) && !l.pipeline.Description.HasImage {
-		example.Command, err = l.writeReproducer(context.WithoutCancel(ctx), p)
-	}
+	example, err := l.exampleOf(ctx, p, failure)
 	group.Examples = append(group.Examples, example)
 	return err
 }
 
-// addRejected takes the failure of a finalist.
+func (l *failureLog) exampleOf(ctx context.Context, p space.Point, failure *eval.Failure) (example FailedPoint, err error) {
+	example = FailedPoint{Point: p, Failure: *failure}
+	// The export for an image is only its winners, which no command of attune's builds.
+	if l.reproducers != "" && needsReproducer(failure) && !l.pipeline.Description.HasImage {
+		example.Command, err = l.writeReproducer(context.WithoutCancel(ctx), p)
+	}
+	return example, err
+}
+
+// addRejected takes the failure of a finalist. That explains the result, so it goes before those of the search.
 func (l *failureLog) addRejected(ctx context.Context, p space.Point, failure *eval.Failure) error {
 	rejected := *failure
 	rejected.Message = "a finalist was rejected: " + rejected.Message
-	return l.add(ctx, p, &rejected)
+	example, err := l.exampleOf(ctx, p, &rejected)
+	group := l.groupOf(failure.Cause)
+	group.Count++
+	group.Examples = slices.Insert(group.Examples, min(l.rejected[failure.Cause], len(group.Examples)), example)
+	group.Examples = group.Examples[:min(len(group.Examples), maxExamples)]
+	l.rejected[failure.Cause]++
+	return err
 }
 
 func (l *failureLog) groupOf(cause eval.Cause) *FailureGroup {

@@ -67,7 +67,7 @@ func (a *appliedSource) applySequence(o recipe.Object) (err error) {
 			// A decision lasts, for a later phase to follow, even if it has changed no code.
 			decided = core.HashOf(decided.String(), phase.Name)
 			// Whether it has run already depends on the phases after it, which a state must not.
-			state = a.trace.End()
+			state = core.HashOf(a.trace.End().String(), "a decision")
 		}
 		if !decided.IsZero() {
 			state = core.HashOf(state[:], decided[:])

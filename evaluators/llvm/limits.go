@@ -45,7 +45,7 @@ func (e *evaluator) exportTime(t *target) (total time.Duration) {
 		total += 2 * s.CompileTime
 		if !e.buildsInProcess(s) {
 			// The Makefile has a run of opt for each step, and functions share more steps the more there are.
-			steps := 10 + 8*math.Sqrt(float64(len(s.Guards.Functions)))
+			steps := 20 + 4*math.Sqrt(float64(len(s.Guards.Functions)))
 			total += time.Duration(steps * float64(startTime+s.CompileTime/25))
 		}
 	}

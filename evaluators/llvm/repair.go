@@ -15,7 +15,7 @@ import (
 
 // repair returns the point that the user is to build for one that the search has found.
 //
-// Its code can differ a little from a trial's, as [calibration] and package inprocess explain. Among hundreds of
+// Its code can differ a little from a trial's, as [appliedSource.estimate] and package inprocess explain. Among hundreds of
 // functions, one may then break a guard that it kept in its trial, and that would cost the whole winner.
 // So each such function is given the general sequences in turn, from clang's own on, until it keeps the guards.
 func (e *evaluator) repair(ctx context.Context, t *target, p *core.Point) (*core.Point, error) {

@@ -65,8 +65,8 @@ type source struct {
 	clang toolchain.Compiler
 	// stamp is "" until [source.takeStamp] has run.
 	stamp string
-	// calibrations holds them by the flags of the outliner.
-	calibrations map[string]*calibration
+	// sharedSizes holds the results of [appliedSource.sharedSize], by the flags of the outliner.
+	sharedSizes map[string]object.Size
 	// used is nil, or holds the functions that a project's image could come to call.
 	used map[string]bool
 	// fault says why it cannot be tuned.

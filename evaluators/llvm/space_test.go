@@ -150,3 +150,40 @@ func TestHugeFunctionKeepsTheBaselinesPasses(t *testing.T) {
 		t.Errorf("the parts are %v", parts)
 	}
 }
+
+// The baseline merges the two calls into one jump, and inlines neither.
+func TestReplaceableFunctionStaysACall(t *testing.T) {
+	const source = `int hook(int x) { return x & 1; }
+int api(int a, int b) { if (a > 3) return hook(b * 2); else return hook(b * 4 + a * 2); }`
+	r := open(t, need.LLVM, need.Files(t, map[string]string{"a.c": source}),
+		`sources = ["a.c"]`+"\n"+`cflags = ["-fPIC", "-fsemantic-interposition", "-ffunction-sections"]`)
+	p := r.point(inlineAsBaseline, "simplifycfg")
+	if code := codeOf(t, filepath.Join(r.make(&p), "a.o"), "api"); !strings.Contains(code, "hook") || r.space().Decisions != nil {
+		t.Errorf("the decisions are %v, and the code is\n%s", r.space().Decisions, code)
+	}
+}
+
+func TestFortifiedSourceHasDecisions(t *testing.T) {
+	source := "#include <string.h>\n" + threeCallers + "void copy(char *to, char *from) { strcpy(to, from); }"
+	r := open(t, need.LLVM, need.Files(t, map[string]string{"a.c": source}), `sources = ["a.c"]`+"\n"+`cflags = ["-D_FORTIFY_SOURCE=2"]`)
+	if r.space().Decisions == nil {
+		t.Error("there are none")
+	}
+	undone, kept := r.build(r.point("inline:mix", "baseline")), r.build(r.point("inline:mix"))
+	if undone.Trace.End() == kept.Trace.End() {
+		t.Error("two codes have one state")
+	}
+}
+
+// clang expands both calls, and then needs no frame.
+func TestTrialsKnowTheCLibrary(t *testing.T) {
+	const source = `int memcmp(const void *, const void *, unsigned long);
+int f(char *a, char *b, int x) { return (memcmp(a, b, 4) == 0) + (memcmp(a + 9, b, 8) == 0) + x; }`
+	need.EachLLVM(t, func(t *testing.T, version string) {
+		r := open(t, version, need.Files(t, map[string]string{"a.c": source}), `sources = ["a.c"]`+"\n"+additive)
+		p := r.point("sroa")
+		if got, want := r.build(p).Metrics["size"], need.Size(t, filepath.Join(r.make(&p), "a.o")); got != want {
+			t.Errorf("counted %v bytes, but make built %v", got, want)
+		}
+	})
+}

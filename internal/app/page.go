@@ -58,7 +58,8 @@ func checkPage(ctx context.Context, p *openProblem, path string) error {
 		return err
 	}
 	first := newSubject(p, "", nil).Targets[0]
-	_, err := p.evaluator.Show(ctx, core.Request{Target: first.Name, Point: first.Point})
+	// A whole sequence could take much of the run's time.
+	_, err := p.evaluator.Show(ctx, core.Request{Target: first.Name, Point: core.Point{Params: first.Point.Params}})
 	if errors.Is(err, errors.ErrUnsupported) {
 		return noStepsError()
 	}

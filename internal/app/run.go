@@ -80,11 +80,13 @@ func Run(ctx, interruptCtx context.Context, console Console, p *problem.Problem,
 // A runCall is one call of Run.
 type runCall struct {
 	RunOptions
-	console  Console
-	started  time.Time
-	strategy search.NamedStrategy
-	pool     *workerPool
-	problem  *openProblem
+	console Console
+	started time.Time
+	// preparation is the time up to the first news of the search.
+	preparation time.Duration
+	strategy    search.NamedStrategy
+	pool        *workerPool
+	problem     *openProblem
 }
 
 // prepare refuses, before the search, a place that could not be written after it, and adds the starts.
@@ -129,7 +131,10 @@ func (r *runCall) tune(ctx, interruptCtx context.Context) (*core.Result, error) 
 	config.Reproducers = strings.TrimSuffix(r.Store, filepath.Ext(r.Store)) + "-failures"
 
 	progress := report.ShowRun(r.console.Err, config, r.pool.status)
-	config.Observe = progress.Observe
+	config.Observe = func(event core.Event) {
+		r.preparation = cmp.Or(r.preparation, time.Since(r.started))
+		progress.Observe(event)
+	}
 	result, err := core.Tune(ctx, config)
 	progress.Stop()
 	closeErr := s.Close()
@@ -143,12 +148,13 @@ func (r *runCall) tune(ctx, interruptCtx context.Context) (*core.Result, error) 
 // report writes the result, and warns of what the user may not expect. It is an error if there is no result.
 func (r *runCall) report(result *core.Result) error {
 	run := report.Run{
-		Result:    result,
-		Objective: r.problem.Objective,
-		Tools:     r.problem.description.Tools,
-		Strategy:  r.strategy.Name,
-		Seed:      r.Seed,
-		Took:      time.Since(r.started),
+		Result:      result,
+		Objective:   r.problem.Objective,
+		Tools:       r.problem.description.Tools,
+		Strategy:    r.strategy.Name,
+		Seed:        r.Seed,
+		Took:        time.Since(r.started),
+		Preparation: r.preparation,
 	}
 	if err := run.Write(r.console.Out, r.JSON); err != nil {
 		return err

@@ -25,7 +25,8 @@ type Run struct {
 	Objective       core.Objective
 	Tools, Strategy string
 	Seed            int64
-	Took            time.Duration
+	// Took is the whole command's time, and Preparation the part of it before the search.
+	Took, Preparation time.Duration
 }
 
 // Write writes the summary for people, or the JSON document.

@@ -17,13 +17,13 @@ func isUnsearched(t core.TargetResult) bool {
 }
 
 // timeForFirstTurn estimates what one more target would need, from the pace of the whole
-// run. If no trial ended, a trial takes at least as long as the run did.
+// search. If no trial ended, a trial takes at least as long as the search did.
 func (r Run) timeForFirstTurn() time.Duration {
 	trials := 0
 	for _, t := range r.Targets {
 		trials += t.Trials
 	}
-	return roundUp(search.FirstTurn * r.Took / time.Duration(max(1, trials)))
+	return roundUp(search.FirstTurn * (r.Took - r.Preparation) / time.Duration(max(1, trials)))
 }
 
 func roundUp(d time.Duration) time.Duration { return d.Truncate(time.Second) + time.Second }

@@ -27,6 +27,13 @@ func (r *pacedRun) batch() int {
 	return max(r.narrowest, min(trials/batchDivisor, widestBatch))
 }
 
+// batchForParts is narrower for a target with so many that a trial takes seconds. The gains of a
+// batch are lost if the time ends before they are tried together.
+func (r *pacedRun) batchForParts(parts int) int {
+	const hundreds = 256
+	return max(r.narrowest, r.batch()*hundreds/max(hundreds, min(parts, 4*hundreds)))
+}
+
 // try evaluates one point.
 func (r *pacedRun) try(ctx context.Context, p core.Point) (core.Trial, error) {
 	trials, err := r.Evaluate(ctx, p)

@@ -3,6 +3,7 @@ package auto
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/core"
@@ -52,6 +53,28 @@ func (s *partSearch) search(ctx context.Context, p plan, trials int) error {
 			spentOnFaults += proposed
 		}
 	}
+	return s.tryBests(ctx)
+}
+
+// repair is like search, but ends as soon as no part breaks a guard.
+func (s *partSearch) repair(ctx context.Context, p plan) error {
+	if err := s.search(ctx, p, 0); err != nil {
+		return err
+	}
+	for spent := 0; spent < s.repairTrials() && faultyParts(s.together) != nil; {
+		proposed, err := s.step(ctx)
+		if err != nil || proposed == 0 {
+			return err
+		}
+		spent += proposed
+		if err := s.tryBests(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *partSearch) tryBests(ctx context.Context) error {
 	together, err := s.run.try(ctx, s.bests())
 	if err != nil {
 		return err
@@ -99,7 +122,8 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 		if !sameStart {
 			queue = s.tails
 		}
-		if old != nil {
+		// With many parts, new parameters would otherwise cost several trials of them all.
+		if old != nil && (!sameStart || len(t.Parts) <= manyParts || math.IsInf(part.Cost, 1)) {
 			queue = slices.Concat(queue, old.leaders(), [][]string{p.tail})
 		}
 		first := p.tail
@@ -113,7 +137,7 @@ func (s *partSearch) rebase(ctx context.Context, p plan) error {
 		}
 		s.climbers[part.Name] = c
 	}
-	s.together = core.Trial{Cost: t.Cost}
+	s.together = t
 	return nil
 }
 
@@ -124,7 +148,7 @@ func (s *partSearch) step(ctx context.Context) (proposed int, err error) {
 	var proposals []map[string]proposal
 	chances := s.chances()
 	// The last trial of the budget is kept for the bests.
-	for range min(max(1, s.run.batch()-1), s.run.Remaining()-2) {
+	for range min(max(1, s.run.batchForParts(len(s.names))-1), s.run.Remaining()-2) {
 		if made := s.propose(chances); len(made) > 0 {
 			point := points[0]
 			point.Parts = maps.Clone(point.Parts)

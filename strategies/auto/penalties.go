@@ -6,14 +6,9 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// A part that breaks a guard first adds firstPenalty times the cost of the mean part. That
-// grows by penaltyGrowth whenever its own search fails to repair it.
-const (
-	firstPenalty  = 0.1
-	penaltyGrowth = 25
-	// mostFailures keeps the penalty finite.
-	mostFailures = 8
-)
+// A part that breaks a guard adds this share of the mean part's cost, in the hope that a sequence of its own
+// repairs it. Each time that its search has failed to, it adds this share of the whole cost too.
+const penaltyShare = 0.1
 
 // penalties counts those failures, by part. It is nil if parts get no search of their own.
 type penalties map[string]int
@@ -30,9 +25,9 @@ func (p penalties) cost(t core.Trial) float64 {
 		return t.Cost
 	}
 	cost := *t.Unguarded
-	meanPart := math.Abs(*t.Unguarded) / float64(len(t.Parts))
+	whole := math.Abs(*t.Unguarded)
 	for _, name := range faultyParts(t) {
-		cost += meanPart * firstPenalty * math.Pow(penaltyGrowth, float64(min(p[name], mostFailures)))
+		cost += penaltyShare * (whole/float64(len(t.Parts)) + whole*float64(p[name]))
 	}
 	return cost
 }

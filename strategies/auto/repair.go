@@ -33,10 +33,19 @@ func (r *roundSearch) repair(ctx context.Context) error {
 		if err := r.changePlanFor(ctx, faulty); err != nil {
 			return err
 		}
-		if err := r.searchParts(ctx, r.parts.repairTrials()); err != nil {
+		if err := r.repairParts(ctx); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// repairParts lets the parts search under the plan until none breaks a guard, or for as long as a repair may take.
+func (r *roundSearch) repairParts(ctx context.Context) error {
+	if err := r.parts.repair(ctx, r.whole.plan); err != nil {
+		return err
+	}
+	r.takeBests()
 	return nil
 }
 

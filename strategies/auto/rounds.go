@@ -120,7 +120,7 @@ func (r *roundSearch) startFromPortfolio(ctx context.Context, choices *portfolio
 		return err
 	}
 	if faultyParts(r.parts.together) != nil {
-		if err := r.searchParts(ctx, r.parts.repairTrials()); err != nil {
+		if err := r.repairParts(ctx); err != nil {
 			return err
 		}
 	}
@@ -163,9 +163,13 @@ func (r *roundSearch) searchParts(ctx context.Context, trials int) error {
 	if err := r.parts.search(ctx, r.whole.plan, trials); err != nil {
 		return err
 	}
+	r.takeBests()
+	return nil
+}
+
+func (r *roundSearch) takeBests() {
 	r.whole.plan.parts = r.parts.together.Point.Parts
 	r.whole.plan = r.whole.plan.scored(r.parts.together, r.whole.penalties)
-	return nil
 }
 
 // sidestep leaves a plateau. The parts' sequences have come to suit the plan, so no move of the whole

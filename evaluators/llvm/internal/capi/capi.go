@@ -29,6 +29,8 @@ type Library struct {
 	// started holds the back ends that are ready, and starting guards it.
 	starting sync.Mutex
 	started  map[string]bool
+	// cPlusPlus is nil if the library lacks any of that.
+	cPlusPlus *cPlusPlus
 	// createMachine is nil until [Library.bindLLC] has found it.
 	createMachine func(triple *byte, length uintptr, level int32) expectedMachine
 }
@@ -59,7 +61,14 @@ type functions struct {
 		level, relocation, codeModel int32) uintptr
 	TargetMachineEmitToMemoryBuffer func(machine, module uintptr, fileType int32, message **byte, buffer *uintptr) int32
 
-	DisposeTargetMachine func(machine uintptr)
+	DisposeTargetMachine   func(machine uintptr)
+	CreateTargetDataLayout func(machine uintptr) uintptr
+	DisposeTargetData      func(layout uintptr)
+	SetModuleDataLayout    func(module, layout uintptr)
+	CreatePassManager      func() uintptr
+	DisposePassManager     func(passes uintptr)
+	AddTargetLibraryInfo   func(info, passes uintptr)
+	RunPassManager         func(passes, module uintptr) int32
 
 	ContextSetDiagnosticHandler func(context, handler, argument uintptr)
 	GetDiagInfoDescription      func(info uintptr) *byte
@@ -122,6 +131,7 @@ func Load(path string) (*Library, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	l.keepFreedMemory()
+	l.cPlusPlus = l.bindCPlusPlus()
 	l.handler = purego.NewCallback(l.noteDiagnostic)
 	l.options = l.CreatePassBuilderOptions()
 	return l, nil

@@ -55,24 +55,38 @@ func (m *Module) Object(flags []string) (*Object, error) {
 
 // emit returns the content of an object, and leaves its diagnostics with the library.
 func (m *Module) emit(machine uintptr) ([]byte, error) {
-	const objectFile = 1
-	var (
-		l       = m.library
-		message *byte
-		buffer  uintptr
-	)
+	l := m.library
 	l.diagnostics = nil
 	l.ContextSetDiagnosticHandler(m.context, l.handler, 0)
-	if l.TargetMachineEmitToMemoryBuffer(machine, m.handle, objectFile, &message, &buffer) != 0 {
-		return nil, errors.New(l.take(message))
+	emit := m.emitWithLibraryInfo
+	if l.cPlusPlus == nil {
+		emit = m.emitByCAPI
 	}
-	data := l.takeBuffer(buffer)
+	data, err := emit(machine)
+	if err != nil {
+		return nil, err
+	}
 	for _, d := range l.diagnostics {
 		if d.isError {
 			return nil, errors.New(d.text)
 		}
 	}
 	return data, nil
+}
+
+// objectFile is the kind of output.
+const objectFile = 1
+
+func (m *Module) emitByCAPI(machine uintptr) ([]byte, error) {
+	var (
+		l       = m.library
+		message *byte
+		buffer  uintptr
+	)
+	if l.TargetMachineEmitToMemoryBuffer(machine, m.handle, objectFile, &message, &buffer) != 0 {
+		return nil, errors.New(l.take(message))
+	}
+	return l.takeBuffer(buffer), nil
 }
 
 // warnOfEveryFrame is the one way in which the C API can learn the sizes of frames.

@@ -17,7 +17,7 @@ import (
 // reason, and the host tries a trial that kills its process once more.
 const deathsToBan = 2
 
-// A Log is one process's view of the steps. A nil one allows them all.
+// A Log is one process's view of the steps. On a nil one, [Log.Do] takes them all.
 type Log struct {
 	folder string
 	// file stays locked while this process lives. It holds the step under way, and a byte

@@ -17,7 +17,8 @@ type Function struct {
 	// Inlinable marks a function that keeps its meaning in any caller, and whose
 	// source does not ask for or against inlining.
 	Inlinable bool
-	// Copyable is the same, but also marks one that a dynamic linker could replace. clang inlines those.
+	// Copyable is the same, but also marks one that a dynamic linker could replace. clang inlines those,
+	// if they are small.
 	Copyable bool
 	// Decided marks a function whose source asks for or against inlining.
 	Decided bool
@@ -37,7 +38,9 @@ func (m *Module) Functions() (functions []Function) {
 		}
 		_, after, _ := strings.Cut(m.attributes(e), `"target-features"="`)
 		list, _, _ := strings.Cut(after, `"`)
-		features[list] = true
+		if !strings.Contains(m.attributes(e), " alwaysinline ") { // The wrappers of _FORTIFY_SOURCE have none.
+			features[list] = true
+		}
 		for _, s := range e.refs {
 			if name := e.at(s); name != e.name && strings.HasPrefix(e.text[s.end:], "(") {
 				called[name] = true

@@ -21,9 +21,10 @@ func (s *Survey) Inlined() phases.Inlined {
 	after := callsByName(s.Baseline.Symbols)
 	sizes := s.Baseline.FunctionSizes()
 	inlined := phases.Inlined{Calls: map[string][]string{}}
-	isSmall := map[string]bool{}
+	isSmall, isFinal := map[string]bool{}, map[string]bool{}
 	for _, f := range s.Definitions {
 		if _, remains := after[f.Name]; remains {
+			isFinal[f.Name] = f.Inlinable
 			isSmall[f.Name] = f.Copyable && sizes[f.Name] <= maxInlinedSize
 			continue
 		}
@@ -36,7 +37,7 @@ func (s *Survey) Inlined() phases.Inlined {
 		for queue := slices.Clone(before[caller]); len(queue) > 0; queue = queue[1:] {
 			callee := queue[0].Callee
 			_, remains := after[callee]
-			isInlinedHere := isSmall[callee] && isInlined(callee, before[caller], kept)
+			isInlinedHere := isSmall[callee] && isInlined(callee, isFinal[callee], before[caller], kept)
 			if seen[callee] || remains && !isInlinedHere {
 				continue
 			}
@@ -51,12 +52,13 @@ func (s *Survey) Inlined() phases.Inlined {
 }
 
 // isInlined takes the calls of a function before and after the baseline's passes. It reports whether those
-// of a callee are gone, or some are and only jumps are left, which no call must be added to.
-func isInlined(callee string, before, after []irtext.Call) bool {
+// of a callee are gone, or some are and only jumps are left, which no call must be added to. The baseline may
+// only have merged those, so that is not enough for a callee that a dynamic linker could replace.
+func isInlined(callee string, isFinal bool, before, after []irtext.Call) bool {
 	isOther := func(call irtext.Call) bool { return call.Callee != callee }
 	was := slices.DeleteFunc(slices.Clone(before), isOther)
 	left := slices.DeleteFunc(slices.Clone(after), isOther)
-	return len(left) == 0 || len(left) < len(was) && !slices.Contains(left, irtext.Call{Callee: callee})
+	return len(left) == 0 || isFinal && len(left) < len(was) && !slices.Contains(left, irtext.Call{Callee: callee})
 }
 
 // callsByName has an entry for each function that a module defines or declares.
