@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/attune/attune/internal/need"
@@ -73,4 +75,40 @@ target = [{ name = "one" }, { name = "two", cflags = ["-DCLOCK=1;"], held_out = 
 		}
 	}
 	mentionsAll(t, attune(t, dir, "run clock.toml").exits(2).stderr.String(), "differs between two runs of the baseline")
+}
+
+func TestOnlyTheSourcesThatRunAreSearchedForTime(t *testing.T) {
+	need.Program(t, "clang-"+need.LLVM)
+	dir := need.Files(t, map[string]string{
+		"main.c": "#include <stdio.h>\nlong sum(int), usage(void);\n" +
+			"int main(int n, char **v) { printf(\"%ld\", n > 1 ? usage() : sum(3000000)); }",
+		"usage.c": "long usage(void) { long s = 0; for (int i = 0; i < 9; i++) s += i; return s; }",
+		"sum.c":   "long sum(int n) { long s = 0; while (n--) s += n % 7; return s; }",
+		"p.toml": `evaluator = { use = "llvm", baseline = "-O0", sources = ["main.c", "usage.c", "sum.c"] }
+objective.minimize = "seconds"`,
+	})
+	run := attune(t, dir, "run p.toml --budget 2 --json --out out")
+	target := run.result().Targets[0]
+	mentionsAll(t, run.stderr.String(), "1 of 3 sources do 99% of the check's work, and only those are searched: sum.c")
+
+	var size float64
+	for name, isTuned := range map[string]bool{"main": false, "usage": false, "sum": true} {
+		need.Output(t, dir, "clang-"+need.LLVM, "-O0", "-c", name+".c")
+		if isSame := read(t, dir, name+".o") == read(t, dir, "out/"+name+".o"); isSame == isTuned {
+			t.Errorf("%s.o is the baseline's: %v", name, isSame)
+		}
+		var text, data float64
+		_, sizes, _ := strings.Cut(need.Output(t, dir, "size", "out/"+name+".o"), "\n")
+		if _, err := fmt.Sscan(sizes, &text, &data); err != nil {
+			t.Fatal(err)
+		}
+		size += text + data
+	}
+	if target.Best.Metrics["size"] != size {
+		t.Errorf("the objects have %v bytes, and the report %v", size, target.Best.Metrics["size"])
+	}
+	need.Output(t, dir, "cc", "out/main.o", "out/usage.o", "out/sum.o")
+	if got := need.Output(t, dir, filepath.Join(dir, "a.out")); got != "8999994" {
+		t.Errorf("the program printed %s", got)
+	}
 }

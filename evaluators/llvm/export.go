@@ -74,6 +74,11 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 			winner.Sources = append(winner.Sources, tuned)
 		}
 		file.Winners = append(file.Winners, winner)
+		for _, s := range t.cold {
+			r.Objects = append(r.Objects, s.untuned())
+			kept := winners.Source{Path: s.Path, Stamp: s.stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search}
+			file.Winners = append(file.Winners, winners.Winner{Target: s.Name, Baseline: true, Sources: []winners.Source{kept}})
+		}
 	}
 	return r, file, nil
 }
@@ -87,7 +92,7 @@ func (e *evaluator) takeStamps(ctx context.Context, choices []core.Choice) error
 			return err
 		}
 		if e.project == nil || choice.Point != nil {
-			sources = append(sources, t.sources...)
+			sources = append(sources, t.allSources()...)
 		}
 	}
 	return inParallel(len(sources), func(i int) error {

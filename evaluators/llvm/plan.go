@@ -167,7 +167,11 @@ func (e *evaluator) finishProgram(ctx context.Context, p *program, log hclog.Log
 	if !p.Settings.links() {
 		return nil
 	}
-	return e.runBaseline(ctx, p, log)
+	if err := e.runBaseline(ctx, p, log); err != nil {
+		return err
+	}
+	e.markColdSources(ctx, p, log)
+	return nil
 }
 
 func (p *plan) allSources() []*source {

@@ -49,6 +49,8 @@ type source struct {
 	Inlinable, Frozen []string
 	// Costly names the functions that are too large to search.
 	Costly []string `json:",omitempty"`
+	// Cold says that a timed program hardly runs it, and so it keeps its baseline.
+	Cold bool `json:",omitempty"`
 	// Inlined is what the baseline inlines, and Alternatives are what a search may do instead.
 	Inlined      phases.Inlined       `json:",omitzero"`
 	Alternatives []survey.Alternative `json:",omitempty"`

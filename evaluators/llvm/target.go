@@ -23,6 +23,8 @@ type target struct {
 	name    string
 	program *program
 	sources []*source
+	// cold are the program's sources that keep their baselines, but count in the target's metrics.
+	cold []*source
 	// others is as in [targetTotal].
 	others []*source
 	// phases holds those that its points may name.
@@ -35,9 +37,9 @@ func (e *evaluator) listTargets() {
 	for _, p := range e.Programs {
 		switch {
 		case p.Name != "":
-			e.targets = append(e.targets, &target{name: p.Name, program: p, sources: p.Sources})
+			e.targets = append(e.targets, p.asTarget(p.Name))
 		case e.dynamic && len(p.Sources) > 1:
-			e.targets = append(e.targets, &target{name: "program", program: p, sources: p.Sources})
+			e.targets = append(e.targets, p.asTarget("program"))
 		default:
 			for _, s := range p.Sources {
 				t := &target{name: s.Name, program: p, sources: []*source{s}}
@@ -48,6 +50,26 @@ func (e *evaluator) listTargets() {
 			}
 		}
 	}
+}
+
+func (p *program) asTarget(name string) *target {
+	t := &target{name: name, program: p}
+	for _, s := range p.Sources {
+		if s.Cold {
+			t.cold = append(t.cold, s)
+		} else {
+			t.sources = append(t.sources, s)
+		}
+	}
+	return t
+}
+
+// allSources returns the cold ones too, in the program's order.
+func (t *target) allSources() []*source {
+	if t.cold == nil {
+		return t.sources
+	}
+	return t.program.Sources
 }
 
 func (e *evaluator) target(name string) (*target, error) {
@@ -62,7 +84,7 @@ func (t *target) fingerprint(tools *toolchain.Toolchain, dynamic bool) core.Hash
 	if check := t.program.Expected; check != nil {
 		texts = append(texts, check.Fingerprint.String())
 	}
-	for _, s := range t.sources {
+	for _, s := range t.allSources() {
 		texts = append(texts, fmt.Sprintf("%q %v %v %v", s.Flags.ForBaseline(), s.Machine, s.IRHash, s.ObjectHash))
 	}
 	return core.HashOf(texts...)

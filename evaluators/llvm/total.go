@@ -44,7 +44,12 @@ type targetTotal struct {
 }
 
 func (t *target) newTotal() *targetTotal {
-	return &targetTotal{image: t.program.Image, others: t.others, named: map[string]*total{}}
+	whole := &targetTotal{image: t.program.Image, others: t.others, named: map[string]*total{}}
+	for _, s := range t.cold {
+		whole.add(nil, s.Baseline, s.ObjectHash)
+		whole.addFunctions(s, s.Guards.Functions)
+	}
+	return whole
 }
 
 // addFunctions takes those of one source's object.
