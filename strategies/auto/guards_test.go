@@ -2,6 +2,7 @@ package auto_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -78,5 +79,53 @@ func TestPartsMendWhatTheWholeBreaks(t *testing.T) {
 				t.Errorf("mendable %v, seed %d: got %v bytes, want %v", mendable, seed, got, want)
 			}
 		}
+	}
+}
+
+// trapped has two functions and some switches, each of which saves 10 bytes. The switch s0 breaks a guard in f,
+// and g breaks one unless at least three are on. No sequence mends either.
+type trapped struct{ core.Evaluator }
+
+func (trapped) Build(_ context.Context, request core.Request) (*core.Build, error) {
+	p := request.Point
+	on := 0.0
+	for _, value := range p.Params {
+		on += float64(value.Int)
+	}
+	build := &core.Build{Trace: traceOf(nil, p.Sequence), Metrics: core.Metrics{"size": 200 - 10*on}}
+	for i, isFaulty := range []bool{p.Params["s0"].Int == 1, on < 3} {
+		name := []string{"f", "g"}[i]
+		part := core.PartBuild{Name: name, Trace: traceOf(append([]string{name}, p.Sequence...), p.Parts[name])}
+		if isFaulty {
+			build.Broken = "a guard is broken"
+		} else {
+			part.Metrics = core.Metrics{"size": 100 - 5*on}
+		}
+		build.Parts = append(build.Parts, part)
+	}
+	return build, nil
+}
+
+func TestARepairTakesBackOnlyTheParameterAtFault(t *testing.T) {
+	off, on := map[string]core.Value{}, map[string]core.Value{}
+	space := core.SpaceDef{MaxLength: 4, HasParts: true, Phases: []core.Phase{{Name: "whole", WholeOnly: true}, {Name: "a"}, {Name: "b"}}}
+	for i := range 8 {
+		name := fmt.Sprint("s", i)
+		off[name], on[name] = core.Value{}, core.Value{Int: 1}
+		space.Params = append(space.Params, core.Param{Name: name, Values: []core.Value{off[name], on[name]}})
+	}
+	space.Starts = []core.Point{
+		{Params: off}, {Sequence: []string{"whole", "a"}, Params: on}, {Sequence: []string{"whole", "b"}, Params: on},
+	}
+	result, err := core.Tune(t.Context(), core.Config{
+		Workers:     []core.Evaluator{trapped{}},
+		Description: &core.Description{Metrics: []string{"size"}, Targets: []core.Target{{Name: "t", Space: space, Baseline: core.Metrics{"size": 200}}}},
+		Objective:   core.Objective{Expression: "size"}, Strategy: auto.New(), Seed: 1, Budget: 80,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := result.Targets[0].Best.Objective; got != 130 {
+		t.Errorf("got %v bytes, want 130", got)
 	}
 }

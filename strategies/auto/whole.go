@@ -97,16 +97,6 @@ func (w *wholeSearch) sweepFirst(parts []string) {
 	}
 }
 
-// sweepBack has the next moves give each parameter the value that it has in the start nearest to the baseline.
-func (w *wholeSearch) sweepBack() {
-	space := w.run.Space()
-	for _, param := range space.Params {
-		if value := space.Start.Params[param.Name]; value != w.plan.params[param.Name] {
-			w.pending = append(w.pending, move{params: map[string]core.Value{param.Name: value}})
-		}
-	}
-}
-
 // search makes about so many trials. It fills its last batch, up to a number in all.
 func (w *wholeSearch) search(ctx context.Context, trials, most int) error {
 	w.losers = nil
