@@ -38,6 +38,11 @@ func (e *evaluator) apply(t *target, request core.Request) (all []*appliedSource
 		if err := a.applyParts(o); err != nil {
 			return nil, err
 		}
+		orders, err := s.useOrders()
+		if err != nil {
+			return nil, err
+		}
+		a.module = a.module.WithUseOrders(orders)
 		all = append(all, a)
 	}
 	return all, nil

@@ -107,7 +107,7 @@ func outputsOf(r recipe.Recipe) []string {
 	var outputs []string
 	for i, o := range r.Objects {
 		outputs = append(outputs, o.Stem+".o")
-		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".small", ".list", ".flags", ".calls", ".*"} {
+		for _, extension := range []string{"", ".next", ".names", ".hide", ".show", ".small", ".list", ".flags", ".calls", ".base", ".*"} {
 			outputs = append(outputs, fmt.Sprintf("phases-%d.ir%s", i, extension))
 		}
 	}

@@ -227,3 +227,25 @@ int sum(int n) { int s = 0; for (int i = 0; i < n; i++) s += font[i]; return s; 
 		}
 	})
 }
+
+// Written out and read again, the IR of these programs gives other code.
+func TestUnchangedFunctionsKeepTheBaselinesCode(t *testing.T) {
+	const settles = "\nlong bound(char *p) { return __builtin_dynamic_object_size(p, 0); }"
+	need.EachLLVM(t, func(t *testing.T, version string) {
+		for _, name := range []string{"filter.c", "orbits.c", "solve.c"} {
+			dir := need.Files(t, map[string]string{
+				"a.c":      read(t, "../../examples/programs", name) + settles,
+				"random.h": read(t, "../../examples/programs/random.h"),
+			})
+			r := open(t, version, dir, `sources = ["a.c"]`+"\n"+additive)
+			p := r.point()
+			baseline, made := filepath.Join(r.make(nil), "a.o"), filepath.Join(r.make(&p), "a.o")
+			if read(t, made) != read(t, baseline) {
+				t.Errorf("%s: make built another object than the baseline's", name)
+			}
+			if got, want := r.build(p).Metrics["size"], need.Size(t, baseline); got != want {
+				t.Errorf("%s: counted %v bytes, and the baseline has %v", name, got, want)
+			}
+		}
+	})
+}

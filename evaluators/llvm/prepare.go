@@ -109,6 +109,12 @@ func (e *evaluator) compile(ctx context.Context, s *source, prefix string) error
 			return err
 		}
 	}
+	if o := s.untuned(); o.AfterBaseline && !e.buildsInProcess(s) {
+		s.OrderedIR = prefix + "-ordered.ir"
+		if err := survey.OrderedIR(ctx, o, s.OrderedIR); err != nil {
+			return err
+		}
+	}
 	s.sortFunctions(found)
 	s.IRHash, err = hashFile(s.IR)
 	if err != nil {

@@ -17,12 +17,23 @@ import (
 // A worker on another machine gets the plan, with the front end's output, in place of the
 // sources. So it needs no headers, and its code cannot differ by a path in __FILE__.
 
+// files returns the paths of those that the preparation has made of a source.
+func (s *source) files() []*string {
+	files := []*string{&s.IR, &s.BaselineIR, &s.Object}
+	if s.OrderedIR != "" {
+		files = append(files, &s.OrderedIR)
+	}
+	return files
+}
+
 // workerFiles returns what such a worker needs.
 func (e *evaluator) workerFiles() []string {
 	files := []string{e.scratch(planName)}
 	for _, p := range e.Programs {
 		for _, s := range p.Sources {
-			files = append(files, s.IR, s.BaselineIR, s.Object)
+			for _, path := range s.files() {
+				files = append(files, *path)
+			}
 		}
 		if p.Expected == nil {
 			continue
@@ -86,7 +97,7 @@ func (e *evaluator) relocate(p *program, from string) {
 		return path
 	}
 	for _, s := range p.Sources {
-		for _, path := range []*string{&s.IR, &s.BaselineIR, &s.Object} {
+		for _, path := range s.files() {
 			*path = e.scratch(filepath.Base(*path))
 		}
 	}

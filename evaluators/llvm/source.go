@@ -3,6 +3,7 @@ package llvm
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
@@ -36,7 +38,9 @@ type source struct {
 	IR, BaselineIR, Object             string
 	IRHash, BaselineIRHash, ObjectHash core.Hash
 	Baseline                           object.Size
-	Guards                             *guard.Baseline
+	// OrderedIR is "", or the file of [survey.OrderedIR].
+	OrderedIR string `json:",omitempty"`
+	Guards    *guard.Baseline
 	// Module is nil unless the source is the module of a link with LTO.
 	Module *record.Module `json:",omitempty"`
 	// Rest is what the image has beside the object, if that is the module of its link.
@@ -65,6 +69,8 @@ type source struct {
 	given    []string
 	// clang is what the project's compiler says of itself. It is empty outside a project.
 	clang toolchain.Compiler
+	// orders is nil until [source.useOrders] has read it.
+	orders *irtext.UseOrders
 	// stamp is "" until [source.takeStamp] has run.
 	stamp string
 	// sharedSizes holds the results of [appliedSource.sharedSize], by the flags of the outliner.
@@ -86,6 +92,18 @@ func (s *source) untuned() recipe.Object {
 		o.Imports = s.Module.Imports
 	}
 	return o
+}
+
+// useOrders returns the baseline's, or nil if the source's winners do not restore them.
+func (s *source) useOrders() (*irtext.UseOrders, error) {
+	if s.orders == nil && s.OrderedIR != "" {
+		text, err := os.ReadFile(s.OrderedIR)
+		if err != nil {
+			return nil, err
+		}
+		s.orders = irtext.ReadUseOrders(string(text))
+	}
+	return s.orders, nil
 }
 
 // setPaths gives each source its path from the deepest folder that holds them all.

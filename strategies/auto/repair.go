@@ -1,10 +1,11 @@
 package auto
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/attune/attune/core"
 )
 
 const (
@@ -14,6 +15,8 @@ const (
 	quickRepairRound = 60
 	// The search holds on to a plan that breaks a guard for this many repairs, however the starts compare.
 	patientRepairs = 3
+	// A change of one parameter may well mend this many parts.
+	fewFaults = 3
 )
 
 // repair works on the parts that break a guard, until none does. Their own sequences have failed, so it turns
@@ -40,7 +43,6 @@ func (r *roundSearch) repair(ctx context.Context) error {
 			return err
 		}
 	}
-	r.passedOver = nil
 	return nil
 }
 
@@ -56,15 +58,12 @@ func (r *roundSearch) repairParts(ctx context.Context) error {
 // changePlanFor looks for a plan under which some faulty parts keep the guards.
 func (r *roundSearch) changePlanFor(ctx context.Context, faulty []string) (err error) {
 	w := r.whole
-	if changed, err := r.chooseAgain(ctx); err != nil || changed {
-		return err
-	}
 	decided, changed, err := r.decisions.searchFor(ctx, w.plan, faulty)
 	if err != nil || changed {
 		w.plan = decided
 		return err
 	}
-	if changed, err := r.takeParametersBack(ctx); err != nil || changed {
+	if changed, err := r.changeParametersFor(ctx, faulty); err != nil || changed {
 		return err
 	}
 	w.sweepFirst(faulty)
@@ -76,71 +75,56 @@ func (r *roundSearch) changePlanFor(ctx context.Context, faulty []string) (err e
 	return w.search(ctx, trials, trials)
 }
 
-// takeParametersBack gives some the values that they have in the start nearest to the baseline. It tries each
-// alone, and then all that have helped. If none has, it tries them all at once.
-func (r *roundSearch) takeParametersBack(ctx context.Context) (changed bool, err error) {
-	w, space := r.whole, r.whole.run.Space()
-	takingBack := func(names ...string) plan {
-		p := w.plan
-		p.params = maps.Clone(p.params)
-		for _, name := range names {
-			p.params[name] = space.Start.Params[name]
+// changeParametersFor looks for some that mend a faulty part. Any change of them breaks a few other parts, and so
+// the smallest is best: one parameter takes the value that it has in a start. That seldom mends many parts,
+// and for those the starts' own parameters come first.
+func (r *roundSearch) changeParametersFor(ctx context.Context, faulty []string) (changed bool, err error) {
+	space := r.whole.run.Space()
+	var single, all []move
+	for _, start := range space.Starts {
+		all = append(all, move{params: start.Params})
+		for _, param := range space.Params {
+			single = append(single, move{params: map[string]core.Value{param.Name: start.Params[param.Name]}})
 		}
-		p.params = space.Complete(p.point(), w.plan.point()).Params
-		return p
 	}
-	var differing, helpful []string
+	first, second := single, all
+	if len(faulty) > fewFaults {
+		first, second = all, single
+	}
+	if changed, err := r.takeBestMending(ctx, first, faulty); err != nil || changed {
+		return changed, err
+	}
+	return r.takeBestMending(ctx, second, faulty)
+}
+
+// takeBestMending makes the best of the moves that mend one of the faulty parts, unless it loses.
+func (r *roundSearch) takeBestMending(ctx context.Context, moves []move, faulty []string) (changed bool, err error) {
+	w := r.whole
 	var plans []plan
-	for _, param := range space.Params {
-		if space.Start.Params[param.Name] != w.plan.params[param.Name] {
-			differing = append(differing, param.Name)
-			plans = append(plans, takingBack(param.Name))
+	var points []core.Point
+	for _, m := range moves {
+		p := m.apply(w.plan)
+		p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+		isAlike := func(other plan) bool { return maps.Equal(other.params, p.params) }
+		if !isAlike(w.plan) && !slices.ContainsFunc(plans, isAlike) {
+			plans = append(plans, p)
+			points = append(points, p.point())
 		}
 	}
 	if plans == nil {
 		return false, nil
 	}
-	plans, err = w.evaluate(ctx, plans)
-	if err != nil {
-		return false, err
-	}
-	for i, p := range plans {
-		if p.cost < w.plan.cost {
-			helpful = append(helpful, differing[i])
+	trials, err := w.run.Evaluate(ctx, points...)
+	for i, t := range trials {
+		stillFaulty := faultyParts(t)
+		isMended := func(name string) bool { return !slices.Contains(stillFaulty, name) }
+		p := plans[i].scored(t, w.penalties)
+		if p.cost < w.plan.cost && slices.ContainsFunc(faulty, isMended) {
+			w.plan = p
+			changed = true
 		}
 	}
-	if helpful == nil {
-		helpful = differing
-	}
-	together, err := w.evaluate(ctx, []plan{takingBack(helpful...)})
-	if err != nil {
-		return false, err
-	}
-	r.passedOver = append(plans, together...)
-	return r.takeBestOf(r.passedOver), nil
-}
-
-// takeBestOf moves to one of some plans, if it has other parameters and costs less.
-func (r *roundSearch) takeBestOf(plans []plan) (changed bool) {
-	best := slices.MinFunc(plans, func(a, b plan) int { return cmp.Compare(a.cost, b.cost) })
-	if best.cost >= r.whole.plan.cost || maps.Equal(best.params, r.whole.plan.params) {
-		return false
-	}
-	r.whole.plan = best
-	return true
-}
-
-// chooseAgain moves to a plan that was passed over, if that is now the best. The one that was chosen may have
-// mended some parts, only to break another for good. The cache knows these plans.
-func (r *roundSearch) chooseAgain(ctx context.Context) (changed bool, err error) {
-	if r.passedOver == nil {
-		return false, nil
-	}
-	plans, err := r.whole.evaluate(ctx, slices.Clone(r.passedOver))
-	if err != nil {
-		return false, err
-	}
-	return r.takeBestOf(plans), nil
+	return changed, err
 }
 
 func (r *roundSearch) restartIfBetter(ctx context.Context) (restarted bool, err error) {

@@ -27,8 +27,6 @@ type roundSearch struct {
 	whole     *wholeSearch
 	parts     *partSearch
 	decisions *decisionSearch
-	// passedOver holds the plans that a repair has chosen among, when it last changed the parameters.
-	passedOver []plan
 }
 
 func searchInRounds(ctx context.Context, whole *wholeSearch) error {

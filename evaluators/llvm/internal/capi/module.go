@@ -67,8 +67,11 @@ func (m *Module) read(ir []byte) error {
 func (m *Module) Close() { m.library.ContextDispose(m.context) }
 
 // Reload writes the module out and reads it again, as happens between two runs of opt.
-func (m *Module) Reload() error {
-	again, err := m.machine.Parse(m.Bitcode())
+func (m *Module) Reload() error { return m.Replace(m.Bitcode()) }
+
+// Replace reads other IR in the module's place.
+func (m *Module) Replace(ir []byte) error {
+	again, err := m.machine.Parse(ir)
 	if err != nil {
 		return err
 	}

@@ -39,13 +39,15 @@ func (o *Object) weight() int { return len(o.Data) + (&code{functions: o.Functio
 
 // Object returns the object of the whole module.
 func (e *Engine) Object(m *Module, flags []string) (*Object, error) {
-	return e.objects.getOrCompute(step{m.hash, core.HashOf(flags...)}, func() (*Object, error) {
+	return e.objects.getOrCompute(step{m.hash, m.codeKey(flags)}, func() (*Object, error) {
 		var made *capi.Object
-		err := e.openJoined(m, func(joined *capi.Module) (err error) {
-			if err := joined.Run(phases.Epilogue, e.flags); err != nil {
-				return err
+		err := e.openLast(m, func(last *capi.Module) (err error) {
+			if m.orders != nil {
+				if err := restoreOrders(last, m.orders); err != nil {
+					return err
+				}
 			}
-			made, err = joined.Object(e.withFlags(flags))
+			made, err = last.Object(e.withFlags(flags))
 			return err
 		})
 		if err != nil {
@@ -59,14 +61,30 @@ func (e *Engine) Object(m *Module, flags []string) (*Object, error) {
 	})
 }
 
-// LastIR returns the bitcode that the object of the whole module is made from.
+// LastIR returns the IR that the object of the whole module is made from.
 func (e *Engine) LastIR(m *Module) (ir []byte, err error) {
-	err = e.openJoined(m, func(joined *capi.Module) error {
-		err := joined.Run(phases.Epilogue, e.flags)
-		ir = joined.Bitcode()
-		return err
+	err = e.openLast(m, func(last *capi.Module) error {
+		ir = last.Bitcode()
+		if m.orders != nil {
+			ir = []byte(m.orders.Restore(last.Text()))
+		}
+		return nil
 	})
 	return ir, err
+}
+
+// openLast opens the whole module, after the epilogue.
+func (e *Engine) openLast(m *Module, use func(*capi.Module) error) error {
+	return e.openJoined(m, func(joined *capi.Module) error {
+		if err := joined.Run(phases.Epilogue, e.flags); err != nil {
+			return err
+		}
+		return use(joined)
+	})
+}
+
+func restoreOrders(m *capi.Module, orders *irtext.UseOrders) error {
+	return m.Replace([]byte(orders.Restore(m.Text())))
 }
 
 // describe reads the object of some functions.
@@ -90,7 +108,7 @@ func (e *Engine) describe(made *capi.Object, functions ...*function) (*object.Fi
 // ARM's code generator reaches the variables of fewer bytes than this from one address, if the object defines them.
 const mergedBelow = 127
 
-func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
+func (e *Engine) compileFunction(f *function, orders *irtext.UseOrders, flags []string) (*code, error) {
 	bitcode, err := e.load(f)
 	if err != nil {
 		return nil, err
@@ -99,8 +117,14 @@ func (e *Engine) compileFunction(f *function, flags []string) (*code, error) {
 	err = e.open(bitcode, func(m *capi.Module) error {
 		c.imports = m.Imports()
 		// The code generator changes the IR, so its text is taken first.
-		if err := e.keepText(f, m); err != nil {
+		piece, err := e.keepText(f, m)
+		if err != nil {
 			return err
+		}
+		if orders.AppliesTo(piece.Definition()) {
+			if err := restoreOrders(m, orders); err != nil {
+				return err
+			}
 		}
 		mergesVariables := cproject.IsBareARM(m.Triple())
 		if mergesVariables {

@@ -110,9 +110,8 @@ func (e *Engine) text(f *function) (*irtext.Module, error) {
 }
 
 // keepText takes the piece of f from its open module, which spares [Engine.text] a parse.
-func (e *Engine) keepText(f *function, m *capi.Module) error {
-	_, err := e.texts.getOrCompute(f.hash, func() (*irtext.Module, error) { return irtext.Parse(m.Text()) })
-	return err
+func (e *Engine) keepText(f *function, m *capi.Module) (*irtext.Module, error) {
+	return e.texts.getOrCompute(f.hash, func() (*irtext.Module, error) { return irtext.Parse(m.Text()) })
 }
 
 // fromPiece returns the state of a function that was split from a module.

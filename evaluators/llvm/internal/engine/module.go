@@ -17,6 +17,24 @@ type Module struct {
 	rest      *irtext.Rest
 	restHash  core.Hash
 	functions []*function
+	// orders is nil, or is restored before code is generated.
+	orders *irtext.UseOrders
+}
+
+// WithUseOrders returns the module for the code generator. No phase is to follow.
+func (m *Module) WithUseOrders(orders *irtext.UseOrders) *Module {
+	last := *m
+	last.orders = orders
+	return &last
+}
+
+// codeKey covers all that decides the code of a function, beside its state.
+func (m *Module) codeKey(flags []string) core.Hash {
+	key := core.HashOf(flags...)
+	if m.orders == nil {
+		return key
+	}
+	return core.HashOf(key[:], m.orders.Hash[:])
 }
 
 // Hash identifies the state.
@@ -41,7 +59,7 @@ func (m *Module) withFunctions(functions []*function) *Module {
 	for _, f := range functions {
 		hashes = append(hashes, f.hash[:]...)
 	}
-	return &Module{core.HashOf(hashes), m.rest, m.restHash, functions}
+	return &Module{hash: core.HashOf(hashes), rest: m.rest, restHash: m.restHash, functions: functions}
 }
 
 // Start returns the first state of the IR that clang made. That is read only

@@ -4,6 +4,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
 
 // Sizes is what a module compiles to.
@@ -22,13 +23,13 @@ type Sizes struct {
 func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 	sizes := &Sizes{Functions: make([]object.Size, len(m.functions))}
 	codes := make([]*code, len(m.functions))
-	key := core.HashOf(flags...)
+	key := m.codeKey(flags)
 	live, err := m.rest.Live(func(i int) (uses []string, err error) {
 		f := m.functions[i]
 		if m.rest.Functions[i].Borrowed {
 			return nil, nil
 		}
-		codes[i], err = e.codeOf(f, flags, key)
+		codes[i], err = e.codeOf(f, m.orders, flags, key)
 		if err != nil {
 			return nil, err
 		}
@@ -69,12 +70,12 @@ func (e *Engine) SizeByFunction(m *Module, flags []string) (*Sizes, error) {
 	return sizes, nil
 }
 
-// codeOf takes some flags, and their hash.
-func (e *Engine) codeOf(f *function, flags []string, key core.Hash) (*code, error) {
+// codeOf takes the [Module.codeKey] of the orders and the flags.
+func (e *Engine) codeOf(f *function, orders *irtext.UseOrders, flags []string, key core.Hash) (*code, error) {
 	s := step{f.hash, key}
 	return e.compiled.getOrCompute(s, func() (c *code, err error) {
 		err = e.take(s, "the code generator on "+f.name, func() (err error) {
-			c, err = e.compileFunction(f, flags)
+			c, err = e.compileFunction(f, orders, flags)
 			return err
 		})
 		return c, err
@@ -98,7 +99,7 @@ func (e *Engine) SizeTogether(m *Module, flags []string) (*Sizes, error) {
 }
 
 func (e *Engine) compileWhole(m *Module, flags []string) (*code, error) {
-	return e.compiled.getOrCompute(step{m.hash, core.HashOf(flags...)}, func() (*code, error) {
+	return e.compiled.getOrCompute(step{m.hash, m.codeKey(flags)}, func() (*code, error) {
 		o, err := e.Object(m, flags)
 		if err != nil {
 			return nil, err

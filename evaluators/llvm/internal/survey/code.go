@@ -78,6 +78,11 @@ func (v Surveyor) Baseline(ctx context.Context, o recipe.Object, prefix string) 
 	return code, nil
 }
 
+// OrderedIR writes the text of the baseline's IR, with the order of its use lists.
+func OrderedIR(ctx context.Context, o recipe.Object, path string) error {
+	return compile(ctx, o, append(o.Flags.ForBaselineIR(), "-Xclang", "-emit-llvm-uselists", "-g0"), path)
+}
+
 // dumpFlags have a compile leave its last IR in a folder, which saves a second compile. The pass is the
 // last that changes a module when clang optimises.
 func (v Surveyor) dumpFlags(folder string) []string {
