@@ -62,12 +62,22 @@ func (r Run) describeWinner(t core.TargetResult) []string {
 	return describePoint(*t.Best.Point, t.Start)
 }
 
+// abridge shortens a sequence that has hundreds of decisions to its last phases.
+func abridge(sequence []string) []string {
+	const longest, shown = 128, 12
+	if len(sequence) <= longest {
+		return sequence
+	}
+	hidden := len(sequence) - shown
+	return append([]string{fmt.Sprintf("%d phases that only --json shows", hidden)}, sequence[hidden:]...)
+}
+
 // describePoint leaves out, beside a sequence, the parameters that are as at the start.
 func describePoint(p, start core.Point) []string {
 	var lines []string
 	hasSequence := len(p.Sequence)+len(p.Parts)+len(start.Sequence) > 0 || len(p.Params) == 0
 	if hasSequence {
-		lines = append(lines, wrapList("sequence", p.Sequence))
+		lines = append(lines, wrapList("sequence", abridge(p.Sequence)))
 	}
 	parts := sortedKeys(p.Parts)
 	slices.SortStableFunc(parts, func(a, b string) int { return cmp.Compare(len(p.Parts[b]), len(p.Parts[a])) })
