@@ -35,7 +35,9 @@ func (l *failureLog) add(ctx context.Context, p space.Point, failure *eval.Failu
 	return err
 }
 
-func (l *failureLog) exampleOf(ctx context.Context, p space.Point, failure *eval.Failure) (example FailedPoint, err error) {
+func (l *failureLog) exampleOf(
+	ctx context.Context, p space.Point, failure *eval.Failure,
+) (example FailedPoint, err error) {
 	example = FailedPoint{Point: p, Failure: *failure}
 	// The export for an image is only its winners, which no command of attune's builds.
 	if l.reproducers != "" && needsReproducer(failure) && !l.pipeline.Description.HasImage {

@@ -50,7 +50,9 @@ func newTrialLog(s *session, t *targetState, pl *pipeline.Pipeline) *trialLog {
 		Baseline: t.baseline,
 		Best:     t.fallback,
 	}
-	l.failures = &failureLog{groups: &l.result.Failures, pipeline: pl, reproducers: s.Reproducers, rejected: map[eval.Cause]int{}}
+	l.failures = &failureLog{
+		groups: &l.result.Failures, pipeline: pl, reproducers: s.Reproducers, rejected: map[eval.Cause]int{},
+	}
 	l.front = &front{tradeoffs: &l.result.Front}
 	if t.isTimed() {
 		l.front.metrics = s.FrontMetrics

@@ -20,8 +20,8 @@ import (
 
 var (
 	block        = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```")
-	budgetFlag   = regexp.MustCompile(`--(budget|seeds|time) \w+`)
-	smallBudgets = map[string]string{"budget": "2", "seeds": "2", "time": "2s"}
+	budgetFlag   = regexp.MustCompile(`--(budget|seeds) \w+`)
+	smallBudgets = map[string]string{"budget": "2", "seeds": "2"}
 	// The tests are CI's next step.
 	tests   = regexp.MustCompile(`(?m)^scripts/test\b.*$`)
 	chained = regexp.MustCompile(`(?m)^([^"'\n]*) && `)
