@@ -54,8 +54,8 @@ func TestTuneForCortexM4Cycles(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("../../examples/cortex-m4")); err != nil {
 		t.Fatal(err)
 	}
-	first := attune(t, dir, "run problem.toml --budget 16 --json --out out").result()
-	again := attune(t, dir, "run problem.toml --budget 16 --json --no-cache -j 1 --store other.db").result()
+	first := attune(t, dir, "run problem.toml --budget 40 --json --out out").result()
+	again := attune(t, dir, "run problem.toml --budget 40 --json --no-cache -j 1 --store other.db").result()
 	got := first.Targets[0]
 	if !reflect.DeepEqual(got, again.Targets[0]) || got.Best.Objective >= got.Baseline.Objective || !first.Checked {
 		t.Errorf("got %+v, then %+v", got, again.Targets[0])

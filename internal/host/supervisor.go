@@ -102,6 +102,7 @@ func (s *supervisor) run(ctx context.Context, timeout time.Duration, do rpc) err
 	h := s.host
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var firstDeath error
 	for {
 		reused := s.process != nil
 		if err := s.start(ctx); err != nil {
@@ -136,7 +137,12 @@ func (s *supervisor) run(ctx context.Context, timeout time.Duration, do rpc) err
 		// memory counts only if a new process meets it too.
 		if lostProcess && reused && !timedOut {
 			h.log.Debug("trying again in a new process", "after", failure.Message)
+			firstDeath = err
 			continue
+		}
+		if firstDeath != nil && failed && !lostProcess && failure.Cause == core.CauseCrash {
+			// The new process has refused the step that kills. Only the old one has said why.
+			return firstDeath
 		}
 		return err
 	}

@@ -3,7 +3,7 @@
 //	go run ./internal/manual README.md docs/*.md
 //
 // The blocks of a page that are marked "sh" are one script, in a copy of the checkout, with budgets
-// and times cut short. A block such as "go main.go" is saved under that name. One marked
+// cut short. A block such as "go main.go" is saved under that name. One marked
 // "sh template" needs the reader's own files or machines, so attune only parses its flags.
 package main
 

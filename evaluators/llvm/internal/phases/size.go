@@ -24,6 +24,7 @@ var sizeExtras = []string{
 	"licm -disable-licm-promotion", "indvars -indvars-widen-indvars=false", "indvars -disable-lftr",
 	"jump-threading -jump-threading-threshold=0", "jump-threading -jump-threading-threshold=12",
 	"instcombine -instcombine-code-sinking=false", "slp-vectorizer -slp-threshold=-4",
+	"slp-vectorizer", "aggressive-instcombine", "licm<no-allowspeculation>",
 	"simplifycfg<hoist-common-insts>", "simplifycfg<sink-common-insts>", "simplifycfg<no-keep-loops>",
 	"simplifycfg<switch-to-lookup>", "simplifycfg<forward-switch-cond>", "simplifycfg<bonus-inst-threshold=4>",
 	"simplifycfg<no-speculate-blocks;no-simplify-cond-branch;bonus-inst-threshold=0>",
