@@ -381,7 +381,7 @@ func TestIRIsATarget(t *testing.T) {
 func TestCodeWithoutClangIsClangs(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "board", nil)
-	build := fmt.Sprintf("make -B CC=%q", throughAttune)
+	build := fmt.Sprintf("make -B CC=%q EXTRA='-include stdint.h'", throughAttune)
 	w.must("attune shrink build/board.elf --total-budget 40 -- " + build)
 	w.must("grep '^without_clang = true' attune-winners.toml && cat build/*.o > objects")
 	w.must("sed -i /^without_clang/d attune-winners.toml && " + build)

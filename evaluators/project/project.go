@@ -86,7 +86,7 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 		return nil, err
 	}
 	d.HasImage = true
-	d.CheckTime = e.recording.Took * 2 // A build with winners is slower, and the check takes its time.
+	d.CheckTime = e.recording.Took * 3 // A build with winners is slower, and the check takes its time.
 	d.Metrics = metrics
 	d.Timed = nil
 	d.Files = append(d.Files, e.recordingPath(), e.recording.Symbols)

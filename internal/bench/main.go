@@ -16,6 +16,7 @@
 //	go run ./internal/bench rtl      "FILE.c... [-- ARG...]"...
 //	go run ./internal/bench tiers|generations|optima [-seeds N] PROBLEM.toml...
 //	go run ./internal/bench workers  [-trials N] [-wait SECONDS] [-slots N] [-strategy A,B] WORKERS
+//	go run ./internal/bench waiting  [-trials N] [-wait SECONDS] FILE.c...
 //	go run ./internal/bench ceiling  [-trials N] [-slots N] WORKERS
 //	go run ./internal/bench resume   TRIALS...
 //
@@ -62,7 +63,7 @@ func main() {
 	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{
 		"size": size, "curves": curves, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale, "blas": blas, "guidance": guidance, "placebo": placebo,
 		"arm": simulator, "rtl": compiler, "tiers": tiers, "generations": generations, "optima": optima,
-		"workers": workers, "ceiling": ceiling, "resume": resume, "guards": guards,
+		"workers": workers, "waiting": waiting, "ceiling": ceiling, "resume": resume, "guards": guards,
 	}
 	if len(os.Args) < 3 || benchmarks[os.Args[1]] == nil {
 		log.Fatalf("usage: bench %s [FLAG...] FILE...", strings.Join(slices.Sorted(maps.Keys(benchmarks)), "|"))

@@ -14,31 +14,42 @@ import (
 	"github.com/attune/attune/internal/host"
 )
 
-// tune searches one file as the command does, with one evaluator process and a
-// new store. It calls observe with the evaluator and each event.
-func tune(ctx context.Context, scratch, file string, strategy core.Strategy, observe func(*host.Evaluator, core.Event)) (err error) {
+// openLLVM starts one evaluator process on a file, and returns a search for its size that lacks a strategy.
+func openLLVM(ctx context.Context, file string) (*host.Host, core.Config, error) {
 	problem, err := problem.Parse("", fmt.Appendf(nil, "evaluator = {use = 'llvm', sources = [%q]}\nobjective.minimize = 'size'", file))
 	if err != nil {
-		return err
+		return nil, core.Config{}, err
 	}
 	host, err := host.New([]string{"attune", "serve", "llvm"}, problem.Setup, hclog.NewNullLogger())
 	if err != nil {
-		return err
+		return nil, core.Config{}, err
 	}
-	defer func() { err = errors.Join(err, host.Close()) }()
 	evaluator := host.NewEvaluator()
 	description, err := evaluator.Describe(ctx)
 	if err != nil {
+		return nil, core.Config{}, errors.Join(err, host.Close())
+	}
+	return host, core.Config{
+		Workers: []core.Evaluator{evaluator}, Description: description, Objective: problem.Objective, Seed: 1, Budget: *trials,
+	}, nil
+}
+
+// tune searches one file as the command does, with one evaluator process and a
+// new store. It calls observe with the evaluator and each event.
+func tune(ctx context.Context, scratch, file string, strategy core.Strategy, observe func(*host.Evaluator, core.Event)) (err error) {
+	llvm, config, err := openLLVM(ctx, file)
+	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, llvm.Close()) }()
 	store, err := store.Open(filepath.Join(scratch, core.HashOf(file).String()))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	_, err = core.Tune(ctx, core.Config{
-		Workers: []core.Evaluator{evaluator}, Description: description, Objective: problem.Objective, Store: store,
-		Strategy: strategy, Seed: 1, Budget: *trials, Observe: func(event core.Event) { observe(evaluator, event) },
-	})
+	config.Store = store
+	config.Strategy = strategy
+	config.Observe = func(event core.Event) { observe(config.Workers[0].(*host.Evaluator), event) }
+	_, err = core.Tune(ctx, config)
 	return err
 }

@@ -33,7 +33,7 @@ func Generate(ctx context.Context, ir []byte, o recipe.Object, prefix string) er
 // the commonest of clang's flags. So it may stand for [Generate] only where it has been seen to give the
 // same bytes, for IR of the same stamp.
 func GenerateWithoutClang(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
-	if slices.ContainsFunc(o.Flags.Own, escapesStamp) {
+	if slices.ContainsFunc(withoutIncludes(o.Flags.Own), escapesStamp) {
 		return nil, errors.New("only clang knows some of its flags")
 	}
 	m, err := library.Parse(ir)
@@ -49,6 +49,18 @@ func escapesStamp(flag string) bool {
 	return slices.ContainsFunc([]string{"-Wa,", "-X", "-B", "--config", "-no-integrated-as"}, func(prefix string) bool {
 		return strings.HasPrefix(flag, prefix)
 	})
+}
+
+// withoutIncludes drops each -include, which cleaned flags pass on with -Xclang. Its effect is in the IR.
+func withoutIncludes(flags []string) (others []string) {
+	for i := 0; i < len(flags); i++ {
+		if i+3 < len(flags) && slices.Equal(flags[i:i+3], []string{"-Xclang", "-include", "-Xclang"}) {
+			i += 3
+		} else {
+			others = append(others, flags[i])
+		}
+	}
+	return others
 }
 
 // llcFlags returns those that say what clang's own do.
