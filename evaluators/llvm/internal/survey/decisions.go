@@ -17,6 +17,8 @@ const (
 	largestToInlineOnce = 100
 	// Inlining all calls of a function is tried if its copies add at most this many bytes before any pass.
 	mostAddedBytes = 400
+	// It is tried at any size if there are at most this many calls. Their constants may leave little of each copy.
+	fewSites = 3
 )
 
 // An Alternative is a decision that differs from the baseline's, and is worth a trial.
@@ -40,7 +42,8 @@ func (s *Survey) Alternatives(inlined phases.Inlined, callees []string) []Altern
 		if g.isInlined[callee] && g.lines[callee] >= fewestLinesToKeep {
 			forAll = append(forAll, g.alternative(phases.Decision{Callee: callee}, callers))
 		}
-		if remains && !g.isExported[callee] && size*int64(g.countSites(callee)-1) <= mostAddedBytes {
+		sites := g.countSites(callee)
+		if remains && !g.isExported[callee] && (sites <= fewSites || size*int64(sites-1) <= mostAddedBytes) {
 			forAll = append(forAll, g.alternative(phases.Decision{Callee: callee, Inline: true}, callers))
 		}
 		for _, caller := range callers {
