@@ -1,10 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/attune/attune/internal/need"
@@ -97,12 +95,7 @@ objective.minimize = "seconds"`,
 		if isSame := read(t, dir, name+".o") == read(t, dir, "out/"+name+".o"); isSame == isTuned {
 			t.Errorf("%s.o is the baseline's: %v", name, isSame)
 		}
-		var text, data float64
-		_, sizes, _ := strings.Cut(need.Output(t, dir, "size", "out/"+name+".o"), "\n")
-		if _, err := fmt.Sscan(sizes, &text, &data); err != nil {
-			t.Fatal(err)
-		}
-		size += text + data
+		size += need.Size(t, filepath.Join(dir, "out", name+".o"))
 	}
 	if target.Best.Metrics["size"] != size {
 		t.Errorf("the objects have %v bytes, and the report %v", size, target.Best.Metrics["size"])

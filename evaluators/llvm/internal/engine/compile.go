@@ -64,8 +64,9 @@ func (e *Engine) Object(m *Module, flags []string) (*Object, error) {
 // LastIR returns the IR that the object of the whole module is made from.
 func (e *Engine) LastIR(m *Module) (ir []byte, err error) {
 	err = e.openLast(m, func(last *capi.Module) error {
-		ir = last.Bitcode()
-		if m.orders != nil {
+		if m.orders == nil {
+			ir = last.Bitcode()
+		} else {
 			ir = []byte(m.orders.Restore(last.Text()))
 		}
 		return nil
