@@ -20,8 +20,8 @@ type decisionSearch struct {
 	// leastGain is what a decision must gain more than.
 	leastGain float64
 	// queue holds those that are still to be tried in this pass.
-	queue []core.Decision
-	// isSettled holds the phases of those that have been chosen, whether or not the plan has kept them.
+	queue []revision
+	// isSettled holds the keys of those that have been chosen, whether or not the plan has kept them.
 	isSettled map[string]bool
 	// isStale says that some have been chosen since this pass began, so that others may fare differently.
 	isStale bool
@@ -39,7 +39,7 @@ func newDecisionSearch(run *pacedRun, tails [][]string) *decisionSearch {
 
 // A verdict is a decision that gained in its trial.
 type verdict struct {
-	core.Decision
+	revision
 	gain float64
 }
 
@@ -61,15 +61,39 @@ func (d *decisionSearch) searchFor(ctx context.Context, p plan, faulty []string)
 	return urgent.searchQueue(ctx, p, trials)
 }
 
-// open returns the decisions that a plan can still take.
-func (d *decisionSearch) open(p plan) []core.Decision {
+// open returns a revision for each decision: one that takes it, or that takes it back.
+func (d *decisionSearch) open(p plan) (revisions []revision) {
 	if p.fixed == nil || p.parts == nil {
 		return nil
 	}
-	isOld := func(decision core.Decision) bool {
-		return d.isSettled[decision.Phase] || slices.Contains(p.fixed, decision.Phase)
+	for _, decision := range d.run.Space().Decisions {
+		r := revision{take: []string{decision.Phase}, parts: decision.Parts}
+		if slices.Contains(p.fixed, decision.Phase) {
+			r.take, r.takeBack = nil, r.take
+		}
+		if !d.isSettled[r.key()] {
+			revisions = append(revisions, r)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(d.run.Space().Decisions), isOld)
+	return revisions
+}
+
+// queueExchange is for a decision that breaks a guard. Those that were taken before it for the same
+// parts may have used up what the guard allows, and so it is tried in their place.
+func (d *decisionSearch) queueExchange(p plan, r revision) {
+	if r.takeBack != nil {
+		return
+	}
+	exchange := r
+	for _, rival := range d.run.Space().Decisions {
+		if slices.Contains(p.fixed, rival.Phase) && r.touches(rival.Parts) {
+			exchange.takeBack = append(exchange.takeBack, rival.Phase)
+			exchange.parts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(exchange.parts, rival.Parts))))
+		}
+	}
+	if exchange.takeBack != nil && !d.isSettled[exchange.key()] {
+		d.queue = append(d.queue, exchange)
+	}
 }
 
 func (d *decisionSearch) searchQueue(ctx context.Context, p plan, trials int) (_ plan, changed bool, err error) {
@@ -89,30 +113,30 @@ func (d *decisionSearch) searchQueue(ctx context.Context, p plan, trials int) (_
 			return p, false, err
 		}
 		for _, decision := range chosen {
-			d.isSettled[decision.Phase] = true
+			d.isSettled[decision.key()] = true
 			d.isStale = true
 			changed = true
 		}
-		p = p.giving(chosen, d.general).deciding(chosen)
+		p = p.giving(chosen, d.general).revised(chosen)
 	}
 	return p, changed, nil
 }
 
 // compare returns two trials for each set: one without its decisions, then one with them.
-func (d *decisionSearch) compare(ctx context.Context, p plan, sets ...[]core.Decision) ([]core.Trial, error) {
+func (d *decisionSearch) compare(ctx context.Context, p plan, sets ...[]revision) ([]core.Trial, error) {
 	var points []core.Point
 	for _, set := range sets {
 		without := p.giving(set, d.general)
-		points = append(points, without.point(), without.deciding(set).point())
+		points = append(points, without.point(), without.revised(set).point())
 	}
 	return d.run.Evaluate(ctx, points...)
 }
 
 // trySets returns the verdicts of up to so many sets from the queue, the largest gain first.
 func (d *decisionSearch) trySets(ctx context.Context, p plan, count int) (verdicts []verdict, err error) {
-	var sets [][]core.Decision
+	var sets [][]revision
 	for len(sets) < count && len(d.queue) > 0 {
-		var set []core.Decision
+		var set []revision
 		set, d.queue = takeDisjoint(d.queue)
 		sets = append(sets, set)
 	}
@@ -123,7 +147,10 @@ func (d *decisionSearch) trySets(ctx context.Context, p plan, count int) (verdic
 	for i, set := range sets {
 		before, after := costsByPart(trials[2*i]), costsByPart(trials[2*i+1])
 		for _, decision := range set {
-			if gain := gainIn(decision.Parts, before, after); gain > d.leastGain && len(after) > 0 {
+			switch gain := gainIn(decision.parts, before, after); {
+			case math.IsInf(gain, -1):
+				d.queueExchange(p, decision)
+			case gain > d.leastGain && len(after) > 0:
 				verdicts = append(verdicts, verdict{decision, gain})
 			}
 		}
@@ -134,10 +161,10 @@ func (d *decisionSearch) trySets(ctx context.Context, p plan, count int) (verdic
 
 // choose returns as many of the verdicts as keep the guards together. One that shares a part with
 // a better one is tried again later.
-func (d *decisionSearch) choose(ctx context.Context, p plan, verdicts []verdict) ([]core.Decision, error) {
-	var gainers []core.Decision
+func (d *decisionSearch) choose(ctx context.Context, p plan, verdicts []verdict) ([]revision, error) {
+	var gainers []revision
 	for _, v := range verdicts {
-		gainers = append(gainers, v.Decision)
+		gainers = append(gainers, v.revision)
 	}
 	set, others := takeDisjoint(gainers)
 	d.queue = append(others, d.queue...)
@@ -152,6 +179,9 @@ func (d *decisionSearch) choose(ctx context.Context, p plan, verdicts []verdict)
 		guilty, innocent := partition(set, newlyFaulty)
 		switch {
 		case len(guilty) > 0:
+			for _, decision := range guilty {
+				d.queueExchange(p, decision)
+			}
 			set = innocent
 		case with.Failure == nil || with.Unguarded != nil:
 			return set, nil // Other sequences may mend what is broken.
@@ -160,34 +190,6 @@ func (d *decisionSearch) choose(ctx context.Context, p plan, verdicts []verdict)
 		}
 	}
 	return nil, nil
-}
-
-// partition sets apart the decisions that have any of some parts.
-func partition(decisions []core.Decision, parts []string) (having, others []core.Decision) {
-	for _, decision := range decisions {
-		if slices.ContainsFunc(decision.Parts, func(name string) bool { return slices.Contains(parts, name) }) {
-			having = append(having, decision)
-		} else {
-			others = append(others, decision)
-		}
-	}
-	return having, others
-}
-
-// takeDisjoint takes each decision that shares no part with one that it has taken.
-func takeDisjoint(decisions []core.Decision) (taken, left []core.Decision) {
-	isUsed := map[string]bool{}
-	for _, decision := range decisions {
-		if slices.ContainsFunc(decision.Parts, func(name string) bool { return isUsed[name] }) {
-			left = append(left, decision)
-			continue
-		}
-		taken = append(taken, decision)
-		for _, name := range decision.Parts {
-			isUsed[name] = true
-		}
-	}
-	return taken, left
 }
 
 func costsByPart(t core.Trial) map[string]float64 {

@@ -61,6 +61,48 @@ func TestManyDecisionsAreCreditedInOneTrial(t *testing.T) {
 	}
 }
 
+// rivals has one function, and two decisions that together break a guard. The one that saves more pays only
+// after a third, and so the lesser comes first.
+type rivals struct{ core.Evaluator }
+
+func (rivals) Build(_ context.Context, request core.Request) (*core.Build, error) {
+	p := request.Point
+	has := func(phase string) bool { return slices.Contains(p.Sequence, phase) }
+	size := 100.0
+	if has("lesser") {
+		size -= 10
+	}
+	if has("enabler") {
+		size -= 5
+	}
+	if has("greater") && has("enabler") {
+		size -= 40
+	}
+	part := core.PartBuild{Name: "f", Trace: traceOf(p.Sequence, p.Parts["f"]), Metrics: core.Metrics{"size": size}}
+	build := &core.Build{Metrics: part.Metrics, Trace: traceOf(nil, p.Sequence)}
+	if has("lesser") && has("greater") {
+		part.Metrics = nil
+		build.Broken = "the stack grows"
+	}
+	build.Parts = []core.PartBuild{part}
+	return build, nil
+}
+
+func TestADecisionIsTakenBackForABetterOne(t *testing.T) {
+	space := core.SpaceDef{
+		MaxLength: 4, HasParts: true,
+		Phases: []core.Phase{{Name: "head", WholeOnly: true}, {Name: "a"}, {Name: "b"}},
+		Starts: []core.Point{{Sequence: []string{"head", "a"}}, {Sequence: []string{"head", "b"}}},
+	}
+	for _, name := range []string{"lesser", "enabler", "greater"} {
+		space.Phases = append(space.Phases, core.Phase{Name: name, WholeOnly: true, Part: "f"})
+		space.Decisions = append(space.Decisions, core.Decision{Phase: name, Parts: []string{"f"}})
+	}
+	if got := tune(t, rivals{}, space, auto.New(), 200).Objective; got != 55 {
+		t.Errorf("got %v bytes", got)
+	}
+}
+
 // rugged gives every sequence of every part a size of its own.
 type rugged struct{ core.Evaluator }
 

@@ -53,20 +53,22 @@ func (p plan) anchoredAt(portfolio plan, space *core.Space) plan {
 	return p
 }
 
-// deciding returns a plan that has a fixed piece with some more decisions.
-func (p plan) deciding(decisions []core.Decision) plan {
+// revised returns a plan that has a fixed piece with other decisions.
+func (p plan) revised(revisions []revision) plan {
 	p.fixed = slices.Clone(p.fixed)
-	for _, decision := range decisions {
-		p.fixed = slices.Insert(p.fixed, len(p.fixed)-1, decision.Phase)
+	for _, r := range revisions {
+		isNamed := func(phase string) bool { return slices.Contains(r.takeBack, phase) || slices.Contains(r.take, phase) }
+		p.fixed = slices.DeleteFunc(p.fixed, isNamed)
+		p.fixed = slices.Insert(p.fixed, len(p.fixed)-1, r.take...)
 	}
 	return p
 }
 
-// giving returns a plan in which the parts of some decisions all have one sequence.
-func (p plan) giving(decisions []core.Decision, sequence []string) plan {
+// giving returns a plan in which the parts of some revisions all have one sequence.
+func (p plan) giving(revisions []revision, sequence []string) plan {
 	p.parts = maps.Clone(p.parts)
-	for _, decision := range decisions {
-		for _, name := range decision.Parts {
+	for _, r := range revisions {
+		for _, name := range r.parts {
 			p.parts[name] = sequence
 		}
 	}

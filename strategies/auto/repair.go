@@ -103,8 +103,7 @@ func (r *roundSearch) takeBestMending(ctx context.Context, moves []move, faulty 
 	var plans []plan
 	var points []core.Point
 	for _, m := range moves {
-		p := m.apply(w.plan)
-		p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+		p := w.completed(m.apply(w.plan))
 		isAlike := func(other plan) bool { return maps.Equal(other.params, p.params) }
 		if !isAlike(w.plan) && !slices.ContainsFunc(plans, isAlike) {
 			plans = append(plans, p)

@@ -164,8 +164,14 @@ func (w *wholeSearch) mergePending() (p plan, ok bool) {
 	for _, m := range w.pending {
 		p = m.apply(p)
 	}
-	p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+	p = w.completed(p)
 	return p, len(w.pending) > 1 && w.take(p)
+}
+
+// completed returns a plan that moves have led to, with parameters that the space allows.
+func (w *wholeSearch) completed(p plan) plan {
+	p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+	return p
 }
 
 // take reports whether a plan is new and can be tried, and notes that it is about to be.
@@ -186,8 +192,8 @@ func (w *wholeSearch) takeRunnerUp() (p plan, ok bool) {
 		return p, false
 	}
 	slices.SortStableFunc(w.losers, func(a, b loser) int { return cmp.Compare(a.loss, b.loss) })
-	p = w.losers[w.run.Rand().IntN(min(choices, len(w.losers)))].apply(w.plan)
-	p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+	chosen := w.losers[w.run.Rand().IntN(min(choices, len(w.losers)))]
+	p = w.completed(chosen.apply(w.plan))
 	return p, w.run.Space().Check(p.point()) == nil
 }
 
@@ -200,7 +206,7 @@ func (w *wholeSearch) propose() (move, plan) {
 		for range attempt / 8 {
 			p = w.next().apply(p)
 		}
-		p.params = w.run.Space().Complete(p.point(), w.plan.point()).Params
+		p = w.completed(p)
 		if attempt > 50 || math.IsInf(w.plan.cost, 1) && attempt > 0 {
 			drawn, ok := w.run.Draw()
 			if !ok {
