@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/attune/attune/internal/need"
@@ -75,11 +76,25 @@ target = [{ name = "one" }, { name = "two", cflags = ["-DCLOCK=1;"], held_out = 
 	mentionsAll(t, attune(t, dir, "run clock.toml").exits(2).stderr.String(), "differs between two runs of the baseline")
 }
 
+func TestALongBlockCountsForItsLength(t *testing.T) {
+	need.Program(t, "clang-"+need.LLVM)
+	dir := need.Files(t, map[string]string{
+		"main.c": "#include <stdio.h>\nunsigned mix(unsigned);\n" +
+			"int main(void) { unsigned s = 1; for (int i = 0; i < 999; i++) { s = mix(s); for (int j = 0; j < 60; j++) s += j; } printf(\"%u\", s); }",
+		"mix.c":  "unsigned mix(unsigned s) {" + strings.Repeat("s = s * 33 ^ s >> 3;", 200) + "return s; }",
+		"idle.c": "int idle(void) { return 1; }",
+		"p.toml": `evaluator = { use = "llvm", baseline = "-O0", sources = ["main.c", "mix.c", "idle.c"] }
+objective.minimize = "seconds"`,
+	})
+	mentionsAll(t, attune(t, dir, "space p.toml").exits(0).stderr.String(), "only those are searched: mix.c, main.c")
+}
+
 func TestOnlyTheSourcesThatRunAreSearchedForTime(t *testing.T) {
 	need.Program(t, "clang-"+need.LLVM)
 	dir := need.Files(t, map[string]string{
-		"main.c": "#include <stdio.h>\nlong sum(int), usage(void);\n" +
-			"int main(int n, char **v) { printf(\"%ld\", n > 1 ? usage() : sum(3000000)); }",
+		// The work is that of a child, which runs no destructors.
+		"main.c": "#include <stdio.h>\n#include <unistd.h>\n#include <sys/wait.h>\nlong sum(int), usage(void);\n" +
+			"int main(int n, char **v) { if (fork()) return wait(0) < 0; dprintf(1, \"%ld\", n > 1 ? usage() : sum(3000000)); _exit(0); }",
 		"usage.c": "long usage(void) { long s = 0; for (int i = 0; i < 9; i++) s += i; return s; }",
 		"sum.c":   "long sum(int n) { long s = 0; while (n--) s += n % 7; return s; }",
 		"p.toml": `evaluator = { use = "llvm", baseline = "-O0", sources = ["main.c", "usage.c", "sum.c"] }

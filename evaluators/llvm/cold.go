@@ -15,7 +15,7 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/blockcount"
 )
 
-// coldShare is the most that the cold sources of a program execute together, as a share of its basic blocks.
+// coldShare is the most that the cold sources of a program execute together, as a share of its instructions.
 const coldShare = 0.01
 
 // markColdSources finds the sources of a timed program that hardly run. Trials would spend most of their time
@@ -26,7 +26,8 @@ func (e *evaluator) markColdSources(ctx context.Context, p *program, log hclog.L
 	}
 	counts, err := e.countBlocks(ctx, p)
 	if err != nil {
-		log.Debug("the program gives no profile, so all of its sources are searched", "error", err)
+		log.Info(evaluators.ProgressPrefix + "the program gives no profile, so all of its sources are searched")
+		log.Debug("the profile failed", "error", err)
 		return
 	}
 	var total uint64
@@ -53,7 +54,7 @@ func (e *evaluator) markColdSources(ctx context.Context, p *program, log hclog.L
 	}
 }
 
-// countBlocks runs the check on the baseline's code, and returns how many basic blocks each source has executed.
+// countBlocks runs the check on the baseline's code, and returns how many instructions each source has executed.
 func (e *evaluator) countBlocks(ctx context.Context, p *program) ([]uint64, error) {
 	dir, err := os.MkdirTemp(e.setup.Scratch, "profile-")
 	if err != nil {
@@ -77,7 +78,11 @@ func (e *evaluator) countBlocks(ctx context.Context, p *program) ([]uint64, erro
 	}
 	countsFile := dir + "/counts"
 	compiler := []string{e.Tools.Clang, "--target=" + p.Sources[0].Machine.Triple, "-O2", "-fPIC", "-c"}
-	counters, err := compileText(ctx, dir, compiler, blockcount.Counters(len(objects), countsFile), dir+"/counters.c")
+	text, err := blockcount.Counters(len(objects), countsFile)
+	if err != nil {
+		return nil, err
+	}
+	counters, err := compileText(ctx, dir, compiler, text, dir+"/counters.c")
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ const (
 	quickRepairRound = 60
 	// The search holds on to a plan that breaks a guard for this many repairs, however the starts compare.
 	patientRepairs = 3
-	// A change of one parameter may well mend this many parts.
+	// fewFaults is the most faulty parts for which one parameter is tried first.
 	fewFaults = 3
 )
 
@@ -75,9 +75,8 @@ func (r *roundSearch) changePlanFor(ctx context.Context, faulty []string) (err e
 	return w.search(ctx, trials, trials)
 }
 
-// changeParametersFor looks for some that mend a faulty part. Any change of them breaks a few other parts, and so
-// the smallest is best: one parameter takes the value that it has in a start. That seldom mends many parts,
-// and for those the starts' own parameters come first.
+// changeParametersFor gives parameters the values that they have in a start, if that mends a faulty part. A large
+// change breaks other parts, so with few faults it first tries one parameter at a time, and with many all at once.
 func (r *roundSearch) changeParametersFor(ctx context.Context, faulty []string) (changed bool, err error) {
 	space := r.whole.run.Space()
 	var single, all []move

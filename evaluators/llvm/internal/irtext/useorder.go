@@ -81,8 +81,10 @@ func readOrderedFunction(text string) *orderedFunction {
 			directives.WriteString(line)
 			continue
 		}
-		instruction, _, _ := strings.Cut(line, ";")
-		instructions.WriteString(strings.TrimSpace(instruction))
+		if !strings.HasPrefix(line, " ") {
+			line, _, _ = strings.Cut(line, ";") // Only a label or a line of its own has a comment.
+		}
+		instructions.WriteString(strings.TrimSpace(line))
 	}
 	hash := core.HashOf(numbers.ReplaceAllString(instructions.String(), ""))
 	return &orderedFunction{name, hash, directives.String()}

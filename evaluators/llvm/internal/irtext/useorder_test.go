@@ -28,6 +28,15 @@ func TestOnlyAnUnchangedFunctionGetsItsOrder(t *testing.T) {
 	}
 }
 
+func TestASemicolonInAssemblyIsNoComment(t *testing.T) {
+	const call = `call void asm "nop; nop", "r"(i32 %0)`
+	withCall := func(text, call string) string { return strings.Replace(text, "  ret", "  "+call+"\n  ret", 1) }
+	changed := withCall(unordered, strings.Replace(call, "%0", "%2", 1))
+	if irtext.ReadUseOrders(withCall(ordered, call)).AppliesTo(changed) {
+		t.Error("another operand went unseen")
+	}
+}
+
 func FuzzRestoreOnlyAddsDirectives(f *testing.F) {
 	f.Add(unordered)
 	orders := irtext.ReadUseOrders(ordered)
