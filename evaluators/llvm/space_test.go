@@ -130,6 +130,22 @@ func TestEstimateAllowsForTheOutliner(t *testing.T) {
 	}
 }
 
+func TestACallFromOutlinedCodeCountsAsTheBaselines(t *testing.T) {
+	source := "_Noreturn void quit(int); void say(int, int, int);\n"
+	for i := range 12 {
+		source += fmt.Sprintf("void f%d(void) { say(%[1]d, 2, 3); say(7, 8, 9); quit(1); }\n", i)
+	}
+	const flags = `cflags = ["--target=thumbv7em-none-eabi", "-mcpu=cortex-m4"]`
+	r := open(t, need.LLVM, need.Files(t, map[string]string{"a.c": source}), `sources = ["a.c"]`+"\n"+flags)
+	p := r.point("baseline")
+	if code := need.Output(t, r.make(&p), "readelf", "-r", "a.o"); strings.Count(code, "quit") != 1 {
+		t.Fatalf("the call is not outlined:\n%s", code)
+	}
+	if broken := r.build(p).Broken; broken != "" {
+		t.Error(broken)
+	}
+}
+
 func TestHugeFunctionKeepsTheBaselinesPasses(t *testing.T) {
 	var source strings.Builder
 	source.WriteString("void g(void); void huge(int x) { switch (x) {")

@@ -95,6 +95,11 @@ func (b *Baseline) readSource(symbols []irtext.Symbol) {
 	}
 }
 
+// NoteImports takes all that the baseline's object needs. Some of that may be used only by outlined code.
+func (b *Baseline) NoteImports(names []string) {
+	b.Unlinkable = slices.DeleteFunc(b.Unlinkable, func(name string) bool { return slices.Contains(names, name) })
+}
+
 // NoteLoop takes a function in which the baseline made a loop of a recursive call. Where
 // such a function also calls itself, as one that walks a tree does, a count of calls cannot
 // show that a candidate has made a loop of the same one.

@@ -15,7 +15,7 @@ import (
 // the IR's form. It leaves out the experimental ones, such as newgvn, gvn-hoist,
 // gvn-sink, iroutliner and attributor.
 var sizeExtras = []string{
-	"argpromotion", "separate-const-offset-from-gep", noJumpTables, noMinSize,
+	"argpromotion", "separate-const-offset-from-gep", noJumpTables,
 	"inline -inline-threshold=20", "inline -inline-threshold=40", "inline -inline-threshold=80",
 
 	"gvn<no-pre>", "gvn<no-load-pre>", "gvn<no-pre;no-load-pre>", "gvn<split-backedge-load-pre>",
@@ -102,7 +102,8 @@ func smallCode(machine toolchain.Machine) map[string]string {
 func (r *Registry) SizeExtras(machine toolchain.Machine) Extras {
 	extras := Extras{Phases: slices.Clone(sizeExtras), Options: sizeOptions}
 	if machine.IsX86() {
-		extras.Phases = append(extras.Phases, framePointer)
+		// Elsewhere a function without minsize is left out of the outliner's work, which its own size does not show.
+		extras.Phases = append(extras.Phases, framePointer, noMinSize)
 	} else {
 		extras.Options = slices.Concat(sizeOptions, outlinerOptions)
 	}

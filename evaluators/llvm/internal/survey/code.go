@@ -34,6 +34,8 @@ type Code struct {
 	Took time.Duration
 
 	outlinedCalls []string
+	// imports names all that the object needs others to define.
+	imports []string
 }
 
 // FunctionSizes gives that of each function by name.
@@ -158,6 +160,7 @@ func (v Surveyor) readCode(prefix string) (*Code, error) {
 	}
 	c.Hash = core.HashOf(data)
 	c.Size = file.Size()
+	_, c.imports = file.Symbols()
 	module, err := v.readIR(c.IR)
 	if err != nil {
 		return nil, err

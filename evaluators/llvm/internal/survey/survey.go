@@ -74,6 +74,7 @@ func (v Surveyor) Take(ctx context.Context, o recipe.Object, prefix string) (*Su
 	s.Symbols = before
 	s.Guards = guard.NewBaseline(before, s.Baseline.Symbols, s.Baseline.Functions, s.Machine.ReturnAddress())
 	s.Guards.OutlinedCalls = s.Baseline.outlinedCalls
+	s.Guards.NoteImports(s.Baseline.imports)
 	if err := findLoops(ctx, o, s.Guards, prefix+".yaml"); err != nil {
 		return nil, err
 	}
