@@ -18,6 +18,12 @@ type (
 	Exporter = eval.Exporter
 	// An Imager is an evaluator whose targets end up in one image, such as a linked program.
 	Imager = eval.Imager
+	// An Examiner is an evaluator that runs finalists on inputs of its own making.
+	Examiner = eval.Examiner
+	// An Examination says how much of a finalist's code has been run, and what was found.
+	Examination = eval.Examination
+	// A Fault is a difference in behaviour that an examination has found.
+	Fault = eval.Fault
 	// A Shower is an evaluator that can show people what each phase does.
 	Shower = eval.Shower
 )
@@ -79,6 +85,7 @@ const (
 	CauseObjective   = eval.CauseObjective
 	CauseRequirement = eval.CauseRequirement
 	CauseGuard       = eval.CauseGuard
+	CauseMiscompile  = eval.CauseMiscompile
 	CauseRun         = eval.CauseRun
 	CauseLimit       = eval.CauseLimit
 	CausePruned      = eval.CausePruned

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/internal/registry"
+	"github.com/attune/attune/internal/winners"
 )
 
 // A Definition describes an evaluator. Name, Doc and Open are required.
@@ -52,6 +53,9 @@ type Definition struct {
 	Shorthand *Shorthand
 	// Shrinker is set by the one evaluator that 'attune shrink' uses.
 	Shrinker *Shrinker
+	// Status, if set, says what has become of the winners in the file at a full path, now that the code may have
+	// changed. 'attune status' and 'attune update' call it in their own process.
+	Status func(ctx context.Context, setup core.Setup, winnersFile string) ([]winners.Status, error)
 	// Probes are what 'attune doctor' tries.
 	Probes []Probe
 	// Templates are what 'attune init' can write.

@@ -113,6 +113,15 @@ func (s *evaluatorServer) Show(ctx context.Context, in *wire.Request) (*wire.Vie
 	return protocol.ViewsToWire(views), protocol.ErrorToWire(err)
 }
 
+func (s *evaluatorServer) Examine(ctx context.Context, in *wire.Choice) (*wire.Examined, error) {
+	examiner, ok := s.evaluator.(core.Examiner)
+	if !ok {
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
+	}
+	examination, err := examiner.Examine(ctx, protocol.ChoiceFromWire(in))
+	return protocol.ExaminationToWire(examination), protocol.ErrorToWire(err)
+}
+
 func (s *evaluatorServer) Image(ctx context.Context, in *wire.Choices) (*wire.LinkedImage, error) {
 	imager, ok := s.evaluator.(core.Imager)
 	if !ok {

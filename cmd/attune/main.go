@@ -60,7 +60,8 @@ func rootCommand() *cobra.Command {
 		Version:       version.String(),
 	}
 	addCommands(root, evaluators.TuneGroup,
-		shrinkCommand(), initCommand(), runCommand(), compareCommand(), workerCommand(), exportCommand())
+		shrinkCommand(), statusCommand(), updateCommand(), initCommand(), runCommand(),
+		compareCommand(), workerCommand(), exportCommand())
 	addCommands(root, "Look at a problem:",
 		spaceCommand(), explainCommand(), viewCommand(), strategiesCommand(), evaluatorsCommand(), checkCommand())
 	addCommands(root, "Look after a store:",

@@ -21,6 +21,7 @@ const (
 	CauseObjective   Cause = "objective"    // the objective is not a finite number
 	CauseRequirement Cause = "requirement"  // the objective's condition is not met
 	CauseGuard       Cause = "guard"        // the candidate gives up something that the baseline has
+	CauseMiscompile  Cause = "miscompile"   // the compiler has changed what the candidate does
 	CauseRun         Cause = "run"          // the candidate failed, or gave no metrics
 	CauseLimit       Cause = "limit"        // the candidate passed a limit of the machine
 	CausePruned      Cause = "pruned"       // a point that it dominates passed a limit

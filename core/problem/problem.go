@@ -34,6 +34,8 @@ type Problem struct {
 	Objective eval.Objective
 	// Options holds the options of strategies, by the strategy's name.
 	Options map[string]settings.Table
+	// Document has all tables, as the file has them.
+	Document map[string]any
 
 	path string
 	// lines holds the line of each dotted key, in lower case.
@@ -69,7 +71,7 @@ func Parse(path string, text []byte) (*Problem, error) {
 	if err := toml.Unmarshal(text, &document); err != nil {
 		return nil, syntaxError(path, err)
 	}
-	p := &Problem{path: path, lines: keyLines(text)}
+	p := &Problem{Document: document, path: path, lines: keyLines(text)}
 	if err := p.decode(document); err != nil {
 		return nil, p.Locate(err)
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -16,12 +17,18 @@ type confirmer struct {
 	pipeline *pipeline.Pipeline
 	// confirmed holds the metrics of those that have passed, by point and code.
 	confirmed map[[2]space.Hash]eval.Metrics
+	// examined holds the examinations of those that have one, by point, and failures gets their faults.
+	examined map[space.Hash]*eval.Examination
+	failures *failureLog
 	// hasExported says that some point was built from its export.
 	hasExported bool
 }
 
-func newConfirmer(pl *pipeline.Pipeline) *confirmer {
-	return &confirmer{pipeline: pl, confirmed: map[[2]space.Hash]eval.Metrics{}}
+func newConfirmer(pl *pipeline.Pipeline, failures *failureLog) *confirmer {
+	return &confirmer{
+		pipeline: pl, failures: failures,
+		confirmed: map[[2]space.Hash]eval.Metrics{}, examined: map[space.Hash]*eval.Examination{},
+	}
 }
 
 // confirm takes a point, and the code that its trial had. It returns the metrics of the last
@@ -73,6 +80,9 @@ func (c *confirmer) buildTwice(ctx context.Context, p space.Point, code space.Ha
 		maps.Copy(fresh.Metrics, shipped[0])
 		c.hasExported = true
 	}
+	if failure, ok := errors.AsType[*eval.Failure](err); err == nil || ok && failure.Cause == eval.CauseMiscompile {
+		err = cmp.Or(c.examine(ctx, evaluator, p), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +90,29 @@ func (c *confirmer) buildTwice(ctx context.Context, p space.Point, code space.Ha
 		return nil, failure
 	}
 	return fresh.Metrics, nil
+}
+
+// examine asks the evaluator what it has found in a finalist, if it looks.
+func (c *confirmer) examine(ctx context.Context, evaluator eval.Evaluator, p space.Point) error {
+	examiner, ok := evaluator.(eval.Examiner)
+	if !ok {
+		return nil
+	}
+	examination, err := examiner.Examine(ctx, eval.Choice{Target: c.pipeline.Target, Point: &p})
+	if errors.Is(err, errors.ErrUnsupported) || err == nil && examination == nil {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, fault := range examination.Faults {
+		if err := c.failures.addFault(p, fault); err != nil {
+			return err
+		}
+	}
+	examination.Faults = nil
+	c.examined[p.Hash()] = examination
+	return nil
 }
 
 // rebuild builds choices from their export. It returns nothing for an evaluator that has none.

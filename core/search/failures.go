@@ -48,6 +48,9 @@ func (l *failureLog) exampleOf(
 
 // addRejected takes the failure of a finalist. That explains the result, so it goes before those of the search.
 func (l *failureLog) addRejected(ctx context.Context, p space.Point, failure *eval.Failure) error {
+	if failure.Cause == eval.CauseMiscompile {
+		return nil // It has been added as a fault.
+	}
 	rejected := *failure
 	rejected.Message = "a finalist was rejected: " + rejected.Message
 	example, err := l.exampleOf(ctx, p, &rejected)
@@ -57,6 +60,30 @@ func (l *failureLog) addRejected(ctx context.Context, p space.Point, failure *ev
 	group.Examples = group.Examples[:min(len(group.Examples), maxExamples)]
 	l.rejected[failure.Cause]++
 	return err
+}
+
+// addFault takes one that an examination has found in a finalist, unless another had it too. It writes the reproducer.
+func (l *failureLog) addFault(p space.Point, fault eval.Fault) error {
+	group := l.groupOf(eval.CauseMiscompile)
+	isKnown := func(example FailedPoint) bool { return example.Message == fault.Message }
+	if slices.ContainsFunc(group.Examples, isKnown) {
+		return nil
+	}
+	group.Count++
+	if len(group.Examples) == maxExamples {
+		return nil
+	}
+	example := FailedPoint{Point: p, Failure: eval.Failure{Cause: eval.CauseMiscompile, Message: fault.Message}}
+	if l.reproducers != "" {
+		target := l.pipeline.Target
+		name := filepath.Base(target) + "-miscompile-" + space.HashOf(target, fault.Message).String()[:8]
+		example.Report = filepath.Join(l.reproducers, name)
+		if _, err := (&eval.Export{Files: fault.Files}).Write(example.Report); err != nil {
+			return err
+		}
+	}
+	group.Examples = append(group.Examples, example)
+	return nil
 }
 
 func (l *failureLog) groupOf(cause eval.Cause) *FailureGroup {

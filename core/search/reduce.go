@@ -24,6 +24,9 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 	steps := []func(context.Context, pipeline.Trial) (pipeline.Trial, error){
 		r.dropDormant, r.reduceParts, r.reduceSequence, r.dropDormant,
 	}
+	if r.target.space.Revision != nil {
+		steps = slices.Delete(steps, 2, 3) // All parts depend on the whole's sequence.
+	}
 	for _, step := range steps {
 		var err error
 		best, err = step(ctx, best)
@@ -70,7 +73,7 @@ func (r reducer) reduceParts(ctx context.Context, best pipeline.Trial) (pipeline
 	for i := longest - 1; i >= 0; i-- {
 		p := kept.Clone()
 		for name, sequence := range p.Parts {
-			if i < len(sequence) {
+			if i < len(sequence) && r.mayChange(name) {
 				p.Parts[name] = slices.Delete(sequence, i, i+1)
 			}
 		}
@@ -85,6 +88,11 @@ func (r reducer) reduceParts(ctx context.Context, best pipeline.Trial) (pipeline
 		}
 	}
 	return r.prefer(ctx, best, kept)
+}
+
+func (r reducer) mayChange(part string) bool {
+	revision := r.target.space.Revision
+	return revision == nil || slices.Contains(revision.Parts, part)
 }
 
 // prefer returns the trial of p, unless best costs less.

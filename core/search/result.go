@@ -49,6 +49,8 @@ type TargetResult struct {
 	Unsteady bool
 	// Exported says that the winner was built once more from its export.
 	Exported bool
+	// Examination is the winner's, if the evaluator has made one.
+	Examination *eval.Examination `cbor:",omitempty"`
 	// Succeeded says that at least one trial did not fail.
 	Succeeded bool
 	// Failures are those of the trials and of rejected finalists, by cause.
@@ -100,6 +102,8 @@ type FailureGroup struct {
 type FailedPoint struct {
 	eval.Failure
 	Point space.Point `json:"point"`
+	// Report is the folder with the files of a bug report, if there is one.
+	Report string `json:"report,omitempty" cbor:",omitempty"`
 }
 
 // A Shared is one point for several targets.

@@ -21,7 +21,8 @@ type selector struct {
 }
 
 func newSelector(t *targetState, pl *pipeline.Pipeline, log *trialLog, rng *rand.Rand) *selector {
-	return &selector{target: t, pipeline: pl, log: log, confirmer: newConfirmer(pl), rng: rng, fallback: t.fallback}
+	confirmer := newConfirmer(pl, log.failures)
+	return &selector{target: t, pipeline: pl, log: log, confirmer: confirmer, rng: rng, fallback: t.fallback}
 }
 
 // selectWinner sets the best of the target's result. Finalists are reduced until reduceCtx ends.
@@ -42,6 +43,9 @@ func (s *selector) selectWinner(c contexts, reduceCtx context.Context, offers *o
 		err = s.selectExact(c.run, reduceCtx)
 	}
 	result.Exported = s.confirmer.hasExported
+	if result.Best != nil && result.Best.Point != nil {
+		result.Examination = s.confirmer.examined[result.Best.Point.Hash()]
+	}
 	return err
 }
 
@@ -96,6 +100,6 @@ func (s *selector) withdrawWinner(ctx context.Context, failure *eval.Failure) er
 	result := &s.log.result
 	p := *result.Best.Point
 	result.Best = s.fallback
-	result.Race = nil // It was the winner's.
+	result.Race, result.Examination = nil, nil // They were the winner's.
 	return s.log.failures.addRejected(ctx, p, failure)
 }

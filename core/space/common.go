@@ -17,6 +17,7 @@ func Common(spaces []*Space, names []string) (*Space, error) {
 	def := first.Def()
 	def.HasParts = false
 	def.Decisions = nil
+	def.Revision = nil
 	def.Independent = nil
 	def.Starts = nil
 	def.Rows = nil

@@ -43,6 +43,14 @@ type SpaceDef struct {
 	// Starts are the points to try first, the one nearest to the baseline
 	// leading. They may leave parameters out.
 	Starts []Point
+	// Revision, if set, asks for a search that changes little of an earlier winner. Strategies take it as advice.
+	Revision *Revision
+}
+
+// A Revision is an earlier winner, which is also among the starts, and the only parts for which it may change.
+type Revision struct {
+	Winner Point
+	Parts  []string
 }
 
 // A Phase is one step of a sequence.

@@ -29,6 +29,7 @@ var definition = evaluators.Definition{
 	// A compilation database has paths as they were typed.
 	KeepsLinks: true,
 	ShowsSteps: true,
+	Status:     status,
 
 	Shorthand: &evaluators.Shorthand{
 		Expand:      shorthand,
@@ -60,7 +61,7 @@ var definition = evaluators.Definition{
 		Files: templates,
 		Needs: evaluators.NeedsSourcesOrDatabase,
 	}},
-	Commands: func() []*cobra.Command { return []*cobra.Command{cc.Command()} },
+	Commands: func() []*cobra.Command { return []*cobra.Command{cc.Command(), equivCommand()} },
 }
 
 var probeFiles = map[string]string{

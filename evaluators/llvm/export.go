@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/winners"
@@ -43,13 +41,13 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 		if err != nil {
 			return r, nil, err
 		}
-		choice.Point, err = e.repair(ctx, t, choice.Point)
-		if err != nil {
-			return r, nil, err
-		}
-		winner := winners.Winner{Target: t.name, Baseline: choice.Point == nil}
-		if !winner.Baseline {
-			winner.Point = winners.PointOf(*choice.Point, e.unsetOptions(t))
+		var repaired *repair
+		if choice.Point != nil {
+			repaired, err = e.repair(ctx, t, *choice.Point)
+			if err != nil {
+				return r, nil, err
+			}
+			choice.Point = &repaired.Point
 		}
 		for _, s := range t.sources {
 			o, err := e.object(t, s, choice.Point)
@@ -58,32 +56,22 @@ func (e *evaluator) winnersOf(ctx context.Context, choices []core.Choice) (recip
 			}
 			r.Objects = append(r.Objects, o)
 			file.Level = s.Flags.Search
-			tuned := winners.Source{
-				Path: s.Path, Stamp: s.stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search,
-				OptNone: s.Frozen, AfterBaseline: o.AfterBaseline, Link: s.Module != nil,
-			}
-			if slices.ContainsFunc(o.Steps().Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
-				tuned.Inlined = s.Inlined.Functions
-				tuned.InlinedCalls = s.Inlined.Calls
-			}
-			if o.Tuned && e.buildsInProcess(s) {
-				if err := e.describeInput(ctx, t, choice.Point, &tuned); err != nil {
-					return r, nil, err
-				}
-			}
-			winner.Sources = append(winner.Sources, tuned)
+		}
+		winner, err := e.describeWinner(ctx, t, repaired)
+		if err != nil {
+			return r, nil, err
 		}
 		file.Winners = append(file.Winners, winner)
 		for _, s := range t.cold {
 			r.Objects = append(r.Objects, s.untuned())
-			kept := winners.Source{Path: s.Path, Stamp: s.stamp, Baseline: s.Flags.Baseline, Level: s.Flags.Search}
-			file.Winners = append(file.Winners, winners.Winner{Target: s.Name, Baseline: true, Sources: []winners.Source{kept}})
+			kept := winners.Winner{Target: s.Name, Baseline: true, Sources: []winners.Source{s.describe()}}
+			file.Winners = append(file.Winners, kept)
 		}
 	}
 	return r, file, nil
 }
 
-// takeStamps does so for the sources that the winners file is to list. A project's lists no baselines.
+// takeStamps does so for the sources that keep their baselines. A project's winners file lists none of those.
 func (e *evaluator) takeStamps(ctx context.Context, choices []core.Choice) error {
 	var sources []*source
 	for _, choice := range choices {
@@ -91,8 +79,9 @@ func (e *evaluator) takeStamps(ctx context.Context, choices []core.Choice) error
 		if err != nil {
 			return err
 		}
-		if e.project == nil || choice.Point != nil {
-			sources = append(sources, t.allSources()...)
+		sources = append(sources, t.cold...)
+		if e.project == nil && choice.Point == nil {
+			sources = append(sources, t.sources...)
 		}
 	}
 	return inParallel(len(sources), func(i int) error {

@@ -31,15 +31,8 @@ type image struct {
 
 func newImage(project *cproject.Project) *image {
 	const fewEntries = 64
-	m := &image{Name: project.Name, Size: project.Image.Size(), Symbols: map[string]bool{}}
+	m := &image{Name: project.Name, Size: project.Image.Size(), Symbols: project.Image.SymbolNames()}
 	m.KeepsUnwindIndex = m.Size.UnwindIndex > max(fewEntries, m.Size.Text/100)
-	defined, undefined := project.Image.Symbols()
-	for _, symbol := range defined {
-		m.Symbols[symbol.Name] = true
-	}
-	for _, name := range undefined {
-		m.Symbols[name] = true
-	}
 	return m
 }
 
@@ -49,25 +42,15 @@ func (e *evaluator) fitToImage(s *source, found *survey.Survey) error {
 	if s.Module != nil && s.Includes != nil {
 		return errors.New("its inline assembly includes a file; move that to an assembly source")
 	}
-	s.Guards.BoundsTurns = true
 	s.Defined = map[string]bool{}
 	for _, symbol := range found.Symbols {
 		if symbol.Defined {
 			s.Defined[symbol.Name] = true
 		}
 	}
-	if len(image.Symbols) > 0 {
-		s.used = s.Guards.UseImage(found.Symbols, func(name string) bool { return image.Symbols[name] })
-		s.Guards.Entry = e.project.Image.Entry()
-		s.Guards.PlaceApart(e.project.PlacedApart(found.Baseline.FunctionSizes()))
-	}
+	s.used = found.FitToImage(e.project.Image, image.Symbols)
 	if s.Module != nil {
-		// A candidate that calls one of these, and does not hold it, would get the C library's.
-		for _, name := range s.Module.LibraryFunctions {
-			if !slices.Contains(s.Module.Imports, name) {
-				s.Guards.Unlinkable = append(s.Guards.Unlinkable, name)
-			}
-		}
+		found.KeepFromLibrary(s.Module.LibraryFunctions, s.Module.Imports)
 		for _, symbol := range found.Symbols {
 			if symbol.IsFunction && symbol.Defined && !symbol.Exported {
 				image.Hidden = append(image.Hidden, symbol.Name)

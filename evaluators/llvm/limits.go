@@ -14,6 +14,8 @@ const (
 	largeSource = 60_000
 	// startTime is about that of one run of opt on nothing.
 	startTime = 20 * time.Millisecond
+	// checkTime is about that of the built-in check, in compiles.
+	checkTime = 8
 )
 
 func (t *target) compileTime() (total time.Duration) {
@@ -43,6 +45,9 @@ func (e *evaluator) extendTimeout(timeout time.Duration) error {
 func (e *evaluator) exportTime(t *target) (total time.Duration) {
 	for _, s := range t.sources {
 		total += 2 * s.CompileTime
+		if t.program.Settings.Verify {
+			total += checkTime * s.CompileTime
+		}
 		if !e.buildsInProcess(s) {
 			// The Makefile has a run of opt for each step, and functions share more steps the more there are.
 			steps := 20 + 4*math.Sqrt(float64(len(s.Guards.Functions)))

@@ -102,6 +102,7 @@ func (e *evaluator) compile(ctx context.Context, s *source, prefix string) error
 	s.BaselineIR = found.Baseline.IR
 	s.Object = found.Baseline.Object
 	s.Baseline = found.Baseline.Size
+	s.Shares = found.Baseline.Shares
 	s.ObjectHash = found.Baseline.Hash
 	s.CompileTime = found.Baseline.Took
 	if e.project != nil {
@@ -133,14 +134,9 @@ func hashFile(path string) (core.Hash, error) {
 func (s *source) sortFunctions(found *survey.Survey) {
 	for _, f := range found.Definitions {
 		s.Lines += f.Lines
-		switch {
-		case !recipe.Nameable(f.Name):
-		case f.Frozen:
-			s.Frozen = append(s.Frozen, f.Name)
-		case f.Inlinable && !slices.Contains(s.Guards.Unlinkable, f.Name) && (s.used == nil || s.used[f.Name]):
-			s.Inlinable = append(s.Inlinable, f.Name)
-		}
 	}
+	s.Frozen = found.Frozen()
+	s.Inlinable = slices.DeleteFunc(found.Inlinable(), func(name string) bool { return s.used != nil && !s.used[name] })
 	for _, f := range found.Baseline.Definitions {
 		if f.Lines > maxFunctionLines {
 			s.Costly = append(s.Costly, f.Name)

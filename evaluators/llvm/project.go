@@ -3,8 +3,6 @@ package llvm
 import (
 	"context"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -12,8 +10,6 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
-	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
-	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/winners"
 )
@@ -33,6 +29,7 @@ func OpenProject(
 // addProjectProgram lists the project's sources.
 func (e *evaluator) addProjectProgram(ctx context.Context) error {
 	p := &program{Settings: new(defaultSettings()), Image: newImage(e.project)}
+	p.Settings.Verify = e.project.Verify
 	compilers := compilers{}
 	if link := e.project.Link; link != nil {
 		s := &source{
@@ -66,93 +63,10 @@ func (e *evaluator) addProjectProgram(ctx context.Context) error {
 // can run in the folder where inline assembly finds its files.
 func (e *evaluator) buildsInProcess(s *source) bool { return e.project != nil && s.Includes == nil }
 
-// describeInput adds what attune cc needs to build an object of a source in its own process.
-func (e *evaluator) describeInput(ctx context.Context, t *target, p *core.Point, to *winners.Source) error {
-	s := t.sources[0]
-	o, err := e.object(t, s, p)
-	if err != nil {
-		return err
-	}
-	steps := o.Steps()
-	if s.Module != nil {
-		to.Imports = s.Module.Imports
-		to.Needs, err = e.importsOf(ctx, t, p)
-		if err != nil {
-			return err
-		}
-		// A link is known by the module that it merges, even if the phases start after the linker's own.
-		o = recipe.Object{Source: s.Module.Merged, Optimised: o.Optimised, Flags: o.Flags}
-		if untouched := s.Module.Untouched; untouched != nil && !steps.AfterBaseline {
-			o.Source = untouched.Merged
-			to.Untouched = portableSources(untouched.Sources, e.setup.Dir)
-			to.Names = untouched.Names
-			to.Keeps = s.Module.LibraryFunctions
-		}
-	}
-	if s.Module == nil {
-		to.WithoutClang, err = e.generatesAsClang(ctx, t, p, o)
-		if err != nil {
-			return err
-		}
-	}
-	ir, err := inprocess.FirstIR(ctx, o)
-	if err != nil {
-		return err
-	}
-	to.Input, err = inprocess.Stamp(e.library, ir, o.Flags.Own)
-	return err
-}
-
-// generatesAsClang reports whether [inprocess.GenerateWithoutClang] gives the very object of a point.
-func (e *evaluator) generatesAsClang(ctx context.Context, t *target, p *core.Point, o recipe.Object) (bool, error) {
-	code, err := e.buildSource(ctx, t, t.sources[0], p)
-	if err != nil {
-		return false, err
-	}
-	ir, err := os.ReadFile(code.IR)
-	if err != nil {
-		return false, err
-	}
-	object, err := inprocess.GenerateWithoutClang(e.library, ir, o)
-	return err == nil && core.HashOf(object) == code.Hash, nil
-}
-
-// importsOf names what a target's code by a point needs others to define.
-func (e *evaluator) importsOf(ctx context.Context, t *target, p *core.Point) ([]string, error) {
-	code, err := e.buildSource(ctx, t, t.sources[0], p)
-	if err != nil {
-		return nil, err
-	}
-	ir, err := os.ReadFile(code.IR)
-	if err != nil {
-		return nil, err
-	}
-	return inprocess.Imports(e.library, ir)
-}
-
-// portableSources returns a map with the keys that a winners file has for full paths.
-func portableSources(sources map[string]bool, project string) map[string]bool {
-	pathOf := cproject.PortablePaths(slices.Collect(maps.Keys(sources)), project)
-	portable := map[string]bool{}
-	for path, value := range sources {
-		portable[pathOf(path)] = value
-	}
-	return portable
-}
-
 // Winners returns the file with which attune cc builds the choices.
 func (p *ProjectTuner) Winners(ctx context.Context, choices []core.Choice) (*winners.File, error) {
 	_, file, err := p.winnersOf(ctx, choices)
-	if err != nil {
-		return nil, err
-	}
-	for i, winner := range file.Winners {
-		if winner.Baseline {
-			// attune cc then spends no time on it.
-			file.Winners[i].Sources = nil
-		}
-	}
-	return file, nil
+	return file, err
 }
 
 // Stack returns the deepest use of the stack by all sources together, with the choices. The
@@ -167,11 +81,11 @@ func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64,
 		functions := s.Guards.Functions
 		i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil })
 		if i >= 0 {
-			point, err := p.repair(ctx, t, choices[i].Point)
+			r, err := p.repair(ctx, t, *choices[i].Point)
 			if err != nil {
 				return 0, err
 			}
-			code, err := p.buildSource(ctx, t, s, point)
+			code, err := p.buildSource(ctx, t, s, &r.Point)
 			if err != nil {
 				return 0, err
 			}

@@ -46,13 +46,14 @@ func (e *evaluator) buildTarget(
 		}
 		return t.baseline(), nil
 	}
-	if err := e.extendTimeout(t.buildTimeout() + 10*e.exportTime(t)); err != nil {
-		return nil, err
-	}
-	p, err := e.repair(ctx, t, p)
+	r, err := e.repair(ctx, t, *p)
 	if err != nil {
 		return nil, err
 	}
+	if r.Failure != nil {
+		return nil, r.Failure
+	}
+	p = &r.Point
 	whole := t.newTotal()
 	for _, s := range t.sources {
 		code, err := e.buildSource(ctx, t, s, p)

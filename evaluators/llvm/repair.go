@@ -2,82 +2,135 @@ package llvm
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/llvm/internal/mend"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
+	"github.com/attune/attune/evaluators/llvm/internal/verify"
 )
 
-// repair returns the point that the user is to build for one that the search has found.
+// A repair is what has come of making a point that the search has found fit for the user to build.
 //
-// Its code can differ a little from a trial's, as [appliedSource.estimate] and package inprocess explain. Among hundreds of
-// functions, one may then break a guard that it kept in its trial, and that would cost the whole winner.
-// So each such function is given the general sequences in turn, from clang's own on, until it keeps the guards.
-func (e *evaluator) repair(ctx context.Context, t *target, p *core.Point) (*core.Point, error) {
-	s := t.sources[0]
-	if p == nil || len(p.Parts) == 0 || e.dynamic {
-		return p, nil
-	}
-	if known := t.repaired[p.Hash()]; known != nil {
-		return known, nil
-	}
-	if build, err := e.build(ctx, t, core.Request{Point: *p}); err != nil || build.Broken != "" {
-		return p, nil // It has failed its trial, and is exported to show that.
-	}
-	repaired := p.Clone()
-	tails := phases.SizeTails(s.Machine)[1:]
-	if s.Guards.Settled != "" {
-		tails = slices.Insert(tails, 0, nil) // That leaves the baseline's code.
-	}
-	for _, tail := range tails {
-		violations, err := e.violationsOfWhole(ctx, t, &repaired)
-		if _, isFailure := errors.AsType[*core.Failure](err); isFailure {
-			return p, nil // Whoever builds the point will meet that failure.
-		}
-		if err != nil {
-			return nil, err
-		}
-		if violations == nil {
-			break
-		}
-		tail = slices.DeleteFunc(tail, func(name string) bool { return t.phases[name] == nil })
-		for _, violation := range violations {
-			for _, name := range violation.Functions {
-				repaired.Parts[name] = tail
-			}
-		}
-	}
-	if t.repaired == nil {
-		t.repaired = map[core.Hash]*core.Point{}
-	}
-	t.repaired[p.Hash()] = &repaired
-	return &repaired, nil
+// Its code can differ a little from a trial's, as [appliedSource.estimate] and package inprocess explain, so a function may
+// break a guard that it kept in its trial. And no trial has been through the built-in check.
+type repair struct {
+	Point core.Point
+	// Examination is nil if the check has not run.
+	Examination *core.Examination
+	// Failure is nil unless the point is to be rejected.
+	Failure *core.Failure
 }
 
-// violationsOfWhole returns those of a point's real objects. The engine gives the Makefile's IR much sooner.
-func (e *evaluator) violationsOfWhole(ctx context.Context, t *target, p *core.Point) (all []guard.Violation, err error) {
-	if s := t.sources[0]; e.buildsInProcess(s) {
-		code, err := e.buildSource(ctx, t, s, p)
+// repair does so once in a run, whichever evaluator asks. A point that cannot be repaired stays as it is.
+func (e *evaluator) repair(ctx context.Context, t *target, p core.Point) (*repair, error) {
+	path := e.scratch("repair-" + programKey(t.name, p, false).String())
+	r := &repair{}
+	saved, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return r, errors.Join(err, json.Unmarshal(saved, r))
+	}
+	if err := e.extendTimeout(t.buildTimeout() + 10*e.exportTime(t)); err != nil {
+		return nil, err
+	}
+	r, err = e.mend(ctx, t, p)
+	if failure, isFailure := errors.AsType[*core.Failure](err); isFailure {
+		return &repair{Point: p, Failure: failure}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	saved, err = json.Marshal(r)
+	return r, errors.Join(err, object.Replace(path, saved))
+}
+
+func (e *evaluator) mend(ctx context.Context, t *target, p core.Point) (*repair, error) {
+	m := &mend.Mender{Point: p, IsCovered: e.hasUsersCheck(t), Version: e.Tools.Version}
+	if !e.dynamic {
+		build, err := e.build(ctx, t, core.Request{Point: p})
 		if err != nil {
 			return nil, err
 		}
-		return s.Guards.Check(code.Functions), nil
+		if build.Broken != "" {
+			return nil, &core.Failure{Cause: core.CauseGuard, Message: build.Broken}
+		}
+		m.Fallbacks, err = e.fallbacks(t, p)
+		if err != nil {
+			return nil, err
+		}
 	}
-	sources, err := e.apply(t, core.Request{Point: *p})
+	if m.Fallbacks != nil && !e.buildsInProcess(t.sources[0]) {
+		// The engine gives the Makefile's code much sooner, and that is enough for the guards.
+		if _, _, err := m.Mend(func(p core.Point) ([]mend.Built, error) { return e.buildByEngine(ctx, t, p) }); err != nil {
+			return nil, err
+		}
+	}
+	if t.program.Settings.Verify {
+		m.Checker = &verify.Checker{Library: e.library}
+	}
+	_, failure, err := m.Mend(func(p core.Point) ([]mend.Built, error) { return e.buildSources(ctx, t, p) })
+	if failure == nil {
+		p = m.Point
+	}
+	return &repair{p, m.Examination, failure}, err
+}
+
+func (e *evaluator) hasUsersCheck(t *target) bool {
+	return t.program.Settings.Check != nil || e.project != nil && e.project.HasCheck
+}
+
+// fallbacks returns nil for a target whose functions cannot have sequences of their own.
+func (e *evaluator) fallbacks(t *target, p core.Point) (fallbacks [][]string, err error) {
+	o, err := e.object(t, t.sources[0], &p)
+	if err != nil || !e.hasParts(t) {
+		return nil, err
+	}
+	isUnknown := func(name string) bool { return t.phases[name] == nil }
+	for _, sequence := range mend.Fallbacks(t.sources[0].Machine, o.Steps().AfterBaseline) {
+		fallbacks = append(fallbacks, slices.DeleteFunc(sequence, isUnknown))
+	}
+	return fallbacks, nil
+}
+
+// buildSources builds them as the user will.
+func (e *evaluator) buildSources(ctx context.Context, t *target, p core.Point) (all []mend.Built, err error) {
+	for _, s := range t.sources {
+		built := mend.Built{Guards: s.Guards, BaselineIR: s.BaselineIR}
+		built.Recipe, err = e.object(t, s, &p)
+		if err != nil {
+			return nil, err
+		}
+		built.Code, err = e.buildSource(ctx, t, s, &p)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, built)
+	}
+	return all, nil
+}
+
+func (e *evaluator) buildByEngine(ctx context.Context, t *target, p core.Point) (all []mend.Built, err error) {
+	sources, err := e.apply(t, core.Request{Point: p})
 	if err != nil {
 		return nil, err
 	}
 	for _, a := range sources {
-		code, err := e.generate(ctx, a)
+		built := mend.Built{Guards: a.Guards}
+		built.Recipe, err = e.object(t, a.source, &p)
+		if err != nil {
+			return nil, err
+		}
+		built.Code, err = e.generate(ctx, a)
 		if err != nil {
 			return nil, generationFailed(err)
 		}
-		all = append(all, a.Guards.Check(code.Functions)...)
+		all = append(all, built)
 	}
 	return all, nil
 }
@@ -90,5 +143,18 @@ func (e *evaluator) generate(ctx context.Context, a *appliedSource) (*survey.Cod
 	}
 	o := a.untuned()
 	o.Options = a.options
-	return e.surveyor().Generate(ctx, ir, o, e.scratch(fmt.Sprint("repair-", os.Getpid())))
+	return e.surveyor().Generate(ctx, ir, o, e.scratch(fmt.Sprint("generated-", os.Getpid())))
+}
+
+// Examine implements [core.Examiner].
+func (e *evaluator) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
+	t, err := e.target(choice.Target)
+	if err != nil || choice.Point == nil {
+		return nil, err
+	}
+	r, err := e.repair(ctx, t, *choice.Point)
+	if err != nil {
+		return nil, err
+	}
+	return r.Examination, nil
 }

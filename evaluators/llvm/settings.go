@@ -20,6 +20,7 @@ type settings struct {
 	Phases    []string    `json:"phases" doc:"The phases to search, in place of the usual ones."`
 	MaxLength int         `json:"max_length" doc:"The most phases in one sequence."`
 	Check     []string    `json:"check" doc:"A command whose output must match the baseline's."`
+	Verify    bool        `json:"verify" doc:"Run each changed function against its source, on generated inputs."`
 	LDFlags   []string    `json:"ldflags" doc:"Flags for linking the check."`
 	Linker    []string    `json:"linker" doc:"A command that links the check."`
 	Model     string      `json:"model" doc:"The cycle model of a check that is simulated."`
@@ -32,7 +33,7 @@ const (
 	maxMaxLength     = 10_000
 )
 
-func defaultSettings() settings { return settings{MaxLength: defaultMaxLength} }
+func defaultSettings() settings { return settings{MaxLength: defaultMaxLength, Verify: true} }
 
 func readSettings(setup core.Setup) (*settings, error) {
 	s := new(defaultSettings())

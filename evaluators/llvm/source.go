@@ -38,6 +38,8 @@ type source struct {
 	IR, BaselineIR, Object             string
 	IRHash, BaselineIRHash, ObjectHash core.Hash
 	Baseline                           object.Size
+	// Shares has the bytes that each function adds to the baseline.
+	Shares map[string]int64
 	// OrderedIR is "", or the file of [survey.OrderedIR].
 	OrderedIR string `json:",omitempty"`
 	Guards    *guard.Baseline

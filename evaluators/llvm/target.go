@@ -14,7 +14,7 @@ import (
 // stored winners are then judged again, and not lost.
 const (
 	revision      = 1
-	rulesRevision = 3
+	rulesRevision = 4
 )
 
 // A target is the sources that one point is applied to: one file or, of a
@@ -29,8 +29,6 @@ type target struct {
 	others []*source
 	// phases holds those that its points may name.
 	phases map[string]*phases.Phase
-	// repaired holds the results of [evaluator.repair], by the hash of the point.
-	repaired map[core.Hash]*core.Point
 }
 
 func (e *evaluator) listTargets() {

@@ -10,10 +10,11 @@ var definition = evaluators.Definition{
 	Name:     "project",
 	Doc:      "The linked image of a project's own build, for size.",
 	Open:     Open,
-	Settings: settings{},
+	Settings: defaultSettings,
 
 	SeveralTargets: true,
 	ShowsSteps:     true,
+	Status:         status,
 	Shrinker:       &evaluators.Shrinker{Settings: shrinkSettings, Objective: "size", Measure: measure, Finish: buildForUser},
 
 	Probes: []evaluators.Probe{{

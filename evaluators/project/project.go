@@ -22,7 +22,10 @@ type settings struct {
 	Image   string   `json:"image" doc:"The ELF file that it makes."`
 	Check   []string `json:"check" doc:"A command that tests the image."`
 	Sources []string `json:"sources" doc:"The files to tune without -flto, if not all: files, folders or patterns."`
+	Verify  bool     `json:"verify" doc:"Run each changed function against its source, on generated inputs."`
 }
+
+var defaultSettings = settings{Verify: true}
 
 type evaluator struct {
 	*llvm.ProjectTuner
@@ -58,6 +61,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 }
 
 func readSettings(setup core.Setup) (s settings, err error) {
+	s = defaultSettings
 	if err := setup.Decode(&s); err != nil {
 		return s, err
 	}
@@ -125,6 +129,13 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []c
 		all = append(all, rebuilt...)
 	}
 	return all, nil
+}
+
+func (e *evaluator) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
+	if choice.Target == optionsName {
+		return nil, nil
+	}
+	return e.ProjectTuner.Examine(ctx, choice)
 }
 
 // Export gives the winners file alone: the project's own build does the rest.

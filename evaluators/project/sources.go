@@ -20,7 +20,7 @@ func (r *recording) project(s settings, dir string) (*cproject.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &cproject.Project{Name: s.Image, Image: image}
+	p := &cproject.Project{Name: s.Image, Image: image, Verify: s.Verify, HasCheck: s.Check != nil}
 	if r.Link != nil && r.Link.Module != nil {
 		if fault := r.Link.Module.Fault; fault != "" {
 			return nil, setting.Errorf("build", "has a link with -flto that cannot be tuned: %s", fault)

@@ -16,6 +16,7 @@ import (
 	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/proc"
 	"github.com/attune/attune/internal/winners"
 )
@@ -101,6 +102,9 @@ func makeExport(ctx context.Context, p *openProblem, selected selection) (*core.
 	file, err := winnersFile(export.Files[winners.Name], selected.choices)
 	if err != nil {
 		return nil, err
+	}
+	if definition, _ := evaluators.Lookup(p.Use); definition.Status != nil {
+		file.Problem = p.Document
 	}
 	for _, s := range selected.shared {
 		file.Shared = append(file.Shared, winners.Shared{Group: s.Group, Point: winners.PointOf(s.Point, core.Point{})})

@@ -40,11 +40,13 @@ type RunOptions struct {
 	// before and after, if set, are the command's own steps around the search. after stands for the export.
 	before func(*openProblem) error
 	after  func(*openProblem, *core.Result, selection) error
+	// began is when the command did, if that was before Run.
+	began time.Time
 }
 
 // Run searches a problem, reports the result, and exports the winners if it is asked to.
 func Run(ctx, interruptCtx context.Context, console Console, p *problem.Problem, options RunOptions) error {
-	r := &runCall{RunOptions: options, console: console, started: time.Now()}
+	r := &runCall{RunOptions: options, console: console, started: cmp.Or(options.began, time.Now())}
 	choice, err := chooseStrategy("--strategy", options.Strategy, p, options.StrategyOptions, nil)
 	if err != nil {
 		return err

@@ -71,7 +71,10 @@ func (o ShrinkOptions) problem(shrinker *evaluators.Shrinker) (*problem.Problem,
 		evaluator["timeout"] = o.Timeout
 	}
 	evaluator["memory"] = o.Memory
-	objective := map[string]any{"minimize": shrinker.Objective, "require": o.Require}
+	objective := map[string]any{"minimize": shrinker.Objective}
+	if o.Require != "" {
+		objective["require"] = o.Require
+	}
 	text, err := toml.Marshal(map[string]any{"evaluator": evaluator, "objective": objective})
 	if err != nil {
 		return nil, err
@@ -123,13 +126,8 @@ func (d delivery) keepEarlier(ctx context.Context) (bool, error) {
 }
 
 func (d delivery) deliver(ctx context.Context, selected selection) error {
-	export, err := makeExport(ctx, d.problem, selected)
-	if err != nil {
-		return err
-	}
 	path := d.options.Winners
-	file := core.Export{Files: map[string][]byte{filepath.Base(path): export.Files[winners.Name]}}
-	if _, err := file.Write(filepath.Dir(path)); err != nil {
+	if err := writeWinners(ctx, d.problem, selected, path); err != nil {
 		return err
 	}
 	objective := d.shrinker.Objective

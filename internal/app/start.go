@@ -82,7 +82,7 @@ func pointsFor(file *winners.File, target core.Target) (points []winners.Point, 
 		}
 		isNamed = true
 		if !winner.Baseline {
-			points = append(points, winner.Point)
+			points = append(points, winner.Whole())
 		}
 	}
 	for _, shared := range file.Shared {

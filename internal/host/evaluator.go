@@ -111,6 +111,13 @@ func (e *Evaluator) Image(ctx context.Context, choices []core.Choice) (*core.Ima
 	return protocol.ImageFromWire(out), err
 }
 
+// Examine implements [core.Examiner], or returns [errors.ErrUnsupported].
+func (e *Evaluator) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
+	timeout := rebuildTimeouts * e.host.setup.Timeout
+	out, err := call(ctx, e.main, timeout, wire.EvaluatorClient.Examine, protocol.ChoiceToWire(choice))
+	return protocol.ExaminationFromWire(out), err
+}
+
 // Show implements [core.Shower], or returns [errors.ErrUnsupported].
 func (e *Evaluator) Show(ctx context.Context, request core.Request) ([]core.View, error) {
 	timeout := rebuildTimeouts * e.host.setup.Timeout

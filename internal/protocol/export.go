@@ -6,14 +6,14 @@ import (
 )
 
 func ChoicesToWire(choices []core.Choice) *wire.Choices {
-	return &wire.Choices{Choices: each(choices, choiceToWire)}
+	return &wire.Choices{Choices: each(choices, ChoiceToWire)}
 }
 
 func ChoicesFromWire(choices *wire.Choices) []core.Choice {
-	return each(choices.GetChoices(), choiceFromWire)
+	return each(choices.GetChoices(), ChoiceFromWire)
 }
 
-func choiceToWire(c core.Choice) *wire.Choice {
+func ChoiceToWire(c core.Choice) *wire.Choice {
 	out := &wire.Choice{Target: c.Target}
 	if c.Point != nil {
 		out.Point = PointToWire(*c.Point)
@@ -21,7 +21,7 @@ func choiceToWire(c core.Choice) *wire.Choice {
 	return out
 }
 
-func choiceFromWire(c *wire.Choice) core.Choice {
+func ChoiceFromWire(c *wire.Choice) core.Choice {
 	out := core.Choice{Target: c.GetTarget()}
 	if c.GetPoint() != nil {
 		out.Point = new(PointFromWire(c.GetPoint()))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/internal/protocol/wire"
 )
 
@@ -48,6 +49,7 @@ func SpaceToWire(s core.SpaceDef) *wire.Space {
 		MaxLength:   int32(s.MaxLength),
 		HasParts:    s.HasParts,
 		Decisions:   each(s.Decisions, decisionToWire),
+		Revision:    revisionToWire(s.Revision),
 		Independent: each(s.Independent, pairToWire),
 		Enables:     each(s.Enables, pairToWire),
 		Impossible:  s.Impossible,
@@ -81,6 +83,7 @@ func SpaceFromWire(s *wire.Space) core.SpaceDef {
 		MaxLength:   int(s.GetMaxLength()),
 		HasParts:    s.GetHasParts(),
 		Decisions:   each(s.GetDecisions(), decisionFromWire),
+		Revision:    revisionFromWire(s.GetRevision()),
 		Independent: each(s.GetIndependent(), pairFromWire),
 		Enables:     each(s.GetEnables(), pairFromWire),
 		Impossible:  s.GetImpossible(),
@@ -91,4 +94,18 @@ func SpaceFromWire(s *wire.Space) core.SpaceDef {
 		Rows:        slices.Collect(slices.Chunk(cells, max(1, len(s.GetParams())))),
 		Starts:      each(s.GetStarts(), PointFromWire),
 	}
+}
+
+func revisionToWire(r *space.Revision) *wire.Revision {
+	if r == nil {
+		return nil
+	}
+	return &wire.Revision{Winner: PointToWire(r.Winner), Parts: r.Parts}
+}
+
+func revisionFromWire(r *wire.Revision) *space.Revision {
+	if r == nil {
+		return nil
+	}
+	return &space.Revision{Winner: PointFromWire(r.GetWinner()), Parts: r.GetParts()}
 }

@@ -44,6 +44,7 @@ type jsonTarget struct {
 	Baseline      *jsonScore            `json:"baseline"`
 	Best          *jsonBest             `json:"best"`
 	Race          *search.Race          `json:"race,omitempty"`
+	Examination   *core.Examination     `json:"examination,omitempty"`
 	Front         []jsonTradeoff        `json:"front,omitempty"`
 	Failures      []search.FailureGroup `json:"failures,omitempty"`
 }
@@ -110,6 +111,8 @@ func (r Run) targetToJSON(t core.TargetResult) jsonTarget {
 		Counts:   t.Counts,
 		Race:     t.Race,
 		Failures: t.Failures,
+
+		Examination: t.Examination,
 	}
 	if isUnsearched(t) {
 		target.SecondsNeeded = r.timeForFirstTurn().Seconds()

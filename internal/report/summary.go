@@ -40,6 +40,7 @@ func (r Run) writeSummary(out io.Writer) error {
 	how := strings.TrimPrefix(r.Tools+"; "+r.Strategy, "; ")
 	fmt.Fprintf(&text, "\n%s, seed %d, %v. ", how, r.Seed, r.Took.Round(time.Second/10))
 	fmt.Fprintf(&text, "The cache answered %d%% of %d proposals.\n", percentSaved(r.Counts), r.Counts.Proposed)
+	text.WriteString(r.describeExaminations())
 	text.WriteString(r.describeChecks())
 	_, err := io.WriteString(out, text.String())
 	return err
@@ -116,6 +117,10 @@ func (r Run) describeChecks() string {
 	}
 	if r.Checked {
 		return "The winners were rebuilt from their export and run: their results match the baseline's.\n"
+	}
+	if slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Examination != nil }) {
+		return "The winners were rebuilt with stock tools. Your program was NOT RUN with them: " +
+			"test it before you ship, or give the problem a check.\n"
 	}
 	return "The winners were rebuilt with stock tools, but NOT RUN. " +
 		"Test them before you ship, or give the problem a check.\n"

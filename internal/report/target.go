@@ -40,6 +40,9 @@ func (r Run) describeTarget(t core.TargetResult) string {
 		lines = append(lines, describeFront(t.Front))
 	}
 	for _, group := range t.Failures {
+		if group.Cause == core.CauseMiscompile {
+			continue // The summary ends with those.
+		}
 		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count))
 		lines = append(lines, Indent("  ", describeFailure(group.Examples[0].Failure, shownOutputLines)))
 	}

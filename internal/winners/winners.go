@@ -3,14 +3,9 @@
 package winners
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"maps"
+	"slices"
 
 	"github.com/attune/attune/core"
 )
@@ -26,11 +21,6 @@ const (
 
 	// Mark is in the section .comment of an object that was built with a project's winner.
 	Mark = "tuned by attune"
-
-	format  = 1
-	maxSize = 64 << 20
-	heading = "# Written by attune. 'attune cc' or 'attune rtl --winners' builds with these winners, " +
-		"and 'attune run --start' goes on from them.\n"
 )
 
 // A File is the whole of one.
@@ -40,9 +30,13 @@ type File struct {
 	LLVM  string `toml:"llvm,omitempty"`
 	Level string `toml:"level,omitempty"`
 	// Image is the one that the winners were tuned for, if they are a project's.
-	Image   string   `toml:"image,omitempty"`
-	Shared  []Shared `toml:"shared,omitempty"`
-	Winners []Winner `toml:"winner,omitempty"`
+	Image string `toml:"image,omitempty"`
+	// Problem has the tables of the problem file, if attune status can work with that.
+	Problem map[string]any `toml:"problem,omitempty"`
+	Shared  []Shared       `toml:"shared,omitempty"`
+	Winners []Winner       `toml:"winner,omitempty"`
+	// End is the last table, and shows that the file is whole.
+	End *struct{} `toml:"end"`
 }
 
 // A Winner is the best point of a target.
@@ -50,16 +44,38 @@ type Winner struct {
 	Target string `toml:"target"`
 	// Baseline says that nothing beat it, and the point is empty.
 	Baseline bool `toml:"baseline,omitempty"`
+	// Point leaves out what the entries of its functions hold. [Winner.Whole] has all.
 	Point
 	Sources []Source `toml:"source,omitempty"`
 }
 
-// A Source is a file as it was tuned.
+// Whole returns the point with the decisions and the phases of its functions.
+func (w Winner) Whole() Point {
+	whole := Point{Params: w.Params, Parts: map[string][]string{}}
+	maps.Copy(whole.Parts, w.Parts)
+	for _, s := range w.Sources {
+		for _, name := range slices.Sorted(maps.Keys(s.Functions)) {
+			f := s.Functions[name]
+			whole.Sequence = append(whole.Sequence, f.Decisions...)
+			if f.Phases != nil {
+				whole.Parts[name] = f.Phases
+			}
+		}
+	}
+	whole.Sequence = append(whole.Sequence, w.Sequence...)
+	return whole
+}
+
+// A Source is a file as it was tuned. None of its keys changes with the code of one function, so two branches
+// that have each updated another function merge.
 type Source struct {
 	// Path is relative to the folder that holds all of the problem's sources.
 	Path string `toml:"path"`
-	// Stamp is the same in every checkout, and changes with the code.
+	// Stamp is for a source that has no entries for its functions. It changes with any of its code or flags.
 	Stamp string `toml:"stamp,omitempty"`
+	// Flags is the stamp of the flags that choose its kind of code, and Data that of all which is in no function.
+	Flags string `toml:"flags,omitempty"`
+	Data  string `toml:"data,omitempty"`
 	// Level is the -O flag that its phases start from, and Baseline the one to build it
 	// with if it has none.
 	Level    string   `toml:"level,omitempty"`
@@ -67,28 +83,51 @@ type Source struct {
 	OptNone  []string `toml:"optnone,omitempty"`
 	// AfterBaseline says that the phases run after all of the compiler's own, and not in their place.
 	AfterBaseline bool `toml:"after_baseline,omitempty"`
-	// Input, if set, is the stamp of the IR that the phases were checked on. attune cc runs such
-	// phases in its own process, and need not check them again on the same IR.
-	Input string `toml:"input,omitempty"`
+	// InProcess says that attune cc runs the phases in its own process, as it does for a project.
+	InProcess bool `toml:"in_process,omitempty"`
 	// WithoutClang says that attune cc's own process generates the very object that clang would.
 	WithoutClang bool `toml:"without_clang,omitempty"`
-	// Link says that Path is the name of a link's output. With an Input, the winner is for the
-	// module that the linker makes for LTO, and without one it holds options for the linker.
+	// Link says that Path is the name of a link's output. With InProcess, the winner is for the
+	// module that the linker makes for LTO, and without that it holds options for the linker.
 	Link bool `toml:"link,omitempty"`
-	// The phase inline-as-baseline inlines every call of Inlined, and the callees that InlinedCalls gives a caller.
-	Inlined      []string            `toml:"inlined,omitempty"`
-	InlinedCalls map[string][]string `toml:"inlined_calls,omitempty"`
 	// Imports names what the baseline's module of a link needs other objects and archives to define.
-	Imports []string `toml:"imports,omitempty"`
+	Imports []string `toml:"imports,multiline,omitempty"`
 	// Needs names all that the module needed after its phases, and Keeps the functions that its linker is not
 	// to drop before them.
-	Needs []string `toml:"needs,omitempty"`
-	Keeps []string `toml:"keeps,omitempty"`
+	Needs []string `toml:"needs,multiline,omitempty"`
+	Keeps []string `toml:"keeps,multiline,omitempty"`
 	// Untouched is set if the winner of a link starts from IR that no pass has touched. It has the
 	// path of each source of the module, and says whether its compile is to leave the passes out.
 	Untouched map[string]bool `toml:"untouched,omitempty"`
 	// Names gives some static functions of that module the names that they have in the baseline's.
 	Names map[string]string `toml:"names,omitempty"`
+	// Placed gives the section of each function that the linker script sets apart.
+	Placed    map[string]string   `toml:"placed,omitempty"`
+	Functions map[string]Function `toml:"function,omitempty"`
+}
+
+// Saves returns the bytes that its functions' entries do.
+func (s Source) Saves() (bytes int64) {
+	for _, f := range s.Functions {
+		bytes += f.Saves
+	}
+	return bytes
+}
+
+// A Function is the entry of one.
+type Function struct {
+	// Code is the stamp of its IR before any phase. Context is that after the phases on the whole module, which
+	// covers what is inlined into it and what is known of its callees and its arguments. Both cover the entry too.
+	Code    string `toml:"code,omitempty"`
+	Context string `toml:"context,omitempty"`
+	// Inlined says that the baseline inlines all calls of it, and Inlines names others that the baseline inlines here.
+	Inlined bool     `toml:"inlined,omitempty"`
+	Inlines []string `toml:"inlines,omitempty"`
+	// Decisions are the phases about its inlining, which begin the sequence. Phases is its own sequence.
+	Decisions []string `toml:"decisions,omitempty"`
+	Phases    []string `toml:"phases,omitempty"`
+	// Saves is how many bytes smaller it is than in the baseline.
+	Saves int64 `toml:"saves,omitempty"`
 }
 
 // A Shared is the point of a group or, without one, of all targets.
@@ -135,6 +174,12 @@ func (p Point) Core() core.Point {
 	return out.Clone()
 }
 
+// Verifies reports whether the winners have had the built-in check, and so changes to them are to have it.
+func (f *File) Verifies() bool {
+	evaluator, _ := f.Problem["evaluator"].(map[string]any)
+	return evaluator["verify"] != false
+}
+
 // Global returns the point of all targets, or nil.
 func (f *File) Global() *Point {
 	for _, shared := range f.Shared {
@@ -143,45 +188,4 @@ func (f *File) Global() *Point {
 		}
 	}
 	return nil
-}
-
-// Text returns the file's content.
-func (f *File) Text() ([]byte, error) {
-	f.Format = format
-	text, err := toml.Marshal(f)
-	return append([]byte(heading), text...), err
-}
-
-// Read reads the file at a path.
-func Read(path string) (*File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a winners file", path, maxSize>>20)
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the winners: %w", err)
-	}
-	return Parse(path, text)
-}
-
-// Parse reads a file's content.
-func Parse(path string, text []byte) (*File, error) {
-	f := &File{}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err == nil {
-		err = toml.Unmarshal(text, f)
-	}
-	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := decodeErr.Position()
-		path = fmt.Sprintf("%s:%d", path, line)
-	}
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %s; export the winners again", path, strings.TrimPrefix(err.Error(), "toml: "))
-	case f.Format > format:
-		return nil, fmt.Errorf("%s has format %d, and needs a newer attune", path, f.Format)
-	case f.Format < 1:
-		return nil, fmt.Errorf("%s is no winners file; 'attune export' writes one, named %s", path, Name)
-	}
-	return f, nil
 }

@@ -1,6 +1,8 @@
 package winners_test
 
 import (
+	"bytes"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,9 +31,29 @@ func TestAPointComesBackAsItWas(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for text, want := range map[string]string{"format = 2": "needs a newer attune", "": "is no winners file", "format = 1\n<<<<<<< HEAD": "w:2:"} {
+	for text, want := range map[string]string{
+		"format = 3": "needs a newer attune", "": "is no winners file",
+		"format = 1\n<<<<<<< HEAD":             "w:2: a merge has left a conflict",
+		"format = 2\r\n\r\n=======\r\n[end]":   "w:3: a merge has left a conflict",
+		"format = 2\n[[winner]]\ntarget = 'a'": "w:3: the file has been cut short",
+	} {
 		if _, err := winners.Parse("w", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestAFileThatIsCutAnywhereIsRefusedWithItsLine(t *testing.T) {
+	functions := map[string]winners.Function{"f": {Code: "1", Phases: []string{"sroa", "gvn"}}, "g": {Code: "2", Inlined: true}}
+	file := &winners.File{Winners: []winners.Winner{{Target: "a.c", Sources: []winners.Source{{Path: "a.c", Functions: functions}}}}}
+	text, err := file.Text()
+	if err != nil {
+		t.Fatal(err)
+	}
+	hasLine := regexp.MustCompile(`^w:\d+: `)
+	for length := range len(bytes.TrimSpace(text)) {
+		if _, err := winners.Parse("w", text[:length]); err == nil || !hasLine.MatchString(err.Error()) {
+			t.Errorf("got %v for\n%s", err, text[:length])
 		}
 	}
 }

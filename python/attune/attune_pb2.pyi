@@ -143,6 +143,37 @@ class Empty(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
 
+class Examination(_message.Message):
+    __slots__ = ["blocks", "blocks_run", "blocks_run_in_whole", "faults", "parts", "parts_as_machine_code", "unchecked"]
+    class UncheckedEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    BLOCKS_FIELD_NUMBER: _ClassVar[int]
+    BLOCKS_RUN_FIELD_NUMBER: _ClassVar[int]
+    BLOCKS_RUN_IN_WHOLE_FIELD_NUMBER: _ClassVar[int]
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_AS_MACHINE_CODE_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    blocks: int
+    blocks_run: int
+    blocks_run_in_whole: int
+    faults: _containers.RepeatedCompositeFieldContainer[Fault]
+    parts: int
+    parts_as_machine_code: int
+    unchecked: _containers.ScalarMap[str, str]
+    def __init__(self, parts: _Optional[int] = ..., parts_as_machine_code: _Optional[int] = ..., blocks: _Optional[int] = ..., blocks_run: _Optional[int] = ..., blocks_run_in_whole: _Optional[int] = ..., unchecked: _Optional[_Mapping[str, str]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ...) -> None: ...
+
+class Examined(_message.Message):
+    __slots__ = ["examination"]
+    EXAMINATION_FIELD_NUMBER: _ClassVar[int]
+    examination: Examination
+    def __init__(self, examination: _Optional[_Union[Examination, _Mapping]] = ...) -> None: ...
+
 class Failure(_message.Message):
     __slots__ = ["cause", "command", "limit", "message", "output"]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
@@ -156,6 +187,23 @@ class Failure(_message.Message):
     message: str
     output: str
     def __init__(self, cause: _Optional[str] = ..., message: _Optional[str] = ..., command: _Optional[_Iterable[str]] = ..., output: _Optional[str] = ..., limit: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Fault(_message.Message):
+    __slots__ = ["files", "message", "part"]
+    class FilesEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    PART_FIELD_NUMBER: _ClassVar[int]
+    files: _containers.ScalarMap[str, bytes]
+    message: str
+    part: str
+    def __init__(self, part: _Optional[str] = ..., message: _Optional[str] = ..., files: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class Files(_message.Message):
     __slots__ = ["command", "files"]
@@ -405,6 +453,14 @@ class Request(_message.Message):
     timing: bool
     def __init__(self, target: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ..., fresh: bool = ..., baseline: bool = ..., timing: bool = ...) -> None: ...
 
+class Revision(_message.Message):
+    __slots__ = ["parts", "winner"]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    WINNER_FIELD_NUMBER: _ClassVar[int]
+    parts: _containers.RepeatedScalarFieldContainer[str]
+    winner: Point
+    def __init__(self, winner: _Optional[_Union[Point, _Mapping]] = ..., parts: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class RpcStatus(_message.Message):
     __slots__ = ["code", "details", "message"]
     CODE_FIELD_NUMBER: _ClassVar[int]
@@ -484,7 +540,7 @@ class Share(_message.Message):
     def __init__(self, group: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ...) -> None: ...
 
 class Space(_message.Message):
-    __slots__ = ["constants", "constraints", "decisions", "dependent", "enables", "has_parts", "impossible", "independent", "max_length", "params", "phases", "rows", "starts"]
+    __slots__ = ["constants", "constraints", "decisions", "dependent", "enables", "has_parts", "impossible", "independent", "max_length", "params", "phases", "revision", "rows", "starts"]
     class ConstantsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -503,6 +559,7 @@ class Space(_message.Message):
     MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     PHASES_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
     STARTS_FIELD_NUMBER: _ClassVar[int]
     constants: _containers.ScalarMap[str, float]
@@ -516,9 +573,10 @@ class Space(_message.Message):
     max_length: int
     params: _containers.RepeatedCompositeFieldContainer[Param]
     phases: _containers.RepeatedCompositeFieldContainer[Phase]
+    revision: Revision
     rows: _containers.RepeatedScalarFieldContainer[int]
     starts: _containers.RepeatedCompositeFieldContainer[Point]
-    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., enables: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., impossible: _Optional[_Iterable[str]] = ..., decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ...) -> None: ...
+    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., enables: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., impossible: _Optional[_Iterable[str]] = ..., decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ..., revision: _Optional[_Union[Revision, _Mapping]] = ...) -> None: ...
 
 class Status(_message.Message):
     __slots__ = ["invalid", "pruned", "tried"]

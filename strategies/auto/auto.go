@@ -22,11 +22,19 @@ func New() *Strategy { return &Strategy{Parts: true, Batch: 4} }
 // Search implements [core.Strategy]. No step depends on the budget: a search that is cut short
 // has still worked on all levels, and a larger budget replays a smaller one before it goes on.
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
+	if revision := run.Space().Revision; revision != nil && revision.Parts == nil {
+		if trials, err := run.Evaluate(ctx, revision.Winner); err != nil || trials[0].Failure == nil {
+			return err
+		}
+	}
 	if run.Space().MaxLength == 0 {
 		return surrogate.Search(ctx, run, s.Batch)
 	}
 	paced := &pacedRun{Run: run, narrowest: s.Batch, budget: run.Remaining()}
 	whole := &wholeSearch{run: paced, edits: newEditor(run), starts: run.Space().Starts}
+	if revision := run.Space().Revision; revision != nil && revision.Parts != nil {
+		return revise(ctx, whole, *revision)
+	}
 	if s.Parts && run.Space().HasParts {
 		return searchInRounds(ctx, whole)
 	}

@@ -25,7 +25,7 @@ func (s *partSearch) chances() []float64 {
 	}
 	chances := make([]float64, len(s.names))
 	for i, name := range s.names {
-		if c := s.climbers[name]; c.best.works() && !c.rests() {
+		if c := s.climbers[name]; c.best.works() && !c.rests() && s.isOpen(name) {
 			cost := math.Abs(c.best.cost)
 			chances[i] = cost / (cost + fixedWork*mean) / (1 + float64(c.stale)/halfStale)
 		}
@@ -35,7 +35,7 @@ func (s *partSearch) chances() []float64 {
 	onlyRepairs := len(s.names) > manyParts && faultyParts(s.together) != nil
 	for i, name := range s.names {
 		switch c := s.climbers[name]; {
-		case c.rests():
+		case c.rests(), c.best.works() && !s.isOpen(name):
 		case len(c.queue) > 0 || !c.best.works():
 			chances[i] = 1
 		case onlyRepairs:

@@ -17,6 +17,8 @@ import (
 type decisionSearch struct {
 	run     *pacedRun
 	general []string
+	// isOpen says which parts may change.
+	isOpen func(part string) bool
 	// leastGain is what a decision must gain more than.
 	leastGain float64
 	// queue holds those that are still to be tried in this pass.
@@ -28,7 +30,7 @@ type decisionSearch struct {
 }
 
 func newDecisionSearch(run *pacedRun, tails [][]string) *decisionSearch {
-	d := &decisionSearch{run: run, isSettled: map[string]bool{}, isStale: true}
+	d := &decisionSearch{run: run, isSettled: map[string]bool{}, isStale: true, isOpen: func(string) bool { return true }}
 	for _, tail := range tails {
 		if len(tail) > len(d.general) {
 			d.general = tail // The longest leaves least undone.
@@ -36,6 +38,10 @@ func newDecisionSearch(run *pacedRun, tails [][]string) *decisionSearch {
 	}
 	return d
 }
+
+// Decisions about one part can be chosen only one at a time, and each may make the next pay. So while they gain they get
+// more trials, unless there are so many parts that some always would.
+const mostPartsForChains = 128
 
 // A verdict is a decision that gained in its trial.
 type verdict struct {
@@ -71,7 +77,7 @@ func (d *decisionSearch) open(p plan) (revisions []revision) {
 		if slices.Contains(p.fixed, decision.Phase) {
 			r.take, r.takeBack = nil, r.take
 		}
-		if !d.isSettled[r.key()] {
+		if !d.isSettled[r.key()] && slices.ContainsFunc(r.parts, d.isOpen) {
 			revisions = append(revisions, r)
 		}
 	}
@@ -111,6 +117,9 @@ func (d *decisionSearch) searchQueue(ctx context.Context, p plan, trials int) (_
 		chosen, err := d.choose(ctx, p, verdicts)
 		if err != nil {
 			return p, false, err
+		}
+		if chosen != nil && len(p.parts) <= mostPartsForChains {
+			trials += 4 * sets
 		}
 		for _, decision := range chosen {
 			d.isSettled[decision.key()] = true

@@ -17,6 +17,8 @@ type partSearch struct {
 	// tails are sequences that every part is to try, and fallbacks those for a part that none of them suits.
 	tails, fallbacks [][]string
 	climbers         map[string]*climber
+	// isOpen says which parts may change, beside those that break a guard.
+	isOpen func(part string) bool
 	// plan gives the head and the parameters, and names lists its parts.
 	plan  plan
 	names []string
@@ -25,7 +27,7 @@ type partSearch struct {
 }
 
 func newPartSearch(run *pacedRun, edits *editor) *partSearch {
-	s := &partSearch{run: run, edits: edits, climbers: map[string]*climber{}}
+	s := &partSearch{run: run, edits: edits, climbers: map[string]*climber{}, isOpen: func(string) bool { return true }}
 	// The baseline's sequence is among these, and its code is the likeliest to keep the guards.
 	for _, start := range run.Space().Starts {
 		isWholeOnly := func(phase string) bool { return edits.wholeOnly[phase] }

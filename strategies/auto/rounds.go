@@ -29,11 +29,15 @@ type roundSearch struct {
 	decisions *decisionSearch
 }
 
-func searchInRounds(ctx context.Context, whole *wholeSearch) error {
+func newRoundSearch(whole *wholeSearch) *roundSearch {
 	// While the parts have their own search, that of the whole works mostly on the head.
 	whole.tailShare = 0.2
 	whole.penalties = penalties{}
-	r := &roundSearch{whole: whole, parts: newPartSearch(whole.run, whole.edits)}
+	return &roundSearch{whole: whole, parts: newPartSearch(whole.run, whole.edits)}
+}
+
+func searchInRounds(ctx context.Context, whole *wholeSearch) error {
+	r := newRoundSearch(whole)
 	if err := r.start(ctx); err != nil {
 		return err
 	}
@@ -133,17 +137,22 @@ func (r *roundSearch) startFromPortfolio(ctx context.Context, choices *portfolio
 }
 
 func (r *roundSearch) round(ctx context.Context, trials int) error {
-	decided, changed, err := r.decisions.search(ctx, r.whole.plan, trials/2)
-	if err == nil && changed {
-		err = r.adopt(ctx, decided, len(r.parts.tails)+trials/8)
-	}
-	if err != nil {
+	if err := r.decide(ctx, trials); err != nil {
 		return err
 	}
 	if err := r.whole.search(ctx, r.wholeTrials(), r.mostForWhole()); err != nil {
 		return err
 	}
 	return r.searchParts(ctx, trials)
+}
+
+// decide is the turn of the decisions, in a round of so many trials for the parts.
+func (r *roundSearch) decide(ctx context.Context, trials int) error {
+	decided, changed, err := r.decisions.search(ctx, r.whole.plan, trials/2)
+	if err != nil || !changed {
+		return err
+	}
+	return r.adopt(ctx, decided, len(r.parts.tails)+trials/8)
 }
 
 func (r *roundSearch) wholeTrials() int {

@@ -15,12 +15,14 @@ type Project struct {
 	Entries []compdb.Entry
 	// Link is nil unless the image's link has a module to tune.
 	Link *record.Entry
+	// Verify asks for the built-in check, and HasCheck says that the user has one too.
+	Verify, HasCheck bool
 }
 
-// PlacedApart returns the image's sections for those of some functions that are not with most of
+// PlacedApart returns an image's sections for those of some functions that are not with most of
 // the code. It takes their sizes, which tell static functions of one name apart.
-func (p *Project) PlacedApart(sizes map[string]int64) map[string]string {
-	defined, _ := p.Image.Symbols()
+func PlacedApart(image *object.File, sizes map[string]int64) map[string]string {
+	defined, _ := image.Symbols()
 	code := map[string]int64{}
 	usual := ""
 	for _, symbol := range defined {
@@ -34,7 +36,7 @@ func (p *Project) PlacedApart(sizes map[string]int64) map[string]string {
 	apart := map[string]string{}
 	for _, symbol := range defined {
 		isElsewhere := symbol.Section != usual && symbol.Section != ".text"
-		if size, isOwn := sizes[symbol.Name]; isOwn && isElsewhere && p.Image.CouldBe(symbol, size) {
+		if size, isOwn := sizes[symbol.Name]; isOwn && isElsewhere && image.CouldBe(symbol, size) {
 			apart[symbol.Name] = symbol.Section
 		}
 	}

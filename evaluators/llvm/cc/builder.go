@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
@@ -36,8 +38,11 @@ type builder struct {
 	// hasSeenLLD says that a merge has shown the linker to be lld, which saves asking it.
 	hasSeenLLD bool
 
-	// applied and notes are as in [record.Entry].
+	// applied, notes and statuses are as in [record.Entry].
 	applied, notes []string
+	statuses       []winners.Status
+	// isQuiet keeps the notes from the user.
+	isQuiet bool
 	// lastLink is the link that ran last, and linkOutput is what it said, if that was kept.
 	lastLink   cflags.Command
 	linkOutput string
@@ -70,7 +75,7 @@ func (b *builder) compileAll(ctx context.Context, words []string, command cflags
 		return status, err
 	}
 	for _, source := range command.Sources() {
-		b.note(source, b.replace(ctx, command, source))
+		b.refuse(source, b.matchesOf(source), b.replace(ctx, command, source))
 	}
 	return 0, nil
 }
@@ -105,7 +110,35 @@ func (b *builder) note(file string, err error) {
 	}
 	note := fmt.Sprintf("%s is built without its winner: %v", file, err)
 	b.notes = append(b.notes, note)
-	fmt.Fprintln(os.Stderr, "attune cc: note:", note)
+	b.say(note)
+}
+
+func (b *builder) say(note string) {
+	if !b.isQuiet {
+		fmt.Fprintln(os.Stderr, "attune cc: note:", note)
+	}
+}
+
+// refuse is like note, and also counts the first of a file's winners as lost.
+func (b *builder) refuse(file string, matches []match, err error) {
+	b.note(file, err)
+	if err == nil || matches == nil || matches[0].point == nil {
+		return
+	}
+	m := matches[0]
+	b.statuses = append(b.statuses, winners.Status{Target: m.winner.Target, Path: m.Path, Refusal: err.Error(), Lost: m.Saves()})
+}
+
+// use notes that a file is built with a winner, and tells the user if that has had to change.
+func (b *builder) use(file string, m match, status winners.Status) {
+	b.applied = append(b.applied, m.winner.Target)
+	if m.point != nil && !m.shared {
+		b.statuses = append(b.statuses, status)
+	}
+	if count := len(status.Changed); count > 0 {
+		b.say(fmt.Sprintf("%s has changed in %s. Its winner is checked again in each build, until you run 'attune update'",
+			file, english.Plural(count, "function", "")))
+	}
 }
 
 // newFolder returns one that lasts as long as the command does.

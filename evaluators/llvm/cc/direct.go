@@ -12,6 +12,7 @@ import (
 
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
+	"github.com/attune/attune/evaluators/llvm/internal/entry"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
@@ -27,8 +28,8 @@ func (b *builder) compileDirectly(ctx context.Context, command cflags.Command) b
 		return false
 	}
 	for _, m := range b.matchesOf(command.Inputs[0]) {
-		if m.Input != "" && m.point != nil && b.tryDirectly(ctx, command, m) == nil {
-			b.applied = append(b.applied, m.target)
+		if m.InProcess && m.point != nil && b.tryDirectly(ctx, command, m) == nil {
+			b.use(command.Inputs[0], m, entry.AsTuned(m.winner, m.Source))
 			return true
 		}
 	}
@@ -107,12 +108,14 @@ func (b *builder) checkInput(ir []byte, o recipe.Object, m match) error {
 	if err := b.loadLibrary(); err != nil {
 		return err
 	}
-	stamp, err := inprocess.Stamp(b.library, ir, o.Flags.Own)
-	if err == nil && stamp != m.Input {
-		return errors.New("its code or a flag has changed; tune again")
+	stamps, err := entry.Stamps(b.library, ir)
+	if err == nil && !entry.IsAsTuned(m.winner, m.Source, stamps, o.Flags.Own) {
+		return errChanged
 	}
 	return err
 }
+
+var errChanged = errors.New("its code has changed")
 
 // applyAndGenerate returns the content of an object.
 func (b *builder) applyAndGenerate(ctx context.Context, ir []byte, o recipe.Object, m match) ([]byte, error) {

@@ -12,9 +12,8 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/linkopt"
-	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
+	"github.com/attune/attune/evaluators/llvm/internal/entry"
 	"github.com/attune/attune/evaluators/llvm/internal/lto"
-	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -64,7 +63,7 @@ func (b *builder) linkPlainly(ctx context.Context, words []string, command cflag
 	return b.runAsGiven(ctx, words, command)
 }
 
-func isForModule(m match) bool { return m.Input != "" }
+func isForModule(m match) bool { return m.InProcess }
 
 // checkSplit returns an error unless the sources of a link can be compiled apart.
 func (b *builder) checkSplit(ctx context.Context, command cflags.Command) error {
@@ -99,13 +98,15 @@ func (b *builder) compileApart(
 // linkWithWinners reports whether it has linked. If not, the user's own command is still to run.
 func (b *builder) linkWithWinners(ctx context.Context, command cflags.Command, matches []match) (status int, isDone bool) {
 	name := cmp.Or(command.Output, "a.out")
-	var applied []string
+	var applied []match
+	var statuses []winners.Status
 	for _, m := range matches {
-		tuned, err := b.tuneLink(ctx, command, m)
-		b.note(name, err)
+		tuned, status, err := b.tuneLink(ctx, command, m)
+		b.refuse(name, []match{m}, err)
 		if err == nil {
 			command = tuned
-			applied = append(applied, m.target)
+			applied = append(applied, m)
+			statuses = append(statuses, status)
 		}
 	}
 	if applied == nil {
@@ -120,98 +121,32 @@ func (b *builder) linkWithWinners(ctx context.Context, command cflags.Command, m
 	status, _ = runCompiler(ctx, command.Words(), &output)
 	// An image that does not fit with its winners fits even less without them.
 	if status != 0 && cproject.Overflows(output.String()) == nil {
-		b.note(name, fmt.Errorf("it does not link so: %s", cproject.FirstError(errors.New(output.String()))))
+		b.refuse(name, applied, fmt.Errorf("it does not link so: %s", cproject.FirstError(errors.New(output.String()))))
 		return 0, false
 	}
 	fmt.Fprint(os.Stderr, output.String())
-	b.applied = append(b.applied, applied...)
+	for i, m := range applied {
+		b.use(name, m, statuses[i])
+	}
 	b.lastLink = command
 	b.linkOutput = output.String()
 	return status, true
 }
 
 // tuneLink returns the link with one more winner.
-func (b *builder) tuneLink(ctx context.Context, command cflags.Command, m match) (cflags.Command, error) {
+func (b *builder) tuneLink(ctx context.Context, command cflags.Command, m match) (cflags.Command, winners.Status, error) {
+	status := entry.AsTuned(m.winner, m.Source)
 	if isForModule(m) {
-		return b.tuneModule(ctx, command, m)
+		tuned, err := b.tuneModule(ctx, command, m)
+		if errors.Is(err, errChanged) {
+			return b.carryModule(ctx, command, m)
+		}
+		return tuned, status, err
 	}
 	if !b.hasSeenLLD && !linkopt.IsLLD(ctx, b.dir, command) {
-		return command, errors.New("its options are for lld")
+		return command, status, errors.New("its options are for lld")
 	}
-	return command.With(linkopt.Flags(m.point.Core().Params)...), nil
-}
-
-// tuneModule returns the link of the winner's code, in the place of the bitcode.
-func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m match) (_ cflags.Command, err error) {
-	if m.Untouched == nil {
-		command, _, err = b.finish(ctx, command)
-		if err != nil {
-			return command, err
-		}
-	}
-	link, err := b.openLTO(ctx, command)
-	if link == nil || err != nil {
-		return command, cmp.Or(err, errors.New("that is for a build with -flto"))
-	}
-	o := recipe.Object{Imports: m.Imports}
-	if err := b.tune(&o, m); err != nil {
-		return command, err
-	}
-	module, err := b.merge(ctx, link, m, o.Steps().AfterBaseline)
-	if err != nil {
-		return command, errors.New(cproject.FirstError(err))
-	}
-	b.hasSeenLLD = link.IsLLD
-	o.Dir, o.Source, o.Optimised, o.Flags = module.Dir, module.Source, module.Optimised, module.Flags
-	merged, err := os.ReadFile(o.Source)
-	if err != nil {
-		return command, err
-	}
-	if err := b.checkInput(merged, o, m); err != nil {
-		return command, err
-	}
-	ir, err := inprocess.FirstIR(ctx, o)
-	if err != nil {
-		return command, err
-	}
-	ir, err = inprocess.Apply(b.library, ir, o)
-	if err == nil {
-		err = b.checkNeeds(ir, m)
-	}
-	if err != nil {
-		return command, err
-	}
-	return link.Relink(ctx, ir, o)
-}
-
-// checkNeeds returns an error if a tuned module needs a function that it did not need when it was
-// checked. The text of a string is not in the stamp, and yet decides whether printf becomes putchar.
-func (b *builder) checkNeeds(ir []byte, m match) error {
-	imports, err := inprocess.Imports(b.library, ir)
-	if err != nil {
-		return err
-	}
-	for _, name := range imports {
-		if !slices.Contains(m.Needs, name) {
-			return fmt.Errorf("it would now need %s; tune again", name)
-		}
-	}
-	return nil
-}
-
-// merge returns the module that a winner is for.
-func (b *builder) merge(ctx context.Context, link *lto.Link, m match, wantOptimised bool) (recipe.Object, error) {
-	if m.Untouched == nil {
-		return link.Merge(ctx, b.tools, b.library, wantOptimised)
-	}
-	if !link.HasUntouched() {
-		return recipe.Object{}, errors.New("its objects were compiled without the winners; build everything again")
-	}
-	o, err := link.MergeUntouched(ctx, b.tools, b.library, slices.Concat(m.Imports, m.Keeps))
-	if err != nil {
-		return o, err
-	}
-	return o, link.Rename(o.Source, m.Names)
+	return command.With(linkopt.Flags(m.point.Core().Params)...), status, nil
 }
 
 // openLTO returns nil for a link without bitcode. Otherwise it also finds the tools that the link needs.

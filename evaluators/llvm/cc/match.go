@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
+	"github.com/attune/attune/evaluators/llvm/internal/entry"
+	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
@@ -19,7 +21,7 @@ import (
 // A match is a winner for a source of some path.
 type match struct {
 	winners.Source
-	target string
+	winner winners.Winner
 	// point is nil for the baseline.
 	point *winners.Point
 	// root is the folder that Path leads from.
@@ -30,7 +32,7 @@ type match struct {
 	guardLevel string
 }
 
-// matchesOf returns the winners whose paths are the end of a source's.
+// matchesOf returns the winners whose paths are the end of a source's, the longest first.
 func (b *builder) matchesOf(source string) (matches []match) {
 	full := filepath.Clean(paths.Within(b.dir, source))
 	for _, winner := range b.file.Winners {
@@ -41,10 +43,11 @@ func (b *builder) matchesOf(source string) (matches []match) {
 			}
 		}
 	}
+	slices.SortStableFunc(matches, func(a, b match) int { return len(b.Path) - len(a.Path) })
 	return matches
 }
 
-// matchesOfLink returns the winners for the output of a link.
+// matchesOfLink returns the winners for the output of a link, the module's first.
 func (b *builder) matchesOfLink(command cflags.Command) (matches []match) {
 	for _, winner := range b.file.Winners {
 		for _, s := range winner.Sources {
@@ -53,13 +56,14 @@ func (b *builder) matchesOfLink(command cflags.Command) (matches []match) {
 			}
 		}
 	}
+	slices.SortStableFunc(matches, func(a, b match) int { return len(b.Functions) - len(a.Functions) })
 	return matches
 }
 
 func newMatch(winner winners.Winner, s winners.Source, root string) match {
-	m := match{Source: s, target: winner.Target, root: root}
+	m := match{Source: s, winner: winner, root: root}
 	if !winner.Baseline {
-		m.point = &winner.Point
+		m.point = new(winner.Whole())
 	}
 	return m
 }
@@ -73,41 +77,44 @@ func (b *builder) tune(o *recipe.Object, m match) error {
 	o.Flags.Search = m.Level
 	o.AfterBaseline = m.AfterBaseline
 	o.Frozen = m.OptNone
-	return b.lookUpPhases(o, m)
+	o.Inlined = entry.Inlined(m.Source)
+	return b.lookUpPhases(o, m.point.Core())
 }
 
 var errNoLevel = errors.New("the winners file gives it no level such as -Oz; export it again")
 
-func (b *builder) lookUpPhases(o *recipe.Object, m match) error {
-	o.Inlined = phases.Inlined{Functions: m.Inlined, Calls: m.InlinedCalls, ByLinker: m.Link}
-	if err := o.Tune(m.point.Core(), b.registry.Phase); err != nil {
+func (b *builder) lookUpPhases(o *recipe.Object, p core.Point) error {
+	if err := o.Tune(p, b.registry.Phase); err != nil {
 		return fmt.Errorf("%w; tune again", err)
 	}
 	return nil
 }
 
-// choose returns the winner that was tuned for just this code, and gives the object its levels.
+// choose returns the winner that is for a source and its flags, and gives the object its levels.
 // The object comes with the flags of a command that compiles at a level.
 func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, matches []match) (match, error) {
 	own := o.Flags.Own
 	optimises := level != "-O0" && level != "-Og"
-	for _, m := range matches {
+	for _, m := range b.likeliestFirst(ctx, *o, matches) {
 		o.Flags.Own = own
 		o.Flags.Baseline = m.Baseline
 		o.Flags.Search = m.Level
-		if isAsTuned(ctx, o, m) {
+		if isFor(ctx, o, m) {
 			m.guardLevel = m.Baseline
 			return m, nil
 		}
 		// A file that was tuned with no level among its flags has a winner for any that
 		// optimises, if it keeps the guards there too.
 		o.Flags.Own = slices.DeleteFunc(slices.Clone(own), cflags.IsLevel)
-		if optimises && isAsTuned(ctx, o, m) {
+		if optimises && isFor(ctx, o, m) {
 			m.guardLevel = level
 			return m, nil
 		}
 	}
 	if !b.shared || b.file.Global() == nil || !optimises {
+		if matches != nil && matches[0].Flags != "" {
+			return match{}, errors.New("a flag has changed; tune again")
+		}
 		return match{}, errors.New("it, a header or a flag has changed; tune again")
 	}
 	o.Flags.Own = own
@@ -116,7 +123,28 @@ func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, ma
 	return match{point: b.file.Global(), shared: true, guardLevel: level}, nil
 }
 
-func isAsTuned(ctx context.Context, o *recipe.Object, m match) bool {
+// likeliestFirst is for a source with several winners, as when a project compiles it twice with other macros. It puts
+// first the one that was tuned on just this code.
+func (b *builder) likeliestFirst(ctx context.Context, o recipe.Object, matches []match) []match {
+	if len(matches) == 1 {
+		return matches
+	}
+	for i, m := range matches {
+		if m.Flags == "" || b.tune(&o, m) != nil {
+			continue
+		}
+		if ir, err := inprocess.FirstIR(ctx, o); err == nil && b.checkInput(ir, o, m) == nil {
+			return slices.Concat(matches[i:i+1], matches[:i], matches[i+1:])
+		}
+	}
+	return matches
+}
+
+// isFor looks only at the flags if a winner has entries for its functions. Those are compared later.
+func isFor(ctx context.Context, o *recipe.Object, m match) bool {
+	if m.Flags != "" {
+		return m.Flags == entry.FlagsStamp(o.Flags.Own)
+	}
 	stamp, err := toolchain.Stamp(ctx, o.Dir, o.Flags, o.Source, m.root)
 	return err == nil && stamp == m.Stamp
 }

@@ -54,7 +54,8 @@ func (b *builder) requestedFlags(request record.Request, command cflags.Command)
 
 func (b *builder) newEntry(command cflags.Command, output, folder string) record.Entry {
 	return record.Entry{
-		Dir: b.dir, Command: command, Output: output, Copy: record.NewFile(folder), Applied: b.applied, Notes: b.notes,
+		Dir: b.dir, Command: command, Output: output, Copy: record.NewFile(folder),
+		Applied: b.applied, Notes: b.notes, Statuses: b.statuses,
 	}
 }
 

@@ -46,14 +46,14 @@ func (b *builder) replace(ctx context.Context, command cflags.Command, source st
 	if err != nil {
 		return err
 	}
-	code, err := b.build(ctx, o, m, scratch)
+	code, status, err := b.build(ctx, o, m, scratch)
 	if err != nil {
 		return err
 	}
 	if err := install(path, code.Object); err != nil {
 		return err
 	}
-	b.applied = append(b.applied, m.target)
+	b.use(source, m, status)
 	if usage := job.Value("-stack-usage-file"); usage != "" {
 		return rewriteStackUsage(paths.Within(b.dir, usage), source, code)
 	}

@@ -525,10 +525,12 @@ type Space struct {
 	Constants   map[string]float64     `protobuf:"bytes,8,rep,name=constants,proto3" json:"constants,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	Dependent   []*Names               `protobuf:"bytes,9,rep,name=dependent,proto3" json:"dependent,omitempty"`
 	// The rows, one after another: each has an index for each of params.
-	Rows          []int64     `protobuf:"varint,10,rep,packed,name=rows,proto3" json:"rows,omitempty"`
-	Enables       []*Pair     `protobuf:"bytes,11,rep,name=enables,proto3" json:"enables,omitempty"`
-	Impossible    []string    `protobuf:"bytes,12,rep,name=impossible,proto3" json:"impossible,omitempty"`
-	Decisions     []*Decision `protobuf:"bytes,13,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	Rows       []int64     `protobuf:"varint,10,rep,packed,name=rows,proto3" json:"rows,omitempty"`
+	Enables    []*Pair     `protobuf:"bytes,11,rep,name=enables,proto3" json:"enables,omitempty"`
+	Impossible []string    `protobuf:"bytes,12,rep,name=impossible,proto3" json:"impossible,omitempty"`
+	Decisions  []*Decision `protobuf:"bytes,13,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	// Absent unless the search is to go on from an earlier winner.
+	Revision      *Revision `protobuf:"bytes,14,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -654,6 +656,66 @@ func (x *Space) GetDecisions() []*Decision {
 	return nil
 }
 
+func (x *Space) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+// An earlier winner, and the only parts for which it may change.
+type Revision struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Winner        *Point                 `protobuf:"bytes,1,opt,name=winner,proto3" json:"winner,omitempty"`
+	Parts         []string               `protobuf:"bytes,2,rep,name=parts,proto3" json:"parts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Revision) Reset() {
+	*x = Revision{}
+	mi := &file_attune_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Revision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Revision) ProtoMessage() {}
+
+func (x *Revision) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Revision.ProtoReflect.Descriptor instead.
+func (*Revision) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Revision) GetWinner() *Point {
+	if x != nil {
+		return x.Winner
+	}
+	return nil
+}
+
+func (x *Revision) GetParts() []string {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
 // A phase about one part that is worth a trial, and the parts whose costs it changes.
 type Decision struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -665,7 +727,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +739,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +752,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{6}
+	return file_attune_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Decision) GetPhase() string {
@@ -716,7 +778,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +790,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +803,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{7}
+	return file_attune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Names) GetNames() []string {
@@ -762,7 +824,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +836,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +849,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{8}
+	return file_attune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Phase) GetName() string {
@@ -821,7 +883,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -833,7 +895,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -846,7 +908,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{9}
+	return file_attune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Pair) GetFirst() string {
@@ -876,7 +938,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +950,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +963,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{10}
+	return file_attune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Param) GetName() string {
@@ -943,7 +1005,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1017,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1030,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{11}
+	return file_attune_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Range) GetMin() int64 {
@@ -1004,7 +1066,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1016,7 +1078,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1029,7 +1091,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{12}
+	return file_attune_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Value) GetInt() int64 {
@@ -1055,7 +1117,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1067,7 +1129,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1080,7 +1142,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{13}
+	return file_attune_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -1101,7 +1163,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1175,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1188,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{14}
+	return file_attune_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Point) GetSequence() []string {
@@ -1159,7 +1221,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1233,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1246,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{15}
+	return file_attune_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -1209,7 +1271,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1283,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1296,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{16}
+	return file_attune_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Request) GetTarget() string {
@@ -1292,7 +1354,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1304,7 +1366,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1317,7 +1379,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{17}
+	return file_attune_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -1378,7 +1440,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1390,7 +1452,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1403,7 +1465,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{18}
+	return file_attune_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Views) GetViews() []*View {
@@ -1423,7 +1485,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1497,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1510,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{19}
+	return file_attune_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *View) GetName() string {
@@ -1476,7 +1538,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1550,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1563,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{20}
+	return file_attune_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Step) GetPhase() string {
@@ -1537,7 +1599,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1549,7 +1611,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,7 +1624,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{21}
+	return file_attune_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Block) GetLabel() string {
@@ -1604,7 +1666,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1616,7 +1678,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1629,7 +1691,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{22}
+	return file_attune_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Part) GetName() string {
@@ -1664,7 +1726,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1676,7 +1738,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1689,7 +1751,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{23}
+	return file_attune_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Choice) GetTarget() string {
@@ -1715,7 +1777,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1727,7 +1789,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1740,7 +1802,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{24}
+	return file_attune_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -1760,7 +1822,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1772,7 +1834,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1785,7 +1847,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -1798,6 +1860,206 @@ func (x *Files) GetFiles() map[string][]byte {
 func (x *Files) GetCommand() []string {
 	if x != nil {
 		return x.Command
+	}
+	return nil
+}
+
+type Examined struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if the choice has not been examined.
+	Examination   *Examination `protobuf:"bytes,1,opt,name=examination,proto3" json:"examination,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Examined) Reset() {
+	*x = Examined{}
+	mi := &file_attune_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Examined) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Examined) ProtoMessage() {}
+
+func (x *Examined) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Examined.ProtoReflect.Descriptor instead.
+func (*Examined) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Examined) GetExamination() *Examination {
+	if x != nil {
+		return x.Examination
+	}
+	return nil
+}
+
+// How much of a finalist's code has been run against its source, and what was found.
+type Examination struct {
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	Parts              int64                  `protobuf:"varint,1,opt,name=parts,proto3" json:"parts,omitempty"`
+	PartsAsMachineCode int64                  `protobuf:"varint,2,opt,name=parts_as_machine_code,json=partsAsMachineCode,proto3" json:"parts_as_machine_code,omitempty"`
+	Blocks             int64                  `protobuf:"varint,3,opt,name=blocks,proto3" json:"blocks,omitempty"`
+	BlocksRun          int64                  `protobuf:"varint,4,opt,name=blocks_run,json=blocksRun,proto3" json:"blocks_run,omitempty"`
+	BlocksRunInWhole   int64                  `protobuf:"varint,5,opt,name=blocks_run_in_whole,json=blocksRunInWhole,proto3" json:"blocks_run_in_whole,omitempty"`
+	// For each part that could not be run, why not.
+	Unchecked     map[string]string `protobuf:"bytes,6,rep,name=unchecked,proto3" json:"unchecked,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Faults        []*Fault          `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Examination) Reset() {
+	*x = Examination{}
+	mi := &file_attune_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Examination) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Examination) ProtoMessage() {}
+
+func (x *Examination) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Examination.ProtoReflect.Descriptor instead.
+func (*Examination) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Examination) GetParts() int64 {
+	if x != nil {
+		return x.Parts
+	}
+	return 0
+}
+
+func (x *Examination) GetPartsAsMachineCode() int64 {
+	if x != nil {
+		return x.PartsAsMachineCode
+	}
+	return 0
+}
+
+func (x *Examination) GetBlocks() int64 {
+	if x != nil {
+		return x.Blocks
+	}
+	return 0
+}
+
+func (x *Examination) GetBlocksRun() int64 {
+	if x != nil {
+		return x.BlocksRun
+	}
+	return 0
+}
+
+func (x *Examination) GetBlocksRunInWhole() int64 {
+	if x != nil {
+		return x.BlocksRunInWhole
+	}
+	return 0
+}
+
+func (x *Examination) GetUnchecked() map[string]string {
+	if x != nil {
+		return x.Unchecked
+	}
+	return nil
+}
+
+func (x *Examination) GetFaults() []*Fault {
+	if x != nil {
+		return x.Faults
+	}
+	return nil
+}
+
+type Fault struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Part    string                 `protobuf:"bytes,1,opt,name=part,proto3" json:"part,omitempty"`
+	Message string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// They reproduce it.
+	Files         map[string][]byte `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fault) Reset() {
+	*x = Fault{}
+	mi := &file_attune_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fault) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fault) ProtoMessage() {}
+
+func (x *Fault) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fault.ProtoReflect.Descriptor instead.
+func (*Fault) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Fault) GetPart() string {
+	if x != nil {
+		return x.Part
+	}
+	return ""
+}
+
+func (x *Fault) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Fault) GetFiles() map[string][]byte {
+	if x != nil {
+		return x.Files
 	}
 	return nil
 }
@@ -1816,7 +2078,7 @@ type LinkedImage struct {
 
 func (x *LinkedImage) Reset() {
 	*x = LinkedImage{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1828,7 +2090,7 @@ func (x *LinkedImage) String() string {
 func (*LinkedImage) ProtoMessage() {}
 
 func (x *LinkedImage) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1841,7 +2103,7 @@ func (x *LinkedImage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkedImage.ProtoReflect.Descriptor instead.
 func (*LinkedImage) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *LinkedImage) GetName() string {
@@ -1896,7 +2158,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1908,7 +2170,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1921,7 +2183,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -1944,7 +2206,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1956,7 +2218,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1969,7 +2231,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Failure) GetCause() string {
@@ -2017,7 +2279,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2029,7 +2291,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2042,7 +2304,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *SettingError) GetKey() string {
@@ -2072,7 +2334,7 @@ type RpcStatus struct {
 
 func (x *RpcStatus) Reset() {
 	*x = RpcStatus{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2084,7 +2346,7 @@ func (x *RpcStatus) String() string {
 func (*RpcStatus) ProtoMessage() {}
 
 func (x *RpcStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2097,7 +2359,7 @@ func (x *RpcStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
 func (*RpcStatus) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RpcStatus) GetCode() int32 {
@@ -2131,7 +2393,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2143,7 +2405,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2156,7 +2418,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Options) GetValues() string {
@@ -2176,7 +2438,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2188,7 +2450,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2201,7 +2463,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Manifest) GetJoint() bool {
@@ -2238,7 +2500,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2250,7 +2512,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2263,7 +2525,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Question) GetTargets() []string {
@@ -2518,7 +2780,7 @@ type Share struct {
 
 func (x *Share) Reset() {
 	*x = Share{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2530,7 +2792,7 @@ func (x *Share) String() string {
 func (*Share) ProtoMessage() {}
 
 func (x *Share) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2543,7 +2805,7 @@ func (x *Share) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Share.ProtoReflect.Descriptor instead.
 func (*Share) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Share) GetGroup() string {
@@ -2569,7 +2831,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2581,7 +2843,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2594,7 +2856,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -2616,7 +2878,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2628,7 +2890,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2641,7 +2903,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{36}
+	return file_attune_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Children) GetNode() *Point {
@@ -2677,7 +2939,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2689,7 +2951,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2702,7 +2964,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{37}
+	return file_attune_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -2736,7 +2998,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2748,7 +3010,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2761,7 +3023,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{38}
+	return file_attune_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -2797,7 +3059,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2809,7 +3071,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2822,7 +3084,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{39}
+	return file_attune_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Answer) GetOver() string {
@@ -2906,7 +3168,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2918,7 +3180,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2931,7 +3193,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{40}
+	return file_attune_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Run) GetTargets() []string {
@@ -3023,7 +3285,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3035,7 +3297,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3048,7 +3310,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{41}
+	return file_attune_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Level) GetName() string {
@@ -3091,7 +3353,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3103,7 +3365,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3116,7 +3378,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{42}
+	return file_attune_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -3179,7 +3441,7 @@ type PartCost struct {
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3191,7 +3453,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3204,7 +3466,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{43}
+	return file_attune_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *PartCost) GetName() string {
@@ -3240,7 +3502,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3252,7 +3514,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3265,7 +3527,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{44}
+	return file_attune_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *Status) GetInvalid() string {
@@ -3343,7 +3605,7 @@ const file_attune_proto_rawDesc = "" +
 	" \x01(\x03R\x11exportNanoseconds\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd5\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x86\x05\n" +
 	"\x05Space\x12(\n" +
 	"\x06phases\x18\x01 \x03(\v2\x10.attune.v1.PhaseR\x06phases\x12\x1d\n" +
 	"\n" +
@@ -3361,10 +3623,14 @@ const file_attune_proto_rawDesc = "" +
 	"\n" +
 	"impossible\x18\f \x03(\tR\n" +
 	"impossible\x121\n" +
-	"\tdecisions\x18\r \x03(\v2\x13.attune.v1.DecisionR\tdecisions\x1a<\n" +
+	"\tdecisions\x18\r \x03(\v2\x13.attune.v1.DecisionR\tdecisions\x12/\n" +
+	"\brevision\x18\x0e \x01(\v2\x13.attune.v1.RevisionR\brevision\x1a<\n" +
 	"\x0eConstantsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"6\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"J\n" +
+	"\bRevision\x12(\n" +
+	"\x06winner\x18\x01 \x01(\v2\x10.attune.v1.PointR\x06winner\x12\x14\n" +
+	"\x05parts\x18\x02 \x03(\tR\x05parts\"6\n" +
 	"\bDecision\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x14\n" +
 	"\x05parts\x18\x02 \x03(\tR\x05parts\"\x1d\n" +
@@ -3459,6 +3725,28 @@ const file_attune_proto_rawDesc = "" +
 	"\x05Files\x121\n" +
 	"\x05files\x18\x01 \x03(\v2\x1b.attune.v1.Files.FilesEntryR\x05files\x12\x18\n" +
 	"\acommand\x18\x02 \x03(\tR\acommand\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"D\n" +
+	"\bExamined\x128\n" +
+	"\vexamination\x18\x01 \x01(\v2\x16.attune.v1.ExaminationR\vexamination\"\xe9\x02\n" +
+	"\vExamination\x12\x14\n" +
+	"\x05parts\x18\x01 \x01(\x03R\x05parts\x121\n" +
+	"\x15parts_as_machine_code\x18\x02 \x01(\x03R\x12partsAsMachineCode\x12\x16\n" +
+	"\x06blocks\x18\x03 \x01(\x03R\x06blocks\x12\x1d\n" +
+	"\n" +
+	"blocks_run\x18\x04 \x01(\x03R\tblocksRun\x12-\n" +
+	"\x13blocks_run_in_whole\x18\x05 \x01(\x03R\x10blocksRunInWhole\x12C\n" +
+	"\tunchecked\x18\x06 \x03(\v2%.attune.v1.Examination.UncheckedEntryR\tunchecked\x12(\n" +
+	"\x06faults\x18\a \x03(\v2\x10.attune.v1.FaultR\x06faults\x1a<\n" +
+	"\x0eUncheckedEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +
+	"\x05Fault\x12\x12\n" +
+	"\x04part\x18\x01 \x01(\tR\x04part\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x121\n" +
+	"\x05files\x18\x03 \x03(\v2\x1b.attune.v1.Fault.FilesEntryR\x05files\x1a8\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -3579,7 +3867,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x06Status\x12\x18\n" +
 	"\ainvalid\x18\x01 \x01(\tR\ainvalid\x12\x14\n" +
 	"\x05tried\x18\x02 \x01(\bR\x05tried\x12\x16\n" +
-	"\x06pruned\x18\x03 \x01(\bR\x06pruned2\xf8\x03\n" +
+	"\x06pruned\x18\x03 \x01(\bR\x06pruned2\xab\x04\n" +
 	"\tEvaluator\x12*\n" +
 	"\x04Open\x12\x10.attune.v1.Setup\x1a\x10.attune.v1.Empty\x124\n" +
 	"\bDescribe\x12\x10.attune.v1.Empty\x1a\x16.attune.v1.Description\x12-\n" +
@@ -3590,7 +3878,8 @@ const file_attune_proto_rawDesc = "" +
 	"\aRebuild\x12\x12.attune.v1.Choices\x1a\x12.attune.v1.Rebuilt\x12-\n" +
 	"\x05Check\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Empty\x12,\n" +
 	"\x04Show\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Views\x123\n" +
-	"\x05Image\x12\x12.attune.v1.Choices\x1a\x16.attune.v1.LinkedImage2q\n" +
+	"\x05Image\x12\x12.attune.v1.Choices\x1a\x16.attune.v1.LinkedImage\x121\n" +
+	"\aExamine\x12\x11.attune.v1.Choice\x1a\x13.attune.v1.Examined2q\n" +
 	"\bStrategy\x12/\n" +
 	"\x04Open\x12\x12.attune.v1.Options\x1a\x13.attune.v1.Manifest\x124\n" +
 	"\x06Search\x12\x11.attune.v1.Answer\x1a\x13.attune.v1.Question(\x010\x01B8Z6github.com/attune/attune/internal/protocol/wireb\x06proto3"
@@ -3607,7 +3896,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 63)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
@@ -3615,154 +3904,168 @@ var file_attune_proto_goTypes = []any{
 	(*Description)(nil),  // 3: attune.v1.Description
 	(*Target)(nil),       // 4: attune.v1.Target
 	(*Space)(nil),        // 5: attune.v1.Space
-	(*Decision)(nil),     // 6: attune.v1.Decision
-	(*Names)(nil),        // 7: attune.v1.Names
-	(*Phase)(nil),        // 8: attune.v1.Phase
-	(*Pair)(nil),         // 9: attune.v1.Pair
-	(*Param)(nil),        // 10: attune.v1.Param
-	(*Range)(nil),        // 11: attune.v1.Range
-	(*Value)(nil),        // 12: attune.v1.Value
-	(*Sequence)(nil),     // 13: attune.v1.Sequence
-	(*Point)(nil),        // 14: attune.v1.Point
-	(*Metrics)(nil),      // 15: attune.v1.Metrics
-	(*Request)(nil),      // 16: attune.v1.Request
-	(*Built)(nil),        // 17: attune.v1.Built
-	(*Views)(nil),        // 18: attune.v1.Views
-	(*View)(nil),         // 19: attune.v1.View
-	(*Step)(nil),         // 20: attune.v1.Step
-	(*Block)(nil),        // 21: attune.v1.Block
-	(*Part)(nil),         // 22: attune.v1.Part
-	(*Choice)(nil),       // 23: attune.v1.Choice
-	(*Choices)(nil),      // 24: attune.v1.Choices
-	(*Files)(nil),        // 25: attune.v1.Files
-	(*LinkedImage)(nil),  // 26: attune.v1.LinkedImage
-	(*Rebuilt)(nil),      // 27: attune.v1.Rebuilt
-	(*Failure)(nil),      // 28: attune.v1.Failure
-	(*SettingError)(nil), // 29: attune.v1.SettingError
-	(*RpcStatus)(nil),    // 30: attune.v1.RpcStatus
-	(*Options)(nil),      // 31: attune.v1.Options
-	(*Manifest)(nil),     // 32: attune.v1.Manifest
-	(*Question)(nil),     // 33: attune.v1.Question
-	(*Share)(nil),        // 34: attune.v1.Share
-	(*Points)(nil),       // 35: attune.v1.Points
-	(*Children)(nil),     // 36: attune.v1.Children
-	(*Neighbours)(nil),   // 37: attune.v1.Neighbours
-	(*Mutation)(nil),     // 38: attune.v1.Mutation
-	(*Answer)(nil),       // 39: attune.v1.Answer
-	(*Run)(nil),          // 40: attune.v1.Run
-	(*Level)(nil),        // 41: attune.v1.Level
-	(*Trial)(nil),        // 42: attune.v1.Trial
-	(*PartCost)(nil),     // 43: attune.v1.PartCost
-	(*Status)(nil),       // 44: attune.v1.Status
-	nil,                  // 45: attune.v1.Description.VersionsEntry
-	nil,                  // 46: attune.v1.Target.StandInsEntry
-	nil,                  // 47: attune.v1.Space.ConstantsEntry
-	nil,                  // 48: attune.v1.Point.PartsEntry
-	nil,                  // 49: attune.v1.Point.ParamsEntry
-	nil,                  // 50: attune.v1.Metrics.ValuesEntry
-	nil,                  // 51: attune.v1.Built.MetricsEntry
-	nil,                  // 52: attune.v1.Step.MetricsEntry
-	nil,                  // 53: attune.v1.Part.MetricsEntry
-	nil,                  // 54: attune.v1.Files.FilesEntry
-	nil,                  // 55: attune.v1.LinkedImage.FunctionsEntry
-	nil,                  // 56: attune.v1.Trial.MetricsEntry
+	(*Revision)(nil),     // 6: attune.v1.Revision
+	(*Decision)(nil),     // 7: attune.v1.Decision
+	(*Names)(nil),        // 8: attune.v1.Names
+	(*Phase)(nil),        // 9: attune.v1.Phase
+	(*Pair)(nil),         // 10: attune.v1.Pair
+	(*Param)(nil),        // 11: attune.v1.Param
+	(*Range)(nil),        // 12: attune.v1.Range
+	(*Value)(nil),        // 13: attune.v1.Value
+	(*Sequence)(nil),     // 14: attune.v1.Sequence
+	(*Point)(nil),        // 15: attune.v1.Point
+	(*Metrics)(nil),      // 16: attune.v1.Metrics
+	(*Request)(nil),      // 17: attune.v1.Request
+	(*Built)(nil),        // 18: attune.v1.Built
+	(*Views)(nil),        // 19: attune.v1.Views
+	(*View)(nil),         // 20: attune.v1.View
+	(*Step)(nil),         // 21: attune.v1.Step
+	(*Block)(nil),        // 22: attune.v1.Block
+	(*Part)(nil),         // 23: attune.v1.Part
+	(*Choice)(nil),       // 24: attune.v1.Choice
+	(*Choices)(nil),      // 25: attune.v1.Choices
+	(*Files)(nil),        // 26: attune.v1.Files
+	(*Examined)(nil),     // 27: attune.v1.Examined
+	(*Examination)(nil),  // 28: attune.v1.Examination
+	(*Fault)(nil),        // 29: attune.v1.Fault
+	(*LinkedImage)(nil),  // 30: attune.v1.LinkedImage
+	(*Rebuilt)(nil),      // 31: attune.v1.Rebuilt
+	(*Failure)(nil),      // 32: attune.v1.Failure
+	(*SettingError)(nil), // 33: attune.v1.SettingError
+	(*RpcStatus)(nil),    // 34: attune.v1.RpcStatus
+	(*Options)(nil),      // 35: attune.v1.Options
+	(*Manifest)(nil),     // 36: attune.v1.Manifest
+	(*Question)(nil),     // 37: attune.v1.Question
+	(*Share)(nil),        // 38: attune.v1.Share
+	(*Points)(nil),       // 39: attune.v1.Points
+	(*Children)(nil),     // 40: attune.v1.Children
+	(*Neighbours)(nil),   // 41: attune.v1.Neighbours
+	(*Mutation)(nil),     // 42: attune.v1.Mutation
+	(*Answer)(nil),       // 43: attune.v1.Answer
+	(*Run)(nil),          // 44: attune.v1.Run
+	(*Level)(nil),        // 45: attune.v1.Level
+	(*Trial)(nil),        // 46: attune.v1.Trial
+	(*PartCost)(nil),     // 47: attune.v1.PartCost
+	(*Status)(nil),       // 48: attune.v1.Status
+	nil,                  // 49: attune.v1.Description.VersionsEntry
+	nil,                  // 50: attune.v1.Target.StandInsEntry
+	nil,                  // 51: attune.v1.Space.ConstantsEntry
+	nil,                  // 52: attune.v1.Point.PartsEntry
+	nil,                  // 53: attune.v1.Point.ParamsEntry
+	nil,                  // 54: attune.v1.Metrics.ValuesEntry
+	nil,                  // 55: attune.v1.Built.MetricsEntry
+	nil,                  // 56: attune.v1.Step.MetricsEntry
+	nil,                  // 57: attune.v1.Part.MetricsEntry
+	nil,                  // 58: attune.v1.Files.FilesEntry
+	nil,                  // 59: attune.v1.Examination.UncheckedEntry
+	nil,                  // 60: attune.v1.Fault.FilesEntry
+	nil,                  // 61: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 62: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	5,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
 	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	45, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	49, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
 	5,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
-	15, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	15, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	46, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
-	8,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	9,  // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	10, // 10: attune.v1.Space.params:type_name -> attune.v1.Param
-	14, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
-	47, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
-	7,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
-	9,  // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
-	6,  // 15: attune.v1.Space.decisions:type_name -> attune.v1.Decision
-	12, // 16: attune.v1.Param.values:type_name -> attune.v1.Value
-	11, // 17: attune.v1.Param.range:type_name -> attune.v1.Range
-	48, // 18: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	49, // 19: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	50, // 20: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	14, // 21: attune.v1.Request.point:type_name -> attune.v1.Point
-	22, // 22: attune.v1.Built.parts:type_name -> attune.v1.Part
-	51, // 23: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	15, // 24: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
-	19, // 25: attune.v1.Views.views:type_name -> attune.v1.View
-	20, // 26: attune.v1.View.steps:type_name -> attune.v1.Step
-	21, // 27: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	52, // 28: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	53, // 29: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	14, // 30: attune.v1.Choice.point:type_name -> attune.v1.Point
-	23, // 31: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	54, // 32: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	15, // 33: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	55, // 34: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	15, // 35: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	35, // 36: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	35, // 37: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 38: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 39: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	35, // 40: attune.v1.Question.status:type_name -> attune.v1.Points
-	36, // 41: attune.v1.Question.children:type_name -> attune.v1.Children
-	37, // 42: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	38, // 43: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	35, // 44: attune.v1.Question.cross:type_name -> attune.v1.Points
-	35, // 45: attune.v1.Question.complete:type_name -> attune.v1.Points
-	34, // 46: attune.v1.Question.share:type_name -> attune.v1.Share
-	14, // 47: attune.v1.Share.point:type_name -> attune.v1.Point
-	14, // 48: attune.v1.Points.points:type_name -> attune.v1.Point
-	14, // 49: attune.v1.Children.node:type_name -> attune.v1.Point
-	14, // 50: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	14, // 51: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	40, // 52: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	42, // 53: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	14, // 54: attune.v1.Answer.points:type_name -> attune.v1.Point
-	44, // 55: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 56: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 57: attune.v1.Run.space:type_name -> attune.v1.Space
-	41, // 58: attune.v1.Run.levels:type_name -> attune.v1.Level
-	14, // 59: attune.v1.Run.start:type_name -> attune.v1.Point
-	14, // 60: attune.v1.Trial.point:type_name -> attune.v1.Point
-	56, // 61: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	28, // 62: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	43, // 63: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	13, // 64: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	12, // 65: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 66: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 67: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	16, // 68: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	16, // 69: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	16, // 70: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	24, // 71: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	24, // 72: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	24, // 73: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	16, // 74: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	24, // 75: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	31, // 76: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	39, // 77: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 78: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 79: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	17, // 80: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	15, // 81: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	15, // 82: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	25, // 83: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	27, // 84: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 85: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	18, // 86: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	26, // 87: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	32, // 88: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	33, // 89: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	78, // [78:90] is the sub-list for method output_type
-	66, // [66:78] is the sub-list for method input_type
-	66, // [66:66] is the sub-list for extension type_name
-	66, // [66:66] is the sub-list for extension extendee
-	0,  // [0:66] is the sub-list for field type_name
+	16, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	16, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
+	50, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	9,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	10, // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	11, // 10: attune.v1.Space.params:type_name -> attune.v1.Param
+	15, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
+	51, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	8,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	10, // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
+	7,  // 15: attune.v1.Space.decisions:type_name -> attune.v1.Decision
+	6,  // 16: attune.v1.Space.revision:type_name -> attune.v1.Revision
+	15, // 17: attune.v1.Revision.winner:type_name -> attune.v1.Point
+	13, // 18: attune.v1.Param.values:type_name -> attune.v1.Value
+	12, // 19: attune.v1.Param.range:type_name -> attune.v1.Range
+	52, // 20: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	53, // 21: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	54, // 22: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	15, // 23: attune.v1.Request.point:type_name -> attune.v1.Point
+	23, // 24: attune.v1.Built.parts:type_name -> attune.v1.Part
+	55, // 25: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	16, // 26: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
+	20, // 27: attune.v1.Views.views:type_name -> attune.v1.View
+	21, // 28: attune.v1.View.steps:type_name -> attune.v1.Step
+	22, // 29: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	56, // 30: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	57, // 31: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	15, // 32: attune.v1.Choice.point:type_name -> attune.v1.Point
+	24, // 33: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	58, // 34: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	28, // 35: attune.v1.Examined.examination:type_name -> attune.v1.Examination
+	59, // 36: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
+	29, // 37: attune.v1.Examination.faults:type_name -> attune.v1.Fault
+	60, // 38: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
+	16, // 39: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	61, // 40: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	16, // 41: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	39, // 42: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	39, // 43: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 44: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 45: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	39, // 46: attune.v1.Question.status:type_name -> attune.v1.Points
+	40, // 47: attune.v1.Question.children:type_name -> attune.v1.Children
+	41, // 48: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	42, // 49: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	39, // 50: attune.v1.Question.cross:type_name -> attune.v1.Points
+	39, // 51: attune.v1.Question.complete:type_name -> attune.v1.Points
+	38, // 52: attune.v1.Question.share:type_name -> attune.v1.Share
+	15, // 53: attune.v1.Share.point:type_name -> attune.v1.Point
+	15, // 54: attune.v1.Points.points:type_name -> attune.v1.Point
+	15, // 55: attune.v1.Children.node:type_name -> attune.v1.Point
+	15, // 56: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	15, // 57: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	44, // 58: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	46, // 59: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	15, // 60: attune.v1.Answer.points:type_name -> attune.v1.Point
+	48, // 61: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	5,  // 62: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	5,  // 63: attune.v1.Run.space:type_name -> attune.v1.Space
+	45, // 64: attune.v1.Run.levels:type_name -> attune.v1.Level
+	15, // 65: attune.v1.Run.start:type_name -> attune.v1.Point
+	15, // 66: attune.v1.Trial.point:type_name -> attune.v1.Point
+	62, // 67: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	32, // 68: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	47, // 69: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	14, // 70: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	13, // 71: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 72: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 73: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	17, // 74: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	17, // 75: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	17, // 76: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	25, // 77: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	25, // 78: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	25, // 79: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	17, // 80: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	25, // 81: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	24, // 82: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
+	35, // 83: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	43, // 84: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 85: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 86: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	18, // 87: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	16, // 88: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	16, // 89: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	26, // 90: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	31, // 91: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 92: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	19, // 93: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	30, // 94: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	27, // 95: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	36, // 96: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	37, // 97: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	85, // [85:98] is the sub-list for method output_type
+	72, // [72:85] is the sub-list for method input_type
+	72, // [72:72] is the sub-list for extension type_name
+	72, // [72:72] is the sub-list for extension extendee
+	0,  // [0:72] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -3770,7 +4073,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[33].OneofWrappers = []any{
+	file_attune_proto_msgTypes[37].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -3786,14 +4089,14 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
-	file_attune_proto_msgTypes[42].OneofWrappers = []any{}
+	file_attune_proto_msgTypes[46].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   57,
+			NumMessages:   63,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

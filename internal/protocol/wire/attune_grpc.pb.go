@@ -34,6 +34,7 @@ const (
 	Evaluator_Check_FullMethodName    = "/attune.v1.Evaluator/Check"
 	Evaluator_Show_FullMethodName     = "/attune.v1.Evaluator/Show"
 	Evaluator_Image_FullMethodName    = "/attune.v1.Evaluator/Image"
+	Evaluator_Examine_FullMethodName  = "/attune.v1.Evaluator/Examine"
 )
 
 // EvaluatorClient is the client API for Evaluator service.
@@ -58,6 +59,7 @@ type EvaluatorClient interface {
 	Check(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*Empty, error)
 	Show(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Views, error)
 	Image(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*LinkedImage, error)
+	Examine(ctx context.Context, in *Choice, opts ...grpc.CallOption) (*Examined, error)
 }
 
 type evaluatorClient struct {
@@ -168,6 +170,16 @@ func (c *evaluatorClient) Image(ctx context.Context, in *Choices, opts ...grpc.C
 	return out, nil
 }
 
+func (c *evaluatorClient) Examine(ctx context.Context, in *Choice, opts ...grpc.CallOption) (*Examined, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Examined)
+	err := c.cc.Invoke(ctx, Evaluator_Examine_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // EvaluatorServer is the server API for Evaluator service.
 // All implementations must embed UnimplementedEvaluatorServer
 // for forward compatibility.
@@ -190,6 +202,7 @@ type EvaluatorServer interface {
 	Check(context.Context, *Choices) (*Empty, error)
 	Show(context.Context, *Request) (*Views, error)
 	Image(context.Context, *Choices) (*LinkedImage, error)
+	Examine(context.Context, *Choice) (*Examined, error)
 	mustEmbedUnimplementedEvaluatorServer()
 }
 
@@ -229,6 +242,9 @@ func (UnimplementedEvaluatorServer) Show(context.Context, *Request) (*Views, err
 }
 func (UnimplementedEvaluatorServer) Image(context.Context, *Choices) (*LinkedImage, error) {
 	return nil, status.Error(codes.Unimplemented, "method Image not implemented")
+}
+func (UnimplementedEvaluatorServer) Examine(context.Context, *Choice) (*Examined, error) {
+	return nil, status.Error(codes.Unimplemented, "method Examine not implemented")
 }
 func (UnimplementedEvaluatorServer) mustEmbedUnimplementedEvaluatorServer() {}
 func (UnimplementedEvaluatorServer) testEmbeddedByValue()                   {}
@@ -431,6 +447,24 @@ func _Evaluator_Image_Handler(srv interface{}, ctx context.Context, dec func(int
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Evaluator_Examine_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Choice)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EvaluatorServer).Examine(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Evaluator_Examine_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EvaluatorServer).Examine(ctx, req.(*Choice))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Evaluator_ServiceDesc is the grpc.ServiceDesc for Evaluator service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -477,6 +511,10 @@ var Evaluator_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Image",
 			Handler:    _Evaluator_Image_Handler,
+		},
+		{
+			MethodName: "Examine",
+			Handler:    _Evaluator_Examine_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -137,3 +137,16 @@ func IsBitcode(content []byte) bool {
 
 // WrapperMagic begins a file that holds bitcode beside other data.
 const WrapperMagic = "\xde\xc0\x17\x0b"
+
+// SymbolNames returns those that the file defines or imports.
+func (f *File) SymbolNames() map[string]bool {
+	names := map[string]bool{}
+	defined, undefined := f.Symbols()
+	for _, symbol := range defined {
+		names[symbol.Name] = true
+	}
+	for _, name := range undefined {
+		names[name] = true
+	}
+	return names
+}

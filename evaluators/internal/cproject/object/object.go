@@ -3,8 +3,10 @@ package object
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -79,4 +81,47 @@ func (f *File) Share() (own Size, common int64) {
 		}
 	}
 	return own, common
+}
+
+// FunctionShares returns the bytes of each function's code, and of its entry in the table .eh_frame.
+func (f *File) FunctionShares() map[string]int64 {
+	symbols, _ := f.elf.Symbols() // An object without any has no functions.
+	symbols = slices.DeleteFunc(symbols, func(s elf.Symbol) bool { return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0 })
+	slices.SortStableFunc(symbols, func(a, b elf.Symbol) int {
+		return cmp.Or(cmp.Compare(a.Section, b.Section), cmp.Compare(a.Value, b.Value))
+	})
+	shares := map[string]int64{}
+	entries := f.unwindEntries()
+	for _, s := range symbols {
+		shares[s.Name] = int64(s.Size)
+		// The entries are in the order of the code.
+		if i := slices.IndexFunc(entries, func(e unwindEntry) bool { return e.codeSize == s.Size }); i >= 0 {
+			shares[s.Name] += entries[i].size
+			entries = slices.Delete(entries, i, i+1)
+		}
+	}
+	return shares
+}
+
+type unwindEntry struct {
+	size     int64
+	codeSize uint64
+}
+
+func (f *File) unwindEntries() (entries []unwindEntry) {
+	section := f.elf.Section(".eh_frame")
+	if section == nil {
+		return nil
+	}
+	data, _ := section.Data()
+	word := f.elf.ByteOrder.Uint32
+	// An entry has its length, the offset of its header or else 0, and the start and the size of its code.
+	for len(data) >= 16 {
+		size := min(4+int64(word(data)), int64(len(data)))
+		if word(data[4:]) != 0 {
+			entries = append(entries, unwindEntry{size, uint64(word(data[12:]))})
+		}
+		data = data[size:]
+	}
+	return entries
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/winners"
 )
 
 // Variable names the folder.
@@ -45,6 +46,8 @@ type Entry struct {
 	Overflows map[string]int64
 	// Applied names the targets whose winners it used, and Notes says why it did not use others.
 	Applied, Notes []string
+	// Statuses says what has become of each winner that is for it.
+	Statuses []winners.Status
 	// Module is nil unless the link has inputs for LTO.
 	Module *Module
 	// Savings has the bytes that each option of package linkopt saves the link, by name.

@@ -31,7 +31,7 @@ func Generate(ctx context.Context, ir []byte, o recipe.Object, prefix string) er
 
 // GenerateWithoutClang returns the object of the last IR, and saves a start of clang. It follows only
 // the commonest of clang's flags. So it may stand for [Generate] only where it has been seen to give the
-// same bytes, for IR of the same stamp.
+// same bytes, for IR of the same stamps.
 func GenerateWithoutClang(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 	if slices.ContainsFunc(withoutIncludes(o.Flags.Own), escapesStamp) {
 		return nil, errors.New("only clang knows some of its flags")
@@ -44,7 +44,7 @@ func GenerateWithoutClang(library *capi.Library, ir []byte, o recipe.Object) ([]
 	return m.ObjectAsLLC(slices.Concat(llcFlags(m, o.Flags.Own), cflags.OfLLVM(o.Flags.Own), o.Options))
 }
 
-// escapesStamp reports whether a flag may change the object, and neither the IR nor its [Stamp].
+// escapesStamp reports whether a flag may change the object, and neither the IR nor its stamps.
 func escapesStamp(flag string) bool {
 	return slices.ContainsFunc([]string{"-Wa,", "-X", "-B", "--config", "-no-integrated-as"}, func(prefix string) bool {
 		return strings.HasPrefix(flag, prefix)

@@ -46,6 +46,16 @@ func FirstIR(ctx context.Context, o recipe.Object) ([]byte, error) {
 
 // Apply runs an object's phases on its first IR, and returns bitcode.
 func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
+	return apply(library, ir, o, func(*capi.Module) {})
+}
+
+// ApplyInStages also returns the IR after the last phase on the whole module.
+func ApplyInStages(library *capi.Library, ir []byte, o recipe.Object) (middle, last []byte, err error) {
+	last, err = apply(library, ir, o, func(m *capi.Module) { middle = m.Bitcode() })
+	return middle, last, err
+}
+
+func apply(library *capi.Library, ir []byte, o recipe.Object, inTheMiddle func(*capi.Module)) ([]byte, error) {
 	m, err := library.Parse(ir)
 	if err != nil {
 		return nil, err
@@ -56,7 +66,11 @@ func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 	}
 	keepImports(m, o.Imports)
 	r := &runner{module: m, flags: cflags.OfLLVM(o.Flags.Own)}
-	r.runSequence(o)
+	whole, rest := o.Steps().Split()
+	r.prepare(o)
+	r.runPhases(whole)
+	inTheMiddle(m)
+	r.runPhases(rest)
 	r.runParts(o)
 	r.run(phases.Epilogue)
 	if r.err == nil {
@@ -73,7 +87,7 @@ func Apply(library *capi.Library, ir []byte, o recipe.Object) ([]byte, error) {
 // takes the same members from archives, with their constructors and their strong symbols.
 func keepImports(m *capi.Module, imports []string) {
 	var lines strings.Builder
-	for _, name := range imports {
+	for _, name := range slices.Sorted(slices.Values(imports)) {
 		if recipe.Nameable(name) {
 			fmt.Fprintf(&lines, ".globl %s\n", name)
 		}
@@ -114,19 +128,21 @@ func (r *runner) unfrozen() []capi.Function {
 	return slices.DeleteFunc(r.module.Functions(), func(f capi.Function) bool { return f.Has("optnone") })
 }
 
-func (r *runner) runSequence(o recipe.Object) {
-	steps := o.Steps()
+func (r *runner) prepare(o recipe.Object) {
 	if o.Optimised != "" {
 		r.run("globaldce")
 	}
 	r.run(phases.Prologue)
-	if o.MarksForSize(steps.AfterBaseline) {
+	if o.MarksForSize(o.Steps().AfterBaseline) {
 		for _, f := range r.unfrozen() {
 			f.Add("optsize")
 			f.Add("minsize")
 		}
 	}
-	for _, phase := range steps.Phases {
+}
+
+func (r *runner) runPhases(sequence []*phases.Phase) {
+	for _, phase := range sequence {
 		if r.err == nil {
 			r.err = phase.Apply(r.module, r.flags)
 		}

@@ -2,14 +2,10 @@ package lto
 
 import (
 	"math"
-	"regexp"
 	"slices"
+
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
-
-// number is what a linker adds to the name of a static function that another file has too.
-var number = regexp.MustCompile(`\.\d+$`)
-
-func withoutNumber(name string) string { return number.ReplaceAllString(name, "") }
 
 // matchNames takes the functions of the untouched module and of the baseline's, in order, and returns
 // the baseline's name for each untouched function that has another. The guards know functions by name,
@@ -20,7 +16,7 @@ func withoutNumber(name string) string { return number.ReplaceAllString(name, ""
 func matchNames(untouched, baseline []string) map[string]string {
 	places := map[string][]int{}
 	for i, name := range untouched {
-		places[withoutNumber(name)] = append(places[withoutNumber(name)], i)
+		places[irtext.WithoutNumber(name)] = append(places[irtext.WithoutNumber(name)], i)
 	}
 	neighbour := func(from, step int) (place int, found bool) {
 		for i := from + step; i >= 0 && i < len(baseline); i += step {
@@ -34,7 +30,7 @@ func matchNames(untouched, baseline []string) map[string]string {
 	var taken []int
 	for i, name := range baseline {
 		best, least := -1, math.MaxInt
-		for _, place := range places[withoutNumber(name)] {
+		for _, place := range places[irtext.WithoutNumber(name)] {
 			distance := 0
 			for _, step := range []int{-1, 1} {
 				if other, found := neighbour(i, step); found {

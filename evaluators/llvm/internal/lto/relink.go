@@ -12,6 +12,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
+	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
 
@@ -81,7 +82,7 @@ func (l *Link) CompareOrder(module string, own, again *object.File) error {
 	}
 	ofModule := map[string]bool{}
 	for _, name := range definedFunctions(symbols) {
-		ofModule[withoutNumber(name)] = true
+		ofModule[irtext.WithoutNumber(name)] = true
 	}
 	before, after := uniqueFunctions(own), uniqueFunctions(again)
 	// landmarks has one of the module's functions for each section.
@@ -94,7 +95,7 @@ func (l *Link) CompareOrder(module string, own, again *object.File) error {
 	for name, was := range before {
 		now, inBoth := after[name]
 		landmark := landmarks[was.Section]
-		if !inBoth || !was.IsGlobal || landmark == "" || ofModule[withoutNumber(name)] {
+		if !inBoth || !was.IsGlobal || landmark == "" || ofModule[irtext.WithoutNumber(name)] {
 			continue
 		}
 		if was.Address < before[landmark].Address != (now.Address < after[landmark].Address) {

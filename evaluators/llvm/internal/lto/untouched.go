@@ -170,7 +170,7 @@ func definedFunctions(symbols []irtext.Symbol) (names []string) {
 func placedVariables(symbols []irtext.Symbol) (names []string) {
 	for _, symbol := range symbols {
 		if !symbol.IsFunction && symbol.Section != "" && !strings.HasPrefix(symbol.Name, "llvm.") {
-			names = append(names, withoutNumber(symbol.Name))
+			names = append(names, irtext.WithoutNumber(symbol.Name))
 		}
 	}
 	return names

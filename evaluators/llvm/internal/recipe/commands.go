@@ -14,8 +14,17 @@ import (
 const maxLine = 16 << 10
 
 // SequenceCommands returns the lines that run the phases of the whole.
-func (o Object) SequenceCommands() (lines []string) {
-	for _, phase := range o.Steps().Phases {
+func (o Object) SequenceCommands() []string {
+	whole, rest := o.Steps().Split()
+	lines := o.commandsOf(whole)
+	if o.Inspect {
+		lines = append(lines, "cp $(IR) ./"+makefile.Quote(o.Stem)+".middle")
+	}
+	return append(lines, o.commandsOf(rest)...)
+}
+
+func (o Object) commandsOf(sequence []*phases.Phase) (lines []string) {
+	for _, phase := range sequence {
 		if phase.Attribute != nil {
 			lines = append(lines, "$(FUNCTIONS) | sed -e ''"+o.WithoutFrozen()+" > $(IR).list", setAttribute(*phase.Attribute))
 		}

@@ -48,7 +48,8 @@ type Object struct {
 	Optimised string
 	// Imports names what the baseline's module of such a link needs others to define.
 	Imports []string
-	// Inspect keeps the last IR as Stem.ir, and the sizes of the frames as Stem.su.
+	// Inspect keeps the sizes of the frames as Stem.su, and the last IR as Stem.ir. It keeps the first IR as
+	// Stem.first, and as Stem.middle that after the last phase on the whole module.
 	Inspect bool
 }
 
@@ -79,6 +80,15 @@ func (o Object) Steps() Steps {
 type Steps struct {
 	AfterBaseline bool
 	Phases        []*phases.Phase
+}
+
+// Split returns the phases up to the last one that needs the whole module, and those after it.
+func (s Steps) Split() (whole, rest []*phases.Phase) {
+	end := len(s.Phases)
+	for end > 0 && !s.Phases[end-1].WholeOnly {
+		end--
+	}
+	return s.Phases[:end], s.Phases[end:]
 }
 
 // Unset is the value of an option that is left to LLVM.

@@ -23,13 +23,17 @@ import (
 // Code is one build of a source.
 type Code struct {
 	// Object and IR are files: the object, and what the code generator made it from.
-	Object, IR  string
-	Hash        core.Hash
-	Size        object.Size
-	Symbols     []irtext.Symbol
-	Definitions []irtext.Function
-	Functions   []*guard.Function
-	Usage       StackUsage
+	Object, IR string
+	// First and Middle are the files of a winner's earlier stages, as in [recipe.Object.Inspect].
+	First, Middle string
+	Hash          core.Hash
+	Size          object.Size
+	Symbols       []irtext.Symbol
+	Definitions   []irtext.Function
+	Functions     []*guard.Function
+	// Shares has the bytes that each function adds to the object.
+	Shares map[string]int64
+	Usage  StackUsage
 	// Took is the time of a baseline's compile.
 	Took time.Duration
 
@@ -127,11 +131,15 @@ func (v Surveyor) TunedInProcess(ctx context.Context, o recipe.Object, dir strin
 	if err != nil {
 		return nil, err
 	}
-	ir, err = inprocess.Apply(v.Library, ir, o)
+	middle, last, err := inprocess.ApplyInStages(v.Library, ir, o)
 	if err != nil {
 		return nil, err
 	}
-	return v.Generate(ctx, ir, o, dir)
+	err = errors.Join(os.MkdirAll(dir, 0o777), os.WriteFile(prefix+".first", ir, 0o666), os.WriteFile(prefix+".middle", middle, 0o666))
+	if err != nil {
+		return nil, err
+	}
+	return v.Generate(ctx, last, o, dir)
 }
 
 // Generate has clang make the object of a source's last IR, in a folder.
@@ -149,7 +157,7 @@ func (v Surveyor) Generate(ctx context.Context, ir []byte, o recipe.Object, dir 
 
 // readCode reads the files of a build, which begin with a prefix.
 func (v Surveyor) readCode(prefix string) (*Code, error) {
-	c := &Code{Object: prefix + ".o", IR: prefix + ".ir"}
+	c := &Code{Object: prefix + ".o", IR: prefix + ".ir", First: prefix + ".first", Middle: prefix + ".middle"}
 	data, err := os.ReadFile(c.Object)
 	if err != nil {
 		return nil, err
@@ -160,6 +168,7 @@ func (v Surveyor) readCode(prefix string) (*Code, error) {
 	}
 	c.Hash = core.HashOf(data)
 	c.Size = file.Size()
+	c.Shares = file.FunctionShares()
 	_, c.imports = file.Symbols()
 	module, err := v.readIR(c.IR)
 	if err != nil {

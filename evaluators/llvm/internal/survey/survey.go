@@ -125,3 +125,36 @@ func compile(ctx context.Context, o recipe.Object, flags []string, output string
 	_, err := cproject.Output(ctx, o.Dir, slices.Concat(o.Flags.Compiler, flags, []string{o.Source, "-o", output})...)
 	return err
 }
+
+// Frozen names the functions that phases can single out, and that the source forbids to optimise.
+func (s *Survey) Frozen() (names []string) {
+	for _, f := range s.Definitions {
+		if f.Frozen && recipe.Nameable(f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Inlinable names those that a decision may be about.
+func (s *Survey) Inlinable() (names []string) {
+	for _, f := range s.Definitions {
+		if f.Inlinable && !f.Frozen && recipe.Nameable(f.Name) && !slices.Contains(s.Guards.Unlinkable, f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// WithFewerCallsOfItself names the functions that call themselves in the baseline, but from fewer places than in the source.
+func (s *Survey) WithFewerCallsOfItself() (names []string) {
+	before := callsByName(s.Symbols)
+	for _, f := range s.Guards.Functions {
+		isOther := func(call irtext.Call) bool { return call.Callee != f.Name }
+		was := slices.DeleteFunc(slices.Clone(before[f.Name]), isOther)
+		if left := slices.DeleteFunc(slices.Clone(f.Calls), isOther); len(left) > 0 && len(left) < len(was) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators"
+	"github.com/attune/attune/internal/report"
+	"github.com/attune/attune/internal/winners"
+)
+
+// Kept is a winners file that a project keeps, with the problem that it is for.
+type Kept struct {
+	path    string
+	file    *winners.File
+	problem *problem.Problem
+}
+
+// ReadKept reads the winners file at a path. The problem is the one that the file holds, unless files and flags name another.
+func ReadKept(path string, files, flags []string) (k Kept, err error) {
+	k.path = path
+	k.file, err = winners.Read(path)
+	switch {
+	case err != nil:
+		return k, usage.Errorf("%v", err)
+	case len(files) > 0:
+		k.problem, err = ReadProblem(files, flags)
+	case k.file.Problem == nil:
+		return k, usage.Errorf("%s does not say which problem it is for. Name that as you did for 'attune run'", path)
+	default:
+		k.problem, err = problemOf(k.file)
+	}
+	if err != nil {
+		return k, err
+	}
+	if definition, _ := evaluators.Lookup(k.problem.Use); definition.Status == nil {
+		names := evaluators.NamesWhere(func(d evaluators.Definition) bool { return d.Status != nil })
+		return k, usage.Errorf("the winners of %s do not follow changes of the code; those of %q do", k.problem.Use, names)
+	}
+	return k, nil
+}
+
+func problemOf(file *winners.File) (*problem.Problem, error) {
+	text, err := toml.Marshal(file.Problem)
+	if err != nil {
+		return nil, err
+	}
+	return problem.Parse("", text)
+}
+
+// statuses returns one for each source of each winner that is not the baseline.
+func (k Kept) statuses(ctx context.Context) (all []winners.Status, err error) {
+	path, err := filepath.Abs(k.path)
+	if err != nil {
+		return nil, err
+	}
+	setup := k.problem.Setup
+	setup.Scratch, err = os.MkdirTemp("", "attune-status-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(setup.Scratch)) }()
+	definition, _ := evaluators.Lookup(k.problem.Use)
+	found, err := definition.Status(ctx, setup, path)
+	if err != nil {
+		return nil, k.problem.Locate(err)
+	}
+	for _, winner := range k.file.Winners {
+		for _, s := range winner.Sources {
+			status := winners.Status{Target: winner.Target, Path: s.Path, Refusal: "nothing builds it now", Lost: s.Saves()}
+			isIt := func(other winners.Status) bool { return other.Target == winner.Target && other.Path == s.Path }
+			// A project may compile a source several times, and only once as it was tuned.
+			i := slices.IndexFunc(found, func(other winners.Status) bool { return isIt(other) && other.Applies() })
+			if i < 0 {
+				i = slices.IndexFunc(found, isIt)
+			}
+			if i >= 0 {
+				status = found[i]
+			}
+			if !winner.Baseline {
+				all = append(all, status)
+			}
+		}
+	}
+	return all, nil
+}
+
+// Status says which winners still apply. With strict, it is an error if any does not.
+func Status(ctx context.Context, console Console, k Kept, strict, asJSON bool) error {
+	statuses, err := k.statuses(ctx)
+	if err != nil {
+		return err
+	}
+	if err := report.WriteStatus(console.Out, k.file, statuses, asJSON); err != nil {
+		return err
+	}
+	if strict && slices.ContainsFunc(statuses, func(s winners.Status) bool { return !s.Applies() }) {
+		return errors.New("some winners no longer apply")
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/attune/attune/core"
+)
+
+// describeExaminations sums up the built-in check of all winners. It returns "" if there was none.
+func (r Run) describeExaminations() string {
+	var all core.Examination
+	var unchecked, faults []string
+	for _, t := range r.Targets {
+		faults = append(faults, describeFaults(t)...)
+		x := t.Examination
+		if x == nil {
+			continue
+		}
+		all.Parts += x.Parts
+		all.PartsAsMachineCode += x.PartsAsMachineCode
+		all.Blocks += x.Blocks
+		all.BlocksRun += x.BlocksRun
+		all.BlocksRunInWhole += x.BlocksRunInWhole
+		for _, name := range slices.Sorted(maps.Keys(x.Unchecked)) {
+			unchecked = append(unchecked, fmt.Sprintf("  %s, in %s: %s\n", name, t.Name, x.Unchecked[name]))
+		}
+	}
+	var text strings.Builder
+	if faults != nil {
+		text.WriteString("The built-in check found WRONG CODE from LLVM, and the winners leave that out:\n")
+		text.WriteString(strings.Join(faults, ""))
+	}
+	if all.Blocks > 0 {
+		fmt.Fprintf(&text, "The built-in check compared %s with the source, on generated inputs, and the winners agree.\n",
+			english.Plural(all.Parts, "changed function", ""))
+		fmt.Fprintf(&text, "It ran %d%% of their %s, %d%% from entry points, and %d of the functions as machine code too. "+
+			"That is no proof.\n", 100*all.BlocksRun/all.Blocks, english.Plural(all.Blocks, "block", ""),
+			100*all.BlocksRunInWhole/all.Blocks, all.PartsAsMachineCode)
+	}
+	switch {
+	case unchecked != nil && r.Checked:
+		text.WriteString("These are not checked by it, and so rely on your own check:\n")
+	case unchecked != nil:
+		text.WriteString("These are not checked by it, and so get only the compiler's usual passes:\n")
+	}
+	const mostListed = 10
+	text.WriteString(strings.Join(unchecked[:min(len(unchecked), mostListed)], ""))
+	if len(unchecked) > mostListed {
+		fmt.Fprintf(&text, "  and %d more (--json has them all)\n", len(unchecked)-mostListed)
+	}
+	return text.String()
+}
+
+func describeFaults(t core.TargetResult) (lines []string) {
+	for _, group := range t.Failures {
+		for _, example := range group.Examples {
+			if group.Cause != core.CauseMiscompile {
+				continue
+			}
+			lines = append(lines, fmt.Sprintf("  in %s, %s\n", t.Name, example.Message))
+			if example.Report != "" {
+				lines = append(lines, fmt.Sprintf("    a report for LLVM's developers is in %s\n", example.Report))
+			}
+		}
+	}
+	return lines
+}

@@ -1,0 +1,25 @@
+package winners
+
+// A Status says what has become of a winner in one source, now that a build has come to that.
+type Status struct {
+	Target string `json:"target"`
+	Path   string `json:"path"`
+	// Refusal says why none of the winner is used. It is "" if it is.
+	Refusal string `json:"refusal,omitempty"`
+	// Applying counts the functions that are as they were tuned, with all that they depend on.
+	Applying int `json:"applying"`
+	// Changed names those that are not, Gone those that no longer exist, and New those that have no entry.
+	Changed []string `json:"changed,omitempty"`
+	Gone    []string `json:"gone,omitempty"`
+	New     []string `json:"new,omitempty"`
+	// Lost is how many bytes less it saves than it did.
+	Lost int64 `json:"lost"`
+	// Sequence and Parts are those that the source is now built with, if that is no longer as it was tuned.
+	Sequence []string            `json:"sequence,omitempty"`
+	Parts    map[string][]string `json:"parts,omitempty"`
+	// IsRechecked says that attune cc checks it again in every build, which takes longer.
+	IsRechecked bool `json:"rechecked"`
+}
+
+// Applies reports whether all of the winner does.
+func (s Status) Applies() bool { return s.Refusal == "" && s.Changed == nil && s.Gone == nil }
