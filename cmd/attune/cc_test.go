@@ -140,9 +140,9 @@ func TestAWinnerThatBreaksAGuardIsNotBuilt(t *testing.T) {
 		{"self-compare.c", "-Oz", "sroa mergefunc", "mergefunc is not safe"},
 		{"fortify.c", "-Oz -D_FORTIFY_SOURCE=2", "lower-constant-intrinsics sroa inline instcombine", "has lost a call of __"},
 		{"fortify-read.c", "-Oz -D_FORTIFY_SOURCE=3", "inline sroa instcombine", "tune again"},
-		{"tree-walk.c", "-O2", "sroa simplifycfg instcombine", "total recurses through a call of total"},
+		{"tree-walk.c", "-O2", "sroa simplifycfg instcombine", "a recursive call in total"},
 		{"tree-walk.c", "-O2", "sroa simplifycfg instcombine tailcallelim", "tune again"},
-		{"deep-stack.c", "-Oz", "sroa instcombine inline:show", "the frame of walk"},
+		{"deep-stack.c", "-Oz", "sroa instcombine inline:show", "a recursive call in walk"},
 		{"ram-functions.c", "--target=thumbv6m-none-eabi -Os", "sroa", "now uses send"},
 	} {
 		t.Run(c.source, func(t *testing.T) {

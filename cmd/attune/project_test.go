@@ -66,7 +66,7 @@ func TestACMakeProjectKeepsItsWinners(t *testing.T) {
 
 	header := read(t, other, "ledger.h")
 	write(t, other, "ledger.h", strings.Replace(header, "[16]", "[24]", 1)+"\n#warning take care\n")
-	mentionsAll(t, build(), "entry.c is built without its winner: it, a header or a flag has changed", "warning: take care")
+	mentionsAll(t, build(), "entry.c has changed in 1 function", "warning: take care")
 	write(t, other, "ledger.h", header)
 	write(t, other, "attune-winners.toml", strings.Replace(winners, "llvm = '"+need.LLVM+".", "llvm = '"+need.LLVM+".9", 1))
 	if mentionsAll(t, build(), "that is for LLVM "+need.LLVM+".9"); size() != entry.Baseline.Objective {

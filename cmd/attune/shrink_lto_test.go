@@ -81,10 +81,9 @@ func TestLinkWithoutItsWinnerGivesTheCompilersOwnImage(t *testing.T) {
 			}
 
 			said := w.must("mv kept.toml attune-winners.toml && sed -i 's/-= 7/-= 300/' count.c && " + hooked)
-			w.must("objcopy -O binary -R .note.gnu.build-id app stale.bin && " + plain + " -B")
-			w.must("objcopy -O binary -R .note.gnu.build-id app own.bin && cmp stale.bin own.bin")
-			if !strings.Contains(said, "app is built without its winner: its code or a flag has changed") {
-				t.Errorf("after an edit, the build says:\n%s", said)
+			got, size := w.must(run), w.size("app")
+			if want := w.must(plain + " -B && " + run); got != want || size >= w.size("app") || !strings.Contains(said, "app has changed in") {
+				t.Errorf("after an edit, it has %v bytes and prints %q, and the build says:\n%s", size, got, said)
 			}
 			if said := w.must("rm app && " + hooked); !strings.Contains(said, "build everything again") {
 				t.Errorf("with the compiler's own objects, the link says:\n%s", said)

@@ -352,7 +352,7 @@ func TestWinnersSurviveCachesAndEdits(t *testing.T) {
 		}
 	}
 	w.must("sed -i 's/\\^ 0x07/^ 0x31/' journal.c")
-	if output := w.must(build(throughAttune)); !strings.Contains(output, "journal.c is built without its winner") {
+	if output := w.must(build(throughAttune)); !strings.Contains(output, "journal.c has changed in 1 function") {
 		t.Errorf("after an edit, the build says:\n%s", output)
 	}
 }

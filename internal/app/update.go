@@ -81,13 +81,23 @@ func (k Kept) revise(console Console, open *openProblem, statuses []winners.Stat
 	return nil
 }
 
-// writeWinners writes only that file of an export.
+// writeWinners writes only that file of an export, and changes no more of the one at the path than it must.
 func writeWinners(ctx context.Context, open *openProblem, selected selection, path string) error {
 	export, err := makeExport(ctx, open, selected)
 	if err != nil {
 		return err
 	}
-	file := core.Export{Files: map[string][]byte{filepath.Base(path): export.Files[winners.Name]}}
-	_, err = file.Write(filepath.Dir(path))
+	file, err := winners.Parse(winners.Name, export.Files[winners.Name])
+	if err != nil {
+		return err
+	}
+	if earlier, err := winners.Read(path); err == nil {
+		file.KeepEntries(earlier)
+	}
+	text, err := file.Text()
+	if err != nil {
+		return err
+	}
+	_, err = (&core.Export{Files: map[string][]byte{filepath.Base(path): text}}).Write(filepath.Dir(path))
 	return err
 }

@@ -3,6 +3,7 @@
 //	go run ./internal/bench size   [-trials N] FILE.c...
 //	go run ./internal/bench curves -peer ATTUNE [-time D] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench guards [-keep DIR] FILE.c... [-- CFLAG...]
+//	go run ./internal/bench faults [-trials N] [-seeds N] [-time D] [-keep DIR] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
 //	go run ./internal/bench quality  [-python PATH] [-keep DIR] TABLE.toml...
@@ -63,7 +64,7 @@ func main() {
 	benchmarks := map[string]func(ctx context.Context, scratch string, files []string) error{
 		"size": size, "curves": curves, "speed": speed, "memory": memory, "quality": quality, "overhead": overhead, "count": count, "scale": scale, "blas": blas, "guidance": guidance, "placebo": placebo,
 		"arm": simulator, "rtl": compiler, "tiers": tiers, "generations": generations, "optima": optima,
-		"workers": workers, "waiting": waiting, "ceiling": ceiling, "resume": resume, "guards": guards,
+		"workers": workers, "waiting": waiting, "ceiling": ceiling, "resume": resume, "guards": guards, "faults": faults,
 	}
 	if len(os.Args) < 3 || benchmarks[os.Args[1]] == nil {
 		log.Fatalf("usage: bench %s [FLAG...] FILE...", strings.Join(slices.Sorted(maps.Keys(benchmarks)), "|"))

@@ -46,7 +46,7 @@ func (r Run) describeExaminations() string {
 	case unchecked != nil && r.Checked:
 		text.WriteString("These are not checked by it, and so rely on your own check:\n")
 	case unchecked != nil:
-		text.WriteString("These are not checked by it, and so get only the compiler's usual passes:\n")
+		text.WriteString("These are not checked by it, and so have no unusual passes of their own:\n")
 	}
 	const mostListed = 10
 	text.WriteString(strings.Join(unchecked[:min(len(unchecked), mostListed)], ""))

@@ -116,8 +116,8 @@ func (s Source) Saves() (bytes int64) {
 
 // A Function is the entry of one.
 type Function struct {
-	// Code is the stamp of its IR before any phase. Context is that after the phases on the whole module, which
-	// covers what is inlined into it and what is known of its callees and its arguments. Both cover the entry too.
+	// Code is the stamp of its IR before any phase, and of the rest of the entry. Context is that of the IR
+	// on which the built-in check has seen its own phases work, after those on the whole module.
 	Code    string `toml:"code,omitempty"`
 	Context string `toml:"context,omitempty"`
 	// Inlined says that the baseline inlines all calls of it, and Inlines names others that the baseline inlines here.
@@ -172,6 +172,28 @@ func (p Point) Core() core.Point {
 		}
 	}
 	return out.Clone()
+}
+
+// KeepEntries takes from an earlier file each entry that is for the same code and phases. Its other keys may have
+// moved with an edit elsewhere, and to write them anew would keep two branches from merging.
+func (f *File) KeepEntries(earlier *File) {
+	type place struct{ target, path string }
+	old := map[place]map[string]Function{}
+	for _, winner := range earlier.Winners {
+		for _, s := range winner.Sources {
+			old[place{winner.Target, s.Path}] = s.Functions
+		}
+	}
+	for _, winner := range f.Winners {
+		for _, s := range winner.Sources {
+			for name, entry := range s.Functions {
+				was := old[place{winner.Target, s.Path}][name]
+				if f.LLVM == earlier.LLVM && was.Code == entry.Code && (was.Context == "") == (entry.Context == "") && was.Code != "" {
+					s.Functions[name] = was
+				}
+			}
+		}
+	}
 }
 
 // Verifies reports whether the winners have had the built-in check, and so changes to them are to have it.

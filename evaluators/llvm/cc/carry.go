@@ -59,10 +59,11 @@ func (b *builder) newCarrier(ctx context.Context, ch change) (*carrier, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &carrier{change: ch, Carried: entry.Carry(ch.winner, ch.Source, stamps), mender: &mend.Mender{Version: b.tools.Version}}
+	c := &carrier{change: ch, mender: &mend.Mender{Version: b.tools.Version}}
 	c.object.Frozen = ch.own.Frozen()
 	c.object.Inlined = ch.own.Inlined()
 	c.object.Inlined.ByLinker = ch.Link
+	c.Carried = entry.Carry(ch.winner, ch.Source, stamps, ch.own.Symbols, c.object.Inlined)
 	c.middleOf = func(built mend.Built) (irtext.Stamps, error) { return verify.Stamps(b.library, built.Middle) }
 	c.build = func(p core.Point) ([]mend.Built, error) {
 		o := c.object
@@ -98,7 +99,7 @@ func (b *builder) newCarrier(ctx context.Context, ch change) (*carrier, error) {
 func (c *carrier) isForSize() bool { return c.Level == "-Oz" }
 
 func (c *carrier) isUnchecked(function string, middle core.Hash) bool {
-	return !c.Applies(function, middle, c.mender.Point.Parts[function])
+	return !c.IsChecked(function, middle, c.mender.Point.Parts[function])
 }
 
 func (c *carrier) carry() (mend.Built, error) {
@@ -151,8 +152,8 @@ func (c *carrier) shrinkLarger() error {
 	}
 	other := c.mender.Point.Clone()
 	var larger []string
-	for name, stamp := range middle.Functions {
-		if c.isUnchecked(name, stamp) && old[0].Shares[name] > c.own.Baseline.Shares[name] {
+	for name := range middle.Functions {
+		if c.HasChanged(name, middle) && old[0].Shares[name] > c.own.Baseline.Shares[name] {
 			other.Parts[name] = c.mender.Fallbacks[0]
 			larger = append(larger, name)
 		}

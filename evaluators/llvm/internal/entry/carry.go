@@ -15,14 +15,23 @@ type Carried struct {
 	winner winners.Winner
 	source winners.Source
 	first  irtext.Stamps
+	// calls has the callees of each function in the source, and inlined says which of those the baseline inlines.
+	calls   map[string][]irtext.Call
+	inlined phases.Inlined
 	// entryOf gives the name of each function's entry, and nameOf is the reverse. A linker numbers the
 	// static functions of one name anew after every edit.
 	entryOf, nameOf map[string]string
 }
 
-// Carry takes the stamps of the source as it is now.
-func Carry(w winners.Winner, s winners.Source, first irtext.Stamps) *Carried {
-	c := &Carried{winner: w, source: s, first: first, entryOf: map[string]string{}, nameOf: map[string]string{}}
+// Carry takes the source as it is now: its stamps, its symbols, and what its baseline inlines.
+func Carry(w winners.Winner, s winners.Source, first irtext.Stamps, symbols []irtext.Symbol, inlined phases.Inlined) *Carried {
+	c := &Carried{
+		winner: w, source: s, first: first, inlined: inlined,
+		calls: map[string][]irtext.Call{}, entryOf: map[string]string{}, nameOf: map[string]string{},
+	}
+	for _, symbol := range symbols {
+		c.calls[symbol.Name] = symbol.Calls
+	}
 	namesakes := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(s.Functions)) {
 		namesakes[irtext.WithoutNumber(name)] = append(namesakes[irtext.WithoutNumber(name)], name)
@@ -97,9 +106,31 @@ func (c *Carried) Point(allowsDecision func(callee string) bool, general []strin
 	return p
 }
 
-// Applies takes a function's stamp after the phases on the whole module, and the phases that it is given. It reports
+// HasChanged reports whether a function is edited, or holds the code of one that is. It takes the stamps after the
+// phases on the whole module. The others keep their entries, even if the passes now know more or less of their callees.
+func (c *Carried) HasChanged(name string, middle irtext.Stamps) bool {
+	if f := c.entry(name); f.Context == contextStamp(c.winner, f, middle.Functions[name]) {
+		return false
+	}
+	held := []string{name}
+	for i := 0; i < len(held); i++ {
+		if _, isInSource := c.first.Functions[held[i]]; isInSource && c.IsEdited(held[i]) {
+			return true
+		}
+		for _, call := range c.calls[held[i]] {
+			_, remains := middle.Functions[call.Callee]
+			mayBeInlined := !remains || slices.Contains(c.inlined.Calls[name], call.Callee) || c.entry(call.Callee).Decisions != nil
+			if mayBeInlined && !slices.Contains(held, call.Callee) {
+				held = append(held, call.Callee)
+			}
+		}
+	}
+	return false
+}
+
+// IsChecked takes a function's stamp after the phases on the whole module, and the phases that it is given. It reports
 // whether those have been checked on just that IR.
-func (c *Carried) Applies(name string, middle core.Hash, given []string) bool {
+func (c *Carried) IsChecked(name string, middle core.Hash, given []string) bool {
 	f := c.entry(name)
 	return f.Context == contextStamp(c.winner, f, middle) && slices.Equal(given, f.Phases)
 }
@@ -110,12 +141,12 @@ func (c *Carried) Status(p core.Point, middle irtext.Stamps, saves map[string]in
 	status := winners.Status{Target: c.winner.Target, Path: c.source.Path, Sequence: p.Sequence, Parts: p.Parts, IsRechecked: true}
 	for _, name := range slices.Sorted(maps.Keys(middle.Functions)) {
 		switch {
-		case c.Applies(name, middle.Functions[name], p.Parts[name]):
-			status.Applying++
 		case c.entry(name).Context == "":
 			status.New = append(status.New, name)
-		default:
+		case c.HasChanged(name, middle) || !slices.Equal(p.Parts[name], c.entry(name).Phases):
 			status.Changed = append(status.Changed, name)
+		default:
+			status.Applying++
 		}
 	}
 	for _, entry := range slices.Sorted(maps.Keys(c.source.Functions)) {

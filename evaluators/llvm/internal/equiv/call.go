@@ -38,6 +38,9 @@ func (m *interpreter) call(in *ir.Instruction) *event {
 		m.finishCall(in, c.result)
 		return nil
 	}
+	if m.calculator.program.hasOwnLibrary && hasModel(c.name) {
+		m.opaque[c.name]++ // A pass may have turned it into a call of the module's own function.
+	}
 	if e := m.library.call(c); e != nil {
 		return e
 	}

@@ -293,7 +293,7 @@ func (c *comparer) compareBytes(want, got, size uint64) string {
 			continue
 		}
 		b := c.winner.get(got + i)
-		if a.origin != 0 && (a.origin == b.origin || b.origin == 0 && c.world.isSealed && c.world.known(a.origin).source == 0) {
+		if a.origin != 0 && a.origin == b.origin || c.world.isSealed && c.world.isUnread(a) {
 			continue
 		}
 		a, b = c.world.settle(a), c.world.settle(b)
@@ -326,7 +326,11 @@ func (c *comparer) pointerAt(want, got uint64) (length uint64) {
 func (c *comparer) wordAt(memory bytes, address uint64) (v value) {
 	size := uint64(c.world.layout.PointerBits / 8)
 	for i := range size {
-		b := c.world.settle(memory.get(address + i))
+		b := memory.get(address + i)
+		if c.world.isUnread(b) {
+			return poison(1)
+		}
+		b = c.world.settle(b)
 		v.bits |= uint64(b.value) << shiftOf(i, size, c.world.layout)
 		v.undefined |= uint64(b.undefined)
 	}

@@ -42,6 +42,9 @@ type Result struct {
 
 // A Check compares two modules.
 type Check struct {
+	// IsBrief has it spend less on each function, as suits one of many checks of the same code.
+	IsBrief bool
+
 	reference, winner *program
 	// variants are the reference as a winner, with other addresses.
 	variants []*program
@@ -55,7 +58,11 @@ func Functions(reference, winner *ir.Module) *Check { return newCheck(reference,
 
 // Entries returns a check that runs the modules from their entry points, and so suits any passes.
 func Entries(reference, winner *ir.Module) *Check {
-	return newCheck(reference, winner, &setup{isWhole: true, hasConstructors: constructors(reference) != nil})
+	s := &setup{isWhole: true, hasConstructors: constructors(reference) != nil}
+	s.hasOwnLibrary = slices.ContainsFunc(reference.Functions(), func(f *ir.Function) bool {
+		return models[f.Name] != nil && computed[f.Name] == nil
+	})
+	return newCheck(reference, winner, s)
 }
 
 func newCheck(reference, winner *ir.Module, s *setup) *Check {
@@ -75,7 +82,9 @@ const (
 	leastWork, mostWork = 600_000, 12_000_000
 	// The entry points get a part of what their functions would, since most of those are also run alone.
 	entryWorkPerLine, mostEntryWork = 800, 150_000_000
-	leastPatience                   = 120
+	// The check of a function ends when so many runs in a row have covered nothing new.
+	leastPatience, patiencePerBlock = 120, 12
+	briefDivisor                    = 6
 )
 
 // Function compares the two versions of one that both modules define.
@@ -92,7 +101,11 @@ func (c *Check) Function(name string) Result {
 	colours.add(body)
 	e := c.newExplorer([]*ir.Function{before}, colours)
 	work := min(mostWork, max(leastWork, workPerInstruction*body.Instructions))
-	result := e.result(e.explore(work, leastPatience+12*len(body.Blocks)))
+	patience := leastPatience + patiencePerBlock*len(body.Blocks)
+	if c.IsBrief {
+		work, patience = work/briefDivisor, patience/briefDivisor
+	}
+	result := e.result(e.explore(work, patience))
 	if c.object != nil && result.Difference == nil {
 		result.Difference, result.RanMachineCode = c.replay(e)
 	}

@@ -32,6 +32,8 @@ type setup struct {
 	isWhole bool
 	// hasConstructors says that variables start with their own values, since a pass may have run a constructor.
 	hasConstructors bool
+	// hasOwnLibrary says that the whole module is run, and defines a function such as puts.
+	hasOwnLibrary bool
 	// starts is the result of [findStarts].
 	starts map[string]string
 }

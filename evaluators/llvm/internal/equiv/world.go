@@ -210,6 +210,9 @@ func shiftOf(offset, size uint64, layout ir.Layout) uint64 {
 	return 8 * offset
 }
 
+// isUnread reports whether a cell's value is still to be decided.
+func (w *world) isUnread(c cell) bool { return c.origin != 0 && w.known(c.origin).source == 0 }
+
 // settle returns a cell with its value, if that is still to come from the world.
 func (w *world) settle(c cell) cell {
 	if c.origin == 0 {

@@ -94,14 +94,14 @@ func (m *Mender) check(built []Built) (faulty []string, failure *core.Failure, e
 	}
 	m.Examination = x
 	for _, b := range built {
-		stages := verify.Stages{First: b.First, Middle: b.Middle, Last: b.IR, Object: b.Object, Baseline: b.BaselineIR}
+		stages := verify.Stages{First: b.First, Middle: b.Middle, Last: b.IR, Object: b.Object, Baseline: b.BaselineIR, Recipe: b.Recipe}
 		report, err := m.Checker.Check(stages)
 		if err != nil {
 			return nil, nil, err
 		}
 		add(x, report)
 		for _, d := range report.Differences {
-			fault, err := m.Checker.Reduce(d, stages, b.Recipe, m.Version)
+			fault, err := m.Checker.Reduce(d, stages, m.Version)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -132,6 +132,7 @@ func add(x *core.Examination, report *verify.Report) {
 	x.BlocksRun += report.Exercised
 	x.BlocksRunInWhole += report.FromEntries
 	maps.Copy(x.Unchecked, report.NotRun)
+	maps.Copy(x.Unchecked, report.NotReached)
 }
 
 // hasFallback reports whether a function has the first one, or has had to move on from that.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,9 +25,9 @@ type reduction struct {
 	phases        []*phases.Phase
 }
 
-// Reduce finds the phase that is at fault in a difference, and returns the files of a bug report. It takes the
-// object that the stages are of, and the version of LLVM.
-func (c *Checker) Reduce(d Difference, stages Stages, o recipe.Object, version string) (core.Fault, error) {
+// Reduce finds the phase that is at fault in a difference, and returns the files of a bug report for a version of LLVM.
+func (c *Checker) Reduce(d Difference, stages Stages, version string) (core.Fault, error) {
+	o := stages.Recipe
 	whole, rest := o.Steps().Split()
 	r := reduction{Difference: d, phases: slices.Concat(rest, o.Parts[d.Function])}
 	from := stages.Middle
@@ -34,7 +35,6 @@ func (c *Checker) Reduce(d Difference, stages Stages, o recipe.Object, version s
 	case d.InMachineCode:
 		from, r.phases = stages.Last, nil
 	case d.IsOfWhole:
-		prologue := &phases.Phase{Name: phases.Prologue, Runs: []phases.Run{{Pipeline: phases.Prologue}}}
 		from, r.phases = stages.First, slices.Concat([]*phases.Phase{prologue}, whole, rest)
 	}
 	var err error
@@ -61,12 +61,17 @@ func (c *Checker) toOnePhase(r reduction, flags []string) reduction {
 	}
 	for _, before := range starts {
 		for _, phase := range r.phases {
-			after, err := c.apply(before, phase, flags)
+			after, err := c.apply(before, flags, phase)
 			if err != nil {
 				break
 			}
-			if d := compareTexts(before, after, r.Difference); d != nil {
-				return reduction{Difference{*d, r.IsOfWhole}, before, after, []*phases.Phase{phase}}
+			function := r.Function
+			if phase.WholeOnly {
+				function = ""
+			}
+			// What cannot be compared shows no difference.
+			if result, _ := Compare(before, after, function); result.Difference != nil {
+				return reduction{Difference{*result.Difference, phase.WholeOnly}, before, after, []*phases.Phase{phase}}
 			}
 			before = after
 		}
@@ -91,7 +96,8 @@ func pieceOf(text, function string) string {
 	return pieces[i]
 }
 
-func (c *Checker) apply(text string, phase *phases.Phase, flags []string) (string, error) {
+// apply runs some phases as opt would.
+func (c *Checker) apply(text string, flags []string, sequence ...*phases.Phase) (string, error) {
 	m, err := c.Library.Parse([]byte(text))
 	if err != nil {
 		return "", err
@@ -100,20 +106,12 @@ func (c *Checker) apply(text string, phase *phases.Phase, flags []string) (strin
 	if err := m.UseOwnMachine(); err != nil {
 		return "", err
 	}
-	if err := phase.ApplyAsOpt(m, flags); err != nil {
-		return "", err
+	for _, phase := range sequence {
+		if err := cmp.Or(phase.ApplyAsOpt(m, flags), m.Reload()); err != nil {
+			return "", err
+		}
 	}
 	return textOf(m)
-}
-
-// compareTexts looks for a difference in the way in which another was found.
-func compareTexts(before, after string, like Difference) *equiv.Difference {
-	function := like.Function
-	if like.IsOfWhole {
-		function = ""
-	}
-	result, _ := Compare(before, after, function) // What cannot be read shows no difference.
-	return result.Difference
 }
 
 // Compare takes two modules as [Text] returns them. It runs one function alone or, for "", the entry points.

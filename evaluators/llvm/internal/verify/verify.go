@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/equiv"
 	"github.com/attune/attune/evaluators/llvm/internal/ir"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
 
 // Stages are the files of one build.
@@ -21,6 +23,8 @@ type Stages struct {
 	First, Middle, Last, Object string
 	// Baseline is "", or the IR of the compiler's own object.
 	Baseline string
+	// Recipe has the phases that lead from one stage to the next.
+	Recipe recipe.Object
 }
 
 // A Report says what the check has found, and how much of the code it has run.
@@ -31,6 +35,8 @@ type Report struct {
 	Blocks, Exercised, FromEntries int
 	// NotRun says, for each function that passes of its own have changed, why the check could not run it.
 	NotRun map[string]string
+	// NotReached does so for those that only the phases on the whole module have changed.
+	NotReached map[string]string
 	// Differences holds one for each function that has any, or else one for the whole module.
 	Differences []Difference
 }
@@ -38,7 +44,7 @@ type Report struct {
 // A Difference is one between two stages.
 type Difference struct {
 	equiv.Difference
-	// IsOfWhole says that it shows only when the module is run from an entry point.
+	// IsOfWhole says that it has come about before the middle stage, or shows only from an entry point.
 	IsOfWhole bool
 }
 
@@ -86,31 +92,34 @@ func textOf(m *capi.Module) (string, error) {
 
 // Stamps returns those of a file of IR, as [Checker.Wanted] gets them.
 func Stamps(library *capi.Library, path string) (irtext.Stamps, error) {
-	_, stamps, err := readText(library, path)
-	return stamps, err
+	text, err := Text(library, path)
+	if err != nil {
+		return irtext.Stamps{}, err
+	}
+	return stampsOf(text)
 }
 
-func readText(library *capi.Library, path string) (text string, stamps irtext.Stamps, err error) {
-	text, err = Text(library, path)
-	if err != nil {
-		return "", stamps, err
-	}
+func stampsOf(text string) (irtext.Stamps, error) {
 	pieces, err := irtext.Parse(text)
 	if err != nil {
-		return "", stamps, err
+		return irtext.Stamps{}, err
 	}
-	return text, pieces.Stamps(), nil
+	return pieces.Stamps(), nil
 }
 
 func (c *Checker) read(path string) (*stage, error) {
-	text, stamps, err := readText(c.Library, path)
+	text, err := Text(c.Library, path)
 	if err != nil {
 		return nil, err
 	}
-	s := &stage{text: text, stamps: stamps}
-	// Where the check cannot read the module, it runs none of its functions.
-	s.module, _ = ir.Parse(text)
-	return s, nil
+	return newStage(text)
+}
+
+func newStage(text string) (_ *stage, err error) {
+	s := &stage{text: text}
+	s.module, _ = ir.Parse(text) // Where the check cannot read the module, it runs none of its functions.
+	s.stamps, err = stampsOf(text)
+	return s, err
 }
 
 // Check compares the stages. It runs the entry points only if no single function differs.
@@ -133,11 +142,13 @@ func (c *Checker) Check(stages Stages) (*Report, error) {
 	}
 	results := c.checkFunctions(names, middle, last, object)
 
-	report := &Report{Functions: len(names), NotRun: map[string]string{}}
+	report := &Report{Functions: len(names), NotRun: map[string]string{}, NotReached: map[string]string{}}
 	for _, name := range names {
 		r := results[name]
 		if r.Difference != nil {
 			report.Differences = append(report.Differences, Difference{Difference: *r.Difference})
+		} else if middle.stamps.Functions[name] == last.stamps.Functions[name] {
+			report.NotReached[name] = cmp.Or(r.NotRun, "no run from an entry point has reached it")
 		} else if r.NotRun != "" {
 			report.NotRun[name] = r.NotRun
 		}
@@ -148,7 +159,15 @@ func (c *Checker) Check(stages Stages) (*Report, error) {
 	if report.Differences != nil || names == nil {
 		return report, nil
 	}
-	return report, c.checkEntries(stages.First, last, results, report)
+	first, err := Text(c.Library, stages.First)
+	if err != nil {
+		return nil, err
+	}
+	c.checkEntries(first, last, results, report)
+	if report.Differences == nil {
+		report.Differences, err = c.checkEarlyPasses(first, stages.Recipe)
+	}
+	return report, err
 }
 
 // changedFunctions returns the wanted ones of the last stage that are not as in the baseline.
@@ -204,7 +223,6 @@ func (c *Checker) checkFunctions(names []string, middle, last *stage, object []b
 		}
 		if before == after {
 			// To compare some IR with itself shows nothing, except of its machine code.
-			r.NotRun = ""
 			r.exercised = make([]bool, len(r.exercised))
 		}
 		c.known[key] = r
@@ -220,11 +238,7 @@ func isHardFloat(text string) bool {
 }
 
 // checkEntries also counts the blocks.
-func (c *Checker) checkEntries(firstPath string, last *stage, results map[string]result, report *Report) error {
-	text, err := Text(c.Library, firstPath)
-	if err != nil {
-		return err
-	}
+func (c *Checker) checkEntries(text string, last *stage, results map[string]result, report *Report) {
 	var check *equiv.Check
 	if first, err := ir.Parse(text); err == nil && last.module != nil {
 		check = equiv.Entries(first, last.module)
@@ -242,11 +256,11 @@ func (c *Checker) checkEntries(firstPath string, last *stage, results map[string
 			if fromEntries[i] {
 				report.FromEntries++
 				delete(report.NotRun, name)
+				delete(report.NotReached, name)
 			}
 			if fromEntries[i] || isExercised {
 				report.Exercised++
 			}
 		}
 	}
-	return nil
 }
