@@ -67,6 +67,8 @@ type Target struct {
 	StandIns map[string]string
 	// ExportTime estimates that of building a winner from its export. A run with a time limit leaves room for it.
 	ExportTime time.Duration
+	// ExamineTime does so for the work of an [Examiner] on a winner, which is done once.
+	ExamineTime time.Duration
 	// Fingerprint covers all that is known to change a result, apart from the point.
 	// If it is zero, a host makes one of the settings, and sets Recipe.
 	Fingerprint space.Hash

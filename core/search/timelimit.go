@@ -104,7 +104,7 @@ func (l *timeLimit) noteTrial(t *targetState, took time.Duration) {
 	}
 	l.longest[t] = took
 	l.confirming += took - longest
-	l.slowest = max(l.slowest, took+t.ExportTime)
+	l.slowest = max(l.slowest, took+t.ExportTime+t.ExamineTime)
 	searchEnd := l.end.Add(-l.finishTime())
 	if len(t.space.Phases) > 0 {
 		searchEnd = searchEnd.Add(-l.config.Time / reduceTimeDivisor)
@@ -118,13 +118,13 @@ func (l *timeLimit) addWinner(t *targetState) {
 	if l.config.Delivers {
 		builds = 1
 	}
-	l.confirming += t.ExportTime
+	l.confirming += t.ExportTime + t.ExamineTime
 	l.alone += builds * t.ExportTime
 	if len(l.longest) == 0 {
 		l.alone += (1 + builds) * l.config.Description.CheckTime
 	}
 	if t.isTimed() {
-		l.alone += 2*l.raceTime() + (maxRacers-1)*t.ExportTime
+		l.alone += 2*l.raceTime() + (maxRacers-1)*(t.ExportTime+t.ExamineTime)
 	}
 }
 

@@ -31,6 +31,7 @@ func (e *evaluator) describeTarget(t *target) core.Target {
 		Fingerprint:  t.fingerprint(e.Tools, e.dynamic),
 		Rules:        t.rules(),
 		ExportTime:   e.exportTime(t),
+		ExamineTime:  t.examineTime(),
 	}
 	if t.program.Expected != nil && !t.program.simulated() {
 		// A check that runs on this machine can read anything.

@@ -45,9 +45,6 @@ func (e *evaluator) extendTimeout(timeout time.Duration) error {
 func (e *evaluator) exportTime(t *target) (total time.Duration) {
 	for _, s := range t.sources {
 		total += 2 * s.CompileTime
-		if t.program.Settings.Verify {
-			total += checkTime * s.CompileTime
-		}
 		if !e.buildsInProcess(s) {
 			// The Makefile has a run of opt for each step, and functions share more steps the more there are.
 			steps := 20 + 4*math.Sqrt(float64(len(s.Guards.Functions)))
@@ -55,6 +52,14 @@ func (e *evaluator) exportTime(t *target) (total time.Duration) {
 		}
 	}
 	return total
+}
+
+// examineTime estimates that of the built-in check.
+func (t *target) examineTime() time.Duration {
+	if !t.program.Settings.Verify {
+		return 0
+	}
+	return checkTime * t.compileTime()
 }
 
 // memoryCap is the user's, or else enough for the largest source.

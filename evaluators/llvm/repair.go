@@ -36,7 +36,7 @@ func (e *evaluator) repair(ctx context.Context, t *target, p core.Point) (*repai
 	if !errors.Is(err, fs.ErrNotExist) {
 		return r, errors.Join(err, json.Unmarshal(saved, r))
 	}
-	if err := e.extendTimeout(t.buildTimeout() + 10*e.exportTime(t)); err != nil {
+	if err := e.extendTimeout(t.buildTimeout() + 10*(e.exportTime(t)+t.examineTime())); err != nil {
 		return nil, err
 	}
 	r, err = e.mend(ctx, t, p)

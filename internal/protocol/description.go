@@ -53,16 +53,17 @@ func DescriptionFromWire(d *wire.Description) *core.Description {
 
 func targetToWire(t core.Target) *wire.Target {
 	return &wire.Target{
-		Name:              t.Name,
-		Space:             SpaceToWire(t.Space),
-		Goal:              MetricsToWire(t.Goal),
-		StandIns:          t.StandIns,
-		Baseline:          MetricsToWire(t.Baseline),
-		RunsBaseline:      t.RunsBaseline,
-		Fingerprint:       t.Fingerprint[:],
-		Recipe:            t.Recipe[:],
-		Rules:             t.Rules[:],
-		ExportNanoseconds: int64(t.ExportTime),
+		Name:               t.Name,
+		Space:              SpaceToWire(t.Space),
+		Goal:               MetricsToWire(t.Goal),
+		StandIns:           t.StandIns,
+		Baseline:           MetricsToWire(t.Baseline),
+		RunsBaseline:       t.RunsBaseline,
+		Fingerprint:        t.Fingerprint[:],
+		Recipe:             t.Recipe[:],
+		Rules:              t.Rules[:],
+		ExportNanoseconds:  int64(t.ExportTime),
+		ExamineNanoseconds: int64(t.ExamineTime),
 	}
 }
 
@@ -78,5 +79,6 @@ func targetFromWire(t *wire.Target) core.Target {
 		Recipe:       hashFromWire(t.GetRecipe()),
 		Rules:        hashFromWire(t.GetRules()),
 		ExportTime:   time.Duration(t.GetExportNanoseconds()),
+		ExamineTime:  time.Duration(t.GetExamineNanoseconds()),
 	}
 }

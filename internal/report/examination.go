@@ -35,12 +35,10 @@ func (r Run) describeExaminations() string {
 		text.WriteString("The built-in check found WRONG CODE from LLVM, and the winners leave that out:\n")
 		text.WriteString(strings.Join(faults, ""))
 	}
-	if all.Blocks > 0 {
+	if all.Parts > 0 {
 		fmt.Fprintf(&text, "The built-in check compared %s with the source, on generated inputs, and the winners agree.\n",
 			english.Plural(all.Parts, "changed function", ""))
-		fmt.Fprintf(&text, "It ran %d%% of their %s, %d%% from entry points, and %d of the functions as machine code too. "+
-			"That is no proof.\n", 100*all.BlocksRun/all.Blocks, english.Plural(all.Blocks, "block", ""),
-			100*all.BlocksRunInWhole/all.Blocks, all.PartsAsMachineCode)
+		text.WriteString(describeCoverage(all))
 	}
 	switch {
 	case unchecked != nil && r.Checked:
@@ -54,6 +52,15 @@ func (r Run) describeExaminations() string {
 		fmt.Fprintf(&text, "  and %d more (--json has them all)\n", len(unchecked)-mostListed)
 	}
 	return text.String()
+}
+
+func describeCoverage(x core.Examination) string {
+	if x.Blocks == 0 {
+		return "It ran them as machine code, since only that has changed. That is no proof.\n"
+	}
+	return fmt.Sprintf("It ran %d%% of their %s, %d%% from entry points, and %d of the functions as machine code too. "+
+		"That is no proof.\n", 100*x.BlocksRun/x.Blocks, english.Plural(x.Blocks, "block", ""),
+		100*x.BlocksRunInWhole/x.Blocks, x.PartsAsMachineCode)
 }
 
 func describeFaults(t core.TargetResult) (lines []string) {

@@ -606,7 +606,7 @@ class Step(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ["baseline", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "rules", "runs_baseline", "space", "stand_ins"]
+    __slots__ = ["baseline", "examine_nanoseconds", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "rules", "runs_baseline", "space", "stand_ins"]
     class StandInsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -615,6 +615,7 @@ class Target(_message.Message):
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     BASELINE_FIELD_NUMBER: _ClassVar[int]
+    EXAMINE_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
     EXPORT_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     GOAL_FIELD_NUMBER: _ClassVar[int]
@@ -625,6 +626,7 @@ class Target(_message.Message):
     SPACE_FIELD_NUMBER: _ClassVar[int]
     STAND_INS_FIELD_NUMBER: _ClassVar[int]
     baseline: Metrics
+    examine_nanoseconds: int
     export_nanoseconds: int
     fingerprint: bytes
     goal: Metrics
@@ -634,7 +636,7 @@ class Target(_message.Message):
     runs_baseline: bool
     space: Space
     stand_ins: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ..., examine_nanoseconds: _Optional[int] = ...) -> None: ...
 
 class TargetSetup(_message.Message):
     __slots__ = ["name", "settings"]

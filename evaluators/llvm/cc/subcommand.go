@@ -18,9 +18,9 @@ func Command() *cobra.Command {
 		Long: `Stand in for the compiler, and compile and link with the winners.
 
 The winners are those of $ATTUNE_WINNERS, of --winners, or of the nearest
-attune-winners.toml in or above the source's folder. A file that has none, or has
-changed, is built as the command says. With --use-shared it gets the sequence that
-mlga found for all files.`,
+attune-winners.toml in or above the source's folder. A file that has none is built
+as the command says, or with --use-shared by the sequence that mlga found for all
+files. One that has been edited keeps the winners of its other functions.`,
 		Example: `  make CC="attune cc"
   cmake -B build -DCMAKE_C_COMPILER_LAUNCHER="attune;cc"`,
 		GroupID:               evaluators.TuneGroup,

@@ -409,8 +409,10 @@ type Target struct {
 	Rules []byte `protobuf:"bytes,9,opt,name=rules,proto3" json:"rules,omitempty"`
 	// An estimate for building a winner from its export.
 	ExportNanoseconds int64 `protobuf:"varint,10,opt,name=export_nanoseconds,json=exportNanoseconds,proto3" json:"export_nanoseconds,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// An estimate for examining one, which happens once however often it is built.
+	ExamineNanoseconds int64 `protobuf:"varint,11,opt,name=examine_nanoseconds,json=examineNanoseconds,proto3" json:"examine_nanoseconds,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Target) Reset() {
@@ -509,6 +511,13 @@ func (x *Target) GetRules() []byte {
 func (x *Target) GetExportNanoseconds() int64 {
 	if x != nil {
 		return x.ExportNanoseconds
+	}
+	return 0
+}
+
+func (x *Target) GetExamineNanoseconds() int64 {
+	if x != nil {
+		return x.ExamineNanoseconds
 	}
 	return 0
 }
@@ -3590,7 +3599,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x06memory\x18\x11 \x01(\x03R\x06memory\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbb\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xec\x03\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -3602,7 +3611,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x06recipe\x18\b \x01(\fR\x06recipe\x12\x14\n" +
 	"\x05rules\x18\t \x01(\fR\x05rules\x12-\n" +
 	"\x12export_nanoseconds\x18\n" +
-	" \x01(\x03R\x11exportNanoseconds\x1a;\n" +
+	" \x01(\x03R\x11exportNanoseconds\x12/\n" +
+	"\x13examine_nanoseconds\x18\v \x01(\x03R\x12examineNanoseconds\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x86\x05\n" +

@@ -31,6 +31,7 @@ func (m *interpreter) call(in *ir.Instruction) *event {
 				m.opaque[callee.Name]++ // The other side may call it instead.
 			}
 			m.push(callee, arguments)
+			m.top().forbidden |= site.Forbidden
 			return nil
 		}
 	}

@@ -42,7 +42,7 @@ type frame struct {
 	next  int
 	// base is its first register in the stack, and firstLocal its first variable.
 	base, firstLocal int
-	// forbidden is what it and its callers have promised not to do to the objects before firstObject.
+	// forbidden is what it and its call have promised not to do to the objects before firstObject.
 	forbidden   ir.Forbidden
 	firstObject int
 }

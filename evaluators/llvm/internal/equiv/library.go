@@ -104,6 +104,9 @@ func (l *library) isFoldable(name string) bool {
 // call returns nil if the call is no event. It then has its result.
 func (l *library) call(c *call) *event {
 	if m := models[c.name]; m != nil {
+		if computed[c.name] == nil && c.signature.Forbidden == ir.AnyRead|ir.AnyWrite {
+			undefined("it accesses memory that its attributes say it does not", value{})
+		}
 		return m(l, c)
 	}
 	t := c.signature.Result.Type

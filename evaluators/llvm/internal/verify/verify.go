@@ -132,7 +132,7 @@ func (c *Checker) Check(stages Stages) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	names, err := c.changedFunctions(stages, middle, last)
+	names, others, err := c.changedFunctions(stages, middle, last)
 	if err != nil {
 		return nil, err
 	}
@@ -140,9 +140,21 @@ func (c *Checker) Check(stages Stages) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := c.checkFunctions(names, middle, last, object)
+	if stages.Recipe.Options == nil {
+		others = nil // Their machine code is the baseline's too.
+	}
+	results := c.checkFunctions(slices.Concat(names, others), middle, last, object, stages.Recipe.Options)
 
 	report := &Report{Functions: len(names), NotRun: map[string]string{}, NotReached: map[string]string{}}
+	for _, name := range others {
+		if r := results[name]; r.Difference != nil {
+			report.Differences = append(report.Differences, Difference{Difference: *r.Difference})
+		} else if r.RanMachineCode {
+			report.Functions++
+			report.InMachineCode++
+		}
+		delete(results, name)
+	}
 	for _, name := range names {
 		r := results[name]
 		if r.Difference != nil {
@@ -170,26 +182,28 @@ func (c *Checker) Check(stages Stages) (*Report, error) {
 	return report, err
 }
 
-// changedFunctions returns the wanted ones of the last stage that are not as in the baseline.
-func (c *Checker) changedFunctions(stages Stages, middle, last *stage) ([]string, error) {
+// changedFunctions returns the wanted ones of the last stage whose IR is not as in the baseline, and the others.
+func (c *Checker) changedFunctions(stages Stages, middle, last *stage) (changed, others []string, err error) {
 	var baseline irtext.Stamps
 	if stages.Baseline != "" {
-		var err error
 		baseline, err = Stamps(c.Library, stages.Baseline)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	var names []string
 	for _, name := range slices.Sorted(maps.Keys(last.stamps.Functions)) {
 		isWanted := c.Wanted == nil || c.Wanted(name, middle.stamps.Functions[name])
 		f := last.function(name)
 		isEmitted := f == nil || f.Linkage != "available_externally"
-		if isWanted && isEmitted && last.stamps.Functions[name] != baseline.Functions[name] {
-			names = append(names, name)
+		switch {
+		case !isWanted || !isEmitted:
+		case last.stamps.Functions[name] == baseline.Functions[name]:
+			others = append(others, name)
+		default:
+			changed = append(changed, name)
 		}
 	}
-	return names, nil
+	return changed, others, nil
 }
 
 // function returns nil unless the stage has been read, and defines it.
@@ -200,7 +214,7 @@ func (s *stage) function(name string) *ir.Function {
 	return s.module.Definition(name)
 }
 
-func (c *Checker) checkFunctions(names []string, middle, last *stage, object []byte) map[string]result {
+func (c *Checker) checkFunctions(names []string, middle, last *stage, object []byte, options []string) map[string]result {
 	if c.known == nil {
 		c.known = map[core.Hash]result{}
 	}
@@ -212,7 +226,7 @@ func (c *Checker) checkFunctions(names []string, middle, last *stage, object []b
 	results := map[string]result{}
 	for _, name := range names {
 		before, after := middle.stamps.Functions[name], last.stamps.Functions[name]
-		key := core.HashOf(name, before.String(), after.String())
+		key := core.HashOf(name, before.String(), after.String(), strings.Join(options, " "))
 		r, isKnown := c.known[key]
 		switch {
 		case isKnown:
