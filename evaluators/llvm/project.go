@@ -69,9 +69,9 @@ func (p *ProjectTuner) Winners(ctx context.Context, choices []core.Choice) (*win
 	return file, err
 }
 
-// Stack returns the deepest use of the stack by all sources together, with the choices. The
-// error is a failure if that has grown by more than the guard allows.
-func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64, error) {
+// Stack returns the deepest use of the stack by all sources together, with the choices, and otherwise with the
+// winners of an earlier file, which may be nil. The error is a failure if that has grown by more than the guard allows.
+func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice, earlier *winners.File) (int64, error) {
 	var (
 		guards          []*guard.Baseline
 		baseline, tuned [][]*guard.Function
@@ -79,13 +79,12 @@ func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64,
 	for _, t := range p.targets {
 		s := t.sources[0]
 		functions := s.Guards.Functions
-		i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil })
-		if i >= 0 {
-			r, err := p.repair(ctx, t, *choices[i].Point)
-			if err != nil {
-				return 0, err
-			}
-			code, err := p.buildSource(ctx, t, s, &r.Point)
+		point, err := p.pointOf(ctx, t, choices, earlier)
+		if err != nil {
+			return 0, err
+		}
+		if point != nil {
+			code, err := p.buildSource(ctx, t, s, point)
 			if err != nil {
 				return 0, err
 			}
@@ -102,6 +101,24 @@ func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice) (int64,
 		return 0, &core.Failure{Cause: core.CauseGuard, Message: message}
 	}
 	return after, nil
+}
+
+// pointOf returns the point that a target is built with, or nil for its baseline.
+func (p *ProjectTuner) pointOf(ctx context.Context, t *target, choices []core.Choice, earlier *winners.File) (*core.Point, error) {
+	if i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil }); i >= 0 {
+		r, err := p.repair(ctx, t, *choices[i].Point)
+		if err != nil {
+			return nil, err
+		}
+		return &r.Point, nil
+	}
+	if earlier == nil {
+		return nil, nil
+	}
+	if w := earlier.Find(t.name); w != nil && !w.Baseline {
+		return new(w.Whole().Core()), nil
+	}
+	return nil, nil
 }
 
 // HasHidden reports whether the module of the link defines a function that the linker has made local.

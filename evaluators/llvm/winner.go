@@ -2,19 +2,14 @@ package llvm
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"slices"
 
-	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/entry"
 	"github.com/attune/attune/evaluators/llvm/internal/guard"
-	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/mend"
-	"github.com/attune/attune/evaluators/llvm/internal/phases"
-	"github.com/attune/attune/evaluators/llvm/internal/verify"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -57,44 +52,21 @@ func (e *evaluator) describeWinner(ctx context.Context, t *target, r *repair) (w
 }
 
 // describeBuild fills in a source of the winners file, and returns what its entries are made from.
-func (e *evaluator) describeBuild(s *source, b mend.Built, to *winners.Source) (t entry.Tuned, err error) {
-	steps := b.Recipe.Steps()
-	to.Stamp = ""
-	to.OptNone = s.Frozen
-	to.AfterBaseline = b.Recipe.AfterBaseline
-	to.Placed = s.Guards.Placed
+func (e *evaluator) describeBuild(s *source, b mend.Built, to *winners.Source) (entry.Tuned, error) {
 	to.InProcess = e.buildsInProcess(s)
-	t = entry.Tuned{Flags: s.Flags.Own, Saves: entry.Saves(s.Shares, b.Shares)}
-	if slices.ContainsFunc(steps.Phases, func(p *phases.Phase) bool { return p.Name == phases.InlineAsBaselineName }) {
-		t.Inlined = s.Inlined
+	firstPath := b.First
+	if s.Module != nil {
+		firstPath = e.describeModule(s, b.Recipe.Steps().AfterBaseline, to)
 	}
+	first, err := os.ReadFile(firstPath)
+	if err != nil {
+		return entry.Tuned{}, err
+	}
+	t, err := entry.Describe(e.library, b, first, s.Shares, to)
 	kept := slices.Concat(s.Guards.Kept(s.Guards.Functions), s.Guards.Kept(b.Functions))
 	maps.DeleteFunc(t.Saves, func(name string, _ int64) bool {
 		return !slices.ContainsFunc(kept, func(f *guard.Function) bool { return f.Name == name })
 	})
-
-	last, err := os.ReadFile(b.IR)
-	if err != nil {
-		return t, err
-	}
-	firstPath := b.First
-	if s.Module != nil {
-		firstPath = e.describeModule(s, steps.AfterBaseline, to)
-		to.Needs, err = inprocess.Imports(e.library, last)
-		slices.Sort(to.Needs)
-	} else if to.InProcess {
-		object, failure := inprocess.GenerateWithoutClang(e.library, last, b.Recipe)
-		to.WithoutClang = failure == nil && core.HashOf(object) == b.Hash
-	}
-	first, readErr := os.ReadFile(firstPath)
-	if err := errors.Join(err, readErr); err != nil {
-		return t, err
-	}
-	t.First, err = entry.Stamps(e.library, first)
-	if err != nil {
-		return t, err
-	}
-	t.Middle, err = verify.Stamps(e.library, b.Middle)
 	return t, err
 }
 

@@ -15,7 +15,9 @@ var definition = evaluators.Definition{
 	SeveralTargets: true,
 	ShowsSteps:     true,
 	Status:         status,
-	Shrinker:       &evaluators.Shrinker{Settings: shrinkSettings, Objective: "size", Measure: measure, Finish: buildForUser},
+	Shrinker: &evaluators.Shrinker{
+		Settings: shrinkSettings, EarlierKey: "earlier", Objective: "size", Measure: measure, Finish: buildForUser,
+	},
 
 	Probes: []evaluators.Probe{{
 		Use: "shrinking the image of a project",

@@ -23,7 +23,11 @@ import (
 
 // Image implements [core.Imager].
 func (e *evaluator) Image(ctx context.Context, choices []core.Choice) (*core.Image, error) {
-	stack, err := e.Stack(ctx, choices)
+	earlier := e.earlier
+	if len(choices) == 0 {
+		earlier = nil
+	}
+	stack, err := e.Stack(ctx, choices, earlier)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm"
+	"github.com/attune/attune/internal/paths"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -23,6 +24,7 @@ type settings struct {
 	Check   []string `json:"check" doc:"A command that tests the image."`
 	Sources []string `json:"sources" doc:"The files to tune without -flto, if not all: files, folders or patterns."`
 	Verify  bool     `json:"verify" doc:"Run each changed function against its source, on generated inputs."`
+	Earlier string   `json:"earlier" doc:"For attune update: a file whose winners stand for the sources that get none."`
 }
 
 var defaultSettings = settings{Verify: true}
@@ -35,6 +37,8 @@ type evaluator struct {
 	options *optionsTarget
 	// advice is nil until the first image is asked for.
 	advice []string
+	// earlier is empty unless the settings name such a file.
+	earlier *winners.File
 }
 
 // Open starts the evaluator. The first of a run builds the project, and the others read its recording.
@@ -43,10 +47,17 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 	if err != nil {
 		return nil, err
 	}
-	e := &evaluator{builder: builder{setup: setup, settings: s}}
+	e := &evaluator{builder: builder{setup: setup, settings: s}, earlier: &winners.File{}}
 	e.recording, err = e.loadRecording(ctx, log)
 	if err != nil {
 		return nil, err
+	}
+	if s.Earlier != "" && paths.IsFile(e.recording.Image) { // A worker has neither, and builds no image.
+		e.advice = []string{} // The first run has given that.
+		e.earlier, err = winners.Read(paths.Within(setup.Dir, s.Earlier))
+		if err != nil {
+			return nil, setting.Errorf("earlier", "%v", err)
+		}
 	}
 	project, err := e.recording.project(s, setup.Dir)
 	if err != nil {
@@ -95,7 +106,7 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 	d.Timed = nil
 	d.Files = append(d.Files, e.recordingPath(), e.recording.Symbols)
 	if e.options != nil {
-		e.options.stack, err = e.Stack(ctx, nil)
+		e.options.stack, err = e.Stack(ctx, nil, nil)
 		d.Targets = append(d.Targets, e.options.describe())
 	}
 	return d, err
@@ -105,7 +116,7 @@ func (e *evaluator) Build(ctx context.Context, request core.Request) (build *cor
 	if request.Target != optionsName {
 		return e.ProjectTuner.Build(ctx, request)
 	}
-	e.options.stack, err = e.Stack(ctx, nil)
+	e.options.stack, err = e.Stack(ctx, nil, nil)
 	return &core.Build{Metrics: e.options.metrics(request.Point)}, err
 }
 
@@ -154,5 +165,6 @@ func (e *evaluator) winnersText(ctx context.Context, choices []core.Choice) ([]b
 	if i := slices.IndexFunc(choices, isOfOptions); i >= 0 {
 		file.Winners = append(file.Winners, e.options.winner(choices[i].Point))
 	}
+	file.Fill(e.earlier)
 	return file.Text()
 }

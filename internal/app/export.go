@@ -128,3 +128,21 @@ func winnersFile(own []byte, choices []core.Choice) (*winners.File, error) {
 	}
 	return file, nil
 }
+
+// exportedWinners returns only that file of an export.
+func exportedWinners(ctx context.Context, p *openProblem, selected selection) (*winners.File, error) {
+	export, err := makeExport(ctx, p, selected)
+	if err != nil {
+		return nil, err
+	}
+	return winners.Parse(winners.Name, export.Files[winners.Name])
+}
+
+func writeWinnersFile(file *winners.File, path string) error {
+	text, err := file.Text()
+	if err != nil {
+		return err
+	}
+	_, err = (&core.Export{Files: map[string][]byte{filepath.Base(path): text}}).Write(filepath.Dir(path))
+	return err
+}

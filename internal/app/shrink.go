@@ -126,10 +126,22 @@ func (d delivery) keepEarlier(ctx context.Context) (bool, error) {
 }
 
 func (d delivery) deliver(ctx context.Context, selected selection) error {
-	path := d.options.Winners
-	if err := writeWinners(ctx, d.problem, selected, path); err != nil {
+	file, err := exportedWinners(ctx, d.problem, selected)
+	if err != nil {
 		return err
 	}
+	if earlier, err := winners.Read(d.options.Winners); err == nil {
+		file.KeepEntries(earlier)
+	}
+	if err := writeWinnersFile(file, d.options.Winners); err != nil {
+		return err
+	}
+	return d.finish(ctx)
+}
+
+// finish follows the writing of the winners file.
+func (d delivery) finish(ctx context.Context) error {
+	path := d.options.Winners
 	objective := d.shrinker.Objective
 	switch {
 	case d.image.Hash.IsZero():

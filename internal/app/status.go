@@ -55,6 +55,8 @@ func problemOf(file *winners.File) (*problem.Problem, error) {
 	return problem.Parse("", text)
 }
 
+const notBuilt = "nothing builds it now"
+
 // statuses returns one for each source of each winner that is not the baseline.
 func (k Kept) statuses(ctx context.Context) (all []winners.Status, err error) {
 	path, err := filepath.Abs(k.path)
@@ -74,7 +76,7 @@ func (k Kept) statuses(ctx context.Context) (all []winners.Status, err error) {
 	}
 	for _, winner := range k.file.Winners {
 		for _, s := range winner.Sources {
-			status := winners.Status{Target: winner.Target, Path: s.Path, Refusal: "nothing builds it now", Lost: s.Saves()}
+			status := winners.Status{Target: winner.Target, Path: s.Path, Refusal: notBuilt, Lost: s.Saves()}
 			isIt := func(other winners.Status) bool { return other.Target == winner.Target && other.Path == s.Path }
 			// A project may compile a source several times, and only once as it was tuned.
 			i := slices.IndexFunc(found, func(other winners.Status) bool { return isIt(other) && other.Applies() })

@@ -64,7 +64,7 @@ func buildStages(dir, file string, cflags []string) error {
 	if _, err := os.Stat(filepath.Join(dir, "last.bc")); err == nil {
 		return nil
 	}
-	tune := []string{"attune", "run", file, "-j", "1", "--time", *tuning, "--store", dir + ".db", "--out", dir, "--"}
+	tune := []string{"attune", "run", file, "-j", "1", "--budget", "60", "--store", dir + ".db", "--out", dir, "--"}
 	if _, err := run(append(tune, cflags...)...); err != nil {
 		return err
 	}
@@ -135,8 +135,9 @@ func (t *tally) add(dir string, m mutant, winner, mutated string) error {
 		}
 	}
 	t.missed++
-	fmt.Fprintf(os.Stderr, "missed in %s, %s: %s => %s\n", filepath.Base(dir), m.function, strings.Split(winner, "\n")[m.line], m.lines[0])
-	return nil
+	kept := filepath.Join(dir, fmt.Sprintf("missed-%s-%d.ll", m.function, m.line))
+	fmt.Fprintf(os.Stderr, "%s has %q for %q\n", kept, m.lines[0], strings.Split(winner, "\n")[m.line])
+	return os.Rename(path, kept)
 }
 
 // codeOf writes some IR to a file, and returns the assembly of one function after some passes.

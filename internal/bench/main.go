@@ -3,7 +3,7 @@
 //	go run ./internal/bench size   [-trials N] FILE.c...
 //	go run ./internal/bench curves -peer ATTUNE [-time D] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench guards [-keep DIR] FILE.c... [-- CFLAG...]
-//	go run ./internal/bench faults [-trials N] [-seeds N] [-time D] [-keep DIR] FILE.c... [-- CFLAG...]
+//	go run ./internal/bench faults [-trials N] [-seeds N] [-keep DIR] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
 //	go run ./internal/bench quality  [-python PATH] [-keep DIR] TABLE.toml...
@@ -51,7 +51,7 @@ var (
 	tuning   = flags.String("time", "90s", "the time to search each shape or file")
 	peer     = flags.String("peer", "", "another attune, such as the last release")
 	python   = flags.String("python", "python3", "a Python that has optuna and python-constraint")
-	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, guidance's store, or the builds of guards, in this folder")
+	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, guidance's store, or the builds of guards and faults, in this folder")
 )
 
 const llvmVersion = "19"

@@ -32,10 +32,13 @@ func NoResult(result *core.Result) error {
 	return NoSuccess(groups)
 }
 
+// ErrNoTrial is that of a run that has had none.
+var ErrNoTrial = errors.New("the run ended before its first trial did")
+
 // NoSuccess returns the error of a search in which there were only these failures.
 func NoSuccess(groups []search.FailureGroup) error {
 	if len(groups) == 0 {
-		return errors.New("the run ended before its first trial did")
+		return ErrNoTrial
 	}
 	counts := map[core.Cause]int{}
 	for _, group := range groups {

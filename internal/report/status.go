@@ -13,14 +13,15 @@ import (
 // WriteStatus says what has become of the winners in a file.
 func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, asJSON bool) error {
 	var saved, lost int64
-	applying, stale, rechecked := 0, 0, 0
+	applying, unsearched, stale, rechecked := 0, 0, 0, 0
 	for _, winner := range file.Winners {
 		for _, s := range winner.Sources {
 			saved += s.Saves()
 		}
 	}
 	for i, s := range statuses {
-		statuses[i].Sequence, statuses[i].Parts = nil, nil
+		statuses[i].Refreshed = nil
+		unsearched += len(s.Unsearched)
 		lost += s.Lost
 		applying += s.Applying
 		if !s.Applies() {
@@ -52,6 +53,9 @@ func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, a
 		text.WriteString("Run 'attune update' to tune what has changed.\n")
 	} else if rechecked > 0 {
 		text.WriteString("'attune update' would spare each build from checking the edited sources again.\n")
+	} else if unsearched > 0 {
+		fmt.Fprintf(&text, "A longer 'attune update' may gain more, since it has had no time for %s.\n",
+			english.Plural(unsearched, "edited function", ""))
 	}
 	_, err := io.WriteString(out, text.String())
 	return err

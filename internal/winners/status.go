@@ -14,9 +14,10 @@ type Status struct {
 	New     []string `json:"new,omitempty"`
 	// Lost is how many bytes less it saves than it did.
 	Lost int64 `json:"lost"`
-	// Sequence and Parts are those that the source is now built with, if that is no longer as it was tuned.
-	Sequence []string            `json:"sequence,omitempty"`
-	Parts    map[string][]string `json:"parts,omitempty"`
+	// Unsearched names the functions that an update has checked, but has had no time to search.
+	Unsearched []string `json:"unsearched,omitempty"`
+	// Refreshed is nil, or the winner with the entries of the source as it is now built.
+	Refreshed *Winner `json:"refreshed,omitempty"`
 	// IsRechecked says that attune cc checks it again in every build, which takes longer.
 	IsRechecked bool `json:"rechecked"`
 }

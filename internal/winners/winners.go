@@ -21,6 +21,9 @@ const (
 
 	// Mark is in the section .comment of an object that was built with a project's winner.
 	Mark = "tuned by attune"
+
+	// Outdated stands for the stamp of a source's flags where its winner only serves as a start for the next update.
+	Outdated = "outdated"
 )
 
 // A File is the whole of one.
@@ -128,6 +131,8 @@ type Function struct {
 	Phases    []string `toml:"phases,omitempty"`
 	// Saves is how many bytes smaller it is than in the baseline.
 	Saves int64 `toml:"saves,omitempty"`
+	// Unsearched says that its phases have been checked on its code, but were found for earlier code.
+	Unsearched bool `toml:"unsearched,omitempty"`
 }
 
 // A Shared is the point of a group or, without one, of all targets.
@@ -172,28 +177,6 @@ func (p Point) Core() core.Point {
 		}
 	}
 	return out.Clone()
-}
-
-// KeepEntries takes from an earlier file each entry that is for the same code and phases. Its other keys may have
-// moved with an edit elsewhere, and to write them anew would keep two branches from merging.
-func (f *File) KeepEntries(earlier *File) {
-	type place struct{ target, path string }
-	old := map[place]map[string]Function{}
-	for _, winner := range earlier.Winners {
-		for _, s := range winner.Sources {
-			old[place{winner.Target, s.Path}] = s.Functions
-		}
-	}
-	for _, winner := range f.Winners {
-		for _, s := range winner.Sources {
-			for name, entry := range s.Functions {
-				was := old[place{winner.Target, s.Path}][name]
-				if f.LLVM == earlier.LLVM && was.Code == entry.Code && (was.Context == "") == (entry.Context == "") && was.Code != "" {
-					s.Functions[name] = was
-				}
-			}
-		}
-	}
 }
 
 // Verifies reports whether the winners have had the built-in check, and so changes to them are to have it.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/llvm/internal/entry"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/mend"
@@ -51,8 +53,23 @@ func (b *builder) carry(ctx context.Context, ch change) (*survey.Code, winners.S
 		return nil, winners.Status{}, err
 	}
 	middle, err := c.middleOf(built)
-	return built.Code, c.Status(c.mender.Point, middle, entry.Saves(c.own.Baseline.Shares, built.Shares)), err
+	if err != nil {
+		return nil, winners.Status{}, err
+	}
+	status := c.Status(c.mender.Point, middle, entry.Saves(c.own.Baseline.Shares, built.Shares))
+	if b.reportsStatus() && len(ch.winner.Sources) == 1 {
+		source := ch.Source
+		tuned, err := entry.Describe(b.library, built, ch.ir, ch.own.Baseline.Shares, &source)
+		if err != nil {
+			return nil, status, err
+		}
+		status.Refreshed = c.Refresh(c.mender.Point, source, tuned, status)
+	}
+	return built.Code, status, nil
 }
+
+// reportsStatus reports whether attune status or update may be behind the command.
+func (b *builder) reportsStatus() bool { return b.isQuiet || os.Getenv(record.Variable) != "" }
 
 func (b *builder) newCarrier(ctx context.Context, ch change) (*carrier, error) {
 	stamps, err := entry.Stamps(b.library, ch.ir)

@@ -113,7 +113,7 @@ func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, ma
 	}
 	if !b.shared || b.file.Global() == nil || !optimises {
 		if matches != nil && matches[0].Flags != "" {
-			return match{}, errors.New("a flag has changed; tune again")
+			return match{}, errOfFlags(matches[0])
 		}
 		return match{}, errors.New("it, a header or a flag has changed; tune again")
 	}
@@ -121,6 +121,13 @@ func (b *builder) choose(ctx context.Context, o *recipe.Object, level string, ma
 	o.Flags.Baseline = level
 	o.Flags.Search = b.file.Level
 	return match{point: b.file.Global(), shared: true, guardLevel: level}, nil
+}
+
+func errOfFlags(m match) error {
+	if m.Flags == winners.Outdated {
+		return errors.New("the last update had no time to check it; run 'attune update' again")
+	}
+	return errors.New("a flag has changed; run 'attune update'")
 }
 
 // likeliestFirst is for a source with several winners, as when a project compiles it twice with other macros. It puts

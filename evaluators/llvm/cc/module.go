@@ -43,7 +43,7 @@ func (b *builder) tuneModule(ctx context.Context, command cflags.Command, m matc
 	b.hasSeenLLD = link.IsLLD
 	o.Dir, o.Source, o.Optimised, o.Flags = module.Dir, module.Source, module.Optimised, module.Flags
 	if m.Flags != entry.FlagsStamp(o.Flags.Own) {
-		return command, errors.New("a flag has changed; tune again")
+		return command, errOfFlags(m)
 	}
 	merged, err := os.ReadFile(o.Source)
 	if err != nil {
@@ -99,6 +99,8 @@ type changedLink struct {
 	// module has no phases yet.
 	module           recipe.Object
 	libraryFunctions []string
+	// names is as in [winners.Source].
+	names map[string]string
 }
 
 func (b *builder) openChanged(ctx context.Context, command cflags.Command, m match) (l changedLink, err error) {
@@ -131,13 +133,13 @@ func (b *builder) openChanged(ctx context.Context, command cflags.Command, m mat
 	if err != nil {
 		return l, err
 	}
-	names, err := l.link.CompareUntouched(l.module, untouched, merged.Source)
+	l.names, err = l.link.CompareUntouched(l.module, untouched, merged.Source)
 	if err != nil {
 		return l, err
 	}
 	l.link = untouched
 	l.module.Source = merged.Source
-	return l, untouched.Rename(merged.Source, names)
+	return l, untouched.Rename(merged.Source, l.names)
 }
 
 // carryModule is [builder.tuneModule] for a module that has changed.
@@ -176,6 +178,10 @@ func (b *builder) relinkChanged(ctx context.Context, l changedLink, m match) (tu
 	ch.own.KeepFromLibrary(l.libraryFunctions, l.module.Imports)
 	if err := b.tune(&ch.object, m); err != nil {
 		return tuned, status, err
+	}
+	ch.Imports = slices.Sorted(slices.Values(l.module.Imports))
+	if m.Untouched != nil {
+		ch.Names, ch.Keeps = l.names, l.libraryFunctions
 	}
 	code, status, err := b.carry(ctx, ch)
 	if err != nil {

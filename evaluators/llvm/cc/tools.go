@@ -31,7 +31,7 @@ func (b *builder) findTools(ctx context.Context, command cflags.Command) error {
 		return err
 	}
 	if release := registry.Tools.Release; b.file != nil && release != b.file.LLVM {
-		return fmt.Errorf("that is for LLVM %s, and this is %s; tune again", b.file.LLVM, release)
+		return fmt.Errorf("that is for LLVM %s, and this is %s; run 'attune update'", b.file.LLVM, release)
 	}
 	b.registry = registry
 	b.tools = registry.Tools

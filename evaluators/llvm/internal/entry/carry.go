@@ -138,13 +138,16 @@ func (c *Carried) IsChecked(name string, middle core.Hash, given []string) bool 
 // Status takes the point that the source is built with, the stamps after its phases on the whole, and what each
 // function now saves.
 func (c *Carried) Status(p core.Point, middle irtext.Stamps, saves map[string]int64) winners.Status {
-	status := winners.Status{Target: c.winner.Target, Path: c.source.Path, Sequence: p.Sequence, Parts: p.Parts, IsRechecked: true}
+	status := winners.Status{Target: c.winner.Target, Path: c.source.Path, IsRechecked: true}
 	for _, name := range slices.Sorted(maps.Keys(middle.Functions)) {
 		switch {
 		case c.entry(name).Context == "":
 			status.New = append(status.New, name)
 		case c.HasChanged(name, middle) || !slices.Equal(p.Parts[name], c.entry(name).Phases):
 			status.Changed = append(status.Changed, name)
+		case c.entry(name).Unsearched:
+			status.Unsearched = append(status.Unsearched, name)
+			status.Applying++
 		default:
 			status.Applying++
 		}
@@ -164,12 +167,33 @@ func (c *Carried) Status(p core.Point, middle irtext.Stamps, saves map[string]in
 	return status
 }
 
+// Refresh returns the winner of one source with new entries. It takes the point that the source is built with, its
+// description, and its status.
+func (c *Carried) Refresh(p core.Point, s winners.Source, t Tuned, status winners.Status) *winners.Winner {
+	w := &winners.Winner{Target: c.winner.Target, Sources: []winners.Source{s}}
+	w.Point = winners.Point{Sequence: p.Sequence, Parts: p.Parts, Params: c.winner.Params}
+	maps.DeleteFunc(t.Saves, func(name string, _ int64) bool {
+		// The linker may drop a function that has saved nothing.
+		return c.entry(name).Code != "" && c.entry(name).Saves == 0 && !c.IsEdited(name)
+	})
+	Write(w, []Tuned{t})
+	for _, name := range slices.Concat(status.Changed, status.New, status.Unsearched) {
+		f := w.Sources[0].Functions[name]
+		f.Unsearched = true
+		w.Sources[0].Functions[name] = f
+	}
+	return w
+}
+
 // AsTuned returns the status of a source that has not changed.
 func AsTuned(w winners.Winner, s winners.Source) winners.Status {
 	status := winners.Status{Target: w.Target, Path: s.Path}
-	for _, f := range s.Functions {
-		if f.Context != "" {
+	for _, name := range slices.Sorted(maps.Keys(s.Functions)) {
+		if s.Functions[name].Context != "" {
 			status.Applying++
+		}
+		if s.Functions[name].Unsearched {
+			status.Unsearched = append(status.Unsearched, name)
 		}
 	}
 	return status

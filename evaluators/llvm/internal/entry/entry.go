@@ -65,17 +65,6 @@ func contextStamp(w winners.Winner, f winners.Function, middle core.Hash) string
 	return short(middle.String(), fmt.Sprintf("%q %q %v", w.Sequence, f.Phases, w.Params))
 }
 
-// Tuned is what is known of a source that has been built with its winner.
-type Tuned struct {
-	// Flags are the user's.
-	Flags []string
-	// First and Middle are the stamps of its IR, before any phase and after those on the whole.
-	First, Middle irtext.Stamps
-	Inlined       phases.Inlined
-	// Saves has the bytes by which each function is smaller than in the baseline.
-	Saves map[string]int64
-}
-
 // Write gives each source of a winner its entries, and moves into them what the winner's point has for one function.
 func Write(w *winners.Winner, sources []Tuned) {
 	var decisions map[string][]string

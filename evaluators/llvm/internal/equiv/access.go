@@ -21,7 +21,7 @@ func (m *interpreter) prepareAccess(in *ir.Instruction, pointer value, t *ir.Typ
 		m.checkEffect(o, isWrite)
 	}
 	if in.Tag != 0 && m.isStrict {
-		m.checkTypes(pointer.bits, t.Stored, in.Tag)
+		m.checkTypes(pointer.bits, t.Stored, in.Tag, isWrite)
 	}
 	return o
 }

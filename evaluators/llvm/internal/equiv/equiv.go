@@ -226,14 +226,8 @@ func (c *Check) newExplorer(functions []*ir.Function, colours *palette) *explore
 		e.winner.calculator.tracer.confirm()
 	}
 	e.isReal = func(in input) bool { return c.agreesWithItself(w, functions, in) }
-	// A function that has been run as a callee is now explored for its own sake.
-	for _, p := range []*program{c.reference, c.winner} {
-		if f := p.functions[p.module.Lookup(functions[0].Name).Function]; f != nil {
-			clear(f.reached)
-			clear(f.seen)
-			clear(f.tries)
-		}
-	}
+	c.reference.forgetRuns()
+	c.winner.forgetRuns()
 	return e
 }
 

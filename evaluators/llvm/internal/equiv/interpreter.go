@@ -101,6 +101,9 @@ func (m *interpreter) push(callee *ir.Function, arguments [][]value) {
 	}
 	f := frame{function: p.function(callee), base: len(m.stack), firstLocal: len(m.locals), firstObject: len(m.slots)}
 	f.forbidden = callee.Forbidden
+	if !f.reached[0] {
+		p.entered[f.function] = true
+	}
 	m.stack = slices.Grow(m.stack, f.Registers)[:f.base+f.Registers]
 	register := f.base
 	for i := range callee.Parameters {

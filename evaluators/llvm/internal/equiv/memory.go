@@ -5,8 +5,9 @@ import "github.com/attune/attune/evaluators/llvm/internal/ir"
 // A cell is one byte of memory.
 type cell struct {
 	// origin is 0, or says which byte of the world it is, if nothing has looked at that yet.
-	origin           uint64
-	source           int32
+	origin uint64
+	source int32
+	// tag is the type by which it has been written.
 	tag              ir.Tag
 	value, undefined uint8
 }
@@ -21,6 +22,13 @@ type page struct {
 	// isDirty says that it has been written since it was last compared.
 	isDirty bool
 	cells   [pageSize]cell
+	reads   [pageSize]reading
+}
+
+// A reading is the type by which a byte has been read, unless it has been by several that C keeps apart.
+type reading struct {
+	tag     ir.Tag
+	isMixed bool
 }
 
 // An object is a variable, or a block of the heap.
@@ -136,6 +144,7 @@ func (m *memory) newPage(start uint64) *page {
 	}
 	p.address = start
 	p.isDirty = false
+	clear(p.reads[:])
 	p.object = m.objectAt(start)
 	m.fill(p)
 	m.hasStrayed = m.hasStrayed || !isManaged(start) && !m.world.isFresh(start)
@@ -186,6 +195,7 @@ func (m *memory) get(address uint64) cell { return *m.cell(address) }
 func (m *memory) put(address uint64, c cell) {
 	p := m.page(address)
 	p.cells[address%pageSize] = c
+	p.reads[address%pageSize] = reading{}
 	m.markDirty(p)
 }
 

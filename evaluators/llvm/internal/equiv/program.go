@@ -23,6 +23,8 @@ type program struct {
 	labels    map[string]*static
 	constants [][]value
 	functions map[*ir.Function]*function
+	// entered has the functions that have run since the last call of forgetRuns.
+	entered map[*function]bool
 }
 
 // A setup is what the two sides of a check have in common.
@@ -56,6 +58,7 @@ func newProgram(module *ir.Module, s *setup, isReference bool, variant int) *pro
 	p := &program{
 		module: module, setup: s, isReference: isReference, variant: variant,
 		statics: map[*ir.Global]*static{}, labels: map[string]*static{}, functions: map[*ir.Function]*function{},
+		entered: map[*function]bool{},
 	}
 	// The private region's first half is for statics. Its second is for the objects of a run.
 	p.private = region{start: winnerStart, size: privateSize / 2, goesDown: variant%2 == 1}

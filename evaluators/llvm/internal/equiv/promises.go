@@ -48,17 +48,23 @@ func (m *interpreter) checkEffect(o *object, isWrite bool) {
 	}
 }
 
-// checkTypes makes an input void if the reference accesses the same bytes by types that C keeps apart.
-func (m *interpreter) checkTypes(address, size uint64, tag ir.Tag) {
+// checkTypes makes an input void if the reference accesses the same bytes by types that C keeps apart. Two reads may
+// do so, as a compressor's do, since no pass can gain from that.
+func (m *interpreter) checkTypes(address, size uint64, tag ir.Tag, isWrite bool) {
 	module := m.calculator.program.module
-	for i := range size {
-		c := m.cell(address + i)
-		if c.tag == tag {
-			continue
-		}
-		if !module.MayAlias(c.tag, tag) {
+	for at := address; at < address+size; at++ {
+		p := m.page(at)
+		written, read := &p.cells[at%pageSize].tag, &p.reads[at%pageSize]
+		fitsReads := !read.isMixed && module.MayAlias(read.tag, tag)
+		switch {
+		case !module.MayAlias(*written, tag), isWrite && !fitsReads:
 			undefined("it breaks the rules of strict aliasing", value{})
+		case isWrite:
+			*written = module.Narrower(*written, tag)
+		case fitsReads:
+			read.tag = module.Narrower(read.tag, tag)
+		default:
+			read.isMixed = true
 		}
-		c.tag = module.Narrower(c.tag, tag)
 	}
 }

@@ -41,6 +41,16 @@ func (p *program) function(source *ir.Function) *function {
 	return p.functions[source]
 }
 
+// forgetRuns makes all code new again. The next explorer must find its own ways through a callee that the last has run.
+func (p *program) forgetRuns() {
+	for f := range p.entered {
+		clear(f.reached)
+		clear(f.seen)
+		clear(f.tries)
+	}
+	clear(p.entered)
+}
+
 // A tracer notes what one run covers, and which of its decisions another input might turn.
 type tracer struct {
 	// function is the one that is running.
