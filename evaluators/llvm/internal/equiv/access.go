@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -41,14 +42,22 @@ func (m *memory) read(address uint64, lane ir.Lane, promises *ir.Attributes) (v 
 		v.bits |= uint64(c.value) << shift
 		v.undefined |= uint64(c.undefined) << shift
 		v.source = max(v.source, c.source)
+		// LLVM itself copies poison along with other bytes, so only the reference is held to this.
+		v.isPoison = v.isPoison || c.isPoison() && m.program.isReference
 	}
-	return v.resized(int(lane.Bits))
+	return v.resized(int(lane.Bits)).spoiltIf(v.isPoison, int(lane.Bits))
 }
 
 // write puts the lanes of a type in memory.
 func (m *memory) write(address uint64, t *ir.Type, lanes []value) {
 	for k, lane := range t.Lanes() {
 		v, size := lanes[k], lane.Bytes()
+		if m.program.isReference {
+			v.bits &^= v.undefined
+			if v.isPoison {
+				v.bits, v.undefined = math.MaxUint64, math.MaxUint64
+			}
+		}
 		for i := range size {
 			at := address + lane.Offset + i
 			p := m.page(at)

@@ -65,6 +65,9 @@ func (c *calculator) computeLanes(in *ir.Instruction, out []value) {
 		switch op := in.Op; {
 		case op <= ir.Xor:
 			out[i] = integerOperation(op, in.Flags, a, b, to.Bits)
+			if a.source != 0 && b.source == 0 && (op == ir.And || op == ir.LShr || op == ir.AShr) {
+				c.tracer.extract(op, a, b.bits, out[i])
+			}
 		case op == ir.ICmp:
 			out[i] = c.compareIntegers(in, a, b, from)
 		case op <= ir.FRem:

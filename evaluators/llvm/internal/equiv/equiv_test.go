@@ -131,3 +131,34 @@ func TestAWinnerThatHangsDiffers(t *testing.T) {
 		t.Errorf("got %+v", r.Difference)
 	}
 }
+
+func TestPoisonStaysSoInMemory(t *testing.T) {
+	c := newToolchain(t, need.LLVM, machines["x86-64"]...)
+	source := c.front("f.c", "void f(unsigned *p, unsigned n) { p[0] = 1u << n; p[1] = p[0] & 0xff00; if (n == 52) p[2] = 1; }")
+	agrees(t, "a shift too far", equiv.Functions(parse(t, source), parse(t, c.opt(source, functionPasses))).Function("f"))
+}
+
+func TestBytesMayBeReadByTwoTypes(t *testing.T) {
+	c := newToolchain(t, need.LLVM, machines["x86-64"]...)
+	const source = "long f(void *p) { return *(int *)p + *(short *)p + %d; }"
+	r := equiv.Functions(parse(t, c.front("f.c", fmt.Sprintf(source, 1))), parse(t, c.front("f.c", fmt.Sprintf(source, 2)))).Function("f")
+	if r.Difference == nil {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestEachFunctionFindsItsOwnWayThroughACallee(t *testing.T) {
+	c := newToolchain(t, need.LLVM, machines["x86-64"]...)
+	const source = `struct s { struct s *self; unsigned mode; };
+	__attribute__((noinline)) static int is_bad(struct s *p) { return !p || p->self != p || (p->mode >> 9 & 0x3ff) != 0x2a7; }
+	int first(struct s *p) { if (is_bad(p)) return 0; return p->mode / 3; }
+	int second(struct s *p) { if (is_bad(p)) return 0; return p->mode / %d; }`
+	built := func(divisor int) string {
+		return c.opt(c.front("f.c", fmt.Sprintf(source, divisor)), "function(sroa),function-attrs")
+	}
+	check := equiv.Functions(parse(t, built(5)), parse(t, built(7)))
+	agrees(t, "first", check.Function("first"))
+	if check.Function("second").Difference == nil {
+		t.Error("no difference was found")
+	}
+}

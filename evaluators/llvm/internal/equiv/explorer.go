@@ -71,7 +71,7 @@ const (
 func (e *explorer) explore(work, patience int) *Difference {
 	for e.work < work {
 		w, isWished := e.nextWish()
-		if !isWished && e.idle >= patience {
+		if !isWished && e.idle >= patience && len(e.later) == 0 {
 			break
 		}
 		if !isWished {
@@ -87,6 +87,9 @@ func (e *explorer) explore(work, patience int) *Difference {
 
 func (e *explorer) nextWish() (w wish, ok bool) {
 	for _, queue := range []*[]wish{&e.urgent, &e.later} {
+		if queue == &e.later && e.rng.IntN(2) == 0 {
+			break // Random changes reach more code than boundaries do, and should not wait for all of those.
+		}
 		for len(*queue) > 0 {
 			w, *queue = (*queue)[0], (*queue)[1:]
 			if w.isGranted == nil || !w.isGranted() {

@@ -12,6 +12,9 @@ type cell struct {
 	value, undefined uint8
 }
 
+// isPoison tells that from a byte that is only undefined, whose value is 0.
+func (c cell) isPoison() bool { return c.undefined == 0xff && c.value != 0 }
+
 const pageSize = 32
 
 // A page is made when one of its bytes is first touched.

@@ -1,6 +1,7 @@
 package equiv
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/attune/attune/evaluators/llvm/internal/ir"
@@ -46,7 +47,7 @@ func (e *explorer) wishForCases(parent *entry, d decision) {
 	for i, block := range d.site.Blocks {
 		isGranted := func() bool { return d.function.reached[block.Index] }
 		if !isGranted() {
-			e.urgent = appendWishes(e.urgent, parent, e.towards(parent, d.a, d.t, caseOf(d, i)), isGranted)
+			e.urgent = appendWishes(e.urgent, parent, e.towards(parent, d, d.a, caseOf(d, i)), isGranted)
 		}
 	}
 }
@@ -76,8 +77,8 @@ func (e *explorer) wishForRelations(parent *entry, d decision) {
 		if isGranted() || goal.queue == &e.later && d.t.Kind != ir.Int {
 			continue
 		}
-		*goal.queue = appendWishes(*goal.queue, parent, e.towards(parent, d.a, d.t, beside(d.b.bits, goal.step, d.t)), isGranted)
-		*goal.queue = appendWishes(*goal.queue, parent, e.towards(parent, d.b, d.t, beside(d.a.bits, -goal.step, d.t)), isGranted)
+		*goal.queue = appendWishes(*goal.queue, parent, e.towards(parent, d, d.a, beside(d.b.bits, goal.step, d.t)), isGranted)
+		*goal.queue = appendWishes(*goal.queue, parent, e.towards(parent, d, d.b, beside(d.a.bits, -goal.step, d.t)), isGranted)
 	}
 }
 
@@ -125,12 +126,12 @@ func beside(bits uint64, step int64, t *ir.Type) uint64 {
 	return (bits + uint64(step)) & mask(t.Bits)
 }
 
-// towards returns settings of which any may give an operand another value.
-func (e *explorer) towards(parent *entry, operand value, t *ir.Type, target uint64) (alternatives []setting) {
+// towards returns settings of which any may give an operand of a decision another value.
+func (e *explorer) towards(parent *entry, d decision, operand value, target uint64) (alternatives []setting) {
 	if operand.source == 0 {
 		return nil
 	}
-	v := parent.variables[operand.source-1]
+	v, t := parent.variables[operand.source-1], d.t
 	add := func(bits uint64) {
 		if bits != fresh {
 			bits &= mask(v.width)
@@ -157,6 +158,11 @@ func (e *explorer) towards(parent *entry, operand value, t *ir.Type, target uint
 		add(uint64(int64(toFloat(target, t.Bits))))
 	case v.kind == ir.Float:
 		add(fromFloat(float64(signed(target, t.Bits)), v.width))
+	case d.field.source == operand.source && d.field.bits == operand.bits && d.field.shift < 64:
+		flipped := cmp.Or((operand.bits^target)&d.field.mask, d.field.mask)
+		add(v.bits ^ flipped<<d.field.shift)
+		add(v.bits + (target-operand.bits)<<d.field.shift)
+		add(^v.bits)
 	case v.bits == operand.bits:
 		add(target)
 		if target == 1 {
@@ -187,7 +193,7 @@ func (e *explorer) turnAtRandom(parent *entry, d decision) []setting {
 		target = caseOf(d, e.rng.IntN(len(d.site.Blocks)))
 	}
 	v := parent.variables[operand.source-1]
-	alternatives := e.towards(parent, operand, d.t, target)
+	alternatives := e.towards(parent, d, operand, target)
 	if v.kind == ir.Int {
 		// The operand may be a field of the variable's bits.
 		shift := e.rng.IntN(v.width)

@@ -92,7 +92,7 @@ func plus(pointer value, offset uint64) value {
 
 // prepare halts unless some bytes may be accessed, and charges for them.
 func (l *library) prepare(pointer, size value, isWrite bool) {
-	const largest, bytesPerStep = 1 << 17, 4
+	const largest, bytesPerStep = 1 << 19, 4
 	if needDefined(size, "a size is undefined") == 0 {
 		return
 	}

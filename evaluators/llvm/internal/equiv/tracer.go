@@ -1,6 +1,10 @@
 package equiv
 
-import "github.com/attune/attune/evaluators/llvm/internal/ir"
+import (
+	"math"
+
+	"github.com/attune/attune/evaluators/llvm/internal/ir"
+)
 
 // A function is one of a program, with all that runs have covered of it.
 type function struct {
@@ -62,6 +66,14 @@ type tracer struct {
 	decisions []decision
 	// lastCondition is that of the last branch.
 	lastCondition value
+	// lastField is the one that the run has last taken out of a value.
+	lastField field
+}
+
+// A field is the result of shifting a value to the right, and masking it.
+type field struct {
+	value
+	shift, mask uint64
 }
 
 // A place is a block or an instruction, by its number.
@@ -76,6 +88,8 @@ type decision struct {
 	site     *ir.Instruction
 	a, b     value
 	t        *ir.Type
+	// field is the last one before it.
+	field field
 	// settings, if there are any, would make two strings equal.
 	settings []setting
 }
@@ -87,7 +101,7 @@ func (t *tracer) reset() {
 	t.isNew = false
 	t.entered = t.entered[:0]
 	t.decisions = t.decisions[:0]
-	t.lastCondition = value{}
+	t.lastCondition, t.lastField = value{}, field{}
 }
 
 func (t *tracer) enter(block *ir.Block) {
@@ -118,8 +132,23 @@ func (t *tracer) see(site *ir.Instruction, outcome outcomes) {
 
 func (t *tracer) note(d decision) {
 	if len(t.decisions) < maxDecisions && (d.a.source != 0 || d.b.source != 0 || d.settings != nil) {
-		d.function = t.function
+		d.function, d.field = t.function, t.lastField
 		t.decisions = append(t.decisions, d)
+	}
+}
+
+// extract takes an and, or a shift to the right, of a value by a constant.
+func (t *tracer) extract(op ir.Op, from value, by uint64, result value) {
+	f := &t.lastField
+	if f.value != from {
+		*f = field{mask: math.MaxUint64}
+	}
+	f.value = result
+	if op == ir.And {
+		f.mask &= by
+	} else {
+		f.shift += by
+		f.mask >>= by
 	}
 }
 

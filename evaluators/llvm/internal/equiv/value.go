@@ -11,7 +11,7 @@ type value struct {
 	bits uint64
 	// undefined marks the bits that are poison or, in the reference, that the language leaves open.
 	undefined uint64
-	// isPoison says that it spoils even the bits of a result that do not depend on it. Memory forgets that.
+	// isPoison says that it spoils even the bits of a result that do not depend on it.
 	isPoison bool
 	// source is the number of the last variable that it was computed from, or 0.
 	source int32
