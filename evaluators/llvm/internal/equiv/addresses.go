@@ -28,6 +28,8 @@ func isManaged(address uint64) bool { return functionsStart <= address && addres
 
 func isPrivate(address uint64) bool { return referenceStart <= address && address < managedEnd }
 
+func isShared(address uint64) bool { return functionsStart <= address && address < referenceStart }
+
 func slotsFor(size uint64) int { return int(size/slotSize) + 1 }
 
 // freshStart needs all the bits of a pointer.

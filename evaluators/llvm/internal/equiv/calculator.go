@@ -62,6 +62,9 @@ func (c *calculator) computeLanes(in *ir.Instruction, out []value) {
 	isStrict := c.program.isReference
 	for i, a := range first {
 		b := second[i]
+		if isShared(a.bits) || isShared(b.bits) {
+			c.noteAddresses(in, a.bits, b.bits)
+		}
 		switch op := in.Op; {
 		case op <= ir.Xor:
 			out[i] = integerOperation(op, in.Flags, a, b, to.Bits)
@@ -85,6 +88,20 @@ func (c *calculator) computeLanes(in *ir.Instruction, out []value) {
 		default:
 			out[i] = convert(in, a, from.Bits, to.Bits, isStrict)
 		}
+	}
+}
+
+// noteAddresses takes the operands of an instruction. Machine code has its functions and variables elsewhere,
+// and only their equality, or a distance within one variable, is the same there.
+func (c *calculator) noteAddresses(in *ir.Instruction, a, b uint64) {
+	if c.memory == nil {
+		return
+	}
+	isEquality := in.Op == ir.ICmp && (in.Predicate == ir.Equal || in.Predicate == ir.Less|ir.Greater)
+	isDistance := (in.Op == ir.ICmp || in.Op == ir.Sub) && c.memory.objectAt(a) != nil && c.memory.objectAt(a) == c.memory.objectAt(b)
+	isCast := len(in.Operands) == 1 && in.Type.Scalar().Bits >= c.program.module.Layout.PointerBits
+	if !isEquality && !isDistance && !isCast {
+		c.memory.dependsOnLayout = true
 	}
 }
 

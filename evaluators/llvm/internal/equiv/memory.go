@@ -74,7 +74,9 @@ type memory struct {
 	freed map[uint64]bool
 	// hasStrayed says that it has touched outside memory to which no fresh pointer leads.
 	hasStrayed bool
-	spare      []*page
+	// dependsOnLayout says that it has computed with the address of a function or of a shared variable.
+	dependsOnLayout bool
+	spare           []*page
 }
 
 func newMemory(p *program, w *world) *memory {
@@ -94,7 +96,7 @@ func (m *memory) reset() {
 	clear(m.statics)
 	clear(m.freed)
 	m.last = nil
-	m.hasStrayed = false
+	m.hasStrayed, m.dependsOnLayout = false, false
 	m.visible = m.visible[:0]
 	m.dirty = m.dirty[:0]
 	m.slots = append(m.slots[:0], make([]*object, m.program.variant*5)...)
@@ -218,7 +220,7 @@ func (m *memory) check(pointer value, size uint64, isWrite bool) *object {
 		undefined("it accesses memory through a null pointer", pointer)
 	}
 	if !isManaged(address) {
-		if address+size >= addressEnd || address+size < size || isManaged(address+size) || m.isFreed(address) {
+		if address+size >= min(addressEnd, mask(m.world.layout.PointerBits)) || address+size < size || isManaged(address+size) || m.isFreed(address) {
 			undefined("it accesses memory that is not there", pointer)
 		}
 		return nil

@@ -83,7 +83,7 @@ func (c *Check) replay(e *explorer) (_ *Difference, ran bool) {
 		if v.difference != nil || v.compared == 0 || slices.ContainsFunc(w.variables, pointsToShared) {
 			continue
 		}
-		if !c.object.hasMemoryOf(rehearsal.reference.memory) {
+		if rehearsal.reference.dependsOnLayout || !c.object.hasMemoryOf(rehearsal.reference.memory) {
 			continue
 		}
 		known := len(w.variables)

@@ -187,3 +187,8 @@ int scales(int x) {
     is_ready = 1;
     return scale(&x, 3, x) + scale(&table[x & 7], 3, 0);
 }
+
+// The object has its variables at other addresses than the IR has.
+struct slot { char bytes[96]; } slots[2];
+char index_of(struct slot *s) { return s - slots; }
+int is_before(struct slot *s) { return s < slots + 1; }
