@@ -78,7 +78,14 @@ func TestWinnersFollowATeamsEdits(t *testing.T) {
 			}
 			mentionsAll(t, w.exits(1, "attune status --strict"), "changed: digit_of")
 
-			w.must("attune update --budget 30 && attune status --strict")
+			// An update that has no time to search loses nothing, and leaves that work to the next.
+			mentionsAll(t, w.must("attune update --time 1ms && attune status --strict"), "No time was left", "1 edited function")
+			if said := w.must(build); said != "" || w.size("build/board.elf") != carried {
+				t.Errorf("a short update gives %v bytes, after %v\n%s", w.size("build/board.elf"), carried, said)
+			}
+			if said := w.must("attune update --budget 30 && attune status --strict"); strings.Contains(said, "edited function") {
+				t.Error(said)
+			}
 			if said := w.must(build); said != "" || w.size("build/board.elf") > carried {
 				t.Errorf("the update gives %v bytes, after %v\n%s", w.size("build/board.elf"), carried, said)
 			}
@@ -96,6 +103,19 @@ func TestWinnersFollowATeamsEdits(t *testing.T) {
 	}
 }
 
+func TestAnUpdateKeepsTheWinnersThatItDoesNotReach(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "board", nil)
+	build := fmt.Sprintf("make -sB CC=%q", throughAttune)
+	w.shrinks("build/board.elf", "--budget 16", build)
+	w.must(editDigitOf + " && echo 'int added(int x) { return x * 7; }' >>main.c && " + build)
+	carried := w.size("build/board.elf")
+	w.must("attune update --total-budget 1 && attune status --strict")
+	if said := w.must(build); said != "" || w.size("build/board.elf") > carried {
+		t.Errorf("the update gives %v bytes, after %v\n%s", w.size("build/board.elf"), carried, said)
+	}
+}
+
 func TestUpdateRevalidatesTheWinnersOfAnotherLLVM(t *testing.T) {
 	t.Parallel()
 	need.Program(t, "ld.lld-16")
@@ -107,6 +127,7 @@ func TestUpdateRevalidatesTheWinnersOfAnotherLLVM(t *testing.T) {
 	if s := w.status(); !strings.Contains(s.Refusal, "is for LLVM 16") || s.Lost == 0 {
 		t.Errorf("got %+v", s)
 	}
+	mentionsAll(t, w.exits(1, "attune update --total-budget 1 && attune status --strict"), "had no time to check it")
 	w.must("attune update --budget 3 && attune status --strict")
 	if w.size("build/board.elf") >= plain {
 		t.Error("the update gains nothing")

@@ -56,6 +56,17 @@ func (w *world) freshAddress(key uint64) uint64 {
 	return freshStart(w.layout.PointerBits) + area*areaSize + areaSize/2
 }
 
+// extendArea is for a pointer that has left its area. The memory that it has come to is its own, unless another has that.
+func (w *world) extendArea(from, to uint64) {
+	areaOf := func(address uint64) uint64 { return (address - freshStart(w.layout.PointerBits)) / areaSize }
+	owner, other := w.areas[areaOf(from)], w.areas[areaOf(to)]
+	if owner == 0 || other != 0 && other != owner {
+		w.hasAliases = true
+	} else {
+		w.areas[areaOf(to)] = owner
+	}
+}
+
 // A region hands out slots.
 type region struct {
 	start, size uint64

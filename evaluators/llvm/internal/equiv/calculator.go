@@ -1,6 +1,10 @@
 package equiv
 
-import "github.com/attune/attune/evaluators/llvm/internal/ir"
+import (
+	"cmp"
+
+	"github.com/attune/attune/evaluators/llvm/internal/ir"
+)
 
 // A calculator computes the instructions that have no effect beside their results.
 type calculator struct {
@@ -175,7 +179,7 @@ func (c *calculator) address(in *ir.Instruction, out []value) {
 		base := bases[i%len(bases)]
 		result := base
 		offset := int64(in.Offset)
-		isFar := false
+		isFar, blamed := false, int32(0)
 		for k, scale := range in.Scales {
 			indices := c.lanes(in.Operands[1+k])
 			index := indices[i%len(indices)]
@@ -183,9 +187,13 @@ func (c *calculator) address(in *ir.Instruction, out []value) {
 			offset += n * int64(scale)
 			isFar = isFar || n > farthest || n < -farthest
 			result = derived(0, width, result, index)
+			if isFar && blamed == 0 {
+				blamed = index.source
+			}
 		}
 		result.bits = (base.bits + uint64(offset)) & mask(width)
-		if c.memory != nil && c.program.isReference && (offset != 0 || isFar) {
+		if c.memory != nil && c.program.isReference && result.undefined == 0 && (offset != 0 || isFar) {
+			result.source = cmp.Or(blamed, result.source)
 			isFar = isFar || offset > farthest || offset < -farthest
 			result = result.spoiltIf(!c.staysInBounds(in.Flags, base.bits, result.bits, isFar), width)
 		}
@@ -200,7 +208,7 @@ func (c *calculator) staysInBounds(flags ir.Flags, from, to uint64, isFar bool) 
 		return o != nil && o.holds(to, 0)
 	}
 	if from/areaSize != to/areaSize {
-		c.memory.world.hasAliases = true
+		c.memory.world.extendArea(from, to)
 	}
 	wraps := to-from+farthest > 2*farthest || flags.Has(ir.NoUnsignedWrap) && to < from
 	return !isManaged(to) && (!flags.Has(ir.InBounds|ir.NoUnsignedWrap) || from != 0 && to != 0 && !isFar && !wraps)

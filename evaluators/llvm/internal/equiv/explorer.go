@@ -155,6 +155,9 @@ func (e *explorer) wishForRepair(parent *entry, h *halt) {
 	case h.source != 0:
 		v := parent.variables[h.source-1]
 		bits := 1 + e.rng.Uint64N(4)
+		if v.bits < 1<<10 && e.rng.IntN(3) > 0 {
+			bits = 1 + e.rng.Uint64N(8<<e.rng.IntN(8)) // It may have been too small.
+		}
 		if v.kind == ir.Pointer || v.width == e.run.world.layout.PointerBits && v.bits >= addressEnd {
 			bits = fresh
 		} else if v.role == asChoice {

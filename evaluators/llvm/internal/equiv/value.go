@@ -13,7 +13,7 @@ type value struct {
 	undefined uint64
 	// isPoison says that it spoils even the bits of a result that do not depend on it.
 	isPoison bool
-	// source is the number of the last variable that it was computed from, or 0.
+	// source is the number of the last variable that it was computed from, or 0. For poison it is the one to blame.
 	source int32
 }
 
@@ -33,7 +33,15 @@ func truth(holds bool) uint64 {
 // derived returns a result that any undefined bit of two operands spoils.
 func derived(bits uint64, width int, a, b value) value {
 	v := value{bits: bits & mask(width), source: max(a.source, b.source)}
-	return v.spoiltIf(a.undefined|b.undefined != 0, width)
+	switch {
+	case a.undefined != 0:
+		v.source = a.source
+	case b.undefined != 0:
+		v.source = b.source
+	default:
+		return v
+	}
+	return v.spoiltIf(true, width)
 }
 
 func (v value) spoiltIf(isSpoilt bool, width int) value {
