@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/report"
@@ -196,6 +197,9 @@ func (u *update) deliver(ctx context.Context, open *openProblem, result *core.Re
 	for _, t := range result.Targets {
 		if old := u.file.Find(t.Name); t.Trials == 0 && old != nil && u.inUse.Find(t.Name) == nil {
 			*file.Find(t.Name) = outdated(*old)
+		}
+		if t.Stop == core.StopTime && t.Trials < search.FirstTurn {
+			file.Find(t.Name).MarkUnsearched(u.parts[t.Name])
 		}
 	}
 	file.KeepEntries(u.file)

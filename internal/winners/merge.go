@@ -41,3 +41,15 @@ func (f *File) KeepEntries(earlier *File) {
 		}
 	}
 }
+
+// MarkUnsearched does so for the entries of some functions.
+func (w *Winner) MarkUnsearched(functions []string) {
+	for _, s := range w.Sources {
+		for name, entry := range s.Functions {
+			if slices.Contains(functions, name) {
+				entry.Unsearched = true
+				s.Functions[name] = entry
+			}
+		}
+	}
+}

@@ -177,11 +177,7 @@ func (c *Carried) Refresh(p core.Point, s winners.Source, t Tuned, status winner
 		return c.entry(name).Code != "" && c.entry(name).Saves == 0 && !c.IsEdited(name)
 	})
 	Write(w, []Tuned{t})
-	for _, name := range slices.Concat(status.Changed, status.New, status.Unsearched) {
-		f := w.Sources[0].Functions[name]
-		f.Unsearched = true
-		w.Sources[0].Functions[name] = f
-	}
+	w.MarkUnsearched(slices.Concat(status.Changed, status.New, status.Unsearched))
 	return w
 }
 
