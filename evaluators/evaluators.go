@@ -93,8 +93,9 @@ type Shorthand struct {
 type Shrinker struct {
 	// Settings returns the table [evaluator]. check is a line for the shell, or empty.
 	Settings func(image, check string, build []string) map[string]any
-	// EarlierKey is the key of that table for a winners file. Its winners stand for the targets that get none.
-	EarlierKey string
+	// BuildKey is the key of that table for the build, and EarlierKey that for a winners file whose
+	// winners stand for the targets that get none.
+	BuildKey, EarlierKey string
 	// Objective is what to minimise.
 	Objective string
 	// Measure returns the objective of the build with the winners file at a full path. It is infinite

@@ -12,8 +12,8 @@ import (
 
 const defaultUpdateTime = time.Minute
 
-const keptHelp = `Run it where you ran 'attune shrink' or 'attune run'. The winners file says what
-it is for. Name a problem only for a file that does not.`
+const keptHelp = `Run it where you ran 'attune shrink' or 'attune run'. The winners file holds the
+problem, with the command that builds it. If yours has changed, give it after --.`
 
 func readKept(cmd *cobra.Command, path string, args []string) (app.Kept, error) {
 	files, flags := splitAtDash(cmd, args)
@@ -26,7 +26,7 @@ func statusCommand() *cobra.Command {
 		strict, asJSON bool
 	)
 	cmd := &cobra.Command{
-		Use:   "status [PROBLEM]",
+		Use:   "status [PROBLEM] [-- BUILD...]",
 		Short: "Say which winners still apply, and how many bytes are lost",
 		Long: `Say which winners still apply to the code as it is now, and how many bytes are lost.
 For an image, this runs your build.
@@ -56,7 +56,7 @@ func updateCommand() *cobra.Command {
 	)
 	console := newConsole()
 	cmd := &cobra.Command{
-		Use:   "update [PROBLEM]",
+		Use:   "update [PROBLEM] [-- BUILD...]",
 		Short: "Tune again only what has changed, and merge it into the winners file",
 		Long: `Tune again only what has changed, and merge it into the winners file. That takes
 a minute at most, or as --time says. After a new release of LLVM, all winners are

@@ -65,7 +65,7 @@ func TestWinnersFollowATeamsEdits(t *testing.T) {
 			if said := w.must(build); said != "" || w.size("build/board.elf") != best {
 				t.Errorf("a new declaration gives %v bytes, and not %v\n%s", w.size("build/board.elf"), best, said)
 			}
-			mentionsAll(t, w.must("attune status --strict && attune update"), "All winners apply", "left as it was")
+			mentionsAll(t, w.must("attune status --strict && attune update"), "All winners apply", "for the code as it is")
 
 			const git = "git -c user.name=a -c user.email=a@example.org "
 			w.must("printf 'build\nattune.db*\n*.json\n' >.gitignore && git init -qb main && git add . && " + git + "commit -qm tuned")
@@ -116,18 +116,42 @@ func TestAnUpdateKeepsTheWinnersThatItDoesNotReach(t *testing.T) {
 	}
 }
 
+func TestAnUpdateFollowsARenamedFileAndFunction(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "board", nil)
+	build := fmt.Sprintf("make -sB CC=%q", throughAttune)
+	best := w.shrinks("build/board.elf", "--budget 16", build).Image.Best["size"]
+	w.must("sed -i s/put_number/emit_number/g console.c && " + build)
+	if s := w.status(); s.New != nil || w.size("build/board.elf") > best+float64(s.Lost) {
+		t.Errorf("got %+v, and %v bytes after %v", s, w.size("build/board.elf"), best)
+	}
+	w.must("sed -i s/emit_number/put_number/g console.c && mv console.c shell.c && sed -i s/console.c/shell.c/ Makefile")
+	mentionsAll(t, w.must("attune update --time 1ms; attune status"), "shell.c is new", "nothing builds it now")
+	if said := w.must("attune update --budget 3 && attune status --strict && " + build); strings.Contains(said, "is new") ||
+		w.size("build/board.elf") > best {
+		t.Errorf("the update gives %v bytes, after %v\n%s", w.size("build/board.elf"), best, said)
+	}
+}
+
+func TestAnUpdateWritesNothingThatFailsTheCheck(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "board", nil)
+	w.shrinks("build/board.elf", "--budget 8 --check 'test ! -e broken'", fmt.Sprintf("make -sB CC=%q", throughAttune))
+	w.must("cp attune-winners.toml before && touch broken && " + editDigitOf)
+	mentionsAll(t, w.exits(2, "attune update --time 1ms"), "fails on the baseline")
+	w.must("cmp attune-winners.toml before")
+}
+
 func TestUpdateRevalidatesTheWinnersOfAnotherLLVM(t *testing.T) {
 	t.Parallel()
 	need.Program(t, "ld.lld-16")
-	w := newWorkspace(t, "board", map[string]string{"version": "16"})
-	build := `make -sB CC="attune cc clang-$(cat version)"`
-	w.shrinks("build/board.elf", "--budget 12", build)
-	w.must("echo 19 >version && " + build)
+	w := newWorkspace(t, "board", nil)
+	w.shrinks("build/board.elf", "--budget 12", `make -sB CC="attune cc clang-16"`)
+	const build = `make -sB CC="attune cc clang-19"`
+	mentionsAll(t, w.must(build), "is for LLVM 16", "after --")
 	plain := w.size("build/board.elf")
-	if s := w.status(); !strings.Contains(s.Refusal, "is for LLVM 16") || s.Lost == 0 {
-		t.Errorf("got %+v", s)
-	}
-	mentionsAll(t, w.exits(1, "attune update --total-budget 1 && attune status --strict"), "had no time to check it")
+	mentionsAll(t, w.exits(1, "attune status --strict -- "+build), "is for LLVM 16", "are lost")
+	mentionsAll(t, w.exits(1, "attune update --total-budget 1 -- "+build+" && attune status --strict"), "had no time to check it")
 	w.must("attune update --budget 3 && attune status --strict")
 	if w.size("build/board.elf") >= plain {
 		t.Error("the update gains nothing")

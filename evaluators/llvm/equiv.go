@@ -58,7 +58,7 @@ func compareFiles(ctx context.Context, out io.Writer, paths []string, function s
 	case err != nil:
 		return usage.Errorf("%v", err)
 	case result.NotRun != "":
-		return usage.Errorf("not checked: %s", result.NotRun)
+		return usage.Errorf("no difference was found, but not all could be checked: %s", result.NotRun)
 	case d == nil:
 		_, err := fmt.Fprintln(out, "No input that was tried shows a difference. That is no proof.")
 		return err

@@ -15,7 +15,7 @@ const (
 	// startTime is about that of one run of opt on nothing.
 	startTime = 20 * time.Millisecond
 	// checkTime is about that of the built-in check, in compiles.
-	checkTime = 8
+	checkTime = 5
 )
 
 func (t *target) compileTime() (total time.Duration) {

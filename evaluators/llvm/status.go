@@ -28,5 +28,15 @@ func status(ctx context.Context, setup core.Setup, winnersFile string) (all []wi
 		}
 		all = append(all, statuses...)
 	}
+	for _, t := range e.targets {
+		all = append(all, file.Untuned(t.name, t.baselineSize())...)
+	}
 	return all, nil
+}
+
+func (t *target) baselineSize() (size int64) {
+	for _, s := range t.sources {
+		size += s.Baseline.Stored()
+	}
+	return size
 }

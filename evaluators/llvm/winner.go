@@ -23,6 +23,9 @@ func (s *source) describe() winners.Source {
 // describeWinner takes nil for the baseline.
 func (e *evaluator) describeWinner(ctx context.Context, t *target, r *repair) (winners.Winner, error) {
 	winner := winners.Winner{Target: t.name, Baseline: r == nil}
+	if r == nil {
+		winner.Size = t.baselineSize()
+	}
 	if r == nil && e.project != nil {
 		return winner, nil // attune cc then spends no time on it.
 	}

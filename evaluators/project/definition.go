@@ -16,7 +16,8 @@ var definition = evaluators.Definition{
 	ShowsSteps:     true,
 	Status:         status,
 	Shrinker: &evaluators.Shrinker{
-		Settings: shrinkSettings, EarlierKey: "earlier", Objective: "size", Measure: measure, Finish: buildForUser,
+		Settings: shrinkSettings, BuildKey: "build", EarlierKey: "earlier",
+		Objective: "size", Measure: measure, Finish: buildForUser,
 	},
 
 	Probes: []evaluators.Probe{{

@@ -166,5 +166,8 @@ func (e *evaluator) winnersText(ctx context.Context, choices []core.Choice) ([]b
 		file.Winners = append(file.Winners, e.options.winner(choices[i].Point))
 	}
 	file.Fill(e.earlier)
+	if err := e.listUntuned(file); err != nil {
+		return nil, err
+	}
 	return file.Text()
 }

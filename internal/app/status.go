@@ -2,11 +2,14 @@ package app
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/attune/attune/core/problem"
@@ -24,6 +27,7 @@ type Kept struct {
 }
 
 // ReadKept reads the winners file at a path. The problem is the one that the file holds, unless files and flags name another.
+// Flags alone are another command for its build.
 func ReadKept(path string, files, flags []string) (k Kept, err error) {
 	k.path = path
 	k.file, err = winners.Read(path)
@@ -35,7 +39,7 @@ func ReadKept(path string, files, flags []string) (k Kept, err error) {
 	case k.file.Problem == nil:
 		return k, usage.Errorf("%s does not say which problem it is for. Name that as you did for 'attune run'", path)
 	default:
-		k.problem, err = problemOf(k.file)
+		k.problem, err = problemOf(k.file, flags)
 	}
 	if err != nil {
 		return k, err
@@ -47,7 +51,14 @@ func ReadKept(path string, files, flags []string) (k Kept, err error) {
 	return k, nil
 }
 
-func problemOf(file *winners.File) (*problem.Problem, error) {
+func problemOf(file *winners.File, build []string) (*problem.Problem, error) {
+	if evaluator, isTable := file.Problem["evaluator"].(map[string]any); isTable && len(build) > 0 {
+		definition, _ := evaluators.Lookup(fmt.Sprint(evaluator["use"]))
+		if definition.Shrinker == nil {
+			return nil, usage.Errorf("these winners are for no build; to give other flags, name the files too")
+		}
+		evaluator[definition.Shrinker.BuildKey] = build
+	}
 	text, err := toml.Marshal(file.Problem)
 	if err != nil {
 		return nil, err
@@ -91,11 +102,21 @@ func (k Kept) statuses(ctx context.Context) (all []winners.Status, err error) {
 			}
 		}
 	}
-	return all, nil
+	return append(all, slices.DeleteFunc(found, func(s winners.Status) bool { return s.Untuned == 0 })...), nil
+}
+
+// announce names the build that the winners file holds, which may no longer be the project's.
+func (k Kept) announce(console Console) {
+	var build []string
+	definition, _ := evaluators.Lookup(k.problem.Use)
+	if definition.Shrinker != nil && json.Unmarshal(k.problem.Setup.Settings[definition.Shrinker.BuildKey], &build) == nil {
+		console.say("Building with: %s", shellescape.QuoteCommand(build))
+	}
 }
 
 // Status says which winners still apply. With strict, it is an error if any does not.
 func Status(ctx context.Context, console Console, k Kept, strict, asJSON bool) error {
+	k.announce(console)
 	statuses, err := k.statuses(ctx)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 // WriteStatus says what has become of the winners in a file.
 func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, asJSON bool) error {
 	var saved, lost int64
-	applying, unsearched, stale, rechecked := 0, 0, 0, 0
+	applying, unsearched, untuned, stale, rechecked := 0, 0, 0, 0, 0
 	for _, winner := range file.Winners {
 		for _, s := range winner.Sources {
 			saved += s.Saves()
@@ -24,7 +24,9 @@ func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, a
 		unsearched += len(s.Unsearched)
 		lost += s.Lost
 		applying += s.Applying
-		if !s.Applies() {
+		if s.Untuned > 0 {
+			untuned++
+		} else if !s.Applies() {
 			stale++
 		} else if s.IsRechecked {
 			rechecked++
@@ -41,15 +43,15 @@ func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, a
 		text.WriteString(describeStatus(s))
 	}
 	if stale == 0 {
-		fmt.Fprintf(&text, "All winners apply, in %s. No bytes are lost.\n", english.Plural(len(statuses), "source", ""))
+		fmt.Fprintf(&text, "All winners apply, in %s. No bytes are lost.\n", english.Plural(len(statuses)-untuned, "source", ""))
 	} else {
 		fmt.Fprintf(&text, "The winners of %s still apply. Others no longer do, in %d of %s.\n",
-			english.Plural(applying, "function", ""), stale, english.Plural(len(statuses), "source", ""))
+			english.Plural(applying, "function", ""), stale, english.Plural(len(statuses)-untuned, "source", ""))
 	}
 	if stale > 0 && saved > 0 {
 		fmt.Fprintf(&text, "About %d of the %d bytes that they saved are lost.\n", lost, saved)
 	}
-	if stale > 0 {
+	if stale+untuned > 0 {
 		text.WriteString("Run 'attune update' to tune what has changed.\n")
 	} else if rechecked > 0 {
 		text.WriteString("'attune update' would spare each build from checking the edited sources again.\n")
@@ -66,6 +68,9 @@ func describeStatus(s winners.Status) string {
 	name := s.Path
 	if !strings.HasSuffix(s.Target, s.Path) {
 		name = s.Target + ", " + s.Path
+	}
+	if s.Untuned > 0 {
+		return fmt.Sprintf("%s is new, or has grown, and has no winner yet.\n\n", name)
 	}
 	if s.Refusal != "" {
 		return fmt.Sprintf("%s is built without its winner: %s\n\n", name, s.Refusal)

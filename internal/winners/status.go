@@ -16,6 +16,8 @@ type Status struct {
 	Lost int64 `json:"lost"`
 	// Unsearched names the functions that an update has checked, but has had no time to search.
 	Unsearched []string `json:"unsearched,omitempty"`
+	// Untuned is the size of a source that has no winner, and is new or has grown. It is 0 for any other.
+	Untuned int64 `json:"untuned,omitempty"`
 	// Refreshed is nil, or the winner with the entries of the source as it is now built.
 	Refreshed *Winner `json:"refreshed,omitempty"`
 	// IsRechecked says that attune cc checks it again in every build, which takes longer.
@@ -24,3 +26,13 @@ type Status struct {
 
 // Applies reports whether all of the winner does.
 func (s Status) Applies() bool { return s.Refusal == "" && s.Changed == nil && s.Gone == nil }
+
+// Untuned returns the status of a target that now has some size, if that is worth a search for its first winner.
+func (f *File) Untuned(target string, size int64) []Status {
+	const leastGrowth = 32
+	w := f.Find(target)
+	if size == 0 || w != nil && (!w.Baseline || size < w.Size+w.Size/4+leastGrowth) {
+		return nil
+	}
+	return []Status{{Target: target, Path: target, Untuned: size}}
+}

@@ -19,6 +19,7 @@ const (
 	// Format 1 has no entries for functions, and no last table. It reads as format 2 does.
 	format  = 2
 	maxSize = 64 << 20
+	restore = "Restore it from your version control, or export the winners again"
 	heading = "# Written by attune. 'attune cc' or 'attune rtl --winners' builds with these winners, " +
 		"and 'attune run --start' goes on from them.\n"
 )
@@ -54,7 +55,6 @@ func Parse(path string, text []byte) (*File, error) {
 		err = toml.Unmarshal(text, f)
 	}
 	lastLine := 1 + bytes.Count(bytes.TrimSpace(text), []byte("\n"))
-	const restore = "Restore it from your version control, or export the winners again"
 	switch {
 	case err != nil:
 		return nil, syntaxError(path, text, err)
@@ -78,5 +78,5 @@ func syntaxError(path string, text []byte, err error) error {
 		line, _ := decodeErr.Position()
 		path = fmt.Sprintf("%s:%d", path, line)
 	}
-	return fmt.Errorf("%s: %s; export the winners again", path, strings.TrimPrefix(err.Error(), "toml: "))
+	return fmt.Errorf("%s: %s. %s", path, strings.TrimPrefix(err.Error(), "toml: "), restore)
 }

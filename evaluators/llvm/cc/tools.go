@@ -31,7 +31,8 @@ func (b *builder) findTools(ctx context.Context, command cflags.Command) error {
 		return err
 	}
 	if release := registry.Tools.Release; b.file != nil && release != b.file.LLVM {
-		return fmt.Errorf("that is for LLVM %s, and this is %s; run 'attune update'", b.file.LLVM, release)
+		return fmt.Errorf("that is for LLVM %s, and this is %s; run 'attune update', "+
+			"with your build's command after -- if that has changed", b.file.LLVM, release)
 	}
 	b.registry = registry
 	b.tools = registry.Tools

@@ -52,6 +52,7 @@ func Carry(w winners.Winner, s winners.Source, first irtext.Stamps, symbols []ir
 			}
 		}
 	}
+	c.matchRenamed()
 	for entry, f := range s.Functions {
 		if f.Code == "" && c.nameOf[entry] == "" && c.entryOf[entry] == "" {
 			// A phase has made it, and may again.
@@ -60,6 +61,19 @@ func Carry(w winners.Winner, s winners.Source, first irtext.Stamps, symbols []ir
 		}
 	}
 	return c
+}
+
+// matchRenamed gives each function that has no entry one whose function is gone, and had the same code.
+func (c *Carried) matchRenamed() {
+	gone := slices.DeleteFunc(slices.Sorted(maps.Keys(c.source.Functions)), func(entry string) bool { return c.nameOf[entry] != "" })
+	for _, name := range slices.Sorted(maps.Keys(c.first.Functions)) {
+		for _, entry := range gone {
+			if c.entryOf[name] == "" && c.nameOf[entry] == "" && c.hasCodeOf(name, entry) {
+				c.entryOf[name] = entry
+				c.nameOf[entry] = name
+			}
+		}
+	}
 }
 
 func (c *Carried) hasCodeOf(name, entry string) bool {

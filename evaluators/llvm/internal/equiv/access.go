@@ -16,7 +16,7 @@ func (m *interpreter) prepareAccess(in *ir.Instruction, pointer value, t *ir.Typ
 		undefined("it accesses memory that is not aligned", pointer)
 	}
 	if t.Kind == ir.Vector && t.Element.Bits%8 != 0 {
-		giveUp("it has a vector of an unusual kind", value{})
+		cannotRun("it has a vector of an unusual kind")
 	}
 	if !in.Flags.Has(ir.Volatile) {
 		m.checkEffect(o, isWrite)
@@ -134,7 +134,7 @@ func (m *interpreter) store(in *ir.Instruction) *event {
 func (m *interpreter) update(in *ir.Instruction) *event {
 	pointer, operand, t := m.scalar(in.Operands[0]), m.scalar(in.Operands[1]), in.Operands[1].Type
 	if t.Kind == ir.Vector || !isNarrow(t) {
-		giveUp("it has an atomic access of an unusual type", value{})
+		cannotRun("it has an atomic access of an unusual type")
 	}
 	o := m.prepareAccess(in, pointer, t, true)
 	out := m.out(in)
@@ -171,7 +171,7 @@ func atomicOperation(name string, old, operand value, width int) value {
 	}
 	compute := integerIntrinsics[name]
 	if compute == nil {
-		giveUp("it has the atomic operation "+name, value{})
+		cannotRun("it has the atomic operation " + name)
 	}
 	return compute(old, operand, operand, width)
 }

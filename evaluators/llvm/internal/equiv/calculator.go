@@ -217,7 +217,7 @@ func (c *calculator) staysInBounds(flags ir.Flags, from, to uint64, isFar bool) 
 func (c *calculator) rearrange(in *ir.Instruction, out []value) {
 	element := in.Type.Scalar()
 	if element.Bits > 64 {
-		giveUp("it has a vector of an unusual kind", value{})
+		cannotRun("it has a vector of an unusual kind")
 	}
 	vector := c.lanes(in.Operands[0])
 	indices := c.lanes(in.Operands[len(in.Operands)-1])

@@ -99,7 +99,7 @@ func (c *comparer) compare(want, got *event) string {
 		return fmt.Sprintf("it %v with another pointer, or passes an argument in another way", got)
 	case !isAlike:
 		return fmt.Sprintf("it %v, where the source %v", got, want)
-	case want.followsFence != got.followsFence:
+	case want.fences&^got.fences != 0:
 		return fmt.Sprintf("the fences differ before it %v", got)
 	}
 	what := c.compareArguments(want, got)

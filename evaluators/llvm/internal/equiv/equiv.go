@@ -34,7 +34,7 @@ type Difference struct {
 type Result struct {
 	// Difference is nil if none was found.
 	Difference *Difference
-	// NotRun says why no input could be compared. It is "" if some could.
+	// NotRun says why some of the code cannot be run, or no input could be compared. It is "" otherwise.
 	NotRun string
 	// RanMachineCode says that the object's code was compared too.
 	RanMachineCode bool
@@ -244,8 +244,11 @@ func (c *Check) agreesWithItself(w *world, functions []*ir.Function, in input) b
 }
 
 func (e *explorer) result(d *Difference) Result {
-	if d != nil || e.compared > 0 {
+	if d != nil {
 		return Result{Difference: d}
+	}
+	if e.compared > 0 || e.unrunnable != "" {
+		return Result{NotRun: e.unrunnable}
 	}
 	commonest := "it depends on its addresses"
 	for _, reason := range slices.Sorted(maps.Keys(e.obstacles)) {

@@ -112,8 +112,8 @@ func TestAWrongObjectIsFound(t *testing.T) {
 func TestWhatCannotBeRunIsNamed(t *testing.T) {
 	c := newToolchain(t, need.LLVM, machines["x86-64"]...)
 	for want, source := range map[string]string{
-		"it does not end":        "void f(void) { for (;;); }",
-		"long double":            "long double f(long double x) { return x * x; }",
+		"it does not end":        "void f(unsigned x) { for (;;) x += x > 5 ? 1 : 2; }",
+		"long double":            "int f(long double *x, int n) { while (n-- > 0) *x *= 3; return n; }",
 		"the instruction callbr": `int f(void) { asm goto("" :::: out); return 0; out: return 1; }`,
 	} {
 		module := c.front("f.c", source)
@@ -160,5 +160,21 @@ func TestEachFunctionFindsItsOwnWayThroughACallee(t *testing.T) {
 	agrees(t, "first", check.Function("first"))
 	if check.Function("second").Difference == nil {
 		t.Error("no difference was found")
+	}
+}
+
+func TestFencesAndStopsAreKept(t *testing.T) {
+	c := newToolchain(t, need.LLVM, machines["x86-64"]...)
+	const source = "volatile int ready; void f(int x) { %s; ready = x; }"
+	for _, pair := range [][2]string{
+		{"__atomic_thread_fence(__ATOMIC_SEQ_CST)", "__atomic_signal_fence(__ATOMIC_SEQ_CST)"},
+		{"__atomic_thread_fence(__ATOMIC_RELEASE)", "__atomic_thread_fence(__ATOMIC_ACQUIRE)"},
+		{"if (x > 100) for (;;)", ""},
+	} {
+		right := c.front("f.c", fmt.Sprintf(source, pair[0]))
+		agrees(t, pair[0], equiv.Functions(parse(t, right), parse(t, c.opt(right, functionPasses))).Function("f"))
+		if equiv.Functions(parse(t, right), parse(t, c.front("f.c", fmt.Sprintf(source, pair[1])))).Function("f").Difference == nil {
+			t.Errorf("%q passes for %q", pair[1], pair[0])
+		}
 	}
 }

@@ -17,8 +17,8 @@ type event struct {
 	signature *ir.Signature
 	// text is what is printed.
 	text string
-	// followsFence says that there has been one since the last event.
-	followsFence bool
+	// fences is all that those since the last event have ordered.
+	fences fences
 	// result is set if the call's model has decided it.
 	result []value
 }
@@ -36,7 +36,25 @@ const (
 	returnEvent
 	// A throw is an exception that leaves the function under test.
 	throwEvent
+	// A stop is a loop that does nothing for ever, with which firmware ends.
+	stopEvent
 )
+
+// fences is a set of what fences order. Passes drop one that another beside it covers.
+type fences uint8
+
+func fencesOf(in *ir.Instruction) fences {
+	const acquire, release, total, ofAllThreads = 1, 2, 4, 3
+	orders := map[string]fences{"acquire": acquire, "release": release, "acq_rel": acquire | release, "seq_cst": acquire | release | total}
+	var f fences
+	for word := range strings.FieldsSeq(strings.ReplaceAll(in.Text, ",", " ")) {
+		f |= orders[word]
+	}
+	if strings.Contains(in.Text, "singlethread") {
+		return f
+	}
+	return f | f<<ofAllThreads
+}
 
 // isFinal reports whether the program may end at the event. All before it then counts, whatever would have followed.
 func (e *event) isFinal() bool {
@@ -74,6 +92,8 @@ func (e *event) String() string {
 		return strings.TrimSpace("returns " + list)
 	case throwEvent:
 		return "throws"
+	case stopEvent:
+		return "stops in an endless loop"
 	}
 	return fmt.Sprintf("calls %s(%s)", e.name, list)
 }

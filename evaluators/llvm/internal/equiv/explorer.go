@@ -22,6 +22,8 @@ type explorer struct {
 	// compared counts the runs that were, and obstacles why the others ended.
 	compared  int
 	obstacles map[string]int
+	// unrunnable says why some of the code cannot be run, or is "".
+	unrunnable string
 	// isReal reports whether a difference holds up.
 	isReal func(input) bool
 }
@@ -114,6 +116,9 @@ func (e *explorer) try(w wish) *Difference {
 			return v.difference
 		}
 		return nil
+	}
+	if v.halt != nil && v.halt.isOfCode {
+		e.unrunnable = v.halt.reason
 	}
 	if v.compared > 0 {
 		e.compared++

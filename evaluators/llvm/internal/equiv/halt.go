@@ -6,6 +6,8 @@ type halt struct {
 	reason string
 	// source is the variable that may be to blame, or 0.
 	source int32
+	// isOfCode says that no input would get past the instruction.
+	isOfCode bool
 }
 
 type haltKind uint8
@@ -19,9 +21,15 @@ const (
 	unsupported
 )
 
-func undefined(reason string, cause value) { panic(&halt{undefinedBehaviour, reason, cause.source}) }
+func undefined(reason string, cause value) {
+	panic(&halt{kind: undefinedBehaviour, reason: reason, source: cause.source})
+}
 
-func giveUp(reason string, cause value) { panic(&halt{unsupported, reason, cause.source}) }
+func giveUp(reason string, cause value) {
+	panic(&halt{kind: unsupported, reason: reason, source: cause.source})
+}
+
+func cannotRun(reason string) { panic(&halt{kind: unsupported, reason: reason, isOfCode: true}) }
 
 // attempt returns the halt that a function meets, or nil.
 func attempt(run func()) (h *halt) {

@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/evaluators/llvm/internal/ir"
 )
@@ -26,8 +27,8 @@ type interpreter struct {
 	// current is the last instruction, and so the one that an event or a halt is laid to.
 	current *ir.Instruction
 	// thrown gives the type of each exception by its address.
-	thrown       map[uint64]string
-	followsFence bool
+	thrown map[uint64]string
+	fences fences
 	// restricted counts the frames whose functions assume that pointers do not alias.
 	restricted int
 	// hasAssumed says that there has been such a frame.
@@ -71,7 +72,7 @@ func (m *interpreter) reset(tested string) {
 	m.calculator.tracer.reset()
 	clear(m.thrown)
 	m.frames, m.stack, m.locals = m.frames[:0], m.stack[:0], m.locals[:0]
-	m.followsFence, m.hasAssumed, m.restricted = false, false, 0
+	m.fences, m.hasAssumed, m.restricted = 0, false, 0
 	m.tested, m.pending, m.current = nil, nil, nil
 	if p.isWhole {
 		m.pending = constructors(p.module)
@@ -177,8 +178,8 @@ func (m *interpreter) advance(*event) *event {
 		if in.Op < ir.Phi {
 			m.compute(in, m.out(in))
 		} else if e := m.execute(in); e != nil {
-			e.followsFence = m.followsFence
-			m.followsFence = false
+			e.fences = m.fences
+			m.fences = 0
 			return e
 		}
 	}
@@ -196,7 +197,9 @@ func (m *interpreter) execute(in *ir.Instruction) *event {
 	case ir.AtomicRMW, ir.CmpXchg:
 		return m.update(in)
 	case ir.Fence:
-		m.followsFence = !m.hidesAccesses
+		if !m.hidesAccesses {
+			m.fences |= fencesOf(in)
+		}
 	case ir.LandingPad: // Its result was set when the exception came.
 	case ir.Call, ir.Invoke:
 		return m.call(in)
@@ -207,9 +210,22 @@ func (m *interpreter) execute(in *ir.Instruction) *event {
 	case ir.Unreachable:
 		undefined("it reaches code that is marked unreachable", m.calculator.tracer.lastCondition)
 	default:
+		if m.stops(in) {
+			return &event{kind: stopEvent}
+		}
 		m.enter(m.target(in))
 	}
 	return nil
+}
+
+// stops reports whether a branch of the reference is the loop "for (;;);", which no pass may drop.
+func (m *interpreter) stops(in *ir.Instruction) bool {
+	f := m.top()
+	if in.Operands != nil || in.Blocks[0] != f.block || len(f.block.Code) > 1 || !m.isStrict || m.hidesAccesses {
+		return false
+	}
+	mustEnd := func(f frame) bool { return f.source.Flags.Has(ir.MustProgress | ir.WillReturn) }
+	return !strings.Contains(in.Text, "!llvm.loop") && !slices.ContainsFunc(m.frames, mustEnd)
 }
 
 func (m *interpreter) sizeOfAlloca(in *ir.Instruction) uint64 {

@@ -144,7 +144,7 @@ func (m *interpreter) computeIntrinsic(c *call, name string) bool {
 		return false
 	}
 	if !isNarrow(t) {
-		giveUp("it computes with long double, or another unusual type", value{})
+		cannotRun("it computes with long double, or another unusual type")
 	}
 	switch {
 	case isReduction:
@@ -288,7 +288,7 @@ func (m *interpreter) reduce(operation string, flags ir.Flags, lanes []value, wi
 		case exactFunctions[operation] != nil:
 			result = exactFunction(operation, flags, m.isStrict, result, v, width)
 		default:
-			giveUp("it reduces a vector by "+operation, value{})
+			cannotRun("it reduces a vector by " + operation)
 		}
 	}
 	return result

@@ -84,7 +84,7 @@ func (r *run) call(n uint64) bool {
 			}
 			r.suspect(r.compare(want, got))
 		})
-		if want.isFinal() && !r.settle() {
+		if want.isFinal() && !r.settle() || want.kind == stopEvent {
 			return false
 		}
 		if want.kind == returnEvent || want.kind == throwEvent {
@@ -133,10 +133,14 @@ func (r *run) onWinner(want *event, step func()) {
 		return
 	}
 	r.winner.outside().maxSteps = slowdown*r.reference.steps + spareSteps
+	if want != nil && want.kind == stopEvent {
+		r.winner.outside().maxSteps = r.winner.outside().steps + r.reference.steps + runCost // It is only to use them up.
+	}
 	switch h := attempt(step); {
 	case h == nil:
 	case h.kind == unsupported:
 		panic(h)
+	case h.kind == tooLong && want != nil && want.kind == stopEvent:
 	case h.kind == tooLong && want != nil:
 		r.suspect("it runs on and on, where the source " + want.String())
 	default:

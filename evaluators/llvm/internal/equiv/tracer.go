@@ -35,7 +35,7 @@ func (p *program) function(source *ir.Function) *function {
 	}
 	body, err := source.Body()
 	if err != nil {
-		giveUp("the check cannot read "+err.Error(), value{})
+		cannotRun("the check cannot read " + err.Error())
 	}
 	blocks := len(body.Blocks)
 	p.functions[source] = &function{

@@ -123,7 +123,7 @@ func (c *calculator) computeWide(in *ir.Instruction, out []value) {
 	first := in.Operands[0]
 	hasVector := first.Type.Kind == ir.Vector || in.Type.Kind == ir.Vector
 	if hasVector && (in.Op != ir.BitCast || c.program.module.Layout.IsBigEndian) {
-		giveUp("it has a vector of an unusual kind", value{})
+		cannotRun("it has a vector of an unusual kind")
 	}
 	a := joined(c.lanes(first), first.Type)
 	switch {
@@ -139,6 +139,6 @@ func (c *calculator) computeWide(in *ir.Instruction, out []value) {
 	case in.Op == ir.Trunc, in.Op == ir.ZExt, in.Op == ir.BitCast:
 		a.split(out, in.Type)
 	default:
-		giveUp("it computes with long double, or another unusual type", value{})
+		cannotRun("it computes with long double, or another unusual type")
 	}
 }

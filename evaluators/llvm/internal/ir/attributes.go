@@ -23,6 +23,7 @@ const (
 	NoReturn
 	NoUnwind
 	WillReturn
+	MustProgress
 
 	NoSignedWrap
 	NoUnsignedWrap
@@ -49,7 +50,7 @@ var flagWords = map[string]Flags{
 	"nocapture": NoCapture, "captures": NoCapture, "readonly": ReadOnly, "readnone": ReadOnly | WriteOnly,
 	"writeonly": WriteOnly, "initializes": WriteOnly, "returned": Returned, "zeroext": ZeroExt, "signext": SignExt,
 	"inreg": InReg, "byval": ByVal, "sret": StructRet,
-	"noreturn": NoReturn, "nounwind": NoUnwind, "willreturn": WillReturn,
+	"noreturn": NoReturn, "nounwind": NoUnwind, "willreturn": WillReturn, "mustprogress": MustProgress,
 	"nsw": NoSignedWrap, "nuw": NoUnsignedWrap, "exact": Exact, "disjoint": Disjoint, "nneg": NonNegative,
 	"samesign": SameSign, "inbounds": InBounds, "nusw": InBounds, "volatile": Volatile, "atomic": Atomic,
 	"nnan": NoNaNs, "ninf": NoInfinities, "nsz": NoSignedZeros, "arcp": Inexact, "afn": Inexact, "reassoc": Inexact,

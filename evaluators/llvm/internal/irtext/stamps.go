@@ -12,7 +12,7 @@ import (
 type Stamps struct {
 	// Functions has one for each definition. It covers the declarations and the variables that this names.
 	Functions map[string]core.Hash
-	// Data covers the variables, and all else that belongs to no function.
+	// Data covers the variables that no function names, and all else that belongs to no function.
 	Data core.Hash
 }
 
@@ -21,9 +21,13 @@ var (
 	textConstant = regexp.MustCompile(`\[\d+ x i8\] c"(?:[^"\\]|\\0[9AD]|\\22|\\\\|\\[89A-F][0-9A-F])*\\00"(, align \d+)?`)
 	// placeOfAssembly matches the metadata that says where in its source some inline assembly is.
 	placeOfAssembly = regexp.MustCompile(`^ = !\{i64 \d+(, i64 \d+)*\}`)
-	assertion       = regexp.MustCompile(`(?m)^.*call void @\w*(?i:assert)\w*\(.*$`)
-	lineNumber      = regexp.MustCompile(`i32 (noundef )?(signext )?\d+`)
-	numberOfName    = regexp.MustCompile(`\.\d+$`)
+	// assertion matches a call that reports one, with the hash of a string such as its file's name.
+	assertion = regexp.MustCompile(`(?m)^.*call void @\w*(?i:assert)\w*\(.*ptr [a-z ]*[0-9a-f]{32}[,)].*$`)
+	// literalName matches those that clang gives to strings, and timeOrPath the text of another array that no edit changes.
+	literalName  = regexp.MustCompile(`^@"?(\.str|__func__|__FUNCTION__|__PRETTY_FUNCTION__)`)
+	timeOrPath   = regexp.MustCompile(`\d\d:\d\d:\d\d|[A-Z][a-z][a-z] [ \d]\d \d{4}|c"[^"]*/[\w-]+\.[ch]`)
+	lineNumber   = regexp.MustCompile(`i32 (noundef )?(signext )?\d+`)
+	numberOfName = regexp.MustCompile(`\.\d+$`)
 )
 
 // WithoutNumber returns a name without the number that tells it from another.
@@ -41,10 +45,13 @@ func (m *Module) Stamps() Stamps {
 	_, target, _ := strings.Cut(m.header, "target ")
 	data := []string{target, m.asm}
 	for _, e := range m.globals {
-		switch {
-		case e.kind == kindFunction:
+		if e.kind == kindFunction {
 			stamps.Functions[symbolName(e.name)] = core.HashOf(s.spell(e, s.withImport))
-		case !e.isImport() && !e.isPrivate():
+		}
+	}
+	for _, e := range m.globals {
+		isCovered := e.kind == kindFunction || e.kind == kindVariable && s.imports[e] != ""
+		if !isCovered && !e.isImport() && !e.isPrivate() {
 			data = append(data, s.spell(e, s.byName))
 		}
 	}
@@ -83,12 +90,12 @@ func (s *stamper) spell(e *entity, form func(*entity) string) string {
 		}
 	}
 	text.WriteString(e.text[written:])
-	return withoutPlaces(e.kind, text.String())
+	return withoutPlaces(e, text.String())
 }
 
-func withoutPlaces(k kind, text string) string {
-	switch {
-	case k == kindVariable:
+func withoutPlaces(e *entity, text string) string {
+	switch k := e.kind; {
+	case k == kindVariable && (literalName.MatchString(e.name) || timeOrPath.MatchString(text)):
 		return textConstant.ReplaceAllString(text, "text")
 	case k == kindNode && placeOfAssembly.MatchString(text):
 		return ""
@@ -115,7 +122,11 @@ func (s *stamper) withImport(e *entity) string {
 		return s.byName(e)
 	}
 	if s.imports[e] == "" {
-		s.imports[e] = s.byName(e) + core.HashOf(s.spell(e.asImport(), s.byName)).String()
+		visible := e
+		if e.kind != kindVariable {
+			visible = e.asImport()
+		}
+		s.imports[e] = s.byName(e) + core.HashOf(s.spell(visible, s.byName)).String()
 	}
 	return s.imports[e]
 }

@@ -265,11 +265,13 @@ func (c *Checker) checkEntries(text string, last *stage, results map[string]resu
 		if check != nil && last.function(name) != nil {
 			fromEntries = check.Exercised(name)
 		}
+		if !slices.Contains(fromEntries, false) {
+			delete(report.NotRun, name)
+		}
 		for i, isExercised := range r.exercised {
 			report.Blocks++
 			if fromEntries[i] {
 				report.FromEntries++
-				delete(report.NotRun, name)
 				delete(report.NotReached, name)
 			}
 			if fromEntries[i] || isExercised {
