@@ -15,7 +15,7 @@ import (
 func (w *workspace) status() (all winners.Status) {
 	w.t.Helper()
 	var result struct{ Sources []winners.Status }
-	if err := json.Unmarshal([]byte(w.must("attune status --json")), &result); err != nil {
+	if err := json.Unmarshal([]byte(w.must("attune status --json 2>/dev/null")), &result); err != nil {
 		w.t.Fatal(err)
 	}
 	for _, s := range result.Sources {

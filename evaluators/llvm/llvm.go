@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 
@@ -92,7 +93,9 @@ func (e *evaluator) backEnd(s *source) (*backEnd, error) {
 	if b, ok := e.backEnds[key]; ok {
 		return b, nil
 	}
-	machine, err := e.library.NewMachine(m.Triple, m.CPU, m.Features, m.Relocation, s.Flags.Search == "-O3")
+	// This feature is clang's own, and LLVM would warn of it.
+	features := strings.ReplaceAll(m.Features, ",+soft-float-abi", "")
+	machine, err := e.library.NewMachine(m.Triple, m.CPU, features, m.Relocation, s.Flags.Search == "-O3")
 	if err != nil {
 		return nil, err
 	}

@@ -26,8 +26,8 @@ type Kept struct {
 	problem *problem.Problem
 }
 
-// ReadKept reads the winners file at a path. The problem is the one that the file holds, unless files and flags name another.
-// Flags alone are another command for its build.
+// ReadKept reads the winners file at a path. The problem is the one that the file holds, unless files and flags
+// name another. Flags alone are another command for its build.
 func ReadKept(path string, files, flags []string) (k Kept, err error) {
 	k.path = path
 	k.file, err = winners.Read(path)
@@ -109,7 +109,8 @@ func (k Kept) statuses(ctx context.Context) (all []winners.Status, err error) {
 func (k Kept) announce(console Console) {
 	var build []string
 	definition, _ := evaluators.Lookup(k.problem.Use)
-	if definition.Shrinker != nil && json.Unmarshal(k.problem.Setup.Settings[definition.Shrinker.BuildKey], &build) == nil {
+	shrinker := definition.Shrinker
+	if shrinker != nil && json.Unmarshal(k.problem.Setup.Settings[shrinker.BuildKey], &build) == nil {
 		console.say("Building with: %s", shellescape.QuoteCommand(build))
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/search"
-	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/report"
 	"github.com/attune/attune/internal/report/cell"
@@ -191,7 +190,7 @@ func (u *update) revise(open *openProblem) error {
 			return err
 		}
 		if winner := fitToSpace(s.current.Whole().Core(), own); own.Check(winner) == nil {
-			targets[i].Space.Revision = &space.Revision{Winner: winner, Parts: s.changed}
+			targets[i].Space.Revision = &core.Revision{Winner: winner, Parts: s.changed}
 		}
 	}
 	return nil
@@ -216,7 +215,8 @@ func (u *update) deliver(ctx context.Context, open *openProblem, result *core.Re
 		return err
 	}
 	if waiting != nil {
-		defer u.console.say("There was no time for %s. Run 'attune update' again, with more.", english.OxfordWordSeries(waiting, "and"))
+		defer u.console.say("There was no time for %s. Run 'attune update' again, with more.",
+			english.OxfordWordSeries(waiting, "and"))
 	}
 	if u.shrinker != nil && !isLarger {
 		return delivery{u.console, ShrinkOptions{Winners: u.path}, u.shrinker, open, result.Image}.finish(ctx)

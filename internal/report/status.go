@@ -43,7 +43,8 @@ func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, a
 		text.WriteString(describeStatus(s))
 	}
 	if stale == 0 {
-		fmt.Fprintf(&text, "All winners apply, in %s. No bytes are lost.\n", english.Plural(len(statuses)-untuned, "source", ""))
+		fmt.Fprintf(&text, "All winners apply, in %s. No bytes are lost.\n",
+			english.Plural(len(statuses)-untuned, "source", ""))
 	} else {
 		fmt.Fprintf(&text, "The winners of %s still apply. Others no longer do, in %d of %s.\n",
 			english.Plural(applying, "function", ""), stale, english.Plural(len(statuses)-untuned, "source", ""))

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/attune/attune/core/space"
+	"github.com/attune/attune/core"
 )
 
 // revise goes on from an earlier winner, and changes only some of its parts, and the decisions that are about
 // those. It ends when a longest round gains nothing. If the winner cannot be mended so, all is searched.
-func revise(ctx context.Context, whole *wholeSearch, revision space.Revision) error {
+func revise(ctx context.Context, whole *wholeSearch, revision core.Revision) error {
 	r := newRoundSearch(whole)
 	_, choices := findPortfolio(whole.run.Space(), whole.edits.wholeOnly)
 	if choices != nil {

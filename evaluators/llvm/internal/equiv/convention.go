@@ -35,7 +35,7 @@ type assigner struct {
 }
 
 func (o *machineCode) newAssigner(signature *ir.Signature, registers []int) *assigner {
-	a := &assigner{machineCode: o, registers: registers, passesFloats: o.hasFloatRegisters && !(o.IsARM && signature.IsVariadic)}
+	a := &assigner{machineCode: o, registers: registers, passesFloats: o.hasFloatRegisters && (!o.IsARM || !signature.IsVariadic)}
 	switch signature.Convention {
 	case "", "fastcc":
 	case "arm_aapcscc", "arm_aapcs_vfpcc":

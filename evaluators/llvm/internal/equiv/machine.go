@@ -100,7 +100,7 @@ func (m *machine) answerCall(at uint64, expected *event) *event {
 	}
 	if name != throughPointer {
 		m.last = m.takeCall(name, m.signatureOf(name))
-		if e := m.library.call(m.last); e == nil || e.kind != callEvent || name != expected.name {
+		if e := m.call(m.last); e == nil || e.kind != callEvent || name != expected.name {
 			return e
 		}
 	}

@@ -26,7 +26,7 @@ func (p *parser) metadata(in *Instruction) {
 				in.Promises.Ranges = append(in.Promises.Ranges, Range{fields[i].number, fields[i+1].number})
 			}
 		case "!noalias", "!alias.scope", "!invariant.load":
-			p.body.Body.AssumesNoAliasing = true
+			p.body.AssumesNoAliasing = true
 		}
 	}
 }

@@ -144,11 +144,13 @@ func (p *parser) computation(in *Instruction, isConstant bool) {
 		in.Type = in.Operands[0].Type.Scalar()
 	default:
 		p.operands(in, 3)
-		in.Type = in.Operands[0].Type
-		if op == Select {
+		switch op {
+		case Select:
 			in.Type = in.Operands[1].Type
-		} else if op == ShuffleVector {
-			in.Type = p.module.shapedLike(in.Type.Scalar(), in.Operands[2].Type)
+		case ShuffleVector:
+			in.Type = p.module.shapedLike(in.Operands[0].Type.Scalar(), in.Operands[2].Type)
+		default:
+			in.Type = in.Operands[0].Type
 		}
 	}
 }
