@@ -347,14 +347,19 @@ func (c *comparer) changeMemory(e *event) {
 		c.reference.renewVisible()
 		c.winner.renewVisible()
 	}
-	var passed []*object
+	var passed, readOnly []*object
 	for i, lanes := range e.arguments {
-		if e.kind == callEvent && len(lanes) == 1 && !parameterOf(e, i).Flags.Has(ir.ReadOnly|ir.ByVal) {
+		switch {
+		case e.kind != callEvent || len(lanes) != 1:
+		case parameterOf(e, i).Flags.Has(ir.ReadOnly | ir.ByVal):
+			readOnly = append(readOnly, c.reference.objectAt(lanes[0].bits))
+		default:
 			passed = append(passed, c.reference.objectAt(lanes[0].bits))
 		}
 	}
 	for _, b := range c.bindings {
-		if !b.hasEnded() && (changesAll && !b.isTemporary || slices.Contains(passed, b.object)) {
+		isWritable := changesAll && !b.isTemporary && !slices.Contains(readOnly, b.object)
+		if !b.hasEnded() && (isWritable || slices.Contains(passed, b.object)) {
 			origin := originOfKey(hash(key, b.object.address))
 			c.reference.overwrite(b.object.address, b.object.size, origin)
 			c.winner.overwrite(b.address, b.object.size, origin)

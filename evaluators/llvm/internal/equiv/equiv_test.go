@@ -178,3 +178,16 @@ func TestFencesAndStopsAreKept(t *testing.T) {
 		}
 	}
 }
+
+func TestACalleeLeavesWhatItMayOnlyRead(t *testing.T) {
+	const module = `declare void @keep(ptr readonly)
+define i32 @f(i32 %%0) {
+  %%2 = alloca i32
+  store i32 %%0, ptr %%2
+  call void @keep(ptr %%2)
+  %%3 = load i32, ptr %%2
+  ret i32 %s
+}
+`
+	agrees(t, "a forwarded store", equiv.Functions(parse(t, fmt.Sprintf(module, "%3")), parse(t, fmt.Sprintf(module, "%0"))).Function("f"))
+}
