@@ -12,8 +12,8 @@ import (
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/compdb"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/setting"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 	"github.com/attune/attune/internal/winners"
 )

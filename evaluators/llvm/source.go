@@ -10,9 +10,9 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"

@@ -6,8 +6,8 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 )
 
 // A total is the sum of some sources, or of their functions of one name.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/entry"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/mend"
 	"github.com/attune/attune/internal/winners"
 )

@@ -3,9 +3,10 @@ package engine
 import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 )
@@ -94,7 +95,7 @@ func (e *Engine) describe(made *capi.Object, functions ...*function) (*object.Fi
 	if err != nil {
 		return nil, nil, err
 	}
-	symbols := make([]irtext.Symbol, len(functions))
+	symbols := make([]symtab.Symbol, len(functions))
 	for i, f := range functions {
 		piece, err := e.text(f)
 		if err != nil {

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
 

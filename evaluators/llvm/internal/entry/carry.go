@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/internal/winners"
@@ -16,7 +17,7 @@ type Carried struct {
 	source winners.Source
 	first  irtext.Stamps
 	// calls has the callees of each function in the source, and inlined says which of those the baseline inlines.
-	calls   map[string][]irtext.Call
+	calls   map[string][]symtab.Call
 	inlined phases.Inlined
 	// entryOf gives the name of each function's entry, and nameOf is the reverse. A linker numbers the
 	// static functions of one name anew after every edit.
@@ -24,10 +25,10 @@ type Carried struct {
 }
 
 // Carry takes the source as it is now: its stamps, its symbols, and what its baseline inlines.
-func Carry(w winners.Winner, s winners.Source, first irtext.Stamps, symbols []irtext.Symbol, inlined phases.Inlined) *Carried {
+func Carry(w winners.Winner, s winners.Source, first irtext.Stamps, symbols []symtab.Symbol, inlined phases.Inlined) *Carried {
 	c := &Carried{
 		winner: w, source: s, first: first, inlined: inlined,
-		calls: map[string][]irtext.Call{}, entryOf: map[string]string{}, nameOf: map[string]string{},
+		calls: map[string][]symtab.Call{}, entryOf: map[string]string{}, nameOf: map[string]string{},
 	}
 	for _, symbol := range symbols {
 		c.calls[symbol.Name] = symbol.Calls

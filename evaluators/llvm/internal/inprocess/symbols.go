@@ -1,12 +1,13 @@
 package inprocess
 
 import (
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
 
 // Symbols lists those of some IR.
-func Symbols(library *capi.Library, ir []byte) ([]irtext.Symbol, error) {
+func Symbols(library *capi.Library, ir []byte) ([]symtab.Symbol, error) {
 	m, err := library.Parse(ir)
 	if err != nil {
 		return nil, err

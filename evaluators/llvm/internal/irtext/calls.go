@@ -3,31 +3,14 @@ package irtext
 import (
 	"regexp"
 
-	"github.com/dustin/go-humanize/english"
-
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
-const indirectPrefix = "(a pointer, "
-
-// Indirect returns the callee of a call through a pointer with so many arguments.
-func Indirect(arguments int) string {
-	return indirectPrefix + "with " + english.Plural(arguments, "argument", "") + ")"
-}
-
-// IsIndirect reports whether a callee is one of [Indirect].
-func IsIndirect(callee string) bool { return strings.HasPrefix(callee, indirectPrefix) }
-
-// A Call is one call site.
-type Call struct {
-	Callee string
-	// Tail says that the call can be a jump, which frees the caller's frame first.
-	Tail bool
-}
-
 // calls lists the call sites of a function, without intrinsics and inline assembly.
-func (e *entity) calls() (calls []Call) {
+func (e *entity) calls() (calls []symtab.Call) {
 	lines := strings.Split(e.text, "\n")
 	for i, line := range lines {
 		result, instruction := splitResult(line)
@@ -40,7 +23,7 @@ func (e *entity) calls() (calls []Call) {
 			continue
 		}
 		tail := opcode == "musttail" || opcode == "tail" && onlyReturns(lines, i+1, result)
-		calls = append(calls, Call{callee, tail})
+		calls = append(calls, symtab.Call{Callee: callee, Tail: tail})
 	}
 	return calls
 }
@@ -67,9 +50,9 @@ func calleeOf(call string) string {
 	}
 	list := argumentList.FindStringIndex(call)
 	if list == nil {
-		return Indirect(0) // The callee is null or undefined.
+		return symtab.Indirect(0) // The callee is null or undefined.
 	}
-	return Indirect(countItems(call[list[1]:]))
+	return symtab.Indirect(countItems(call[list[1]:]))
 }
 
 // argumentList matches its start, after a callee that is a value or a constant expression.

@@ -4,30 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// A Symbol is a function, a variable or an alias of a module.
-type Symbol struct {
-	Name string
-	// IsFunction, IsAlias and neither tell the three apart. Defined says that the
-	// module holds its body or contents, and is to emit them.
-	IsFunction, IsAlias, Defined bool
-	// Exported says that the symbol is kept for other objects, even if this one never uses it.
-	Exported bool
-	// IsLibrary says that LLVM knows it as a function of the C library. Only a module
-	// that has been through the pass inferattrs can tell.
-	IsLibrary bool
-	// Section is the one that the source places a function or a variable in, or "".
-	Section string
-	// Parameters counts a function's, or is -1 if it takes any number.
-	Parameters int
-	Calls      []Call
-	// MayClobberFramePointer says that a function has a frame pointer, and inline assembly that names x86's.
-	MayClobberFramePointer bool
-	// Addresses names the symbols that it uses in any way but to call them. It leaves out
-	// the constants whose names change with the passes, such as strings and lookup tables.
-	Addresses []string
-}
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
+)
 
 // "#pragma clang section" gives an attribute in older LLVMs, and a section in newer ones.
 var sectionName = regexp.MustCompile(`(?: section |"implicit-section-name"=)"([^"]*)"`)
@@ -42,8 +21,8 @@ var isCompilersOwn = regexp.MustCompile(
 ).MatchString
 
 // Symbols lists them in the module's order.
-func (m *Module) Symbols() []Symbol {
-	symbols := make([]Symbol, len(m.globals))
+func (m *Module) Symbols() []symtab.Symbol {
+	symbols := make([]symtab.Symbol, len(m.globals))
 	for i, e := range m.globals {
 		symbols[i] = m.symbol(e)
 	}
@@ -51,11 +30,11 @@ func (m *Module) Symbols() []Symbol {
 }
 
 // OwnFunction returns the one function that a piece defines.
-func (m *Module) OwnFunction() Symbol { return m.symbol(m.ownFunction()) }
+func (m *Module) OwnFunction() symtab.Symbol { return m.symbol(m.ownFunction()) }
 
-func (m *Module) symbol(e *entity) Symbol {
+func (m *Module) symbol(e *entity) symtab.Symbol {
 	linkage, _ := e.linkage()
-	s := Symbol{
+	s := symtab.Symbol{
 		Name:       symbolName(e.name),
 		IsFunction: e.isFunction(),
 		IsAlias:    e.kind == kindAlias,

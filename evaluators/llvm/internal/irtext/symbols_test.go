@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 )
 
@@ -36,9 +37,9 @@ func TestCallsAndAddresses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := irtext.Symbol{
+	want := symtab.Symbol{
 		Name: "f", IsFunction: true, Defined: true, Exported: true, Section: ".ram", Parameters: 2,
-		Calls:     []irtext.Call{{Callee: "added"}, {Callee: irtext.Indirect(1), Tail: true}, {Callee: `dropped"`}},
+		Calls:     []symtab.Call{{Callee: "added"}, {Callee: symtab.Indirect(1), Tail: true}, {Callee: `dropped"`}},
 		Addresses: []string{"count", "f"},
 	}
 	if diff := cmp.Diff(want, m.OwnFunction()); diff != "" {
@@ -72,7 +73,7 @@ func TestArgumentsAreCounted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if f := m.OwnFunction(); f.Parameters != -1 || f.Calls[0].Callee != irtext.Indirect(want) {
+		if f := m.OwnFunction(); f.Parameters != -1 || f.Calls[0].Callee != symtab.Indirect(want) {
 			t.Errorf("%s is read as %+v", call, f)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attune/attune/evaluators/internal/cproject/archive"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
@@ -132,7 +133,7 @@ func (l *Link) CompareUntouched(own recipe.Object, other *Link, module string) (
 	if err := errors.Join(mergedErr, optimisedErr, candidateErr); err != nil {
 		return nil, err
 	}
-	byName := map[string]irtext.Symbol{}
+	byName := map[string]symtab.Symbol{}
 	for _, symbol := range candidate {
 		byName[symbol.Name] = symbol
 	}
@@ -149,7 +150,7 @@ func (l *Link) CompareUntouched(own recipe.Object, other *Link, module string) (
 	return matchNames(definedFunctions(candidate), definedFunctions(optimised)), nil
 }
 
-func (l *Link) symbols(path string) ([]irtext.Symbol, error) {
+func (l *Link) symbols(path string) ([]symtab.Symbol, error) {
 	ir, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -157,7 +158,7 @@ func (l *Link) symbols(path string) ([]irtext.Symbol, error) {
 	return inprocess.Symbols(l.llvm, ir)
 }
 
-func definedFunctions(symbols []irtext.Symbol) (names []string) {
+func definedFunctions(symbols []symtab.Symbol) (names []string) {
 	for _, symbol := range symbols {
 		if symbol.IsFunction && symbol.Defined {
 			names = append(names, symbol.Name)
@@ -167,7 +168,7 @@ func definedFunctions(symbols []irtext.Symbol) (names []string) {
 }
 
 // placedVariables names those that the source puts in sections, in order. A linker script may make a table of them.
-func placedVariables(symbols []irtext.Symbol) (names []string) {
+func placedVariables(symbols []symtab.Symbol) (names []string) {
 	for _, symbol := range symbols {
 		if !symbol.IsFunction && symbol.Section != "" && !strings.HasPrefix(symbol.Name, "llvm.") {
 			names = append(names, irtext.WithoutNumber(symbol.Name))

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"

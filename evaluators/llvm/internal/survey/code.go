@@ -14,8 +14,9 @@ import (
 	"github.com/attune/attune/internal/paths"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
@@ -28,7 +29,7 @@ type Code struct {
 	First, Middle string
 	Hash          core.Hash
 	Size          object.Size
-	Symbols       []irtext.Symbol
+	Symbols       []symtab.Symbol
 	Definitions   []irtext.Function
 	Functions     []*guard.Function
 	// Shares has the bytes that each function adds to the object.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
@@ -96,7 +96,7 @@ func (s *Survey) newCallGraph(inlined phases.Inlined) *callGraph {
 	return g
 }
 
-func (g *callGraph) addCalls(caller irtext.Symbol) {
+func (g *callGraph) addCalls(caller symtab.Symbol) {
 	for _, call := range caller.Calls {
 		if g.sites[call.Callee] == nil {
 			g.sites[call.Callee] = map[string]int{}

@@ -3,7 +3,7 @@ package survey
 import (
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )
@@ -54,16 +54,16 @@ func (s *Survey) Inlined() phases.Inlined {
 // isInlined takes the calls of a function before and after the baseline's passes. It reports whether those
 // of a callee are gone, or some are and only jumps are left, which no call must be added to. The baseline may
 // only have merged those, so that is not enough for a callee that a dynamic linker could replace.
-func isInlined(callee string, isFinal bool, before, after []irtext.Call) bool {
-	isOther := func(call irtext.Call) bool { return call.Callee != callee }
+func isInlined(callee string, isFinal bool, before, after []symtab.Call) bool {
+	isOther := func(call symtab.Call) bool { return call.Callee != callee }
 	was := slices.DeleteFunc(slices.Clone(before), isOther)
 	left := slices.DeleteFunc(slices.Clone(after), isOther)
-	return len(left) == 0 || isFinal && len(left) < len(was) && !slices.Contains(left, irtext.Call{Callee: callee})
+	return len(left) == 0 || isFinal && len(left) < len(was) && !slices.Contains(left, symtab.Call{Callee: callee})
 }
 
 // callsByName has an entry for each function that a module defines or declares.
-func callsByName(symbols []irtext.Symbol) map[string][]irtext.Call {
-	calls := map[string][]irtext.Call{}
+func callsByName(symbols []symtab.Symbol) map[string][]symtab.Call {
+	calls := map[string][]symtab.Call{}
 	for _, symbol := range symbols {
 		if symbol.IsFunction {
 			calls[symbol.Name] = symbol.Calls

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/capi"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
 	"github.com/attune/attune/evaluators/llvm/internal/inprocess"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 )

@@ -13,7 +13,8 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
-	"github.com/attune/attune/evaluators/llvm/internal/guard"
+	"github.com/attune/attune/evaluators/internal/cproject/guard"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/toolchain"
 )
@@ -32,7 +33,7 @@ type Survey struct {
 	// FrontIR is the file with the front end's output.
 	FrontIR string
 	// Symbols and Definitions are those of that output.
-	Symbols     []irtext.Symbol
+	Symbols     []symtab.Symbol
 	Definitions []irtext.Function
 	Includes    []recipe.Include
 }
@@ -150,7 +151,7 @@ func (s *Survey) Inlinable() (names []string) {
 func (s *Survey) WithFewerCallsOfItself() (names []string) {
 	before := callsByName(s.Symbols)
 	for _, f := range s.Guards.Functions {
-		isOther := func(call irtext.Call) bool { return call.Callee != f.Name }
+		isOther := func(call symtab.Call) bool { return call.Callee != f.Name }
 		was := slices.DeleteFunc(slices.Clone(before[f.Name]), isOther)
 		if left := slices.DeleteFunc(slices.Clone(f.Calls), isOther); len(left) > 0 && len(left) < len(was) {
 			names = append(names, f.Name)

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject/object"
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // A Function is what the rules need to know of one that an object holds.
@@ -23,22 +23,22 @@ type Function struct {
 	Size int64
 	// Frame is its bytes of stack, as -fstack-usage reports them.
 	Frame int64
-	// Parameters is as in [irtext.Symbol].
+	// Parameters is as in [symtab.Symbol].
 	Parameters int
 	// Calls holds those of the IR, then those that the code generator adds, such as to memcpy.
-	Calls []irtext.Call
+	Calls []symtab.Call
 	// Addresses names what it uses without calling it.
 	Addresses []string
 	// References counts its relocations by symbol.
 	References map[string]int
 	// Section is the one that the source places it in, or "".
 	Section string
-	// MayClobberFramePointer is as in [irtext.Symbol].
+	// MayClobberFramePointer is as in [symtab.Symbol].
 	MayClobberFramePointer bool `json:",omitempty"`
 }
 
 // Functions describes the functions that an object holds, given the symbols of its IR.
-func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int64) ([]*Function, error) {
+func Functions(symbols []symtab.Symbol, file *object.File, frames map[string]int64) ([]*Function, error) {
 	references, err := file.References()
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 		}
 		for _, name := range slices.Sorted(maps.Keys(f.References)) {
 			if !isLocal(name) && !f.uses(name) {
-				f.Calls = append(f.Calls, irtext.Call{Callee: name})
+				f.Calls = append(f.Calls, symtab.Call{Callee: name})
 			}
 		}
 		functions = append(functions, f)
@@ -72,7 +72,7 @@ func Functions(symbols []irtext.Symbol, file *object.File, frames map[string]int
 }
 
 // OutlinedCalls returns those of [Baseline], given an object and the symbols of its IR.
-func OutlinedCalls(file *object.File, symbols []irtext.Symbol) ([]string, error) {
+func OutlinedCalls(file *object.File, symbols []symtab.Symbol) ([]string, error) {
 	references, err := file.References()
 	called := map[string]bool{}
 	for function, names := range references {

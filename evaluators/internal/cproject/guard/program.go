@@ -3,7 +3,7 @@ package guard
 import (
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // A node is a function of one of a program's objects.
@@ -53,7 +53,7 @@ func link(baselines []*Baseline, objects [][]*Function) *program {
 			var callees []node
 			for _, call := range f.Calls {
 				callees = append(callees, p.find(i, call.Callee)...)
-				if irtext.IsIndirect(call.Callee) {
+				if symtab.IsIndirect(call.Callee) {
 					pointers[node{ofPointers, call.Callee}] = true
 				}
 			}
@@ -62,7 +62,7 @@ func link(baselines []*Baseline, objects [][]*Function) *program {
 	}
 	for pointer := range pointers {
 		p.callees[pointer] = slices.DeleteFunc(slices.Clone(taken), func(f node) bool {
-			return parameters[f] >= 0 && irtext.Indirect(parameters[f]) != pointer.name
+			return parameters[f] >= 0 && symtab.Indirect(parameters[f]) != pointer.name
 		})
 	}
 	return p
@@ -70,7 +70,7 @@ func link(baselines []*Baseline, objects [][]*Function) *program {
 
 // find returns what a name in one object may stand for.
 func (p *program) find(object int, name string) []node {
-	if irtext.IsIndirect(name) {
+	if symtab.IsIndirect(name) {
 		return []node{{ofPointers, name}}
 	}
 	if _, own := p.frames[node{object, name}]; own {

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // A graph is the calls of a baseline or a candidate.
@@ -15,7 +15,7 @@ type graph struct {
 	functions []*Function
 	byName    map[string]*Function
 	// calls holds each function's distinct calls, with aliases resolved.
-	calls map[string][]irtext.Call
+	calls map[string][]symtab.Call
 	// cycles has those that pass through pointers or other objects too, and directCycles only
 	// those of direct calls. Depths go by the latter, so that attune cc, which sees one object,
 	// comes to the same.
@@ -28,7 +28,7 @@ func (b *Baseline) newGraph(functions []*Function) *graph {
 	g := &graph{
 		functions: functions,
 		byName:    map[string]*Function{},
-		calls:     map[string][]irtext.Call{},
+		calls:     map[string][]symtab.Call{},
 		depths:    map[depthKey]map[string]depth{},
 	}
 	callees := map[string][]string{}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // The oracle is the algorithm of Floyd and Warshall.
@@ -41,11 +41,11 @@ func TestPositiveCyclesAreFound(t *testing.T) {
 func TestATurnThroughAPointerGrowsByATenthAtMost(t *testing.T) {
 	functions := func(callee string, visit, walk int64) []*Function {
 		return []*Function{
-			{Name: "visit", Frame: visit, Parameters: 1, Calls: []irtext.Call{{Callee: "walk"}}},
-			{Name: "walk", Frame: walk, Parameters: 2, Calls: []irtext.Call{{Callee: callee}}},
+			{Name: "visit", Frame: visit, Parameters: 1, Calls: []symtab.Call{{Callee: "walk"}}},
+			{Name: "walk", Frame: walk, Parameters: 2, Calls: []symtab.Call{{Callee: callee}}},
 		}
 	}
-	pointer := irtext.Indirect(1)
+	pointer := symtab.Indirect(1)
 	for _, c := range []struct {
 		callee      string
 		visit, walk int64

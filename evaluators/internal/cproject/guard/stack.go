@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // The stack may grow by the larger of these, from each entry point.
@@ -75,7 +75,7 @@ func (b *Baseline) checkEntry(candidate *graph, entry string, how counting) (fou
 			limit = was.bytes
 		}
 		// What lies beyond a pointer or a recursive call is not in the deepest chain.
-		if known && now.bytes > limit || !known && (isRecursive || irtext.IsIndirect(target)) {
+		if known && now.bytes > limit || !known && (isRecursive || symtab.IsIndirect(target)) {
 			broken = append(broken, target)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // A Baseline is what the candidates of one source are held to.
@@ -44,7 +44,7 @@ type Baseline struct {
 
 // NewBaseline takes the symbols of a source's IR before and after the baseline's passes,
 // and the functions of its object.
-func NewBaseline(before, after []irtext.Symbol, functions []*Function, returnAddress int64) *Baseline {
+func NewBaseline(before, after []symtab.Symbol, functions []*Function, returnAddress int64) *Baseline {
 	b := &Baseline{Functions: functions, Aliases: map[string]string{}, ReturnAddress: returnAddress}
 	for _, symbol := range after {
 		if symbol.IsAlias && len(symbol.Addresses) == 1 {
@@ -72,7 +72,7 @@ func NewBaseline(before, after []irtext.Symbol, functions []*Function, returnAdd
 // isRuntime matches LLVM's intrinsics, and the names of C++'s standard library and run time.
 var isRuntime = regexp.MustCompile(`^(llvm\.|_ZN?K?S[tasiod]|_Z[nd][wal]|__cxa_|__gxx_|_Unwind_)`).MatchString
 
-func (b *Baseline) readSource(symbols []irtext.Symbol) {
+func (b *Baseline) readSource(symbols []symtab.Symbol) {
 	used := map[string]bool{}
 	for _, f := range b.Functions {
 		for name := range f.References {

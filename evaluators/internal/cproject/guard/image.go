@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/evaluators/llvm/internal/irtext"
+	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 )
 
 // UseImage takes the symbols of the source, and says by name whether an image has one. It
 // returns the symbols that any candidate could bring into that image.
-func (b *Baseline) UseImage(source []irtext.Symbol, inImage func(name string) bool) (used map[string]bool) {
+func (b *Baseline) UseImage(source []symtab.Symbol, inImage func(name string) bool) (used map[string]bool) {
 	uses := map[string][]string{}
 	b.Roots = []string{}
 	for _, symbol := range source {
