@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -69,56 +68,31 @@ func (p *ProjectTuner) Winners(ctx context.Context, choices []core.Choice) (*win
 	return file, err
 }
 
-// Stack returns the deepest use of the stack by all sources together, with the choices, and otherwise with the
-// winners of an earlier file, which may be nil. The error is a failure if that has grown by more than the guard allows.
-func (p *ProjectTuner) Stack(ctx context.Context, choices []core.Choice, earlier *winners.File) (int64, error) {
-	var (
-		guards          []*guard.Baseline
-		baseline, tuned [][]*guard.Function
-	)
+// Objects returns the part that each source has in the image's stack, with the points that a function gives, or nil.
+// Those among the choices are new, and may still need to be repaired.
+func (p *ProjectTuner) Objects(
+	ctx context.Context, choices []core.Choice, pointOf func(target string) *core.Point,
+) (objects []guard.Object, err error) {
 	for _, t := range p.targets {
-		s := t.sources[0]
-		functions := s.Guards.Functions
-		point, err := p.pointOf(ctx, t, choices, earlier)
-		if err != nil {
-			return 0, err
+		s, point := t.sources[0], pointOf(t.name)
+		if slices.ContainsFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil }) {
+			r, err := p.repair(ctx, t, *point)
+			if err != nil {
+				return nil, err
+			}
+			point = &r.Point
 		}
+		functions := s.Guards.Functions
 		if point != nil {
 			code, err := p.buildSource(ctx, t, s, point)
 			if err != nil {
-				return 0, err
+				return nil, err
 			}
 			functions = code.Functions
 		}
-		guards = append(guards, s.Guards)
-		baseline = append(baseline, s.Guards.Kept(s.Guards.Functions))
-		tuned = append(tuned, s.Guards.Kept(functions))
+		objects = append(objects, guard.Object{Baseline: s.Guards, Tuned: functions})
 	}
-	before := guard.Stack(guards, baseline)
-	after := guard.Stack(guards, tuned)
-	if after > guard.StackLimit(before) {
-		message := fmt.Sprintf("the image's stack grows from %d to %d bytes", before, after)
-		return 0, &core.Failure{Cause: core.CauseGuard, Message: message}
-	}
-	return after, nil
-}
-
-// pointOf returns the point that a target is built with, or nil for its baseline.
-func (p *ProjectTuner) pointOf(ctx context.Context, t *target, choices []core.Choice, earlier *winners.File) (*core.Point, error) {
-	if i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == t.name && c.Point != nil }); i >= 0 {
-		r, err := p.repair(ctx, t, *choices[i].Point)
-		if err != nil {
-			return nil, err
-		}
-		return &r.Point, nil
-	}
-	if earlier == nil {
-		return nil, nil
-	}
-	if w := earlier.Find(t.name); w != nil && !w.Baseline {
-		return new(w.Whole().Core()), nil
-	}
-	return nil, nil
+	return objects, nil
 }
 
 // HasHidden reports whether the module of the link defines a function that the linker has made local.

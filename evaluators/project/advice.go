@@ -23,14 +23,17 @@ type suggestion struct {
 	compileFlags, linkFlags []string
 	// caveat says what the user would give up, if anything.
 	caveat string
+	// isOnlyForClang says that gcc has it already, or that the search tries it.
+	isOnlyForClang bool
 	// applies takes the flags of a compile, and those of the link.
 	applies func(compile, link cflags.Command) bool
 }
 
 var suggestions = []suggestion{{
-	compileFlags: []string{"-Oz"},
-	caveat:       "the winners include that already",
-	applies:      func(compile, _ cflags.Command) bool { return !compile.Mentions("-Oz") },
+	compileFlags:   []string{"-Oz"},
+	caveat:         "the winners include that already",
+	isOnlyForClang: true,
+	applies:        func(compile, _ cflags.Command) bool { return !compile.Mentions("-Oz") },
 }, {
 	compileFlags: []string{"-ffunction-sections", "-fdata-sections"},
 	linkFlags:    []string{"-Wl,--gc-sections"},
@@ -44,9 +47,10 @@ var suggestions = []suggestion{{
 	caveat:       "a linker script can then no longer place code by the name of its file",
 	applies:      func(compile, _ cflags.Command) bool { return !compile.Mentions("-flto") },
 }, {
-	compileFlags: []string{"-fomit-frame-pointer"},
-	caveat:       "a debugger or a fault handler may need frame pointers to trace the stack",
-	applies:      func(compile, _ cflags.Command) bool { return !compile.Mentions("omit-frame-pointer") },
+	compileFlags:   []string{"-fomit-frame-pointer"},
+	caveat:         "a debugger or a fault handler may need frame pointers to trace the stack",
+	isOnlyForClang: true,
+	applies:        func(compile, _ cflags.Command) bool { return !compile.Mentions("omit-frame-pointer") },
 }}
 
 // advise returns a sentence for each change to the project's own flags that makes its image smaller.
@@ -63,7 +67,7 @@ func (e *evaluator) advise(ctx context.Context) ([]string, error) {
 	}
 	for _, s := range suggestions {
 		sources := r.sourcesFor(s)
-		if sources == nil || r.Took > slowBuild {
+		if sources == nil || r.Took > slowBuild || r.HasGCC && s.isOnlyForClang {
 			continue
 		}
 		saved, err := e.trySuggestion(ctx, s, sources)

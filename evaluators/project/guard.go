@@ -28,7 +28,7 @@ func (e *evaluator) checkSymbols(tuned *linked) error {
 		switch {
 		case len(was) == 1 && len(now) == 1 && was[0].Section != now[0].Section && isPlaced(was[0]):
 			message = fmt.Sprintf("%s moves from the section %s to %s", name, was[0].Section, now[0].Section)
-		case !slices.ContainsFunc(was, isGlobal) && slices.ContainsFunc(now, isGlobal) && e.HasHidden(name):
+		case !slices.ContainsFunc(was, isGlobal) && slices.ContainsFunc(now, isGlobal) && e.clang != nil && e.clang.HasHidden(name):
 			message = fmt.Sprintf("a library now brings its own %s, in the place of the program's", name)
 		default:
 			continue

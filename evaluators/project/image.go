@@ -25,9 +25,9 @@ import (
 func (e *evaluator) Image(ctx context.Context, choices []core.Choice) (*core.Image, error) {
 	earlier := e.earlier
 	if len(choices) == 0 {
-		earlier = nil
+		earlier = &winners.File{}
 	}
-	stack, err := e.Stack(ctx, choices, earlier)
+	stack, err := e.stack(ctx, choices, earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,12 @@ func (e *evaluator) tunedImage(ctx context.Context, choices []core.Choice) (imag
 			image.Notes = append(image.Notes, e.options.describeShare(*choice.Point))
 		}
 	}
-	return image, nil
+	if e.gcc == nil || e.settings.Earlier != "" {
+		return image, nil
+	}
+	notes, err := e.gcc.Summary(ctx, choices)
+	image.Notes = append(image.Notes, notes...)
+	return image, err
 }
 
 // describeImage leaves out the stack. It says that the image is checked if it is to be.

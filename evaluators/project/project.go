@@ -5,12 +5,15 @@ package project
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/usage"
+	"github.com/attune/attune/evaluators/gcc"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm"
 	"github.com/attune/attune/internal/paths"
@@ -30,7 +33,9 @@ type settings struct {
 var defaultSettings = settings{Verify: true}
 
 type evaluator struct {
-	*llvm.ProjectTuner
+	// Each of these is nil if its compiler has no part in the image.
+	clang *llvm.ProjectTuner
+	gcc   *gcc.Tuner
 	builder
 	recording *recording
 	// options is nil if no option of the linker makes the image smaller.
@@ -64,11 +69,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 		return nil, err
 	}
 	e.options = newOptionsTarget(e.recording.Link, project.Image)
-	e.ProjectTuner, err = llvm.OpenProject(ctx, setup, log, project)
-	if err != nil {
-		return nil, err
-	}
-	return e, nil
+	return e, e.openTuners(ctx, log, project)
 }
 
 func readSettings(setup core.Setup) (s settings, err error) {
@@ -95,10 +96,21 @@ func readSettings(setup core.Setup) (s settings, err error) {
 
 var metrics = []string{"size", "text", "data", "bss", "flash", "ram", "stack"}
 
-func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
-	d, err := e.ProjectTuner.Describe(ctx)
-	if err != nil {
-		return nil, err
+func (e *evaluator) Describe(ctx context.Context) (d *core.Description, err error) {
+	d = &core.Description{}
+	if e.clang != nil {
+		d, err = e.clang.Describe(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if e.gcc != nil {
+		ofGCC, err := e.gcc.Describe(ctx)
+		if err != nil {
+			return nil, err
+		}
+		d.Targets = append(d.Targets, ofGCC.Targets...)
+		d.Tools = strings.TrimPrefix(d.Tools+", "+ofGCC.Tools, ", ")
 	}
 	d.HasImage = true
 	d.CheckTime = e.recording.Took * 3 // A build with winners is slower, and the check takes its time.
@@ -106,36 +118,46 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 	d.Timed = nil
 	d.Files = append(d.Files, e.recordingPath(), e.recording.Symbols)
 	if e.options != nil {
-		e.options.stack, err = e.Stack(ctx, nil, nil)
+		e.options.stack, err = e.stack(ctx, nil, &winners.File{})
 		d.Targets = append(d.Targets, e.options.describe())
 	}
 	return d, err
 }
 
 func (e *evaluator) Build(ctx context.Context, request core.Request) (build *core.Build, err error) {
-	if request.Target != optionsName {
-		return e.ProjectTuner.Build(ctx, request)
+	if e.isOfClang(request.Target) {
+		return e.clang.Build(ctx, request)
 	}
-	e.options.stack, err = e.Stack(ctx, nil, nil)
+	if request.Target != optionsName {
+		return e.gcc.Build(ctx, request)
+	}
+	e.options.stack, err = e.stack(ctx, nil, &winners.File{})
 	return &core.Build{Metrics: e.options.metrics(request.Point)}, err
 }
 
+// Measure is never called, since no trial is run.
+func (e *evaluator) Measure(context.Context, core.Request) (core.Metrics, error) {
+	return nil, errors.ErrUnsupported
+}
+
 func (e *evaluator) Show(ctx context.Context, request core.Request) ([]core.View, error) {
-	if request.Target == optionsName {
+	if !e.isOfClang(request.Target) {
 		return nil, nil
 	}
-	return e.ProjectTuner.Show(ctx, request)
+	return e.clang.Show(ctx, request)
 }
 
 // Rebuild builds the objects of the choices as attune cc does.
 func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []core.Metrics, err error) {
 	for _, choice := range choices {
 		rebuilt := []core.Metrics{{}} // The options have been linked with already.
-		if choice.Target != optionsName {
-			rebuilt, err = e.ProjectTuner.Rebuild(ctx, []core.Choice{choice})
-			if err != nil {
-				return nil, err
-			}
+		if e.isOfClang(choice.Target) {
+			rebuilt, err = e.clang.Rebuild(ctx, []core.Choice{choice})
+		} else if choice.Target != optionsName {
+			rebuilt, err = e.gcc.Rebuild(ctx, []core.Choice{choice})
+		}
+		if err != nil {
+			return nil, err
 		}
 		all = append(all, rebuilt...)
 	}
@@ -143,10 +165,10 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []c
 }
 
 func (e *evaluator) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
-	if choice.Target == optionsName {
+	if !e.isOfClang(choice.Target) {
 		return nil, nil
 	}
-	return e.ProjectTuner.Examine(ctx, choice)
+	return e.clang.Examine(ctx, choice)
 }
 
 // Export gives the winners file alone: the project's own build does the rest.
@@ -155,11 +177,21 @@ func (e *evaluator) Export(ctx context.Context, choices []core.Choice) (*core.Ex
 	return &core.Export{Files: map[string][]byte{winners.Name: text}}, err
 }
 
-func (e *evaluator) winnersText(ctx context.Context, choices []core.Choice) ([]byte, error) {
+func (e *evaluator) winnersText(ctx context.Context, choices []core.Choice) (_ []byte, err error) {
 	isOfOptions := func(c core.Choice) bool { return c.Target == optionsName }
-	file, err := e.Winners(ctx, slices.DeleteFunc(slices.Clone(choices), isOfOptions))
-	if err != nil {
-		return nil, err
+	file := &winners.File{}
+	if e.clang != nil {
+		file, err = e.clang.Winners(ctx, slices.DeleteFunc(slices.Clone(choices), func(c core.Choice) bool { return !e.isOfClang(c.Target) }))
+		if err != nil {
+			return nil, err
+		}
+	}
+	if e.gcc != nil {
+		ofGCC, err := e.gcc.Winners(ctx, choices)
+		if err != nil {
+			return nil, err
+		}
+		file.Winners = append(file.Winners, ofGCC...)
 	}
 	file.Image = e.settings.Image
 	if i := slices.IndexFunc(choices, isOfOptions); i >= 0 {

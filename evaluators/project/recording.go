@@ -29,6 +29,9 @@ type recording struct {
 	Overflows map[string]int64
 	// Outputs are the image, and all that attune cc has made for it.
 	Outputs []string
+	// ByGCC has the outputs of gcc's commands, and HasGCC says that any of those compiles.
+	ByGCC  []string
+	HasGCC bool
 	// Took is how long the build takes.
 	Took time.Duration
 }
@@ -110,6 +113,7 @@ func (b builder) record(ctx context.Context, log hclog.Logger) (*recording, erro
 	r.Entries = second.entries
 	r.Link = second.linkOf(link)
 	r.Overflows = image.overflows
+	r.noteCompilers(ctx)
 	return r, b.keepImage(r, image)
 }
 

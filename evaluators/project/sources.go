@@ -34,9 +34,9 @@ func (r *recording) project(s settings, dir string) (*cproject.Project, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case p.Link == nil && slices.ContainsFunc(r.Entries, isBitcode) && r.Link == nil:
+	case p.Link == nil && r.Link == nil && (slices.ContainsFunc(r.Entries, isBitcode) || slices.ContainsFunc(r.Entries, isForGCCsLTO)):
 		return nil, setting.Errorf("build", "compiles with -flto, but its link does not go through attune cc. %s", howToHook)
-	case p.Link == nil && p.Entries == nil:
+	case p.Link == nil && p.Entries == nil && !r.isLinkedWhole():
 		return nil, setting.Errorf("build", "compiled none of the code of %s through attune cc. %s", s.Image, howToHook)
 	case p.Link != nil && s.Sources != nil:
 		return nil, setting.Errorf("sources", "has no use with -flto, where the whole program is one target; remove it")
@@ -70,9 +70,7 @@ func (r *recording) entriesIn(image *object.File) (entries []compdb.Entry) {
 			continue // It is bitcode, which is tuned at the link.
 		}
 		own, _ := file.Symbols()
-		// gcc's objects for LTO have no code. They are listed so that the user hears why they are not tuned.
-		isOfGCC := func(s object.Symbol) bool { return s.Name == "__gnu_lto_slim" }
-		if symbols == nil || slices.ContainsFunc(own, isInImage) || slices.ContainsFunc(own, isOfGCC) {
+		if !file.HasSectionsOfLTO() && (symbols == nil || slices.ContainsFunc(own, isInImage)) {
 			compile := entry.Command.CompileOnly(entry.Source, entry.Output)
 			entries = append(entries, compdb.NewEntry(entry.Dir, compile, entry.Source))
 		}
@@ -112,23 +110,9 @@ func (r *recording) entriesOfLink() (entries []compdb.Entry) {
 
 // chooseEntries keeps those that the key sources names, or all.
 func chooseEntries(entries []compdb.Entry, patterns []string, dir string) ([]compdb.Entry, error) {
-	if patterns == nil {
-		return entries, nil
-	}
-	var indexes []int
-	for _, pattern := range patterns {
-		matching := compdb.Matching(entries, dir, pattern)
-		if matching == nil {
-			return nil, setting.Errorf("sources",
-				"%q matches no source of the image; name files, folders or patterns from the problem's folder", pattern)
-		}
-		indexes = append(indexes, matching...)
-	}
-	var chosen []compdb.Entry
-	for i, entry := range entries {
-		if slices.Contains(indexes, i) {
-			chosen = append(chosen, entry)
-		}
+	chosen, err := compdb.Choose(entries, patterns, dir)
+	if err != nil {
+		return nil, setting.Errorf("sources", "%v", err)
 	}
 	return chosen, nil
 }

@@ -37,6 +37,7 @@ func status(ctx context.Context, setup core.Setup, winnersFile string) (all []wi
 		return nil, err
 	}
 	r := &recording{Entries: built.entries, Link: built.linkOf(link), Symbols: image.symbols}
+	r.noteCompilers(ctx)
 	sizes, err := r.sourceSizes(s, setup.Dir)
 	for _, name := range slices.Sorted(maps.Keys(sizes)) {
 		all = append(all, file.Untuned(name, sizes[name])...)
@@ -51,6 +52,9 @@ func (r *recording) sourceSizes(s settings, dir string) (map[string]int64, error
 		return nil, err
 	}
 	entries, err := chooseEntries(r.entriesIn(image), s.Sources, dir)
+	if r.isLinkedWhole() {
+		entries = slices.DeleteFunc(entries, r.isOfGCC)
+	}
 	sizes := map[string]int64{}
 	for _, entry := range entries {
 		i := slices.IndexFunc(r.Entries, func(e record.Entry) bool { return e.Source != "" && e.Output == entry.Object })

@@ -59,8 +59,10 @@ func expandShorthand(files, flags []string) (map[string]any, error) {
 func readProblemFile(files, flags []string) (*problem.Problem, error) {
 	var otherFiles, flagsAdvice []string
 	for _, shorthand := range shorthands() {
-		otherFiles = append(otherFiles, shorthand.Files)
-		flagsAdvice = append(flagsAdvice, shorthand.FlagsAdvice)
+		if shorthand.Files != "" {
+			otherFiles = append(otherFiles, shorthand.Files)
+			flagsAdvice = append(flagsAdvice, shorthand.FlagsAdvice)
+		}
 	}
 	switch {
 	case len(files) > 1:

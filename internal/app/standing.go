@@ -22,7 +22,7 @@ const (
 	settled state = iota
 	// edited is one that is in use, and does.
 	edited
-	// unused is a target that has no winner yet, or one that attune cc does not build.
+	// unused is a target that has no winner yet, or one whose entries only a search can bring up to date.
 	unused
 	// gone is a winner whose sources are not built any more.
 	gone
@@ -70,9 +70,9 @@ func standingOf(w *winners.Winner, statuses []winners.Status) standing {
 		case s.Untuned > 0:
 			result.current = &winners.Winner{Target: w.Target, Baseline: true, Size: s.Untuned}
 			result.state = unused
-		case s.Refusal != "":
+		case s.Refusal != "", s.IsRechecked && s.Refreshed == nil:
 			result.state = unused
-		case result.changed != nil, s.IsRechecked && s.Refreshed == nil:
+		case result.changed != nil:
 			result.state = max(result.state, edited)
 		}
 		if s.Refreshed != nil {

@@ -4,6 +4,7 @@ package builtin
 
 import (
 	_ "github.com/attune/attune/evaluators/command"
+	_ "github.com/attune/attune/evaluators/gcc"
 	_ "github.com/attune/attune/evaluators/llvm"
 	_ "github.com/attune/attune/evaluators/loopnest"
 	_ "github.com/attune/attune/evaluators/project"
@@ -12,6 +13,7 @@ import (
 	_ "github.com/attune/attune/strategies/anneal"
 	_ "github.com/attune/attune/strategies/astar"
 	_ "github.com/attune/attune/strategies/auto"
+	_ "github.com/attune/attune/strategies/ce"
 	_ "github.com/attune/attune/strategies/exhaustive"
 	_ "github.com/attune/attune/strategies/ga"
 	_ "github.com/attune/attune/strategies/hill"

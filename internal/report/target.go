@@ -75,8 +75,10 @@ func abridge(sequence []string) []string {
 	return append([]string{fmt.Sprintf("%d phases that only --json shows", hidden)}, sequence[hidden:]...)
 }
 
-// describePoint leaves out, beside a sequence, the parameters that are as at the start.
+// describePoint leaves out, beside a sequence, the parameters that are as at the start. Among many, it
+// also leaves out those whose value is "default".
 func describePoint(p, start core.Point) []string {
+	const mostListed = 20
 	var lines []string
 	hasSequence := len(p.Sequence)+len(p.Parts)+len(start.Sequence) > 0 || len(p.Params) == 0
 	if hasSequence {
@@ -92,7 +94,8 @@ func describePoint(p, start core.Point) []string {
 	}
 	var changed []string
 	for _, name := range sortedKeys(p.Params) {
-		if !hasSequence || p.Params[name] != start.Params[name] {
+		isUnset := p.Params[name].Name == "default" && len(p.Params) > mostListed
+		if !isUnset && (!hasSequence || p.Params[name] != start.Params[name]) {
 			changed = append(changed, name+"="+p.Params[name].String())
 		}
 	}

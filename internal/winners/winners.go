@@ -47,6 +47,8 @@ type Winner struct {
 	Target string `toml:"target"`
 	// Baseline says that nothing beat it, and the point is empty.
 	Baseline bool `toml:"baseline,omitempty"`
+	// GCC is set for a winner whose parameters are flags of gcc. It is the version and the target of that.
+	GCC string `toml:"gcc,omitempty"`
 	// Size is that of a baseline's code when it was searched.
 	Size int64 `toml:"size,omitempty"`
 	// Point leaves out what the entries of its functions hold. [Winner.Whole] has all.

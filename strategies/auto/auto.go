@@ -1,12 +1,13 @@
 // Package auto is the default strategy. On sequences it is a local search from
 // the baseline's own, which takes turns between the whole target and its parts.
-// On parameters it is a local search of a Gaussian process.
+// On parameters it is a local search of a Gaussian process, and on many switches it screens those in groups.
 package auto
 
 import (
 	"context"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/strategies/auto/internal/screening"
 	"github.com/attune/attune/strategies/auto/internal/surrogate"
 )
 
@@ -26,6 +27,9 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		if trials, err := run.Evaluate(ctx, revision.Winner); err != nil || trials[0].Failure == nil {
 			return err
 		}
+	}
+	if run.Space().MaxLength == 0 && screening.Suits(run.Space()) {
+		return screening.Search(ctx, run, s.Batch)
 	}
 	if run.Space().MaxLength == 0 {
 		return surrogate.Search(ctx, run, s.Batch)

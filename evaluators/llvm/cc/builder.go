@@ -52,6 +52,8 @@ type builder struct {
 func (b *builder) run(ctx context.Context, words []string, command cflags.Command) (int, error) {
 	b.lastLink = command
 	switch {
+	case len(b.matchesOfGCC(command)) > 0:
+		return b.runGCC(ctx, words, command)
 	case b.file != nil && command.Compiles():
 		return b.compileAll(ctx, words, command)
 	case command.Links():

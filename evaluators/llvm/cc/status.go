@@ -25,6 +25,10 @@ func Status(ctx context.Context, file *winners.File, dir string, compiler []stri
 	if err := errors.Join(err, os.WriteFile(object, nil, 0o666)); err != nil {
 		return nil, err
 	}
+	if len(b.matchesOfGCC(command)) > 0 {
+		_, err := b.runGCC(ctx, command.Words(), command)
+		return b.statuses, err
+	}
 	b.refuse(source, b.matchesOf(source), b.replace(ctx, command, source))
 	return b.statuses, nil
 }

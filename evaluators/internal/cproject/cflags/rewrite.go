@@ -110,7 +110,7 @@ func (c Command) CheckSplit() error {
 	return nil
 }
 
-// CompileOnly returns the command that makes an object of one source of a link.
+// CompileOnly returns the command that makes an object of one source of a compile, or of a link with clang.
 func (c Command) CompileOnly(source, object string) Command {
 	c.Output = object
 	compile := c.Rewrite(func(a Argument) []Argument {
@@ -119,5 +119,8 @@ func (c Command) CompileOnly(source, object string) Command {
 		}
 		return []Argument{a}
 	})
+	if c.Compiles() {
+		return compile
+	}
 	return compile.With("-c", "-Qunused-arguments")
 }

@@ -157,3 +157,21 @@ func Matching(entries []Entry, dir, pattern string) []int {
 	}
 	return indexes
 }
+
+// Choose keeps the entries that some patterns match, as in [Matching], or all if there are none.
+func Choose(entries []Entry, patterns []string, dir string) (chosen []Entry, err error) {
+	var indexes []int
+	for _, pattern := range patterns {
+		matching := Matching(entries, dir, pattern)
+		if matching == nil {
+			return nil, fmt.Errorf("%q matches no source that is built; name files, folders or patterns from the problem's folder", pattern)
+		}
+		indexes = append(indexes, matching...)
+	}
+	for i, entry := range entries {
+		if patterns == nil || slices.Contains(indexes, i) {
+			chosen = append(chosen, entry)
+		}
+	}
+	return chosen, nil
+}

@@ -88,3 +88,21 @@ func (f *Function) Imports() []string {
 
 // StackLimit returns the most that a stack may grow to.
 func StackLimit(baseline int64) int64 { return baseline + max(slackBytes, baseline*slackPercent/100) }
+
+// An Object is one of an image, with the functions that it holds now.
+type Object struct {
+	*Baseline
+	Tuned []*Function
+}
+
+// ImageStack returns the deepest use of the stack by the objects of an image, as they were and as they are now.
+func ImageStack(objects []Object) (before, after int64) {
+	var baselines []*Baseline
+	var own, tuned [][]*Function
+	for _, o := range objects {
+		baselines = append(baselines, o.Baseline)
+		own = append(own, o.Kept(o.Functions))
+		tuned = append(tuned, o.Kept(o.Tuned))
+	}
+	return Stack(baselines, own), Stack(baselines, tuned)
+}

@@ -150,3 +150,32 @@ func (f *File) SymbolNames() map[string]bool {
 	}
 	return names
 }
+
+// HasSectionsOfLTO reports whether gcc has made an object with -flto.
+func (f *File) HasSectionsOfLTO() bool {
+	return slices.ContainsFunc(f.elf.Sections, func(s *elf.Section) bool { return strings.HasPrefix(s.Name, ".gnu.lto_") })
+}
+
+// IsImage reports whether the file has been linked.
+func (f *File) IsImage() bool { return f.elf.Type != elf.ET_REL }
+
+// CodeHash is like [File.Hash], and also covers what an object's relocations name.
+func (f *File) CodeHash() core.Hash {
+	references, _ := f.References() // A damaged table is as good as none.
+	return core.HashOf(f.Hash().String(), fmt.Sprint(references))
+}
+
+// CodeOf returns the bytes of one of an object's functions, or nil.
+func (f *File) CodeOf(function Symbol) []byte {
+	section := f.elf.Section(function.Section)
+	if section == nil {
+		return nil
+	}
+	data, _ := section.Data() // A damaged section has no code.
+	start := function.Address
+	if f.elf.Machine == elf.EM_ARM {
+		start &^= 1 // This bit marks Thumb code.
+	}
+	end := min(start+uint64(function.Size), uint64(len(data)))
+	return data[min(start, end):end]
+}

@@ -1,0 +1,165 @@
+package gnu
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+)
+
+// A setting is what gcc says of one of its options.
+type setting struct {
+	// value is on, off, a word, a number, or "" if gcc does not say.
+	value string
+	// allowed is the list or the range of its values, as in "[one|all]" or "<0,100>", or "".
+	allowed string
+}
+
+var settingLine = regexp.MustCompile(`(?m)^  (-f[\w+-]+|--param=[\w-]+)(=?)(\S*)[ \t]*(\S*)[ \t]*$`)
+
+// parseSettings reads the output of gcc -Q --help.
+func parseSettings(text string) map[string]setting {
+	settings := map[string]setting{}
+	for _, found := range settingLine.FindAllStringSubmatch(text, -1) {
+		name, takesValue, allowed, value := found[1], found[2] != "", found[3], found[4]
+		if _, isSwitch := settings[name]; isSwitch && takesValue {
+			continue // It is a second form, such as -falign-loops=.
+		}
+		switch value {
+		case "[enabled]":
+			value = on
+		case "[disabled]":
+			value = off
+		case "[ignored]":
+			continue
+		}
+		settings[name] = setting{value, allowed}
+	}
+	return settings
+}
+
+var valueRange = regexp.MustCompile(`^<(-?\d+),(\d+)>$`)
+
+func (s setting) allows(value string) bool {
+	if list, isList := strings.CutPrefix(s.allowed, "["); isList {
+		return slices.Contains(strings.Split(strings.TrimSuffix(list, "]"), "|"), value)
+	}
+	bounds := valueRange.FindStringSubmatch(s.allowed)
+	if bounds == nil {
+		return true
+	}
+	// What is no number counts as 0.
+	n, _ := strconv.Atoi(value)
+	low, _ := strconv.Atoi(bounds[1])
+	high, _ := strconv.Atoi(bounds[2])
+	return low <= n && n <= high
+}
+
+// Space asks the gcc of some commands for its options, and returns the space of those that none of the commands sets.
+func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize bool) (core.SpaceDef, error) {
+	var given []string
+	for _, command := range commands {
+		given = append(given, optionsOf(command.Flags)...)
+	}
+	first := commands[0]
+	_, own, _ := cflags.Clean(first.Flags) // The baseline has compiled with them.
+	levels := levelsFor(own, isForSize)
+
+	// A level that this gcc lacks is left out.
+	var byLevel []map[string]setting
+	level := core.Param{Name: levelName}
+	for _, value := range levels {
+		flags, _ := Flags(map[string]core.Value{levelName: {Name: value}})
+		ask := slices.Concat(inEnglish, first.Compiler, optionsOf(first.Flags), flags, []string{"-Q", "--help=optimizers", "--help=params"})
+		text, err := cproject.Output(ctx, dir, ask...)
+		if err != nil && byLevel == nil {
+			return core.SpaceDef{}, err
+		}
+		if err == nil {
+			byLevel = append(byLevel, parseSettings(text))
+			level.Values = append(level.Values, core.Value{Name: value})
+		}
+	}
+
+	def := core.SpaceDef{Params: []core.Param{level}}
+	for _, o := range options() {
+		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) {
+			def.Params = append(def.Params, core.Param{Name: o.name, Level: o.level(), Values: values})
+		}
+	}
+	def.Starts = startsOf(def.Params, isForSize)
+	return def, nil
+}
+
+// levelsFor returns the values of -O to search, the likeliest first.
+func levelsFor(own string, isForSize bool) []string {
+	levels := []string{"2", "3", "s"}
+	if isForSize {
+		levels = []string{"s", "z"}
+	}
+	if own == "-Ofast" {
+		return []string{Default} // Another would change what floating-point code means.
+	}
+	if i := slices.Index(levels, strings.TrimPrefix(own, levelName)); i >= 0 {
+		return slices.Insert(slices.Delete(levels, i, i+1), 0, Default)
+	}
+	return levels
+}
+
+// level puts an option in the tree below the switch that it needs.
+func (o option) level() string {
+	if o.needs == "" {
+		return ""
+	}
+	return "under " + o.needs
+}
+
+// valuesAmong takes gcc's settings at each level, and returns the default and the values that differ from one of those.
+func (o option) valuesAmong(byLevel []map[string]setting) (values []core.Value) {
+	candidates := o.values
+	if len(candidates) == 0 {
+		candidates = []string{off, on}
+	}
+	for _, value := range candidates {
+		differs := func(settings map[string]setting) bool {
+			s, isKnown := settings[o.name]
+			return isKnown && s.value != value && s.allows(value)
+		}
+		if slices.ContainsFunc(byLevel, differs) {
+			values = append(values, core.Value{Name: value})
+		}
+	}
+	if values == nil {
+		return nil
+	}
+	return slices.Insert(values, 0, core.Value{Name: Default})
+}
+
+// isIn reports whether some flags set the option.
+func (o option) isIn(flags []string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool {
+		return flag == o.name || flag == negated(o.name) || strings.HasPrefix(flag, o.name+"=")
+	})
+}
+
+// startsOf returns the point that changes only the level, if that, and then the one that suits most programs.
+func startsOf(params []core.Param, isForSize bool) []core.Point {
+	plain := core.Point{Params: map[string]core.Value{}}
+	usual := core.Point{Params: map[string]core.Value{}}
+	for _, p := range params {
+		plain.Params[p.Name] = p.Values[0]
+		usual.Params[p.Name] = p.Values[0]
+		if value := (core.Value{Name: sizeStart[p.Name]}); p.Index(value) >= 0 {
+			usual.Params[p.Name] = value
+		}
+	}
+	if !isForSize || usual.Hash() == plain.Hash() {
+		return []core.Point{plain}
+	}
+	return []core.Point{plain, usual}
+}
