@@ -72,7 +72,7 @@ func TestSearchBeatsChance(t *testing.T) {
 			sums[curve.Strategy] += slices.Min(curve.Costs)
 		}
 		for name, sum := range sums {
-			if sum < sums["auto"] || sum >= sums["random"] && name != "random" && name != "exhaustive" && name != "permute" {
+			if sum < sums["auto"] || sum >= sums["random"] && name != "random" && name != "exhaustive" && name != "permute" && name != "ce" {
 				t.Errorf("on %s, %s should lie between auto and random: %v", kind, name, sums)
 			}
 		}

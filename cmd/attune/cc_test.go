@@ -182,7 +182,7 @@ func TestOnlyTheWinnersClangIsReplaced(t *testing.T) {
 		"arm-none-eabi-gcc", "./gcc", "./clang", "./arm-zephyr-eabi-gcc", "gcc -fsingle-precision-constant",
 		"env CCACHE_DIR=cache ccache arm-none-eabi-gcc -specs nano.specs",
 	} {
-		mentionsAll(t, keepsCompilersObject(t, dir, compiler+" -Os -c gcc-attribute.c"), "is gcc", "only what clang builds")
+		mentionsAll(t, keepsCompilersObject(t, dir, compiler+" -Os -c gcc-attribute.c"), "is gcc", "only for what clang builds")
 	}
 	setWinner(t, dir, "gcc-mangling.cpp", "-Os", "sroa inline")
 	mentionsAll(t, keepsCompilersObject(t, dir, "arm-none-eabi-g++ -Os -c gcc-mangling.cpp"), "is gcc")
@@ -219,7 +219,7 @@ func TestAProjectIsBuiltByItsOwnCompilers(t *testing.T) {
 	}
 
 	writeDatabase(t, dir, map[string]string{"gcc-attribute.c": commands["gcc-attribute.c"]})
-	mentionsAll(t, attune(t, dir, "run compile_commands.json").exits(2).stderr.String(), "is gcc", "no file that can be tuned")
+	mentionsAll(t, attune(t, dir, "run compile_commands.json --budget 2").exits(0).stdout.String(), "for arm-none-eabi")
 }
 
 func TestAResponseFileIsItsContents(t *testing.T) {

@@ -132,7 +132,7 @@ func TestInitAndDoctor(t *testing.T) {
 		attune(t, "", "doctor"):                               {"yes  shrinking", "yes  matrix", "yes  tables", "yes  the parameters", "yes  strategies: anneal, "},
 		attune(t, "", "evaluators"):                           {"llvm: Orders", "max_length = 128", "Its export has"},
 		attune(t, "", "evaluators --json"):                    {`"evaluators"`, `"compile_commands"`},
-		attune(t, "", "run --help"):                           {"command, llvm, "},
+		attune(t, "", "run --help"):                           {"command, gcc, "},
 		bare.start():                                          {"yes  attune's own", "no   shrinking", "apt-get install clang-19", "no   matrix", "install gcc"},
 		attune(t, "", "__complete compare --strategies ga,h"): {"ga,hill\n"},
 		attune(t, "", "completion bash"):                      {"__complete"},

@@ -256,12 +256,12 @@ func TestImageThatDoesNotFitIsTuned(t *testing.T) {
 func TestShrinkNamesWhatIsWrongWithABuild(t *testing.T) {
 	const hook = throughAttune + " -Oz "
 	for build, want := range map[string]string{
-		"echo out of luck; exit 3":                                    "out of luck",
-		hook + "main.c count.c -o other":                              "did not make app. The build links other",
-		hook + "main.c count.c -o other && echo text > app":           "is no ELF file",
-		"clang-19 main.c count.c -o app":                              `make -B CC="attune cc clang"`,
-		"attune cc gcc -Os main.c count.c -o app":                     "is gcc",
-		hook + "-flto -c main.c count.c && clang-19 -flto *.o -o app": "its link does not go through attune cc",
+		"echo out of luck; exit 3":                                                                          "out of luck",
+		hook + "main.c count.c -o other":                                                                    "did not make app. The build links other",
+		hook + "main.c count.c -o other && echo text > app":                                                 "is no ELF file",
+		"clang-19 main.c count.c -o app":                                                                    `make -B CC="attune cc clang"`,
+		"attune cc gcc -Os -flto -c main.c count.c && gcc *.o -o app":                                       "does not go through attune cc",
+		hook + "-flto -c main.c count.c && clang-19 -flto *.o -o app":                                       "its link does not go through attune cc",
 		"echo \"char *t = __TIME__;\" > t.c && " + hook + "-c t.c && " + hook + "main.c count.c t.o -o app": "The code of t.c differs",
 	} {
 		t.Run(want, func(t *testing.T) {

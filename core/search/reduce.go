@@ -9,7 +9,7 @@ import (
 	"github.com/attune/attune/core/space"
 )
 
-// A reducer cuts a finalist down to the phases that matter. Its trials are not the
+// A reducer cuts a finalist down to the phases or switches that matter. Its trials are not the
 // strategy's: they cost no budget and are not counted.
 type reducer struct {
 	target   *targetState
@@ -18,7 +18,8 @@ type reducer struct {
 
 // reduce drops each phase whose loss costs nothing. If ctx ends, it returns what it has.
 func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
-	if len(r.target.space.Phases) == 0 || r.target.HeldOut {
+	hasSwitches := len(r.target.space.Phases) == 0 && len(r.target.space.Params) >= manyParams
+	if len(r.target.space.Phases) == 0 && !hasSwitches || r.target.HeldOut {
 		return best, nil
 	}
 	steps := []func(context.Context, pipeline.Trial) (pipeline.Trial, error){
@@ -26,6 +27,9 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 	}
 	if r.target.space.Revision != nil {
 		steps = slices.Delete(steps, 2, 3) // All parts depend on the whole's sequence.
+	}
+	if hasSwitches {
+		steps = append(steps[:0], r.reduceParams)
 	}
 	for _, step := range steps {
 		var err error
@@ -35,6 +39,27 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 		}
 		if err != nil {
 			break
+		}
+	}
+	return best, nil
+}
+
+// manyParams is how many make a space one of switches, whose winner is told by what it changes of the start.
+const manyParams = 48
+
+// reduceParams gives each parameter its value at the start back, where that costs nothing.
+func (r reducer) reduceParams(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
+	s := r.target.space
+	for _, param := range slices.Backward(s.Params) {
+		p := best.Point.Clone()
+		p.Params[param.Name] = s.Start.Params[param.Name]
+		if len(s.Def().Starts) == 0 || p.Params[param.Name] == best.Point.Params[param.Name] || s.Check(p) != nil {
+			continue
+		}
+		var err error
+		best, err = r.prefer(ctx, best, p)
+		if err != nil {
+			return best, err
 		}
 	}
 	return best, nil

@@ -154,6 +154,9 @@ func (u *unit) prepare(ctx context.Context, folder string, isForSize bool) (path
 	if err != nil {
 		return "", err
 	}
+	if gnu.SetsNoOptimisation(u.commands()[0]) {
+		return "", errors.New("its command sets -O0, which attune leaves as it is")
+	}
 	started := time.Now()
 	code, path, err := u.build(ctx, nil, folder)
 	if err != nil {

@@ -2,6 +2,7 @@ package gcc
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,9 @@ func (t *Tuner) winner(ctx context.Context, u *unit, p core.Point, pathOf func(s
 		w.Sources = append(w.Sources, winners.Source{Path: filepath.Base(link.Program("")), Link: true, Flags: gnu.FlagsStamp(link.Flags)})
 	}
 	code, err := t.chosen(ctx, u, &p)
+	if _, isFailure := errors.AsType[*core.Failure](err); isFailure {
+		return w, nil // It is exported only to show that.
+	}
 	if err != nil {
 		return w, err
 	}

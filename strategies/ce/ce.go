@@ -14,11 +14,22 @@ import (
 // Strategy has no options.
 type Strategy struct{}
 
-// Search implements [core.Strategy]. Each round tries every change that is left, by itself. It then takes those that
-// gained, the best first, each if it still gains beside those before it.
+// Search implements [core.Strategy]. The paper's search ends with its first elimination. This one spends what is left
+// of the budget on more of them, from random points.
 func (*Strategy) Search(ctx context.Context, run core.Run) error {
+	for start, isLeft := run.Space().Start, true; isLeft; start, isLeft = run.Draw() {
+		if err := eliminate(ctx, run, start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eliminate tries, in each round, every change that is left by itself. It then takes those that gained, the best
+// first, each if it still gains beside those before it.
+func eliminate(ctx context.Context, run core.Run, start core.Point) error {
 	space := run.Space()
-	trials, err := run.Evaluate(ctx, space.Start)
+	trials, err := run.Evaluate(ctx, start)
 	if err != nil {
 		return err
 	}

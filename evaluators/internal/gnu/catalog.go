@@ -37,103 +37,138 @@ type option struct {
 // on which a loop of calls may rely for its stack; -ftoplevel-reorder and -freorder-functions, which move code; and all that
 // give up a rule of the language. -ftree-loop-distribute-patterns is never turned on, for it can make memset call itself.
 const catalog = `
--fmove-loop-invariants
--fschedule-insns2
--fcaller-saves
--ftree-loop-optimize
--fivopts < -ftree-loop-optimize
--fomit-frame-pointer off
--finline-functions-called-once
--fipa-cp
--fipa-sra
--ftree-dominator-opts
 -fthread-jumps
--ftree-ch
--ftree-pre
--fcode-hoisting
--ftree-sink
--ftree-ter
--ftree-reassoc
--ftree-forwprop
--ftree-fre
--ftree-vrp
--ftree-tail-merge
--ftree-coalesce-vars
--fgcse
--fif-conversion
--fif-conversion2
+--param=max-jump-thread-duplication-stmts 4 0 40 < -fthread-jumps
 -fexpensive-optimizations
--fforward-propagate
--fguess-branch-probability
--freorder-blocks
--freorder-blocks-algorithm simple stc < -freorder-blocks
+-fmove-loop-invariants
+-ftree-slp-vectorize
 -fjump-tables
--fira-region one all mixed
--fira-algorithm CB priority
+--param=jump-table-max-growth-ratio-for-size 150 600 < -fjump-tables
+--param=case-values-threshold 12 6 3
+-ftree-ter
+-ftree-tail-merge
+-ftree-dominator-opts
+--param=max-inline-insns-size 2 5 10 20
+-fif-conversion
+-finline-functions-called-once
+--param=logical-op-non-short-circuit 1 0
 -fira-loop-pressure
--fira-hoist-pressure
--finline-small-functions
--finline-functions
--fearly-inlining
--fpartial-inlining
--fipa-pta
--fipa-cp-clone < -fipa-cp
--fssa-phiopt
--ftree-loop-im < -ftree-loop-optimize
--ftree-slsr
--ftree-sra
--fcse-follow-jumps
--frerun-cse-after-loop
--fcprop-registers
--fshrink-wrap
--fsection-anchors
--ffunction-cse
+-ftree-ch
+--param=max-loop-header-insns 0 5 < -ftree-ch
 -fweb
--frename-registers
--flive-range-shrinkage
--fschedule-insns
--fsched-pressure < -fschedule-insns
--ftree-cselim
--ftree-phiprop
--ftree-switch-conversion
--ftree-loop-distribute-patterns off < -ftree-loop-optimize
+-ftree-coalesce-vars
+-ftree-pta
+--param=max-predicted-iterations 1 10
+-fcaller-saves
+-ftree-loop-im < -ftree-loop-optimize
+-fschedule-insns2
+-fshrink-wrap
+--param=max-inline-functions-called-once-insns 30 100 400 < -finline-functions-called-once
+-finline-small-functions
 -ftree-loop-ivcanon < -ftree-loop-optimize
 -ftree-scev-cprop < -ftree-loop-optimize
+-fira-region all mixed one
+-fcode-hoisting
+-fipa-modref
+-fcse-follow-jumps
+-ftree-fre
+--param=uninlined-function-insns 0 20 5 10
+--param=max-cse-path-length 3 40 < -fcse-follow-jumps
+-ftree-loop-optimize
+-fipa-cp
+-fipa-sra
+-fpartial-inlining
+-fipa-pta
+--param=early-inlining-insns 0 2 14 < -fearly-inlining
 -fconserve-stack
+--param=large-stack-frame 32 1024
+--param=lim-expensive 0 100 < -ftree-loop-im
+--param=gcse-unrestricted-cost 0 10 < -fgcse
+-fguess-branch-probability
+-foptimize-strlen
+-fomit-frame-pointer off
+-fgcse
+-freorder-blocks-algorithm simple stc < -freorder-blocks
+-fearly-inlining
+--param=max-rtl-if-conversion-insns 3 1 < -fif-conversion
+-fif-conversion2
+-fssa-phiopt
+-fforward-propagate
+-fira-algorithm priority CB
+-fsplit-wide-types-early < -fsplit-wide-types
+-fmodulo-sched
+-ftree-ccp
+--param=gcse-cost-distance-ratio 0 40 < -fgcse
+-ftree-dse
+--param=sink-frequency-threshold 100 0 < -ftree-sink
+-fsched-dep-count-heuristic
+-fsched-last-insn-heuristic
+-funswitch-loops
+-fsched2-use-superblocks < -fschedule-insns2
+-fdce
+-fira-share-spill-slots
+-flive-range-shrinkage
+-fivopts < -ftree-loop-optimize
+-ftree-dce
+-ftree-reassoc
+-fsched-pressure < -fschedule-insns
+--param=lra-inheritance-ebb-probability-cutoff 0 100
+-ftree-slsr
+-fsched-critical-path-heuristic
+--param=max-hoist-depth 1 3 < -fgcse
+-fipa-ra
+-fipa-vrp
+-ftree-sink
+-ftree-forwprop
+-ftree-vrp
+-freorder-blocks
+-fira-hoist-pressure
+-ftree-sra
+-frerun-cse-after-loop
+-fcprop-registers
+-frename-registers
+-fschedule-insns
+-ftree-loop-distribute-patterns off < -ftree-loop-optimize
 -fbit-tests
 -fauto-inc-dec
 -fpeephole2
 -fcrossjumping
 -fsplit-wide-types
--fsplit-wide-types-early < -fsplit-wide-types
 -fstore-merging
--foptimize-strlen
+-fgcse-lm < -fgcse
+-fipa-pure-const
+-fdse
+-fcompare-elim
+-fschedule-fusion
+-funroll-loops
+--param=max-inline-functions-called-once-loop-depth 0 1 < -finline-functions-called-once
+--param=large-function-insns 100 500
+--param=min-crossjump-insns 1 3 < -fcrossjumping
+--param=max-tail-merge-comparisons 100 < -ftree-tail-merge
+--param=max-combine-insns 2 3
+--param=builtin-expect-probability 50
+-ftree-pre
+-finline-functions
+-fipa-cp-clone < -fipa-cp
+-fsection-anchors
+-ffunction-cse
+-ftree-cselim
+-ftree-phiprop
+-ftree-switch-conversion
 -fgcse-las < -fgcse
 -fgcse-sm < -fgcse
--fgcse-lm < -fgcse
 -fgcse-after-reload
--fipa-ra
--fipa-modref
--fipa-vrp
 -fipa-bit-cp
 -fipa-icf
--fipa-pure-const
 -fipa-reference
 -fipa-profile
 -ftree-bit-ccp
--ftree-ccp
 -ftree-copy-prop
--ftree-dce
--ftree-dse
--ftree-pta
 -ftree-lrs
 -ftree-partial-pre < -ftree-pre
 -ftree-builtin-call-dce
 -fssa-backprop
--fdce
--fdse
 -flra-remat
--fcompare-elim
 -fcombine-stack-adjustments
 -fbranch-count-reg
 -fmove-loop-stores < -ftree-loop-optimize
@@ -141,15 +176,9 @@ const catalog = `
 -findirect-inlining
 -fdevirtualize-speculatively
 -fira-share-save-slots
--fira-share-spill-slots
 -fshrink-wrap-separate < -fshrink-wrap
--fsched2-use-superblocks < -fschedule-insns2
--fsched-critical-path-heuristic
--fsched-dep-count-heuristic
--fsched-last-insn-heuristic
 -fsched-rank-heuristic
 -fsched-interblock < -fschedule-insns
--fschedule-fusion
 -falign-functions off
 -falign-jumps off
 -falign-labels off
@@ -159,55 +188,26 @@ const catalog = `
 -fsplit-loops
 -ftracer
 -fpeel-loops
--funroll-loops
--funswitch-loops
 -fpredictive-commoning
 -floop-interchange
 -floop-unroll-and-jam
 -fversion-loops-for-strides
 -ftree-loop-distribution
 -ftree-loop-vectorize
--ftree-slp-vectorize
 -fsplit-ivs-in-unroller < -funroll-loops
 -fvariable-expansion-in-unroller < -funroll-loops
--fmodulo-sched
---param=max-inline-insns-size 2 5 10 20
---param=uninlined-function-insns 0 5 10 20
---param=early-inlining-insns 0 2 14 < -fearly-inlining
---param=max-inline-functions-called-once-insns 30 100 400 < -finline-functions-called-once
---param=max-inline-functions-called-once-loop-depth 0 1 < -finline-functions-called-once
---param=large-function-insns 100 500
 --param=large-function-growth 0 20
---param=large-stack-frame 32 1024
---param=case-values-threshold 3 6 12
---param=jump-table-max-growth-ratio-for-size 150 600 < -fjump-tables
 --param=switch-conversion-max-branch-ratio 2 < -ftree-switch-conversion
---param=logical-op-non-short-circuit 0 1
---param=min-crossjump-insns 1 3 < -fcrossjumping
 --param=max-crossjump-edges 1000 < -fcrossjumping
---param=max-tail-merge-comparisons 100 < -ftree-tail-merge
 --param=max-tail-merge-iterations 8 < -ftree-tail-merge
---param=max-jump-thread-duplication-stmts 0 4 40 < -fthread-jumps
 --param=max-fsm-thread-path-insns 1 < -fthread-jumps
---param=max-loop-header-insns 0 5 < -ftree-ch
 --param=max-completely-peel-times 0 4 64
 --param=max-completely-peeled-insns 800
---param=max-combine-insns 2 3
---param=max-cse-path-length 3 40 < -fcse-follow-jumps
---param=max-rtl-if-conversion-insns 1 3 < -fif-conversion
---param=max-hoist-depth 1 3 < -fgcse
---param=gcse-cost-distance-ratio 0 40 < -fgcse
---param=gcse-unrestricted-cost 0 10 < -fgcse
---param=sink-frequency-threshold 0 100 < -ftree-sink
 --param=max-stores-to-sink 0 8 < -ftree-cselim
---param=lim-expensive 0 100 < -ftree-loop-im
 --param=avg-loop-niter 1 40 < -fivopts
---param=max-predicted-iterations 1 10
---param=builtin-expect-probability 50
 --param=builtin-string-cmp-inline-length 0
 --param=ira-max-loops-num 1
 --param=ira-loop-reserved-regs 0 6 < -fira-loop-pressure
---param=lra-inheritance-ebb-probability-cutoff 0 100
 --param=sched-pressure-algorithm 2 < -fschedule-insns
 --param=sra-max-scalarization-size-Osize 4 32 < -ftree-sra
 --param=ipa-sra-ptr-growth-factor 1 4 < -fipa-sra
@@ -221,7 +221,11 @@ const catalog = `
 `
 
 // sizeStart has the values that make most programs smaller.
-var sizeStart = map[string]string{}
+var sizeStart = map[string]string{
+	levelName: "z", "-fmove-loop-invariants": off, "-ftree-tail-merge": off, "-fcaller-saves": off, "-fschedule-insns2": off,
+	"-ftree-loop-ivcanon": off, "-foptimize-strlen": on, "--param=max-jump-thread-duplication-stmts": "4",
+	"--param=max-predicted-iterations": "1", "--param=max-loop-header-insns": "0", "--param=uninlined-function-insns": "0",
+}
 
 // options returns those of the catalog, in its order.
 func options() (all []option) {

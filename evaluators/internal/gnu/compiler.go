@@ -74,6 +74,12 @@ func optionsOf(flags []string) (options []string) {
 	return options
 }
 
+// SetsNoOptimisation reports whether a command asks for -O0, on which its code may rely, as a delay loop does.
+func SetsNoOptimisation(command cflags.Command) bool {
+	_, level, _ := cflags.Clean(command.Flags) // Any fault is the compiler's to report.
+	return level == "-O0"
+}
+
 // warningOption matches the end of a warning of the compiler's, and not the linker's.
 var warningOption = regexp.MustCompile(`(?m)\[-W[\w=+-]+\]$`)
 

@@ -69,6 +69,9 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 	first := commands[0]
 	_, own, _ := cflags.Clean(first.Flags) // The baseline has compiled with them.
 	levels := levelsFor(own, isForSize)
+	if slices.Contains(given, "-Ofast") {
+		levels = []string{Default} // Another would change what floating-point code means.
+	}
 
 	// A level that this gcc lacks is left out.
 	var byLevel []map[string]setting
@@ -101,9 +104,6 @@ func levelsFor(own string, isForSize bool) []string {
 	levels := []string{"2", "3", "s"}
 	if isForSize {
 		levels = []string{"s", "z"}
-	}
-	if own == "-Ofast" {
-		return []string{Default} // Another would change what floating-point code means.
 	}
 	if i := slices.Index(levels, strings.TrimPrefix(own, levelName)); i >= 0 {
 		return slices.Insert(slices.Delete(levels, i, i+1), 0, Default)

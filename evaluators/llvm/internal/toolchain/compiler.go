@@ -45,7 +45,7 @@ func Identify(ctx context.Context, dir string, words []string) (Compiler, error)
 		return Compiler{Path: path[1], Version: version[0], Release: version[1], folders: folders}, nil
 	}
 	if gcc := gccVersion.FindStringSubmatch(said); gcc != nil {
-		return Compiler{}, fmt.Errorf("%s is gcc %s, and attune tunes only what clang builds", name, gcc[1])
+		return Compiler{}, fmt.Errorf("%s is gcc %s, and orders of passes are only for what clang builds", name, gcc[1])
 	}
-	return Compiler{}, fmt.Errorf("%s is not clang, and attune tunes only what clang builds", name)
+	return Compiler{}, fmt.Errorf("%s is not clang, and orders of passes are only for what clang builds", name)
 }

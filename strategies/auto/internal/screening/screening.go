@@ -43,7 +43,7 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 		return err
 	}
 	s := &search{run: run, batch: batch, here: slices.MinFunc(trials, core.ByCost), loss: map[moves.Move]float64{}}
-	if err := s.pass(ctx, moves.From(run.Space(), s.here.Point)); err != nil {
+	if err := s.pass(ctx, s.firstMoves()); err != nil {
 		return err
 	}
 	for idle := 0; idle < idleKicks; {
@@ -63,6 +63,20 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 		}
 	}
 	return nil
+}
+
+// firstMoves returns all in the evaluator's order. Those that take back a part of the best start are less likely to
+// gain than its first ones.
+func (s *search) firstMoves() []moves.Move {
+	var back, others []moves.Move
+	for _, m := range moves.From(s.run.Space(), s.here.Point) {
+		if m.Value == s.run.Space().Start.Params[m.Param] {
+			back = append(back, m)
+		} else {
+			others = append(others, m)
+		}
+	}
+	return slices.Insert(others, min(2*nearMoves, len(others)), back...)
 }
 
 // descend makes passes until none gains. Those over the near moves are cheap, and come first.
@@ -173,6 +187,7 @@ func (s *search) learn(groups [][]moves.Move, trials []core.Trial) (again [][]mo
 			best = i
 		}
 	}
+	var gainers []moves.Move
 	for i, group := range groups {
 		loss := trials[i].Cost - from.Cost
 		if trials[i].Failure != nil {
@@ -196,10 +211,16 @@ func (s *search) learn(groups [][]moves.Move, trials []core.Trial) (again [][]mo
 				again = append(again, halves(back)...)
 			}
 		case isTaken(i):
-			again = slices.Insert(again, 0, group)
+			gainers = append(gainers, group...)
 		case loss != 0:
 			again = append(again, halves(group)...)
 		}
+	}
+	// The others that have gained mostly still do, and so are tried together.
+	for len(gainers) > 0 {
+		var group []moves.Move
+		group, gainers = takeGroup(gainers, largestGroup)
+		again = slices.Insert(again, 0, group)
 	}
 	return again
 }

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/attune/attune/internal/need"
+)
+
+// boardWith returns the command that builds the example with a gcc.
+func boardWith(t *testing.T, board, launcher, extra string) string {
+	compiler, flags := "arm-none-eabi-gcc", "-mthumb -mcpu=cortex-"+board
+	if board == "rv32" {
+		compiler, flags = "riscv64-unknown-elf-gcc", "-march=rv32imac_zicsr -mabi=ilp32"
+	}
+	need.Program(t, compiler)
+	archiver := fmt.Sprintf(`sed -i -e s/llvm-ar-19/%s-ar/ -e "s/ -fuse-ld=lld//" Makefile`, compiler)
+	return fmt.Sprintf(`%s && make -sB BOARD=%s CC="%s %s" %[2]s_FLAGS="%[5]s" EXTRA="-Os %s"`, archiver, board, launcher, compiler, flags, extra)
+}
+
+func TestFirmwareThatGCCBuildsShrinksAndFollowsEdits(t *testing.T) {
+	for _, c := range [][2]string{{"m4", ""}, {"m4", "-flto"}, {"rv32", ""}} {
+		t.Run(c[0]+c[1], func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, "board", nil)
+			build, boot := boardWith(t, c[0], "attune cc", c[1]), "make -s boot BOARD="+c[0]
+			s := w.shrinks("build/board.elf", fmt.Sprintf("--budget 6 --check %q", boot), build)
+			w.must(boot + " && attune status --strict")
+
+			if c[1] != "" {
+				// The flags in the report give that image without attune.
+				_, flags, _ := strings.Cut(strings.Join(s.Image.Notes, "\n"), "its link: ")
+				flags, _, _ = strings.Cut(flags, "\n")
+				w.must(boardWith(t, c[0], "", c[1]+" "+flags))
+				if got := w.size("build/board.elf"); got != s.Image.Best["size"] {
+					t.Errorf("%s gives %v bytes; got %+v", flags, got, s)
+				}
+			}
+
+			mentionsAll(t, w.must(editDigitOf+" && "+build+" && "+boot), "has changed")
+			mentionsAll(t, w.exits(1, "attune status --strict"), "attune update")
+			w.must("attune update --budget 6 && attune status --strict")
+			if said := w.must(build + " && " + boot); strings.Contains(said, "attune cc") {
+				t.Error(said)
+			}
+		})
+	}
+}
+
+func TestAProjectMayMixTheCompilers(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "firmware", nil)
+	const build = "attune cc gcc -O2 -c frame.c sensor.c && " + throughAttune + " -O2 -c shell.c && attune cc gcc -O0 -c main.c && attune cc gcc *.o -o app"
+	want := w.must(build + " && ./app script.txt && md5sum main.o")
+	s := w.shrinks("app", "--budget 6", build)
+	if got := w.must(build + " && ./app script.txt && md5sum main.o"); got != want || len(s.Targets) != 3 || !s.says("One set of flags") {
+		t.Errorf("got %+v, and\n%s", s, got)
+	}
+
+	need.Program(t, "gcc-11")
+	mentionsAll(t, w.must("attune cc gcc-11 -O2 -c frame.c -o a.o && gcc-11 -O2 -c frame.c && cmp a.o frame.o"), "and this is 11.")
+	mentionsAll(t, w.must("attune cc gcc -O2 -fwrapv -c frame.c -o a.o && gcc -O2 -fwrapv -c frame.c && cmp a.o frame.o"), "a flag has changed")
+	mentionsAll(t, w.must(throughAttune+" -O2 -c frame.c -o a.o && clang-19 -O2 -c frame.c && cmp a.o frame.o"), "is for gcc")
+}
+
+func TestGCCsWinnersBuildFromTheirMakefile(t *testing.T) {
+	for compiler, source := range map[string]string{
+		"gcc": "firmware/frame.c", "g++-11 -x c++": "../evaluators/llvm/internal/equiv/testdata/exceptions.cpp",
+		"arm-none-eabi-gcc -mthumb -mcpu=cortex-m4": "firmware/frame.c",
+	} {
+		t.Run(compiler, func(t *testing.T) {
+			t.Parallel()
+			need.Program(t, strings.Fields(compiler)[0])
+			w := newWorkspace(t, "firmware", nil)
+			write(t, w.dir, "a $b.c", read(t, "../../examples", source))
+			flags := compiler + " -O2 -DNDEBUG"
+			w.must(flags + " -c 'a $b.c' -o plain.o")
+			said := w.must("attune run 'a $b.c' --budget 8 --out out -- " + flags)
+			row := fmt.Sprintf(`\.c +%v +%v `, w.size("plain.o"), w.size("out/a__b.o"))
+			if !regexp.MustCompile(row).MatchString(said) || w.size("out/a__b.o") >= w.size("plain.o") {
+				t.Errorf("want %s in\n%s", row, said)
+			}
+			w.must("attune status --strict --winners out/attune-winners.toml")
+		})
+	}
+}
+
+func TestGCCTunesForCycles(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "arm-none-eabi-gcc")
+	w := newWorkspace(t, "cortex-m4", nil)
+	const compiler = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb"
+	target := attune(t, w.dir, "run gcc-flags.toml --budget 12 --json --out out").result().Targets[0]
+	counted := w.must(compiler + " --specs=rdimon.specs out/logger.o -lm -o tuned && attune arm --stats counts.json tuned && cat counts.json")
+	if target.Best.Objective >= target.Baseline.Objective || !regexp.MustCompile(fmt.Sprintf(`"own":.[^}]*"cycles":%.0f\b`, target.Best.Metrics["own_cycles"])).MatchString(counted) {
+		t.Errorf("got %+v, and\n%s", target, counted)
+	}
+}
+
+// warnsWithFlags is a gcc that has a warning for one flag, and crashes with another.
+const warnsWithFlags = `case "$*" in
+*-fno-thread-jumps*) echo "internal compiler error: Segmentation fault" >&2; exit 4;;
+*" -w "*) ;;
+*-fno-move-loop-invariants*) [ ! -e warns ] || { echo "a.c:1: warning: maybe [-Wmaybe-uninitialized]" >&2; };;
+esac
+exec gcc "$@"`
+
+func TestWinnersBringNoNewDiagnostics(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "firmware", nil)
+	writeScript(t, w.dir, "vendor-cc", warnsWithFlags)
+	mentionsAll(t, w.must("touch warns && attune run frame.c --budget 14 --out . -- ./vendor-cc -O2"), "internal compiler error", "a new warning")
+	if said := w.must("attune cc ./vendor-cc -O2 -c frame.c"); said != "" {
+		t.Error(said)
+	}
+
+	// After an edit, the winner's flags bring a warning that the tuned code did not have.
+	w.must("rm -r warns attune* && attune run frame.c --budget 2 --out . -- ./vendor-cc -O2 && grep move-loop attune-winners.toml")
+	said := w.must("touch warns && echo 'int added(void) { return 1; }' >>frame.c && attune cc ./vendor-cc -O2 -c frame.c && gcc -O2 -c frame.c -o plain.o")
+	if strings.Contains(said, "warning") || w.size("frame.o") >= w.size("plain.o") {
+		t.Error(said)
+	}
+}

@@ -1,0 +1,20 @@
+package gnu
+
+import "testing"
+
+func FuzzParse(f *testing.F) {
+	f.Add(`node: { title: "a.c:f.part.0" label: "f\na.c:9:14\n24 bytes (static)" }
+edge: { sourcename: "a.c:f.part.0" targetname: "__indirect_call" }
+  -fira-region=[one|all|mixed] 		one
+  --param=min-crossjump-insns=<1,65536> 		5`)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, function := range parseCallGraph(text) {
+			if function.Frame < 0 {
+				t.Errorf("got %+v", function)
+			}
+		}
+		for _, s := range parseSettings(text) {
+			s.allows(s.value)
+		}
+	})
+}
