@@ -101,9 +101,9 @@ func TestGCCTunesForCycles(t *testing.T) {
 
 // warnsWithFlags is a gcc that has a warning for one flag, and crashes with another.
 const warnsWithFlags = `case "$*" in
-*-fno-thread-jumps*) echo "internal compiler error: Segmentation fault" >&2; exit 4;;
+*-fno-caller-saves*) echo "internal compiler error: Segmentation fault" >&2; exit 4;;
 *" -w "*) ;;
-*-fno-move-loop-invariants*) [ ! -e warns ] || { echo "a.c:1: warning: maybe [-Wmaybe-uninitialized]" >&2; };;
+*-Oz*) [ ! -e warns ] || { echo "a.c:1: warning: maybe [-Wmaybe-uninitialized]" >&2; };;
 esac
 exec gcc "$@"`
 
@@ -111,13 +111,13 @@ func TestWinnersBringNoNewDiagnostics(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "firmware", nil)
 	writeScript(t, w.dir, "vendor-cc", warnsWithFlags)
-	mentionsAll(t, w.must("touch warns && attune run frame.c --budget 14 --out . -- ./vendor-cc -O2"), "internal compiler error", "a new warning")
+	mentionsAll(t, w.must("touch warns && attune run frame.c --budget 6 --json --out . -- ./vendor-cc -O2"), "internal compiler error", "a new warning")
 	if said := w.must("attune cc ./vendor-cc -O2 -c frame.c"); said != "" {
 		t.Error(said)
 	}
 
 	// After an edit, the winner's flags bring a warning that the tuned code did not have.
-	w.must("rm -r warns attune* && attune run frame.c --budget 2 --out . -- ./vendor-cc -O2 && grep move-loop attune-winners.toml")
+	w.must("rm -r warns attune* && attune run frame.c --budget 6 --out . -- ./vendor-cc -O2 && grep -e -Oz Makefile")
 	said := w.must("touch warns && echo 'int added(void) { return 1; }' >>frame.c && attune cc ./vendor-cc -O2 -c frame.c && gcc -O2 -c frame.c -o plain.o")
 	if strings.Contains(said, "warning") || w.size("frame.o") >= w.size("plain.o") {
 		t.Error(said)

@@ -20,6 +20,9 @@ const (
 // levelName is that of the parameter whose values follow -O.
 const levelName = "-O"
 
+// ltoPartition is the one option that is only for -flto.
+const ltoPartition = "-flto-partition"
+
 // An option is one of gcc's that keeps a program's meaning, its ABI and its hardening.
 type option struct {
 	name string
@@ -37,6 +40,7 @@ type option struct {
 // on which a loop of calls may rely for its stack; -ftoplevel-reorder and -freorder-functions, which move code; and all that
 // give up a rule of the language. -ftree-loop-distribute-patterns is never turned on, for it can make memset call itself.
 const catalog = `
+-flto-partition one
 -fthread-jumps
 --param=max-jump-thread-duplication-stmts 4 0 40 < -fthread-jumps
 -fexpensive-optimizations
@@ -222,7 +226,8 @@ const catalog = `
 
 // sizeStart has the values that make most programs smaller.
 var sizeStart = map[string]string{
-	levelName: "z", "-fmove-loop-invariants": off, "-ftree-tail-merge": off, "-fcaller-saves": off, "-fschedule-insns2": off,
+	levelName: "z", ltoPartition: "one",
+	"-fmove-loop-invariants": off, "-ftree-tail-merge": off, "-fcaller-saves": off, "-fschedule-insns2": off,
 	"-ftree-loop-ivcanon": off, "-foptimize-strlen": on, "--param=max-jump-thread-duplication-stmts": "4",
 	"--param=max-predicted-iterations": "1", "--param=max-loop-header-insns": "0", "--param=uninlined-function-insns": "0",
 }

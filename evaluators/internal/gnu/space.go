@@ -78,7 +78,7 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 	level := core.Param{Name: levelName}
 	for _, value := range levels {
 		flags, _ := Flags(map[string]core.Value{levelName: {Name: value}})
-		ask := slices.Concat(inEnglish, first.Compiler, optionsOf(first.Flags), flags, []string{"-Q", "--help=optimizers", "--help=params"})
+		ask := slices.Concat(inEnglish, first.Compiler, optionsOf(first.Flags), flags, []string{"-Q", "--help=optimizers", "--help=common", "--help=params"})
 		text, err := cproject.Output(ctx, dir, ask...)
 		if err != nil && byLevel == nil {
 			return core.SpaceDef{}, err
@@ -90,8 +90,9 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 	}
 
 	def := core.SpaceDef{Params: []core.Param{level}}
+	hasLTO := slices.ContainsFunc(given, func(flag string) bool { return strings.HasPrefix(flag, "-flto") })
 	for _, o := range options() {
-		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) {
+		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) && (hasLTO || o.name != ltoPartition) {
 			def.Params = append(def.Params, core.Param{Name: o.name, Level: o.level(), Values: values})
 		}
 	}
