@@ -32,6 +32,10 @@ type Tuner struct {
 	// image is nil unless the units are those of a project, and imageSymbols then names all that it has.
 	image        *object.File
 	imageSymbols map[string]bool
+	// hasOthers says that another compiler has targets too.
+	hasOthers bool
+	// programs has the paths of the last that this process has built.
+	programs []string
 }
 
 // loadUnits reads them from the scratch folder, or has a function make them and leaves them there.
@@ -48,7 +52,7 @@ func (t *Tuner) loadUnits(make func() error) error {
 	return errors.Join(err, os.WriteFile(path, text, 0o666))
 }
 
-// prepareAll keeps the units that can be tuned, and warns of the others. If there is none, it returns the first's fault.
+// prepareAll keeps the units that can be tuned, and warns of the others. If that leaves no target at all, it returns the first's fault.
 func (t *Tuner) prepareAll(ctx context.Context, units []*unit, log hclog.Logger, finish func(u *unit, baseline string) error) error {
 	faults := make([]error, len(units))
 	var group errgroup.Group
@@ -70,7 +74,7 @@ func (t *Tuner) prepareAll(ctx context.Context, units []*unit, log hclog.Logger,
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	if len(units) > 0 && !slices.Contains(faults, nil) {
+	if len(units) > 0 && !slices.Contains(faults, nil) && !t.hasOthers {
 		return fmt.Errorf("%s cannot be tuned: %w", units[0].Name, faults[0])
 	}
 	uses := map[string]int{}
@@ -164,7 +168,7 @@ func (t *Tuner) build(ctx context.Context, u *unit, p core.Point, isFresh bool) 
 		return nil, &core.Failure{Cause: core.CauseBuild, Message: cproject.FirstError(failed), Output: failed.Tail()}
 	}
 	if err == nil && u.Expected != nil {
-		err = os.Rename(path, kept)
+		err = t.keepProgram(path, kept)
 	}
 	if err != nil || !isFresh {
 		return code, err
@@ -174,6 +178,17 @@ func (t *Tuner) build(ctx context.Context, u *unit, p core.Point, isFresh bool) 
 }
 
 const timeoutInBuilds = 20
+
+// keepProgram moves one to where [evaluator.Measure] finds it, and removes an old one.
+func (t *Tuner) keepProgram(from, to string) error {
+	const mostKept = 32
+	t.programs = append(slices.DeleteFunc(t.programs, func(path string) bool { return path == to }), to)
+	if len(t.programs) > mostKept {
+		_ = os.Remove(t.programs[0]) // Another evaluator may have done so.
+		t.programs = t.programs[1:]
+	}
+	return os.Rename(from, to)
+}
 
 func (t *Tuner) keptPath(u *unit, flags []string) string {
 	return filepath.Join(t.setup.Scratch, "gcc-kept-"+core.HashOf(append([]string{u.Name}, flags...)...).String())

@@ -1,7 +1,6 @@
 package gcc
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -209,12 +208,15 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 		return nil, err
 	}
 	path := e.keptPath(u, flags)
-	if !paths.IsFile(path) {
-		_, err = e.build(ctx, u, request.Point, true)
+	program, err := os.ReadFile(path)
+	if err != nil {
+		if _, err := e.build(ctx, u, request.Point, true); err != nil {
+			return nil, err
+		}
+		program, err = os.ReadFile(path)
 	}
-	program, missing := os.ReadFile(path)
-	if err != nil || missing != nil {
-		return nil, cmp.Or(err, missing)
+	if err != nil {
+		return nil, err
 	}
 	metrics, err := e.checkOf(u).Run(ctx, program, u.Expected)
 	if !e.runs() {

@@ -14,8 +14,9 @@ import (
 )
 
 // OpenProject returns the tuner for a project whose build has been recorded. With a Link, all of its Entries are one target.
-func OpenProject(ctx context.Context, setup core.Setup, log hclog.Logger, project *cproject.Project) (*Tuner, error) {
-	t := &Tuner{setup: setup, image: project.Image, imageSymbols: project.Image.SymbolNames()}
+// hasOthers says that clang has a part in the image too.
+func OpenProject(ctx context.Context, setup core.Setup, log hclog.Logger, project *cproject.Project, hasOthers bool) (*Tuner, error) {
+	t := &Tuner{setup: setup, image: project.Image, imageSymbols: project.Image.SymbolNames(), hasOthers: hasOthers}
 	return t, t.loadUnits(func() error {
 		units, err := t.unitsOf(ctx, project)
 		if err != nil {

@@ -67,7 +67,7 @@ func (e *evaluator) advise(ctx context.Context) ([]string, error) {
 	}
 	for _, s := range suggestions {
 		sources := r.sourcesFor(s)
-		if sources == nil || r.Took > slowBuild || r.HasGCC && s.isOnlyForClang {
+		if sources == nil || r.Took > slowBuild || e.clang == nil && s.isOnlyForClang {
 			continue
 		}
 		saved, err := e.trySuggestion(ctx, s, sources)

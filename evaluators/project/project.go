@@ -110,7 +110,8 @@ func (e *evaluator) Describe(ctx context.Context) (d *core.Description, err erro
 			return nil, err
 		}
 		d.Targets = append(d.Targets, ofGCC.Targets...)
-		d.Tools = strings.TrimPrefix(d.Tools+", "+ofGCC.Tools, ", ")
+		d.Tools = strings.Trim(d.Tools+", "+ofGCC.Tools, ", ")
+		d.Files = append(d.Files, e.markOfGCC())
 	}
 	d.HasImage = true
 	d.CheckTime = e.recording.Took * 3 // A build with winners is slower, and the check takes its time.

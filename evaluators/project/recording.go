@@ -29,9 +29,8 @@ type recording struct {
 	Overflows map[string]int64
 	// Outputs are the image, and all that attune cc has made for it.
 	Outputs []string
-	// ByGCC has the outputs of gcc's commands, and HasGCC says that any of those compiles.
-	ByGCC  []string
-	HasGCC bool
+	// ByGCC has the outputs of gcc's commands.
+	ByGCC []string
 	// Took is how long the build takes.
 	Took time.Duration
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -31,8 +33,6 @@ func (e *evaluator) openTuners(ctx context.Context, log hclog.Logger, project *c
 	ofGCC.Entries, ofGCC.Link = nil, nil
 	isWorker := !paths.IsFile(r.Image)
 	switch {
-	case isWorker && r.HasGCC:
-		return errors.New("workers cannot yet build with gcc; run without them")
 	case isWorker:
 	case r.isLinkedWhole():
 		if e.settings.Sources != nil {
@@ -45,14 +45,23 @@ func (e *evaluator) openTuners(ctx context.Context, log hclog.Logger, project *c
 		ofGCC.Entries = slices.DeleteFunc(slices.Clone(project.Entries), func(entry compdb.Entry) bool { return !r.isOfGCC(entry) })
 		project.Entries = slices.DeleteFunc(project.Entries, r.isOfGCC)
 	}
+	hasClang := len(project.Entries) > 0 || project.Link != nil
 	if len(ofGCC.Entries) > 0 || ofGCC.Link != nil {
-		e.gcc, err = gcc.OpenProject(ctx, e.setup, log, &ofGCC)
+		if err := os.WriteFile(e.markOfGCC(), nil, 0o666); err != nil {
+			return err
+		}
+		e.gcc, err = gcc.OpenProject(ctx, e.setup, log, &ofGCC, hasClang)
+	} else if paths.IsFile(e.markOfGCC()) {
+		return errors.New("workers cannot yet build with gcc; run without them")
 	}
-	if err == nil && (e.gcc == nil || len(project.Entries) > 0 || project.Link != nil) {
+	if err == nil && (e.gcc == nil || hasClang) {
 		e.clang, err = llvm.OpenProject(ctx, e.setup, log, project)
 	}
 	return err
 }
+
+// markOfGCC is the path of a file that tells a worker that gcc has targets.
+func (e *evaluator) markOfGCC() string { return filepath.Join(e.setup.Scratch, "has-gcc") }
 
 // noteCompilers asks each what it is.
 func (r *recording) noteCompilers(ctx context.Context) {
@@ -60,7 +69,6 @@ func (r *recording) noteCompilers(ctx context.Context) {
 	for _, entry := range r.Entries {
 		if compilers.IsGCC(ctx, entry.Dir, entry.Command.Compiler) {
 			r.ByGCC = append(r.ByGCC, entry.Output)
-			r.HasGCC = r.HasGCC || entry.Command.Sources() != nil
 		}
 	}
 }

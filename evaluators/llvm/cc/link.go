@@ -67,6 +67,9 @@ func isForModule(m match) bool { return m.InProcess }
 
 // checkSplit returns an error unless the sources of a link can be compiled apart.
 func (b *builder) checkSplit(ctx context.Context, command cflags.Command) error {
+	if len(b.matchesOfGCC(command.With("-c"))) > 0 {
+		return errors.New("gcc's flags are for one source, and this command links too; compile it with -c")
+	}
 	return cmp.Or(command.CheckSplit(), b.findTools(ctx, command))
 }
 
