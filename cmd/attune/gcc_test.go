@@ -21,7 +21,7 @@ func boardWith(t *testing.T, board, launcher, extra string) string {
 }
 
 func TestFirmwareThatGCCBuildsShrinksAndFollowsEdits(t *testing.T) {
-	for _, c := range [][2]string{{"m4", ""}, {"m4", "-flto"}, {"rv32", ""}} {
+	for _, c := range [][2]string{{"m4", ""}, {"m4", "-flto -s"}, {"rv32", ""}} {
 		t.Run(c[0]+c[1], func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t, "board", nil)
@@ -39,7 +39,9 @@ func TestFirmwareThatGCCBuildsShrinksAndFollowsEdits(t *testing.T) {
 				}
 			}
 
-			mentionsAll(t, w.must(editDigitOf+" && "+build+" && "+boot), "has changed")
+			if said := w.must(editDigitOf + " && " + build + " && " + boot); strings.Contains(said, "has changed") != (c[1] == "") {
+				t.Errorf("after an edit, the build says %q", said)
+			}
 			mentionsAll(t, w.exits(1, "attune status --strict"), "attune update")
 			w.must("attune update --budget 6 && attune status --strict")
 			if said := w.must(build + " && " + boot); strings.Contains(said, "attune cc") {
@@ -52,7 +54,7 @@ func TestFirmwareThatGCCBuildsShrinksAndFollowsEdits(t *testing.T) {
 func TestAProjectMayMixTheCompilers(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "firmware", nil)
-	const build = "attune cc gcc -O2 -c frame.c sensor.c && " + throughAttune + " -O2 -c shell.c && attune cc gcc -O0 -c main.c && attune cc gcc *.o -o app"
+	const build = "attune cc gcc -O2 -c frame.c sensor.c && " + throughAttune + " -O2 -c shell.c && attune cc gcc -c main.c && attune cc gcc *.o -o app"
 	want := w.must(build + " && ./app script.txt && md5sum main.o")
 	s := w.shrinks("app", "--budget 6", build)
 	if got := w.must(build + " && ./app script.txt && md5sum main.o"); got != want || len(s.Targets) != 3 || !s.says("One set of flags") {
@@ -103,7 +105,7 @@ func TestGCCTunesForCycles(t *testing.T) {
 const warnsWithFlags = `case "$*" in
 *-fno-caller-saves*) echo "internal compiler error: Segmentation fault" >&2; exit 4;;
 *" -w "*) ;;
-*-Oz*) [ ! -e warns ] || { echo "a.c:1: warning: maybe [-Wmaybe-uninitialized]" >&2; };;
+*-Oz*) [ ! -e warns ] || { printf 'a.c:1: warning: maybe [\033[01;35m\033[K-Wmaybe-uninitialized\033[m\033[K]\n' >&2; };;
 esac
 exec gcc "$@"`
 
@@ -121,5 +123,40 @@ func TestWinnersBringNoNewDiagnostics(t *testing.T) {
 	said := w.must("touch warns && echo 'int added(void) { return 1; }' >>frame.c && attune cc ./vendor-cc -O2 -c frame.c && gcc -O2 -c frame.c -o plain.o")
 	if strings.Contains(said, "warning") || w.size("frame.o") >= w.size("plain.o") {
 		t.Error(said)
+	}
+}
+
+func TestGCCsTrialsWriteNoFileOfTheUsers(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "firmware", nil)
+	w.must("echo mine | tee notes a.lst b.lst && attune run frame.c --budget 3 -- gcc -Os -fopt-info-all=notes -Xassembler -adhln=a.lst -Wa,-al=b.lst")
+	if got := w.must("cat notes a.lst b.lst"); got != "mine\nmine\nmine\n" {
+		t.Errorf("they hold %.200q", got)
+	}
+}
+
+// Most of this image runs from RAM, and at -Os its switch would call a helper in flash.
+var flashLoader = map[string]string{
+	"a.c": `volatile int port[9];
+__attribute__((section(".ramfunc"), noinline, used)) void operate(int n) {
+	switch (n) {
+	case 0: port[0] = 1; break; case 1: port[3] = 7; break; case 2: port[1] = 9; port[2] = 4; break;
+	case 3: port[8] = 2; break; case 4: port[5] = port[6]; break; case 5: port[7] = 3; break; case 6: port[4]++; break;
+	}
+}
+void reset(void) { for (;;) operate(port[0]); }`,
+	"a.ld": `MEMORY { FLASH : ORIGIN = 0, LENGTH = 64K  RAM : ORIGIN = 0x20000000, LENGTH = 8K }
+ENTRY(reset) SECTIONS { .text : { *(.text*) *(.rodata*) } > FLASH  .ramfunc : { *(.ramfunc) } > RAM AT > FLASH  .bss : { *(.bss*) } > RAM }`,
+}
+
+func TestCodeInRAMStaysThereThoughItIsMostOfTheImage(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "arm-none-eabi-gcc")
+	w := newWorkspace(t, "", flashLoader)
+	const compiler = "arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb -flto -nostdlib -T a.ld a.c -lgcc -o app "
+	const helper = "__gnu_thumb1_case"
+	mentionsAll(t, w.must(compiler+"-Os && arm-none-eabi-nm app"), helper)
+	if symbols := w.must("attune shrink app --budget 6 -- attune cc " + compiler + "-O2 >/dev/null && arm-none-eabi-nm app"); strings.Contains(symbols, helper) {
+		t.Error(symbols)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
-	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/gnu"
 	"github.com/attune/attune/evaluators/llvm/cc"
 	"github.com/attune/attune/internal/makefile"
@@ -74,7 +73,7 @@ func plainLetter(r rune) rune {
 }
 
 func ruleOf(c compile, tuned []string, output string) string {
-	own, _, _ := cflags.Clean(c.Command.Flags) // The baseline has compiled with them.
+	own := gnu.WithoutOwnFiles(c.Command).Flags
 	const format = "\nall: %[1]s\n.PHONY: %[1]s\n%[1]s: TUNED = %[2]s\n%[1]s:\n" +
 		"\tmkdir -p ./$(@D) && here=$$PWD && cd %[3]s && %[4]s $(TUNED) -c %[5]s -o \"$$here\"/$@\n"
 	command := makefile.Quote(slices.Concat(c.Command.Compiler, own)...)
@@ -93,7 +92,7 @@ func status(ctx context.Context, setup core.Setup, winnersFile string) (all []wi
 	}
 	for _, u := range e.units {
 		for _, c := range u.Compiles {
-			own, _, _ := cflags.Clean(c.Command.Flags) // The baseline has compiled with them.
+			own := gnu.WithoutOwnFiles(c.Command).Flags
 			statuses, err := cc.Status(ctx, file, c.Dir, slices.Concat(c.Command.Compiler, own), c.Source)
 			if err != nil {
 				return nil, err

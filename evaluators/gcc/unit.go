@@ -2,7 +2,6 @@ package gcc
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -105,21 +104,13 @@ func (l *link) run(ctx context.Context, objects, flags []string, output string) 
 			return "", err
 		}
 	}
-	command := l.Command.KeepingSymbols().Rewrite(func(a cflags.Argument) []cflags.Argument {
+	command := l.Command.Rewrite(func(a cflags.Argument) []cflags.Argument {
 		if path, isMade := inputs[a.Words[0]]; isMade && a.IsInput {
 			a = cflags.Input(path)
 		}
-		if kept, _, _ := cflags.Clean(a.Words); kept == nil && !a.IsInput {
-			return nil // It writes a file of the user's.
-		}
 		return []cflags.Argument{a}
 	})
-	command = command.With(flags...).With("-Wl,--emit-relocs")
-	diagnostics, err := cproject.Diagnostics(ctx, l.Dir, command.LinkTo(output).Words()...)
-	if failed, ok := errors.AsType[*cproject.ToolError](err); ok && cproject.Overflows(failed.Stderr) != nil {
-		return failed.Stderr, cproject.LinkAnyway(ctx, l.Dir, command, output)
-	}
-	return diagnostics, err
+	return gnu.LinkAside(ctx, l.Dir, command, flags, output)
 }
 
 func copyFile(from, to string) error {
@@ -154,8 +145,8 @@ func (u *unit) prepare(ctx context.Context, folder string, isForSize bool) (path
 	if err != nil {
 		return "", err
 	}
-	if gnu.SetsNoOptimisation(u.commands()[0]) {
-		return "", errors.New("its command sets -O0, which attune leaves as it is")
+	if err := gnu.CheckTunable(u.commands()[0]); err != nil {
+		return "", err
 	}
 	started := time.Now()
 	code, path, err := u.build(ctx, nil, folder)
@@ -183,7 +174,7 @@ func (u *unit) fingerprint(ctx context.Context) (core.Hash, error) {
 		texts = append(texts, l.Command.Flags...)
 	}
 	for _, c := range compiles {
-		flags, _, _ := cflags.Clean(c.Command.Flags) // The baseline has compiled with them.
+		flags := gnu.WithoutOwnFiles(c.Command).Flags
 		// The level decides macros such as __OPTIMIZE_SIZE__.
 		for _, level := range []string{"-Os", "-O2"} {
 			text, err := cproject.Output(ctx, c.Dir, slices.Concat(c.Command.Compiler, flags, []string{level, "-E", "-P", "-w", c.Source})...)

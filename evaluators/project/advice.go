@@ -45,7 +45,10 @@ var suggestions = []suggestion{{
 	compileFlags: []string{"-flto"},
 	linkFlags:    []string{"-flto"},
 	caveat:       "a linker script can then no longer place code by the name of its file",
-	applies:      func(compile, _ cflags.Command) bool { return !compile.Mentions("-flto") },
+	applies: func(compile, _ cflags.Command) bool {
+		// With these, the link would leave files that the user's own build does not.
+		return !slices.ContainsFunc([]string{"-flto", "-fstack-usage", "-gsplit-dwarf", "coverage", "-save-temps", "-fcallgraph-info"}, compile.Mentions)
+	},
 }, {
 	compileFlags:   []string{"-fomit-frame-pointer"},
 	caveat:         "a debugger or a fault handler may need frame pointers to trace the stack",

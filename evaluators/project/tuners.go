@@ -93,7 +93,7 @@ func isForGCCsLTO(entry record.Entry) bool {
 // entriesOfWhole returns gcc's compiles for such a link.
 func (r *recording) entriesOfWhole() (entries []compdb.Entry) {
 	for _, entry := range r.Entries {
-		isOwn := slices.Contains(entry.Command.Sources(), entry.Source) && entry.Command.Compiles() && !gnu.SetsNoOptimisation(entry.Command)
+		isOwn := slices.Contains(entry.Command.Sources(), entry.Source) && entry.Command.Compiles() && gnu.CheckTunable(entry.Command) == nil
 		if isOwn && slices.Contains(r.ByGCC, entry.Output) && !r.isForAnotherProgram(entry) {
 			entries = append(entries, compdb.NewEntry(entry.Dir, entry.Command.CompileOnly(entry.Source, entry.Output), entry.Source))
 		}

@@ -33,6 +33,10 @@ func PlacedApart(image *object.File, sizes map[string]int64) map[string]string {
 			usual = symbol.Section
 		}
 	}
+	// In a small image, such as a flash loader, most of the code may be that which runs from RAM.
+	if code[".text"] > 0 && (code[usual] < 4*code[".text"] || image.IsInRAM(usual)) {
+		usual = ".text"
+	}
 	apart := map[string]string{}
 	for _, symbol := range defined {
 		isElsewhere := symbol.Section != usual && symbol.Section != ".text"

@@ -1,18 +1,14 @@
 package gnu
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/internal/cproject"
-	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/guard"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/symtab"
@@ -29,37 +25,10 @@ type Code struct {
 	Exported  []string
 	// Imports names what it leaves to others.
 	Imports []string
-	// Stamps is the result of [Stamps].
+	// Stamps has one for each function, which tells whether it is as it was tuned.
 	Stamps map[string]string
 	// Warnings is the result of [Warnings], for all commands that made it.
 	Warnings map[string]int
-}
-
-// Describing holds the flags with which gcc also writes its frames and calls beside its output.
-var Describing = []string{"-fcallgraph-info=su", "-g0"}
-
-// writesListing matches a flag that has the assembler write a file of the user's.
-var writesListing = regexp.MustCompile(`^-Wa,(.*,)?-a[a-z]*=`)
-
-// CompileAside makes an object of one source of a command, with more flags, and writes none of the command's own
-// files. It returns the diagnostics.
-func CompileAside(ctx context.Context, dir string, command cflags.Command, source string, flags []string, output string) (string, error) {
-	own, _, err := cflags.Clean(command.Flags)
-	if err != nil {
-		return "", err
-	}
-	own = slices.DeleteFunc(own, writesListing.MatchString)
-	return cproject.Diagnostics(ctx, dir, slices.Concat(command.Compiler, own, flags, []string{"-c", source, "-o", output})...)
-}
-
-// Compile makes an object in an empty folder, and reads it.
-func Compile(ctx context.Context, dir string, command cflags.Command, source string, flags []string, folder string) (*Code, error) {
-	output := filepath.Join(folder, "code.o")
-	diagnostics, err := CompileAside(ctx, dir, command, source, slices.Concat(flags, Describing), output)
-	if err != nil {
-		return nil, err
-	}
-	return Read(output, folder, diagnostics)
 }
 
 // usualSection matches those in which gcc puts code by itself.
@@ -121,11 +90,22 @@ func Read(path, folder, diagnostics string) (*Code, error) {
 		}
 	}
 	c.Stamps = Stamps(file)
+	if file.IsImage() {
+		c.Stamps = stampsInImage(c.Functions)
+	}
 	return c, nil
 }
 
-// Stamps returns one for each function, which tells whether it is as it was tuned. In an image an edit moves all
-// addresses, so there a stamp covers only the size.
+// stampsInImage covers only what the guards see of each function, since an edit moves all addresses.
+func stampsInImage(functions []*guard.Function) map[string]string {
+	stamps := map[string]string{}
+	for _, f := range functions {
+		stamps[f.Name] = short(fmt.Sprint(f.Size, f.Frame, f.Calls, f.Imports()))
+	}
+	return stamps
+}
+
+// Stamps returns those of the functions of an object.
 func Stamps(file *object.File) map[string]string {
 	texts := map[string][]string{}
 	references, _ := file.References() // A damaged table gives other stamps.
@@ -135,10 +115,7 @@ func Stamps(file *object.File) map[string]string {
 		if !s.IsFunction || s.Size == 0 {
 			continue
 		}
-		text := fmt.Sprint(s.Size, s.Section)
-		if !file.IsImage() {
-			text += fmt.Sprint(slices.Sorted(maps.Keys(references[s.Name]))) + string(file.CodeOf(s))
-		}
+		text := fmt.Sprint(s.Section, slices.Sorted(maps.Keys(references[s.Name]))) + string(file.CodeOf(s))
 		texts[name] = append(texts[name], text)
 	}
 	stamps := map[string]string{}

@@ -66,7 +66,8 @@ func optionsOf(flags []string) (options []string) {
 		if i > 0 && flags[i-1] == "--param" {
 			flag = "--param=" + flag
 		}
-		isOfCode := cflags.OfCode([]string{flag}) != nil && !strings.HasPrefix(flag, "-frandom-seed") && !strings.HasPrefix(flag, "-std=")
+		isOfCode := cflags.OfCode([]string{flag}) != nil && !writesFile.MatchString(flag) &&
+			!strings.HasPrefix(flag, "-frandom-seed") && !strings.HasPrefix(flag, "-std=")
 		if isOfCode || cflags.IsLevel(flag) || strings.HasPrefix(flag, "--param=") {
 			options = append(options, flag)
 		}
@@ -74,11 +75,23 @@ func optionsOf(flags []string) (options []string) {
 	return options
 }
 
-// SetsNoOptimisation reports whether a command asks for -O0, on which its code may rely, as a delay loop does.
-func SetsNoOptimisation(command cflags.Command) bool {
+var instruments = regexp.MustCompile(`^(-fsanitize=|--coverage$|-fprofile-(arcs|generate|use)|-fauto-profile)`)
+
+// CheckTunable returns an error for a command that is to stay as it is. Code without optimisation may rely on that, as
+// a delay loop does, and no guard would see a lost check of a sanitizer.
+func CheckTunable(command cflags.Command) error {
+	if i := slices.IndexFunc(command.Flags, instruments.MatchString); i >= 0 {
+		return fmt.Errorf("its command has %s, whose work other flags could lose", command.Flags[i])
+	}
 	_, level, _ := cflags.Clean(command.Flags) // Any fault is the compiler's to report.
-	return level == "-O0"
+	if level == "" || level == "-O0" {
+		return errors.New("its command does not optimise, and attune leaves it so; build with the level that you ship, such as -Os")
+	}
+	return nil
 }
+
+// terminalCode matches those for colours and links.
+var terminalCode = regexp.MustCompile("\x1b(\\[[0-9;]*[mK]|\\]8;;[^\a\x1b]*(\a|\x1b\\\\))")
 
 // warningOption matches the end of a warning of the compiler's, and not the linker's.
 var warningOption = regexp.MustCompile(`(?m)\[-W[\w=+-]+\]$`)
@@ -86,7 +99,7 @@ var warningOption = regexp.MustCompile(`(?m)\[-W[\w=+-]+\]$`)
 // Warnings counts those among some diagnostics, by their options.
 func Warnings(diagnostics string) map[string]int {
 	counts := map[string]int{}
-	for _, option := range warningOption.FindAllString(diagnostics, -1) {
+	for _, option := range warningOption.FindAllString(terminalCode.ReplaceAllString(diagnostics, ""), -1) {
 		counts[option]++
 	}
 	return counts

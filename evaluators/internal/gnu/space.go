@@ -109,7 +109,7 @@ func levelsFor(own string, isForSize bool) []string {
 	if i := slices.Index(levels, strings.TrimPrefix(own, levelName)); i >= 0 {
 		return slices.Insert(slices.Delete(levels, i, i+1), 0, Default)
 	}
-	return levels
+	return append(levels, Default)
 }
 
 // level puts an option in the tree below the switch that it needs.
@@ -148,7 +148,8 @@ func (o option) isIn(flags []string) bool {
 	})
 }
 
-// startsOf returns the point that changes only the level, if that, and then the one that suits most programs.
+// startsOf returns the point that changes only the level, if that, and the one that suits most programs. The last
+// changes nothing, for code that builds at no other level.
 func startsOf(params []core.Param, isForSize bool) []core.Point {
 	plain := core.Point{Params: map[string]core.Value{}}
 	usual := core.Point{Params: map[string]core.Value{}}
@@ -159,8 +160,14 @@ func startsOf(params []core.Param, isForSize bool) []core.Point {
 			usual.Params[p.Name] = value
 		}
 	}
-	if !isForSize || usual.Hash() == plain.Hash() {
-		return []core.Point{plain}
+	starts := []core.Point{plain}
+	if isForSize && usual.Hash() != plain.Hash() {
+		starts = append(starts, usual)
 	}
-	return []core.Point{plain, usual}
+	if plain.Params[levelName].Name != Default {
+		own := plain.Clone()
+		own.Params[levelName] = core.Value{Name: Default}
+		starts = append(starts, own)
+	}
+	return starts
 }

@@ -93,7 +93,8 @@ func (b *builder) runWithFlags(ctx context.Context, command cflags.Command, m ma
 	var said strings.Builder
 	status, _ := runCompiler(ctx, tuned.Words(), &said)
 	diagnostics := said.String()
-	if status != 0 && strings.Contains(diagnostics, "[-Werror=") {
+	hasWarnings := len(gnu.Warnings(diagnostics)) > 0
+	if status != 0 && hasWarnings {
 		// If the user's own command has that warning too, it fails below.
 		tuned = tuned.With("-w")
 		status, _ = runCompiler(ctx, tuned.Words(), io.Discard)
@@ -102,11 +103,14 @@ func (b *builder) runWithFlags(ctx context.Context, command cflags.Command, m ma
 		return status, errors.New("it does not build so: " + cproject.FirstError(errors.New(diagnostics)))
 	}
 
-	result := b.statusOfGCC(command, m)
+	stamps, err := b.stampsOfGCC(ctx, tuned, m)
+	if err != nil {
+		return 1, errors.New(cproject.FirstError(err))
+	}
+	result := statusOfGCC(m, stamps)
 	isObjectEdited := result.IsRechecked && !m.Link
-	hasWarnings := len(gnu.Warnings(diagnostics)) > 0
-	if status == 0 && (isObjectEdited || hasWarnings && (m.Functions == nil || result.IsRechecked || tuned.Mentions("-w"))) {
-		var err error
+	hasKnownWarnings := stamps != nil && !result.IsRechecked && !slices.Contains(tuned.Flags, "-w")
+	if status == 0 && (isObjectEdited || hasWarnings && !hasKnownWarnings) {
 		diagnostics, err = b.ownDiagnostics(ctx, command)
 		if err != nil {
 			return 1, err
@@ -121,26 +125,42 @@ func (b *builder) runWithFlags(ctx context.Context, command cflags.Command, m ma
 	b.lastLink, b.linkOutput = tuned, diagnostics
 	b.applied = append(b.applied, m.winner.Target)
 	b.statuses = append(b.statuses, result)
-	if result.IsRechecked && m.Link {
-		b.say(name + " has changed. Its flags still apply, but are held to the guards again only by 'attune update'")
-	} else if result.IsRechecked {
+	if isObjectEdited {
 		b.say(name + " has changed. Its flags are checked again in each build, until you run 'attune update'")
 	}
 	return status, nil
 }
 
-// statusOfGCC compares the functions that a command has made with the entries of its winner.
-func (b *builder) statusOfGCC(command cflags.Command, m match) winners.Status {
-	status := winners.Status{Target: m.winner.Target, Path: m.Path}
-	path := command.Program(b.dir)
-	if command.Compiles() {
-		path = command.Object(b.dir, command.Inputs[0])
+// stampsOfGCC returns those of the functions that a command has made, or nil if they are not compared. An image's
+// take another link, which only attune status and update ask for.
+func (b *builder) stampsOfGCC(ctx context.Context, tuned cflags.Command, m match) (map[string]string, error) {
+	if m.Functions == nil || m.Link && !b.reportsStatus() {
+		return nil, nil
 	}
-	file, err := object.Read(path)
-	if m.Functions == nil || err != nil {
+	if !m.Link {
+		file, err := object.Read(tuned.Object(b.dir, tuned.Inputs[0]))
+		if err != nil {
+			return nil, nil // A build that only tries a flag sends the object to /dev/null.
+		}
+		return gnu.Stamps(file), nil
+	}
+	folder, err := b.newFolder()
+	if err != nil {
+		return nil, err
+	}
+	code, err := gnu.Link(ctx, b.dir, tuned, folder)
+	if err != nil {
+		return nil, err
+	}
+	return code.Stamps, nil
+}
+
+// statusOfGCC compares those with the entries of a winner.
+func statusOfGCC(m match, stamps map[string]string) winners.Status {
+	status := winners.Status{Target: m.winner.Target, Path: m.Path}
+	if stamps == nil {
 		return status
 	}
-	stamps := gnu.Stamps(file)
 	for _, name := range slices.Sorted(maps.Keys(stamps)) {
 		switch m.Functions[name].Code {
 		case stamps[name]:
@@ -152,8 +172,7 @@ func (b *builder) statusOfGCC(command cflags.Command, m match) winners.Status {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Functions)) {
-		// An image that is stripped shows no functions.
-		if m.Functions[name].Code != "" && stamps[name] == "" && len(stamps) > 0 {
+		if m.Functions[name].Code != "" && stamps[name] == "" {
 			status.Gone = append(status.Gone, name)
 		}
 	}
@@ -169,7 +188,7 @@ func (b *builder) ownDiagnostics(ctx context.Context, command cflags.Command) (s
 	}
 	output := filepath.Join(folder, "own")
 	if command.Links() {
-		return cproject.Diagnostics(ctx, b.dir, command.LinkTo(output).Words()...)
+		return gnu.LinkAside(ctx, b.dir, command, nil, output)
 	}
 	return gnu.CompileAside(ctx, b.dir, command, command.Inputs[0], nil, output)
 }

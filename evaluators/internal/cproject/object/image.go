@@ -113,6 +113,12 @@ func (f *File) RAM() (bytes int64) {
 	return bytes
 }
 
+// IsInRAM reports whether a section of an image is writable, or is copied before it is used.
+func (f *File) IsInRAM(name string) bool {
+	section := f.elf.Section(name)
+	return section != nil && (section.Flags&elf.SHF_WRITE != 0 || f.isCopied(section))
+}
+
 func (f *File) isCopied(section *elf.Section) bool {
 	return slices.ContainsFunc(f.elf.Progs, func(p *elf.Prog) bool {
 		holds := p.Type == elf.PT_LOAD && p.Vaddr <= section.Addr && section.Addr < p.Vaddr+p.Memsz
