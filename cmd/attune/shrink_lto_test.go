@@ -148,7 +148,7 @@ int main(int argc, char **argv) { printf("line\n"); printf(".."); return count(a
 	w.must(`sed -i "/^sequence = /s/]$/, 'instcombine']/" attune-winners.toml`)
 	for _, edit := range []string{"true", `sed -i 's/"\.\."/"."/' main.c`} {
 		want := w.must(edit + " && clang-19" + build + " && ./app")
-		if got := w.must(throughAttune + build + " && ./app"); got != want || !strings.Contains(got, "own puts") {
+		if got := w.must(throughAttune + build + " 2>notes && ./app"); got != want || !strings.Contains(got, "own puts") {
 			t.Errorf("after %s, it prints %q, and not %q", edit, got, want)
 		}
 	}

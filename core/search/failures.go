@@ -118,7 +118,8 @@ func (l *failureLog) writeReproducer(ctx context.Context, p space.Point) ([]stri
 	}
 	target := l.pipeline.Target
 	export, err := exporter.Export(ctx, []eval.Choice{{Target: target, Point: &p}})
-	if errors.Is(err, errors.ErrUnsupported) {
+	// What has made the point fail may do so again here.
+	if _, hasFailed := errors.AsType[*eval.Failure](err); hasFailed || errors.Is(err, errors.ErrUnsupported) {
 		return nil, nil
 	}
 	if err != nil {

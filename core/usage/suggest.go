@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,10 @@ func Suggest(typed string, valid []string) string {
 		return "; there are none to choose from"
 	}
 	valid = slices.Sorted(slices.Values(valid))
-	nearest := slices.MinFunc(valid, func(a, b string) int { return Distance(typed, a) - Distance(typed, b) })
+	lengthGap := func(name string) int { return max(len(name)-len(typed), len(typed)-len(name)) }
+	nearest := slices.MinFunc(valid, func(a, b string) int {
+		return cmp.Or(Distance(typed, a)-Distance(typed, b), lengthGap(a)-lengthGap(b))
+	})
 	if len(valid) == 1 || len(valid) > maxListed {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}

@@ -72,7 +72,7 @@ func (e *evaluator) mend(ctx context.Context, t *target, p core.Point) (*repair,
 		}
 	}
 	if t.program.Settings.Verify {
-		m.Checker = &verify.Checker{Library: e.library}
+		m.Checker = &verify.Checker{Library: e.library, RunOpt: verify.OptAt(ctx, e.Tools.Opt)}
 	}
 	_, failure, err := m.Mend(func(p core.Point) ([]mend.Built, error) { return e.buildSources(ctx, t, p) })
 	if failure == nil {

@@ -91,7 +91,7 @@ func (b *builder) newCarrier(ctx context.Context, ch change) (*carrier, error) {
 		return []mend.Built{{Code: code, Recipe: o, Guards: ch.own.Guards, BaselineIR: ch.own.Baseline.IR}}, err
 	}
 	if b.file.Verifies() {
-		c.mender.Checker = &verify.Checker{Library: b.library, Wanted: c.isUnchecked}
+		c.mender.Checker = &verify.Checker{Library: b.library, RunOpt: verify.OptAt(ctx, b.tools.Opt), Wanted: c.isUnchecked}
 	}
 
 	var general []string

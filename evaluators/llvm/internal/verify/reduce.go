@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/attune/attune/evaluators/llvm/internal/irtext"
 	"github.com/attune/attune/evaluators/llvm/internal/phases"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
+	"github.com/attune/attune/internal/proc"
 )
 
 // A reduction is the least that shows a difference.
@@ -61,7 +63,7 @@ func (c *Checker) toOnePhase(r reduction, flags []string) reduction {
 	}
 	for _, before := range starts {
 		for _, phase := range r.phases {
-			after, err := c.apply(before, flags, phase)
+			after, err := c.applySuspect(before, flags, phase)
 			if err != nil {
 				break
 			}
@@ -94,6 +96,26 @@ func pieceOf(text, function string) string {
 		return ""
 	}
 	return pieces[i]
+}
+
+// applySuspect runs a plain pass in a process of its own, since one that makes wrong code may also crash.
+func (c *Checker) applySuspect(text string, flags []string, phase *phases.Phase) (string, error) {
+	if len(phase.Runs) != 1 || phase.Attribute != nil || phase.Runs[0].Calls != nil {
+		return c.apply(text, flags, phase)
+	}
+	run := phase.Runs[0]
+	after, err := c.RunOpt(text, slices.Concat([]string{"-S", "-passes=" + run.Pipeline}, flags, run.Flags)...)
+	if err != nil {
+		return "", err
+	}
+	return c.apply(after, nil)
+}
+
+// OptAt returns a [Checker.RunOpt] for the program at a path.
+func OptAt(ctx context.Context, path string) func(text string, arguments ...string) (string, error) {
+	return func(text string, arguments ...string) (string, error) {
+		return proc.Command{Args: append([]string{path}, arguments...), Stdin: strings.NewReader(text)}.Output(ctx)
+	}
 }
 
 // apply runs some phases as opt would.

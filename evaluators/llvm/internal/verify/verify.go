@@ -51,6 +51,8 @@ type Difference struct {
 // A Checker remembers its results, so that the next build of a source costs only the functions that have changed.
 type Checker struct {
 	Library *capi.Library
+	// RunOpt has the stock opt take some IR with some arguments, and returns what that prints.
+	RunOpt func(text string, arguments ...string) (string, error)
 	// Wanted is nil, or says which functions to check, given their stamps in the middle stage.
 	Wanted func(name string, stamp core.Hash) bool
 
