@@ -59,7 +59,12 @@ func (t *target) examineTime() time.Duration {
 	if !t.program.Settings.Verify {
 		return 0
 	}
-	return checkTime * t.compileTime()
+	estimate := checkTime * t.compileTime()
+	if t.program.Image == nil {
+		// A small source may take three times that. Among the many of a project, it evens out.
+		estimate += min(2*estimate, 3*time.Second)
+	}
+	return estimate
 }
 
 // memoryCap is the user's, or else enough for the largest source.
