@@ -160,3 +160,18 @@ func TestCodeInRAMStaysThereThoughItIsMostOfTheImage(t *testing.T) {
 		t.Error(symbols)
 	}
 }
+
+func TestGCCsTimedCandidatesMustPrintWhatTheBaselineDoes(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{
+		"p.toml": `evaluator = { use = "gcc", sources = ["p.c"], cflags = ["-O2"] }
+objective.minimize = "seconds"`,
+		"p.c": `#include <stdio.h>
+int main(void) {
+#ifdef __OPTIMIZE_SIZE__
+	puts("another program");
+#endif
+}`,
+	})
+	mentionsAll(t, w.must("attune run p.toml --budget 4 -j 1 --json"), "another program", `"seconds"`, `"checked": true`)
+}
