@@ -18,8 +18,7 @@ type reducer struct {
 
 // reduce drops each phase whose loss costs nothing. If ctx ends, it returns what it has.
 func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
-	hasSwitches := len(r.target.space.Phases) == 0 && len(r.target.space.Params) >= manyParams
-	if len(r.target.space.Phases) == 0 && !hasSwitches || r.target.HeldOut {
+	if !isReducible(r.target.space) || r.target.HeldOut {
 		return best, nil
 	}
 	steps := []func(context.Context, pipeline.Trial) (pipeline.Trial, error){
@@ -28,7 +27,7 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 	if r.target.space.Revision != nil {
 		steps = slices.Delete(steps, 2, 3) // All parts depend on the whole's sequence.
 	}
-	if hasSwitches {
+	if len(r.target.space.Phases) == 0 {
 		steps = append(steps[:0], r.reduceParams)
 	}
 	for _, step := range steps {
@@ -46,6 +45,8 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 
 // manyParams is how many make a space one of switches, whose winner is told by what it changes of the start.
 const manyParams = 48
+
+func isReducible(s *space.Space) bool { return len(s.Phases) > 0 || len(s.Params) >= manyParams }
 
 // reduceParams gives each parameter its value at the start back, where that costs nothing.
 func (r reducer) reduceParams(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {

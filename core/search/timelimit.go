@@ -106,7 +106,7 @@ func (l *timeLimit) noteTrial(t *targetState, took time.Duration) {
 	l.confirming += took - longest
 	l.slowest = max(l.slowest, took+t.ExportTime+t.ExamineTime)
 	searchEnd := l.end.Add(-l.finishTime())
-	if len(t.space.Phases) > 0 || len(t.space.Params) >= manyParams {
+	if isReducible(t.space) {
 		searchEnd = searchEnd.Add(-l.config.Time / reduceTimeDivisor)
 	}
 	l.endSearchIn(time.Until(searchEnd))

@@ -10,12 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 
 	"github.com/hashicorp/go-hclog"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
@@ -55,23 +53,19 @@ func (t *Tuner) loadUnits(make func() error) error {
 // prepareAll keeps the units that can be tuned, and warns of the others. If that leaves no target at all, it returns the first's fault.
 func (t *Tuner) prepareAll(ctx context.Context, units []*unit, log hclog.Logger, finish func(u *unit, baseline string) error) error {
 	faults := make([]error, len(units))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, u := range units {
-		group.Go(func() error {
-			folder, err := os.MkdirTemp(t.setup.Scratch, "gcc-baseline-")
-			if err != nil {
-				return err
-			}
-			path, fault := u.prepare(ctx, folder, !t.runs())
-			if fault == nil {
-				fault = finish(u, path)
-			}
-			faults[i] = fault
-			return os.RemoveAll(folder)
-		})
-	}
-	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+	err := cproject.InParallel(len(units), func(i int) error {
+		folder, err := os.MkdirTemp(t.setup.Scratch, "gcc-baseline-")
+		if err != nil {
+			return err
+		}
+		path, fault := units[i].prepare(ctx, folder, !t.runs())
+		if fault == nil {
+			fault = finish(units[i], path)
+		}
+		faults[i] = fault
+		return os.RemoveAll(folder)
+	})
+	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
 	if len(units) > 0 && !slices.Contains(faults, nil) && !t.hasOthers {

@@ -97,7 +97,7 @@ func (l *link) run(ctx context.Context, objects, flags []string, output string) 
 		for _, i := range members {
 			archive = append(archive, objects[i])
 		}
-		if err := copyFile(input, inputs[input]); err != nil {
+		if err := cproject.CopyFile(input, inputs[input]); err != nil {
 			return "", err
 		}
 		if _, err := cproject.Output(ctx, l.Dir, archive...); err != nil {
@@ -111,14 +111,6 @@ func (l *link) run(ctx context.Context, objects, flags []string, output string) 
 		return []cflags.Argument{a}
 	})
 	return gnu.LinkAside(ctx, l.Dir, command, flags, output)
-}
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o666)
 }
 
 // commands returns all that get the unit's flags.

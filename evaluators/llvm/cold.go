@@ -63,7 +63,7 @@ func (e *evaluator) countBlocks(ctx context.Context, p *program) ([]uint64, erro
 	defer func() { _ = os.RemoveAll(dir) }()
 
 	objects := make([]string, len(p.Sources))
-	err = inParallel(len(p.Sources), func(i int) error {
+	err = cproject.InParallel(len(p.Sources), func(i int) error {
 		s := p.Sources[i]
 		ir, err := blockcount.Instrument(ctx, e.Tools, s.BaselineIR, i)
 		if err != nil {

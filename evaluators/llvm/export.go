@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/winners"
@@ -84,7 +85,7 @@ func (e *evaluator) takeStamps(ctx context.Context, choices []core.Choice) error
 			sources = append(sources, t.sources...)
 		}
 	}
-	return inParallel(len(sources), func(i int) error {
+	return cproject.InParallel(len(sources), func(i int) error {
 		_, err := sources[i].takeStamp(ctx)
 		return err
 	})

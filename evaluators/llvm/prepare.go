@@ -5,17 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators"
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
@@ -40,7 +39,7 @@ func (e *evaluator) compileAll(ctx context.Context, sources []*source, log hclog
 	})
 	defer stop()
 	// The faults are reported later, in the sources' order.
-	_ = inParallel(len(sources), func(i int) error {
+	_ = cproject.InParallel(len(sources), func(i int) error {
 		s := sources[i]
 		if s.fault == nil {
 			s.fault = e.resolveFlags(ctx, s)
@@ -73,16 +72,6 @@ func repeat(interval time.Duration, do func()) (stop func()) {
 		}
 	}()
 	return stop
-}
-
-// inParallel does tasks 0 to n-1 on all cores, and returns the first error.
-func inParallel(n int, task func(i int) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error { return task(i) })
-	}
-	return group.Wait()
 }
 
 // compile writes the source's files, whose names begin with a prefix.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
 	"github.com/attune/attune/evaluators/internal/setting"
@@ -173,9 +174,5 @@ func copyFile(from, to string) (fs.FileMode, error) {
 	if err != nil {
 		return 0, err
 	}
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return 0, err
-	}
-	return info.Mode(), os.WriteFile(to, content, 0o666)
+	return info.Mode(), cproject.CopyFile(from, to)
 }

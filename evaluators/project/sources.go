@@ -34,7 +34,7 @@ func (r *recording) project(s settings, dir string) (*cproject.Project, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case p.Link == nil && r.Link == nil && (slices.ContainsFunc(r.Entries, isBitcode) || slices.ContainsFunc(r.Entries, isForGCCsLTO)):
+	case r.Link == nil && (slices.ContainsFunc(r.Entries, isBitcode) || slices.ContainsFunc(r.Entries, isForGCCsLTO)):
 		return nil, setting.Errorf("build", "compiles with -flto, but its link does not go through attune cc. %s", howToHook)
 	case p.Link == nil && p.Entries == nil && !r.isLinkedWhole():
 		return nil, setting.Errorf("build", "compiled none of the code of %s through attune cc. %s", s.Image, howToHook)

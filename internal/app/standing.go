@@ -30,6 +30,8 @@ const (
 
 func (s standing) isInUse() bool { return s.state == settled || s.state == edited }
 
+func (s standing) isGone() bool { return s.state == gone }
+
 // standingsOf returns them by target.
 func standingsOf(file *winners.File, statuses []winners.Status) map[string]standing {
 	byTarget := map[string][]winners.Status{}

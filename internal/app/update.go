@@ -169,8 +169,9 @@ func (u *update) revise(open *openProblem) error {
 	}
 	open.description.Targets = targets
 	starts := u.fileOf(func(s standing) bool { return s.state != gone })
+	ofGone := u.fileOf(standing.isGone).Winners
 	for _, t := range targets {
-		for _, w := range u.fileOf(func(s standing) bool { return s.state == gone }).Winners {
+		for _, w := range ofGone {
 			if u.standings[t.Name].old == nil {
 				w.Target = t.Name // It may be that source under another name.
 				starts.Winners = append(starts.Winners, w)
@@ -243,7 +244,7 @@ func (u *update) keepUnsearched(file *winners.File, results []core.TargetResult)
 		}
 	}
 	if waiting != nil {
-		for _, w := range u.fileOf(func(s standing) bool { return s.state == gone }).Winners {
+		for _, w := range u.fileOf(standing.isGone).Winners {
 			file.Winners = append(file.Winners, outdated(w))
 		}
 	}

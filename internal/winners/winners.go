@@ -26,6 +26,12 @@ const (
 	Outdated = "outdated"
 )
 
+// Stamp returns the short hash of some texts, as an entry holds it.
+func Stamp(texts ...string) string {
+	const digits = 10
+	return core.HashOf(texts...).String()[:digits]
+}
+
 // A File is the whole of one.
 type File struct {
 	Format int `toml:"format"`

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/attune/attune/core"
 )
@@ -233,14 +234,14 @@ var sizeStart = map[string]string{
 }
 
 // options returns those of the catalog, in its order.
-func options() (all []option) {
+var options = sync.OnceValue(func() (all []option) {
 	for line := range strings.Lines(strings.TrimSpace(catalog)) {
 		line, needs, _ := strings.Cut(strings.TrimSpace(line), " < ")
 		words := strings.Fields(line)
 		all = append(all, option{name: words[0], values: words[1:], needs: needs})
 	}
 	return all
-}
+})
 
 var plainValue = regexp.MustCompile(`^\w+$`)
 

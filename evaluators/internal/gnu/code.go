@@ -13,6 +13,7 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/internal/cproject/symtab"
 	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/internal/winners"
 )
 
 // Code is what is known of an object or an image.
@@ -89,9 +90,10 @@ func Read(path, folder, diagnostics string) (*Code, error) {
 			}
 		}
 	}
-	c.Stamps = Stamps(file)
 	if file.IsImage() {
 		c.Stamps = stampsInImage(c.Functions)
+	} else {
+		c.Stamps = Stamps(file)
 	}
 	return c, nil
 }
@@ -100,7 +102,7 @@ func Read(path, folder, diagnostics string) (*Code, error) {
 func stampsInImage(functions []*guard.Function) map[string]string {
 	stamps := map[string]string{}
 	for _, f := range functions {
-		stamps[f.Name] = short(fmt.Sprint(f.Size, f.Frame, f.Calls, f.Imports()))
+		stamps[f.Name] = winners.Stamp(fmt.Sprint(f.Size, f.Frame, f.Calls, f.Imports()))
 	}
 	return stamps
 }
@@ -120,7 +122,7 @@ func Stamps(file *object.File) map[string]string {
 	}
 	stamps := map[string]string{}
 	for name, all := range texts {
-		stamps[name] = short(slices.Sorted(slices.Values(all))...)
+		stamps[name] = winners.Stamp(slices.Sorted(slices.Values(all))...)
 	}
 	return stamps
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
+	"github.com/attune/attune/internal/winners"
 )
 
 // ErrNotGCC is the error for another compiler.
@@ -51,12 +51,7 @@ var inEnglish = []string{"env", "LC_ALL=C"}
 
 // FlagsStamp returns that of the user's flags which choose a kind of code. A winner is only for those.
 func FlagsStamp(flags []string) string {
-	return short(optionsOf(flags)...)
-}
-
-func short(texts ...string) string {
-	const digits = 10
-	return core.HashOf(texts...).String()[:digits]
+	return winners.Stamp(optionsOf(flags)...)
 }
 
 // optionsOf returns the flags that bear on gcc's optimisers, with each parameter as one word.

@@ -50,7 +50,7 @@ func (b *builder) recordApart(ctx context.Context, command cflags.Command, folde
 	for source, object := range objects {
 		entry := b.newEntry(command, command.Program(b.dir), folder)
 		entry.Source = source
-		if err := copyFile(object, entry.Copy); err != nil {
+		if err := cproject.CopyFile(object, entry.Copy); err != nil {
 			return link, err
 		}
 		if err := b.recordUntouched(ctx, command.CompileOnly(source, object), &entry, folder); err != nil {
@@ -77,7 +77,7 @@ func (b *builder) examineModule(
 	saved.IsThin = module.IsThin
 	saved.Merged = record.NewFile(folder) + ".bc"
 	saved.Optimised = record.NewFile(folder) + ".bc"
-	if err := errors.Join(copyFile(o.Source, saved.Merged), copyFile(o.Optimised, saved.Optimised)); err != nil {
+	if err := errors.Join(cproject.CopyFile(o.Source, saved.Merged), cproject.CopyFile(o.Optimised, saved.Optimised)); err != nil {
 		return link, err
 	}
 	o.Imports, err = module.WithoutShared(ctx, o.Imports)

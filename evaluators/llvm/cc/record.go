@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -68,7 +67,7 @@ func (b *builder) recordCompile(ctx context.Context, command cflags.Command, req
 		}
 		entry := b.newEntry(command, output, folder)
 		entry.Source = input
-		if err := errors.Join(copyFile(output, entry.Copy), markAsChecked(output)); err != nil {
+		if err := errors.Join(cproject.CopyFile(output, entry.Copy), markAsChecked(output)); err != nil {
 			return err
 		}
 		if request.Examine {
@@ -99,7 +98,7 @@ func (b *builder) recordLink(
 	if isStripped || entry.Overflows != nil {
 		err = cproject.LinkAnyway(ctx, b.dir, unstripped, entry.Copy)
 	} else {
-		err = copyFile(entry.Output, entry.Copy)
+		err = cproject.CopyFile(entry.Output, entry.Copy)
 	}
 	if err == nil && request.Examine && entry.Output == request.Link {
 		err = b.examine(ctx, &entry, folder)
@@ -108,12 +107,4 @@ func (b *builder) recordLink(
 		return err
 	}
 	return record.Add(folder, entry)
-}
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o666)
 }

@@ -109,5 +109,5 @@ func (b *builder) examineUntouched(
 	if err := other.Rename(o.Source, found.Names); err != nil {
 		return nil, err
 	}
-	return found, copyFile(o.Source, found.Merged)
+	return found, cproject.CopyFile(o.Source, found.Merged)
 }

@@ -16,11 +16,6 @@ import (
 	"github.com/attune/attune/internal/winners"
 )
 
-func short(texts ...string) string {
-	const digits = 10
-	return core.HashOf(texts...).String()[:digits]
-}
-
 // Stamps returns those of the IR that a winner starts from. They leave out what nothing uses.
 func Stamps(library *capi.Library, ir []byte) (irtext.Stamps, error) {
 	m, err := library.Parse(ir)
@@ -42,7 +37,7 @@ func Stamps(library *capi.Library, ir []byte) (irtext.Stamps, error) {
 // FlagsStamp returns that of the flags which choose a kind of code. A winner is only for those.
 func FlagsStamp(flags []string) string {
 	_, level, _ := cflags.Clean(flags) // Any fault is the compiler's to report.
-	return short(append(cflags.OfCode(flags), level)...)
+	return winners.Stamp(append(cflags.OfCode(flags), level)...)
 }
 
 // dataStamp also covers the other flags on which a build in process depends.
@@ -53,16 +48,16 @@ func dataStamp(s winners.Source, stamps irtext.Stamps, flags []string) string {
 			texts = append(texts, flag)
 		}
 	}
-	return short(texts...)
+	return winners.Stamp(texts...)
 }
 
 // A stamp also covers the phases. So no entry applies unchecked to phases that a hand or a merge has changed.
 func codeStamp(w winners.Winner, f winners.Function, code core.Hash) string {
-	return short(code.String(), fmt.Sprintf("%q %q %q %q %v %v", w.Sequence, f.Phases, f.Decisions, f.Inlines, f.Inlined, w.Params))
+	return winners.Stamp(code.String(), fmt.Sprintf("%q %q %q %q %v %v", w.Sequence, f.Phases, f.Decisions, f.Inlines, f.Inlined, w.Params))
 }
 
 func contextStamp(w winners.Winner, f winners.Function, middle core.Hash) string {
-	return short(middle.String(), fmt.Sprintf("%q %q %v", w.Sequence, f.Phases, w.Params))
+	return winners.Stamp(middle.String(), fmt.Sprintf("%q %q %v", w.Sequence, f.Phases, w.Params))
 }
 
 // Write gives each source of a winner its entries, and moves into them what the winner's point has for one function.
