@@ -15,6 +15,8 @@ type (
 	Phase = space.Phase
 	// A Decision is a phase that changes the costs of only some parts.
 	Decision = space.Decision
+	// A PartKind is one whose parts may have switches of their own.
+	PartKind = space.PartKind
 	// A Revision asks a search to change little of an earlier winner.
 	Revision = space.Revision
 	// A Param is a choice among values: those listed, or those of a Range.

@@ -29,6 +29,8 @@ type leafOutcome struct {
 	Parts       []eval.Metrics `cbor:"5,keyasint,omitempty"`
 	Measurement Measurement    `cbor:"6,keyasint"`
 	BuildTime   time.Duration  `cbor:"7,keyasint,omitempty"`
+	// PartNames is for a build without traces.
+	PartNames []string `cbor:"8,keyasint,omitempty"`
 }
 
 func leafOutcomeOf(o *Outcome) leafOutcome {
@@ -42,6 +44,9 @@ func leafOutcomeOf(o *Outcome) leafOutcome {
 	}
 	for _, part := range o.Build.Parts {
 		kept.Parts = append(kept.Parts, part.Metrics)
+		if !kept.Traced {
+			kept.PartNames = append(kept.PartNames, part.Name)
+		}
 	}
 	return kept
 }
@@ -54,6 +59,9 @@ func (kept *leafOutcome) outcome(walked *eval.Build) *Outcome {
 		for i, metrics := range kept.Parts {
 			o.Build.Parts[i].Metrics = metrics
 		}
+	}
+	for i, name := range kept.PartNames {
+		o.Build.Parts = append(o.Build.Parts, eval.PartBuild{Name: name, Metrics: kept.Parts[i]})
 	}
 	o.Build.Code = kept.Code
 	o.Build.Canonical = kept.Canonical

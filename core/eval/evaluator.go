@@ -64,7 +64,7 @@ type Build struct {
 	// later phase can see.
 	Trace Trace
 	// Parts must depend only on the last state of Trace, in names, order and
-	// first states.
+	// first states. Without a Trace, they have none either, and may be any.
 	Parts []PartBuild
 	// Code is a hash of the code, and Canonical one of the code up to
 	// differences that no measurement shows, such as register names.

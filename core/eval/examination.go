@@ -14,6 +14,8 @@ type Examination struct {
 	// Parts counts those that differ from the baseline's, and PartsAsMachineCode those that have run in that form too.
 	Parts              int `json:"parts"`
 	PartsAsMachineCode int `json:"parts_as_machine_code"`
+	// AgainstBaseline says that their machine code was compared with the baseline's, and not with the source.
+	AgainstBaseline bool `json:"against_baseline,omitempty"`
 	// Blocks counts their basic blocks. BlocksRun counts those that have run at all, and BlocksRunInWhole those
 	// that have as a part of the whole target.
 	Blocks           int `json:"blocks"`

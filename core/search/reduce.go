@@ -28,7 +28,7 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 		steps = slices.Delete(steps, 2, 3) // All parts depend on the whole's sequence.
 	}
 	if len(r.target.space.Phases) == 0 {
-		steps = append(steps[:0], r.reduceParams)
+		steps = append(steps[:0], r.reduceParts, r.reduceParams)
 	}
 	for _, step := range steps {
 		var err error
@@ -43,10 +43,10 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 	return best, nil
 }
 
-// manyParams is how many make a space one of switches, whose winner is told by what it changes of the start.
-const manyParams = 48
-
-func isReducible(s *space.Space) bool { return len(s.Phases) > 0 || len(s.Params) >= manyParams }
+// isReducible is true of a space of switches too, whose winner is told by what it changes of the start.
+func isReducible(s *space.Space) bool {
+	return len(s.Phases) > 0 || len(s.Params) >= space.LeastSwitches
+}
 
 // reduceParams gives each parameter its value at the start back, where that costs nothing.
 func (r reducer) reduceParams(ctx context.Context, best pipeline.Trial) (pipeline.Trial, error) {
@@ -96,6 +96,10 @@ func (r reducer) reduceParts(ctx context.Context, best pipeline.Trial) (pipeline
 	for _, sequence := range kept.Parts {
 		longest = max(longest, len(sequence))
 	}
+	costs := map[string]float64{}
+	for _, part := range best.Parts {
+		costs[part.Name] = part.Cost
+	}
 	for i := longest - 1; i >= 0; i-- {
 		p := kept.Clone()
 		for name, sequence := range p.Parts {
@@ -107,8 +111,8 @@ func (r reducer) reduceParts(ctx context.Context, best pipeline.Trial) (pipeline
 		if err != nil {
 			return best, err
 		}
-		for j, part := range t.Parts {
-			if t.Failure == nil && part.Cost <= best.Parts[j].Cost && len(kept.Parts[part.Name]) > i {
+		for _, part := range t.Parts {
+			if t.Failure == nil && part.Cost <= costs[part.Name] && len(kept.Parts[part.Name]) > i {
 				kept.Parts[part.Name] = p.Parts[part.Name]
 			}
 		}

@@ -138,5 +138,5 @@ func (t *triedSet) firstUntried() (space.Point, bool) {
 // isExhausted reports whether every point is tried or pruned.
 func (t *triedSet) isExhausted() bool {
 	_, anyLeft := t.firstUntried()
-	return !anyLeft && !t.space.HasParts && !isClosed(t.done)
+	return !anyLeft && !t.space.HasParts && len(t.space.PartKinds) == 0 && !isClosed(t.done)
 }

@@ -16,6 +16,7 @@ func Common(spaces []*Space, names []string) (*Space, error) {
 	first := spaces[0]
 	def := first.Def()
 	def.HasParts = false
+	def.PartKinds = nil
 	def.Decisions = nil
 	def.Revision = nil
 	def.Independent = nil

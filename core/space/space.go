@@ -28,6 +28,8 @@ type SpaceDef struct {
 	// Decisions lists the phases about one part that are worth a trial, the likeliest to gain first.
 	// Strategies take it as advice.
 	Decisions []Decision
+	// PartKinds is for a space without phases. It lists the coarsest first.
+	PartKinds []PartKind
 
 	Params []Param
 	// Constraints are expressions over Params and Constants that must all hold.
@@ -159,7 +161,7 @@ func (s *Space) Def() SpaceDef { return s.def }
 
 // Size returns the number of points or, if that is not exact, an upper bound.
 func (s *Space) Size() (size float64, exact bool) {
-	if s.HasParts {
+	if s.HasParts || len(s.PartKinds) > 0 {
 		return math.Inf(1), false
 	}
 	size, exact = s.Grid.Size()
@@ -180,11 +182,8 @@ func (s *Space) Check(p Point) error {
 		return err
 	}
 	for name, sequence := range p.Parts {
-		if !s.HasParts {
-			return errors.New("the target has no parts")
-		}
-		if err := s.checkSequence(sequence, true); err != nil {
-			return fmt.Errorf("part %s: %w", name, err)
+		if err := s.checkPart(name, sequence); err != nil {
+			return err
 		}
 	}
 	for _, param := range s.Params {
@@ -196,6 +195,19 @@ func (s *Space) Check(p Point) error {
 		return fmt.Errorf("the space does not have all of the parameters %v", slices.Sorted(maps.Keys(p.Params)))
 	}
 	return s.Grid.check(s.Grid.Indices(p))
+}
+
+func (s *Space) checkPart(name string, sequence []string) error {
+	if len(s.PartKinds) > 0 {
+		return s.checkSwitches(name, sequence)
+	}
+	if !s.HasParts {
+		return errors.New("the target has no parts")
+	}
+	if err := s.checkSequence(sequence, true); err != nil {
+		return fmt.Errorf("part %s: %w", name, err)
+	}
+	return nil
 }
 
 // Length counts the phases of a sequence as MaxLength does.

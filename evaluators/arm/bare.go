@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -31,6 +32,14 @@ func NewBare() (*Bare, error) {
 
 // Close frees the memory.
 func (b *Bare) Close() error { return unix.Munmap(b.memory) }
+
+// Clear makes the memory 0.
+func (b *Bare) Clear() {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE | unix.MAP_FIXED
+	// This only fails for a range that is not mapped.
+	_, _ = unix.MmapPtr(-1, 0, unsafe.Pointer(&b.memory[0]), uintptr(len(b.memory)), unix.PROT_READ|unix.PROT_WRITE, flags)
+	clear(b.decoded)
+}
 
 // Memory returns all of it. Code that has run must not be changed.
 func (b *Bare) Memory() []byte { return b.memory }

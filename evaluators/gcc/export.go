@@ -18,6 +18,7 @@ import (
 )
 
 const heading = `# Written by attune. Each object has its own flags as TUNED, which any build with this gcc can take.
+# BY_FUNCTION turns passes off in single functions. gcc then prints a note for each, which the rule drops.
 # 'make -f Makefile' builds them here.
 
 all:
@@ -37,11 +38,11 @@ func (e *evaluator) Export(ctx context.Context, choices []core.Choice) (*core.Ex
 	rules := []byte(heading)
 	var outputs []string
 	for _, u := range e.units {
-		var flags []string
+		var tuning gnu.Tuning
 		i := slices.IndexFunc(choices, func(c core.Choice) bool { return c.Target == u.Name })
 		if i >= 0 && choices[i].Point != nil {
 			var err error
-			flags, err = gnu.Flags(choices[i].Point.Params)
+			tuning, err = gnu.NewTuning(e.exported(ctx, u, *choices[i].Point))
 			if err != nil {
 				return nil, err
 			}
@@ -52,7 +53,7 @@ func (e *evaluator) Export(ctx context.Context, choices []core.Choice) (*core.Ex
 				output = fmt.Sprintf("%s-%d.o", stems[len(outputs)], len(outputs))
 			}
 			outputs = append(outputs, output)
-			rules = append(rules, ruleOf(c, flags, output)...)
+			rules = append(rules, ruleOf(c, tuning, output)...)
 		}
 	}
 	tuned, err := e.Winners(ctx, choices)
@@ -72,12 +73,16 @@ func plainLetter(r rune) rune {
 	return '_'
 }
 
-func ruleOf(c compile, tuned []string, output string) string {
+func ruleOf(c compile, tuning gnu.Tuning, output string) string {
 	own := gnu.WithoutOwnFiles(c.Command).Flags
-	const format = "\nall: %[1]s\n.PHONY: %[1]s\n%[1]s: TUNED = %[2]s\n%[1]s:\n" +
-		"\tmkdir -p ./$(@D) && here=$$PWD && cd %[3]s && %[4]s $(TUNED) -c %[5]s -o \"$$here\"/$@\n"
 	command := makefile.Quote(slices.Concat(c.Command.Compiler, own)...)
-	return fmt.Sprintf(format, output, strings.Join(tuned, " "), makefile.Quote(c.Dir), command, makefile.Quote(c.Source))
+	rule := fmt.Sprintf("\nall: %[1]s\n.PHONY: %[1]s\n%[1]s: TUNED = %[2]s\n", output, strings.Join(tuning.OfFile(c.Name), " "))
+	compile := fmt.Sprintf(`%s $(TUNED) -c %s -o "$$here"/$@`, command, makefile.Quote(c.Source))
+	if tuning.ByFunction != nil {
+		rule += fmt.Sprintf("%s: BY_FUNCTION = %s\n", output, strings.Join(tuning.ByFunction, " "))
+		compile = `{ said=$$(` + compile + ` $(BY_FUNCTION) -w 2>&1) || { echo "$$said" >&2; false; }; }`
+	}
+	return rule + fmt.Sprintf("%s:\n\tmkdir -p ./$(@D) && here=$$PWD && cd %s && %s\n", output, makefile.Quote(c.Dir), compile)
 }
 
 // status is the [evaluators.Definition.Status] of a problem's sources.

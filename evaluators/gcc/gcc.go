@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -30,10 +31,15 @@ type Tuner struct {
 	// image is nil unless the units are those of a project, and imageSymbols then names all that it has.
 	image        *object.File
 	imageSymbols map[string]bool
+	// verifies says that finalists get the built-in check.
+	verifies bool
 	// hasOthers says that another compiler has targets too.
 	hasOthers bool
 	// programs has the paths of the last that this process has built.
 	programs []string
+	// workspace is nil until this process has built a unit, and lastBuilt is that one.
+	workspace *workspace
+	lastBuilt *unit
 }
 
 // loadUnits reads them from the scratch folder, or has a function make them and leaves them there.
@@ -52,18 +58,20 @@ func (t *Tuner) loadUnits(make func() error) error {
 
 // prepareAll keeps the units that can be tuned, and warns of the others. If that leaves no target at all, it returns the first's fault.
 func (t *Tuner) prepareAll(ctx context.Context, units []*unit, log hclog.Logger, finish func(u *unit, baseline string) error) error {
+	t.nameSources(units)
 	faults := make([]error, len(units))
 	err := cproject.InParallel(len(units), func(i int) error {
-		folder, err := os.MkdirTemp(t.setup.Scratch, "gcc-baseline-")
+		w, err := newWorkspace(t.setup.Scratch)
 		if err != nil {
 			return err
 		}
-		path, fault := units[i].prepare(ctx, folder, !t.runs())
+		defer w.remove()
+		path, fault := units[i].prepare(ctx, w, !t.runs())
 		if fault == nil {
 			fault = finish(units[i], path)
 		}
 		faults[i] = fault
-		return os.RemoveAll(folder)
+		return nil
 	})
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err
@@ -86,6 +94,21 @@ func (t *Tuner) prepareAll(ctx context.Context, units []*unit, log hclog.Logger,
 	return nil
 }
 
+func (t *Tuner) nameSources(units []*unit) {
+	var sources []string
+	for _, u := range units {
+		for _, c := range u.Compiles {
+			sources = append(sources, c.Path)
+		}
+	}
+	pathOf := cproject.PortablePaths(sources, t.setup.Dir)
+	for _, u := range units {
+		for i, c := range u.Compiles {
+			u.Compiles[i].Name = pathOf(c.Path)
+		}
+	}
+}
+
 // Has reports whether a target is one of the tuner's.
 func (t *Tuner) Has(target string) bool {
 	_, err := t.unit(target)
@@ -105,7 +128,10 @@ func (t *Tuner) Describe(context.Context) (*core.Description, error) {
 	for _, u := range t.units {
 		target := core.Target{
 			Name: u.Name, Space: u.Space, Fingerprint: u.Fingerprint, RunsBaseline: t.runs(), ExportTime: u.Took,
-			Rules: core.HashOf(fmt.Sprint(t.imageSymbols, u.Guards.Roots, u.Guards.Placed)),
+			Rules: core.HashOf(fmt.Sprint(t.imageSymbols, u.Guards.Roots, u.Guards.Placed, u.Space.PartKinds)),
+		}
+		if t.verifies {
+			target.ExamineTime = 2*u.Took + time.Second
 		}
 		if !t.runs() {
 			target.Baseline = t.metrics(u, u.Guards.Own)
@@ -133,32 +159,36 @@ func (t *Tuner) Build(ctx context.Context, request core.Request) (*core.Build, e
 	if option := u.Guards.NewWarning(code); option != "" {
 		return nil, &core.Failure{Cause: core.CauseBuild, Message: "gcc gives a new warning " + option}
 	}
-	return &core.Build{Code: code.Hash, Metrics: t.metrics(u, code), Broken: u.Guards.Broken(code)}, nil
+	violations := u.Guards.Violations(code)
+	build := &core.Build{Code: code.Hash, Metrics: t.metrics(u, code), Parts: u.parts(request.Point, code, violations)}
+	if violations != nil {
+		build.Broken = violations[0].Message
+	}
+	return build, nil
 }
 
 // build returns the code of a point. That of a finalist, which is built afresh, is kept for the rest of the run, and so
 // is a program that is to be run.
 func (t *Tuner) build(ctx context.Context, u *unit, p core.Point, isFresh bool) (code *gnu.Code, err error) {
-	flags, err := gnu.Flags(p.Params)
+	tuning, err := gnu.NewTuning(p)
 	if err != nil {
 		return nil, err
 	}
-	kept := t.keptPath(u, flags)
+	kept := t.keptPath(u, p)
 	if text, err := os.ReadFile(kept + ".json"); err == nil && !isFresh {
 		return code, json.Unmarshal(text, &code)
 	}
-	if _, isSet := t.setup.Settings["timeout"]; !isSet && timeoutInBuilds*u.Took > t.setup.Timeout {
-		if err := overtime.Ask(timeoutInBuilds * u.Took); err != nil {
+	if err := t.askForTime(u); err != nil {
+		return nil, err
+	}
+	if isFresh || t.lastBuilt != u {
+		if err := t.renewWorkspace(u); err != nil {
 			return nil, err
 		}
 	}
-	folder, err := os.MkdirTemp(t.setup.Scratch, "gcc-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }() // The run removes the rest.
-	code, path, err := u.build(ctx, flags, folder)
+	code, path, err := t.workspace.build(ctx, u, tuning)
 	if failed, ok := errors.AsType[*cproject.ToolError](err); ok && ctx.Err() == nil {
+		failed.Stderr = tuning.WithoutNotes(failed.Stderr)
 		return nil, &core.Failure{Cause: core.CauseBuild, Message: cproject.FirstError(failed), Output: failed.Tail()}
 	}
 	if err == nil && u.Expected != nil {
@@ -171,7 +201,23 @@ func (t *Tuner) build(ctx context.Context, u *unit, p core.Point, isFresh bool) 
 	return code, errors.Join(err, object.Replace(kept+".json", text))
 }
 
-const timeoutInBuilds = 20
+// askForTime gives a slow build more than the timeout, unless the user has set that.
+func (t *Tuner) askForTime(u *unit) error {
+	const timeoutInBuilds = 20
+	if _, isSet := t.setup.Settings["timeout"]; isSet {
+		return nil
+	}
+	return overtime.Ask(max(t.setup.Timeout, timeoutInBuilds*u.Took))
+}
+
+func (t *Tuner) renewWorkspace(u *unit) (err error) {
+	if t.workspace != nil {
+		t.workspace.remove()
+	}
+	t.lastBuilt = u
+	t.workspace, err = newWorkspace(t.setup.Scratch)
+	return err
+}
 
 // keepProgram moves one to where [evaluator.Measure] finds it, and removes an old one.
 func (t *Tuner) keepProgram(from, to string) error {
@@ -184,16 +230,24 @@ func (t *Tuner) keepProgram(from, to string) error {
 	return os.Rename(from, to)
 }
 
-func (t *Tuner) keptPath(u *unit, flags []string) string {
-	return filepath.Join(t.setup.Scratch, "gcc-kept-"+core.HashOf(append([]string{u.Name}, flags...)...).String())
+func (t *Tuner) keptPath(u *unit, p core.Point) string {
+	tuning, _ := gnu.NewTuning(p) // Its build reports any fault.
+	return filepath.Join(t.setup.Scratch, "gcc-kept-"+core.HashOf(u.Name, fmt.Sprint(tuning)).String())
 }
 
-// chosen returns the code of a point, or of the baseline for nil.
+// chosen returns the code that is shipped for a finalist, or the baseline's for nil.
 func (t *Tuner) chosen(ctx context.Context, u *unit, p *core.Point) (*gnu.Code, error) {
+	p, err := t.shipped(ctx, u, p)
 	if p == nil {
-		return u.Guards.Own, nil
+		return u.Guards.Own, err
 	}
 	return t.build(ctx, u, *p, false)
+}
+
+// holds returns a failure if a point may not be used.
+func (t *Tuner) holds(ctx context.Context, u *unit, p core.Point) error {
+	_, err := t.gainOf(ctx, u, p)
+	return err
 }
 
 // newImportCost is a guess at the bytes that a library adds for a function that the image lacks.

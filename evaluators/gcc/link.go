@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
@@ -14,19 +15,32 @@ import (
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/compdb"
 	"github.com/attune/attune/evaluators/internal/cproject/record"
-	"github.com/attune/attune/internal/paths"
+	"github.com/attune/attune/evaluators/internal/gnu"
 )
+
+// A link takes the objects of a unit's compiles. Its command may have sources too.
+type link struct {
+	Dir     string
+	Command cflags.Command
+	// Objects gives, for each input that a compile makes, the index of that. Archives has those of the
+	// compiles that make the members of an input.
+	Objects  map[string]int
+	Archives map[string][]int
+	// Archiver is the command that adds members to an archive.
+	Archiver []string
+}
 
 // newLink returns one that needs nothing of what the project's next build may replace.
 func (t *Tuner) newLink(ctx context.Context, recorded *record.Entry, entries []compdb.Entry) (*link, error) {
 	l := &link{Dir: recorded.Dir, Objects: map[string]int{}, Archives: map[string][]int{}}
 	var err error
-	l.Command = recorded.Command.Rewrite(func(a cflags.Argument) []cflags.Argument {
-		path := fileOf(a, recorded)
+	l.Command = recorded.Command.SplitLinkerLists().Rewrite(func(a cflags.Argument) []cflags.Argument {
+		path := filepath.Clean(recorded.Command.FileOf(recorded.Dir, a))
 		i := slices.IndexFunc(entries, func(entry compdb.Entry) bool { return filepath.Clean(entry.Object) == path })
 		switch {
 		case i >= 0:
-			l.Objects[a.Words[0]] = i
+			l.Objects[path] = i
+			a = cflags.Input(path)
 		case slices.Contains([]string{".a", ".o", ".obj"}, filepath.Ext(path)):
 			copied, failure := t.keepInput(l, path, entries)
 			err = errors.Join(err, failure)
@@ -44,22 +58,6 @@ func (t *Tuner) newLink(ctx context.Context, recorded *record.Entry, entries []c
 	}
 	l.Archiver = []string{ask("-print-prog-name=ar"), "--plugin", ask("-print-file-name=liblto_plugin.so"), "rs"}
 	return l, err
-}
-
-// fileOf returns the path that an argument of a link stands for, or "". A library counts only if it is in a folder of -L.
-func fileOf(a cflags.Argument, link *record.Entry) string {
-	if a.IsInput {
-		return filepath.Clean(paths.Within(link.Dir, a.Words[0]))
-	}
-	name, isLibrary := strings.CutPrefix(strings.Join(a.Words, ""), "-l")
-	for _, folder := range link.Command.LibraryFolders() {
-		for _, extension := range []string{".so", ".a"} {
-			if path := filepath.Join(paths.Within(link.Dir, folder), "lib"+name+extension); isLibrary && paths.IsFile(path) {
-				return path
-			}
-		}
-	}
-	return ""
 }
 
 // keepInput copies one, and notes which members of an archive the entries make.
@@ -96,4 +94,35 @@ func membersMadeBy(entries []compdb.Entry, content []byte, path string) (indexes
 		}
 	}
 	return indexes, err
+}
+
+// run returns the diagnostics.
+func (l *link) run(ctx context.Context, objects, flags []string, output string) (string, error) {
+	inputs := map[string]string{}
+	for input, i := range l.Objects {
+		inputs[input] = objects[i]
+	}
+	for input, members := range l.Archives {
+		inputs[input] = filepath.Join(filepath.Dir(output), strconv.Itoa(members[0]), filepath.Base(input))
+		if err := os.MkdirAll(filepath.Dir(inputs[input]), 0o777); err != nil {
+			return "", err
+		}
+		archive := slices.Concat(l.Archiver, []string{inputs[input]})
+		for _, i := range members {
+			archive = append(archive, objects[i])
+		}
+		if err := cproject.CopyFile(input, inputs[input]); err != nil {
+			return "", err
+		}
+		if _, err := cproject.Output(ctx, l.Dir, archive...); err != nil {
+			return "", err
+		}
+	}
+	command := l.Command.Rewrite(func(a cflags.Argument) []cflags.Argument {
+		if path, isMade := inputs[a.Words[0]]; isMade && a.IsInput {
+			a = cflags.Input(path)
+		}
+		return []cflags.Argument{a}
+	})
+	return gnu.LinkAside(ctx, l.Dir, command, flags, output)
 }

@@ -31,9 +31,10 @@ type settings struct {
 	Model    string   `json:"model" doc:"The cycle model of a check that is simulated."`
 	Stdin    string   `json:"stdin" doc:"A file for the check's standard input."`
 	Inputs   []string `json:"inputs" doc:"Files that the check reads but does not name."`
+	Verify   bool     `json:"verify" doc:"Run each winner's machine code against the baseline's, on generated inputs."`
 }
 
-var defaultSettings = settings{Compiler: "gcc"}
+var defaultSettings = settings{Compiler: "gcc", Verify: true}
 
 const (
 	seconds = "seconds"
@@ -66,6 +67,7 @@ func open(ctx context.Context, setup core.Setup, log hclog.Logger) (*evaluator, 
 	if err := setup.Decode(s); err != nil {
 		return nil, err
 	}
+	e.verifies = s.Verify
 	if e.runs() && s.Check == nil {
 		s.Check = []string{cproject.ProgramWord}
 	}
@@ -203,11 +205,7 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	if err != nil || u.Expected == nil {
 		return nil, err
 	}
-	flags, err := gnu.Flags(request.Point.Params)
-	if err != nil {
-		return nil, err
-	}
-	path := e.keptPath(u, flags)
+	path := e.keptPath(u, request.Point)
 	program, err := os.ReadFile(path)
 	if err != nil {
 		if _, err := e.build(ctx, u, request.Point, true); err != nil {

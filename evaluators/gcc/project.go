@@ -16,7 +16,7 @@ import (
 // OpenProject returns the tuner for a project whose build has been recorded. With a Link, all of its Entries are one target.
 // hasOthers says that clang has a part in the image too.
 func OpenProject(ctx context.Context, setup core.Setup, log hclog.Logger, project *cproject.Project, hasOthers bool) (*Tuner, error) {
-	t := &Tuner{setup: setup, image: project.Image, imageSymbols: project.Image.SymbolNames(), hasOthers: hasOthers}
+	t := &Tuner{setup: setup, image: project.Image, imageSymbols: project.Image.SymbolNames(), hasOthers: hasOthers, verifies: project.Verify}
 	return t, t.loadUnits(func() error {
 		units, err := t.unitsOf(ctx, project)
 		if err != nil {
@@ -68,7 +68,13 @@ func compileOf(entry compdb.Entry) compile {
 // Objects returns the part that each unit has in the image's stack, with the points that a function gives, or nil.
 func (t *Tuner) Objects(ctx context.Context, pointOf func(target string) *core.Point) (objects []guard.Object, err error) {
 	for _, u := range t.units {
-		code, err := t.chosen(ctx, u, pointOf(u.Name))
+		code := u.Guards.Own
+		if p := pointOf(u.Name); p != nil {
+			if v, isKept := t.keptVerdict(u, *p); isKept && v.Point != nil {
+				p = v.Point
+			}
+			code, err = t.build(ctx, u, *p, false)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -10,22 +10,24 @@ import (
 	"github.com/attune/attune/evaluators/internal/gnu"
 )
 
-// Summary returns sentences on the flags of the choices. For several sources, it builds them all with the flags that
-// most of the gain has in common.
+// Summary returns sentences on the flags of the choices. It builds all sources with the one set of flags that most of
+// the gain has in common.
 func (t *Tuner) Summary(ctx context.Context, choices []core.Choice) ([]string, error) {
 	votes := map[string]map[core.Value]float64{}
-	gain := 0.0
+	gain, hasParts := 0.0, false
 	for _, choice := range choices {
 		u, err := t.unit(choice.Target)
 		if err != nil || choice.Point == nil {
 			continue
 		}
-		own, err := t.gainOf(ctx, u, *choice.Point)
+		p := t.exported(ctx, u, *choice.Point)
+		own, err := t.gainOf(ctx, u, p)
 		if err != nil {
 			return nil, err
 		}
 		gain += own
-		for name, value := range choice.Point.Params {
+		hasParts = hasParts || len(p.Parts) > 0
+		for name, value := range p.Params {
 			if votes[name] == nil {
 				votes[name] = map[core.Value]float64{}
 			}
@@ -44,7 +46,7 @@ func (t *Tuner) Summary(ctx context.Context, choices []core.Choice) ([]string, e
 	if flags == nil || err != nil {
 		return nil, err
 	}
-	if len(t.units) == 1 {
+	if len(t.units) == 1 && !hasParts {
 		return []string{"To build without attune, add these flags to gcc's compiles and its link: " + strings.Join(flags, " ")}, nil
 	}
 	kept, breaking := 0.0, ""
@@ -57,7 +59,8 @@ func (t *Tuner) Summary(ctx context.Context, choices []core.Choice) ([]string, e
 		}
 		kept += own
 	}
-	sentence := fmt.Sprintf("One set of flags for all of gcc's sources keeps about %.0f%% of their gain: %s", 100*kept/gain, strings.Join(flags, " "))
+	sentence := fmt.Sprintf("To build without attune, one set of flags for all of gcc's commands keeps about %.0f%% of their gain: %s",
+		100*kept/gain, strings.Join(flags, " "))
 	if breaking != "" {
 		sentence += "\nThat leaves out the sources in which it breaks a guard or the build:" + breaking
 	}

@@ -3,11 +3,7 @@ package gcc
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/attune/attune/core"
@@ -40,77 +36,10 @@ type compile struct {
 	Command cflags.Command
 	// Source is as the command names it, and Path is absolute.
 	Source, Path string
+	// Name is its path in a winners file, and in the name of its part.
+	Name string
 	// Object is the base name of its output, by which a linker script or an archive may know it.
 	Object string
-}
-
-// A link takes the objects of a unit's compiles. Its command may have sources too.
-type link struct {
-	Dir     string
-	Command cflags.Command
-	// Objects gives, for each input that a compile makes, the index of that. Archives has those of the
-	// compiles that make the members of an input.
-	Objects  map[string]int
-	Archives map[string][]int
-	// Archiver is the command that adds members to an archive.
-	Archiver []string
-}
-
-// build makes a unit with some flags in an empty folder, and returns the path of its object or its image.
-func (u *unit) build(ctx context.Context, flags []string, folder string) (code *gnu.Code, path string, err error) {
-	flags = slices.Concat(flags, gnu.Describing)
-	var diagnostics strings.Builder
-	objects := make([]string, len(u.Compiles))
-	for i, c := range u.Compiles {
-		objects[i] = filepath.Join(folder, strconv.Itoa(i), c.Object)
-		if err := os.Mkdir(filepath.Dir(objects[i]), 0o777); err != nil {
-			return nil, "", err
-		}
-		said, err := gnu.CompileAside(ctx, c.Dir, c.Command, c.Source, flags, objects[i])
-		if err != nil {
-			return nil, "", err
-		}
-		diagnostics.WriteString(said)
-		path = objects[i]
-	}
-	if u.Link != nil {
-		path = filepath.Join(folder, "image")
-		said, err := u.Link.run(ctx, objects, flags, path)
-		if err != nil {
-			return nil, "", err
-		}
-		diagnostics.WriteString(said)
-	}
-	code, err = gnu.Read(path, folder, diagnostics.String())
-	return code, path, err
-}
-
-// run returns the diagnostics.
-func (l *link) run(ctx context.Context, objects, flags []string, output string) (string, error) {
-	inputs := map[string]string{}
-	for input, i := range l.Objects {
-		inputs[input] = objects[i]
-	}
-	for input, members := range l.Archives {
-		inputs[input] = filepath.Join(filepath.Dir(objects[members[0]]), filepath.Base(input))
-		archive := slices.Concat(l.Archiver, []string{inputs[input]})
-		for _, i := range members {
-			archive = append(archive, objects[i])
-		}
-		if err := cproject.CopyFile(input, inputs[input]); err != nil {
-			return "", err
-		}
-		if _, err := cproject.Output(ctx, l.Dir, archive...); err != nil {
-			return "", err
-		}
-	}
-	command := l.Command.Rewrite(func(a cflags.Argument) []cflags.Argument {
-		if path, isMade := inputs[a.Words[0]]; isMade && a.IsInput {
-			a = cflags.Input(path)
-		}
-		return []cflags.Argument{a}
-	})
-	return gnu.LinkAside(ctx, l.Dir, command, flags, output)
 }
 
 // commands returns all that get the unit's flags.
@@ -124,6 +53,17 @@ func (u *unit) commands() (commands []cflags.Command) {
 	return commands
 }
 
+// allCompiles has those that the link makes too.
+func (u *unit) allCompiles() []compile {
+	compiles := slices.Clone(u.Compiles)
+	if l := u.Link; l != nil {
+		for _, source := range l.Command.Sources() {
+			compiles = append(compiles, compile{Dir: l.Dir, Command: l.Command, Source: source})
+		}
+	}
+	return compiles
+}
+
 func (u *unit) dir() string {
 	if len(u.Compiles) > 0 {
 		return u.Compiles[0].Dir
@@ -131,8 +71,8 @@ func (u *unit) dir() string {
 	return u.Link.Dir
 }
 
-// prepare builds the baseline in an empty folder, and asks gcc for the space. It returns the baseline's path.
-func (u *unit) prepare(ctx context.Context, folder string, isForSize bool) (path string, err error) {
+// prepare builds the baseline in an empty workspace, and asks gcc for the space. It returns the baseline's path.
+func (u *unit) prepare(ctx context.Context, w *workspace, isForSize bool) (path string, err error) {
 	u.GCC, err = gnu.Identify(ctx, u.dir(), u.commands()[0].Compiler)
 	if err != nil {
 		return "", err
@@ -141,7 +81,7 @@ func (u *unit) prepare(ctx context.Context, folder string, isForSize bool) (path
 		return "", err
 	}
 	started := time.Now()
-	code, path, err := u.build(ctx, nil, folder)
+	code, path, err := w.build(ctx, u, gnu.Tuning{})
 	if err != nil {
 		return "", err
 	}
@@ -151,6 +91,9 @@ func (u *unit) prepare(ctx context.Context, folder string, isForSize bool) (path
 	if err != nil {
 		return "", err
 	}
+	if isForSize {
+		u.offerParts(ctx, w.folder)
+	}
 	u.Fingerprint, err = u.fingerprint(ctx)
 	return path, err
 }
@@ -158,14 +101,10 @@ func (u *unit) prepare(ctx context.Context, folder string, isForSize bool) (path
 // fingerprint covers the preprocessed sources, since flags may bring out code that the baseline drops.
 func (u *unit) fingerprint(ctx context.Context) (core.Hash, error) {
 	texts := []string{u.GCC, u.Guards.Own.Hash.String()}
-	compiles := slices.Clone(u.Compiles)
-	if l := u.Link; l != nil {
-		for _, source := range l.Command.Sources() {
-			compiles = append(compiles, compile{Dir: l.Dir, Command: l.Command, Source: source})
-		}
-		texts = append(texts, l.Command.Flags...)
+	if u.Link != nil {
+		texts = append(texts, u.Link.Command.Flags...)
 	}
-	for _, c := range compiles {
+	for _, c := range u.allCompiles() {
 		flags := gnu.WithoutOwnFiles(c.Command).Flags
 		// The level decides macros such as __OPTIMIZE_SIZE__.
 		for _, level := range []string{"-Os", "-O2"} {

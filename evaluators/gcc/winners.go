@@ -8,20 +8,12 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/gnu"
 	"github.com/attune/attune/internal/winners"
 )
 
 // Winners returns those of the choices that are the tuner's, as attune cc builds them.
 func (t *Tuner) Winners(ctx context.Context, choices []core.Choice) (all []winners.Winner, err error) {
-	var sources []string
-	for _, u := range t.units {
-		for _, c := range u.Compiles {
-			sources = append(sources, c.Path)
-		}
-	}
-	pathOf := cproject.PortablePaths(sources, t.setup.Dir)
 	for _, choice := range choices {
 		u, err := t.unit(choice.Target)
 		if err != nil {
@@ -29,7 +21,7 @@ func (t *Tuner) Winners(ctx context.Context, choices []core.Choice) (all []winne
 		}
 		w := winners.Winner{Target: u.Name, Baseline: true, Size: u.Guards.Own.Size.Stored()}
 		if choice.Point != nil {
-			w, err = t.winner(ctx, u, *choice.Point, pathOf)
+			w, err = t.winner(ctx, u, t.exported(ctx, u, *choice.Point))
 			if err != nil {
 				return nil, err
 			}
@@ -39,11 +31,19 @@ func (t *Tuner) Winners(ctx context.Context, choices []core.Choice) (all []winne
 	return all, nil
 }
 
-func (t *Tuner) winner(ctx context.Context, u *unit, p core.Point, pathOf func(string) string) (winners.Winner, error) {
+// exported returns the point that is shipped for a finalist. One that has failed is exported only to show that, and stays as it is.
+func (t *Tuner) exported(ctx context.Context, u *unit, p core.Point) core.Point {
+	if shipped, err := t.shipped(ctx, u, &p); err == nil {
+		return *shipped
+	}
+	return p
+}
+
+func (t *Tuner) winner(ctx context.Context, u *unit, p core.Point) (winners.Winner, error) {
 	w := winners.Winner{Target: u.Name, GCC: u.GCC, Point: winners.PointOf(p, core.Point{})}
 	maps.DeleteFunc(w.Params, func(_ string, value any) bool { return value == gnu.Default })
 	for _, c := range u.Compiles {
-		w.Sources = append(w.Sources, winners.Source{Path: pathOf(c.Path), Flags: gnu.FlagsStamp(c.Command.Flags)})
+		w.Sources = append(w.Sources, winners.Source{Path: c.Name, Flags: gnu.FlagsStamp(c.Command.Flags)})
 	}
 	switch {
 	case u.Link == nil:
@@ -54,7 +54,7 @@ func (t *Tuner) winner(ctx context.Context, u *unit, p core.Point, pathOf func(s
 		link := u.Link.Command
 		w.Sources = append(w.Sources, winners.Source{Path: filepath.Base(link.Program("")), Link: true, Flags: gnu.FlagsStamp(link.Flags)})
 	}
-	code, err := t.chosen(ctx, u, &p)
+	code, err := t.build(ctx, u, p, false)
 	if _, isFailure := errors.AsType[*core.Failure](err); isFailure {
 		return w, nil // It is exported only to show that.
 	}

@@ -166,10 +166,13 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) (all []c
 }
 
 func (e *evaluator) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
-	if !e.isOfClang(choice.Target) {
-		return nil, nil
+	switch {
+	case e.isOfClang(choice.Target):
+		return e.clang.Examine(ctx, choice)
+	case choice.Target != optionsName:
+		return e.gcc.Examine(ctx, choice)
 	}
-	return e.clang.Examine(ctx, choice)
+	return nil, nil
 }
 
 // Export gives the winners file alone: the project's own build does the rest.

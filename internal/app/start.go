@@ -99,11 +99,11 @@ func fitToSpace(p core.Point, s *core.Space) core.Point {
 		return !slices.ContainsFunc(s.Phases, func(phase core.Phase) bool { return phase.Name == name })
 	}
 	p.Sequence = slices.DeleteFunc(p.Sequence, isGone)
-	if !s.HasParts {
+	if !s.HasParts && len(s.PartKinds) == 0 {
 		p.Parts = nil
 	}
-	for name, sequence := range p.Parts {
-		p.Parts[name] = slices.DeleteFunc(sequence, isGone)
+	for part, sequence := range p.Parts {
+		p.Parts[part] = slices.DeleteFunc(sequence, func(name string) bool { return isGone(name) && !s.HasSwitch(part, name) })
 	}
 	given := p.Params
 	p.Params = maps.Clone(s.Start.Params)

@@ -20,6 +20,7 @@ func ExaminationToWire(x *core.Examination) *wire.Examined {
 	return &wire.Examined{Examination: &wire.Examination{
 		Parts:              int64(x.Parts),
 		PartsAsMachineCode: int64(x.PartsAsMachineCode),
+		AgainstBaseline:    x.AgainstBaseline,
 		Blocks:             int64(x.Blocks),
 		BlocksRun:          int64(x.BlocksRun),
 		BlocksRunInWhole:   int64(x.BlocksRunInWhole),
@@ -39,6 +40,7 @@ func ExaminationFromWire(examined *wire.Examined) *core.Examination {
 	return &core.Examination{
 		Parts:              int(x.GetParts()),
 		PartsAsMachineCode: int(x.GetPartsAsMachineCode()),
+		AgainstBaseline:    x.GetAgainstBaseline(),
 		Blocks:             int(x.GetBlocks()),
 		BlocksRun:          int(x.GetBlocksRun()),
 		BlocksRunInWhole:   int(x.GetBlocksRunInWhole()),

@@ -43,12 +43,21 @@ func decisionFromWire(d *wire.Decision) core.Decision {
 	return core.Decision{Phase: d.GetPhase(), Parts: d.GetParts()}
 }
 
+func kindToWire(k core.PartKind) *wire.PartKind {
+	return &wire.PartKind{Name: k.Name, Switches: k.Switches}
+}
+
+func kindFromWire(k *wire.PartKind) core.PartKind {
+	return core.PartKind{Name: k.GetName(), Switches: k.GetSwitches()}
+}
+
 func SpaceToWire(s core.SpaceDef) *wire.Space {
 	return &wire.Space{
 		Phases:      each(s.Phases, phaseToWire),
 		MaxLength:   int32(s.MaxLength),
 		HasParts:    s.HasParts,
 		Decisions:   each(s.Decisions, decisionToWire),
+		PartKinds:   each(s.PartKinds, kindToWire),
 		Revision:    revisionToWire(s.Revision),
 		Independent: each(s.Independent, pairToWire),
 		Enables:     each(s.Enables, pairToWire),
@@ -83,6 +92,7 @@ func SpaceFromWire(s *wire.Space) core.SpaceDef {
 		MaxLength:   int(s.GetMaxLength()),
 		HasParts:    s.GetHasParts(),
 		Decisions:   each(s.GetDecisions(), decisionFromWire),
+		PartKinds:   each(s.GetPartKinds(), kindFromWire),
 		Revision:    revisionFromWire(s.GetRevision()),
 		Independent: each(s.GetIndependent(), pairFromWire),
 		Enables:     each(s.GetEnables(), pairFromWire),

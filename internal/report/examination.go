@@ -15,10 +15,15 @@ import (
 func (r Run) describeExaminations() string {
 	var all core.Examination
 	var unchecked, faults []string
+	var ofMachineCode []core.TargetResult
 	for _, t := range r.Targets {
 		faults = append(faults, describeFaults(t)...)
 		x := t.Examination
 		if x == nil {
+			continue
+		}
+		if x.AgainstBaseline {
+			ofMachineCode = append(ofMachineCode, t)
 			continue
 		}
 		all.Parts += x.Parts
@@ -32,7 +37,7 @@ func (r Run) describeExaminations() string {
 	}
 	var text strings.Builder
 	if faults != nil {
-		text.WriteString("The built-in check found WRONG CODE from LLVM, and the winners leave that out:\n")
+		text.WriteString("The built-in check found WRONG CODE from the compiler, and the winners leave that out:\n")
 		text.WriteString(strings.Join(faults, ""))
 	}
 	if all.Parts > 0 {
@@ -50,6 +55,34 @@ func (r Run) describeExaminations() string {
 	text.WriteString(strings.Join(unchecked[:min(len(unchecked), mostListed)], ""))
 	if len(unchecked) > mostListed {
 		fmt.Fprintf(&text, "  and %d more (--json has them all)\n", len(unchecked)-mostListed)
+	}
+	return text.String() + describeMachineCode(ofMachineCode)
+}
+
+// describeMachineCode sums up the winners that were compared with their baselines' machine code.
+func describeMachineCode(targets []core.TargetResult) string {
+	const mostListed = 5
+	compared := 0
+	byReason := map[string][]string{}
+	for _, t := range targets {
+		compared += t.Examination.Parts
+		for _, name := range slices.Sorted(maps.Keys(t.Examination.Unchecked)) {
+			reason := t.Examination.Unchecked[name]
+			byReason[reason] = append(byReason[reason], name+" in "+t.Name)
+		}
+	}
+	var text strings.Builder
+	if compared > 0 {
+		fmt.Fprintf(&text, "The built-in check ran the machine code of %s against the baseline's, on generated inputs.\n",
+			english.Plural(compared, "changed function", ""))
+		text.WriteString("The winners agree, which is no proof.\n")
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		names := byReason[reason]
+		if len(names) > mostListed {
+			names = append(names[:mostListed], fmt.Sprintf("%d more (--json has them all)", len(names)-mostListed))
+		}
+		fmt.Fprintf(&text, "The built-in check has not run these, as %s:\n  %s\n", reason, strings.Join(names, "\n  "))
 	}
 	return text.String()
 }
@@ -71,7 +104,7 @@ func describeFaults(t core.TargetResult) (lines []string) {
 			}
 			lines = append(lines, fmt.Sprintf("  in %s, %s\n", t.Name, example.Message))
 			if example.Report != "" {
-				lines = append(lines, fmt.Sprintf("    a report for LLVM's developers is in %s\n", example.Report))
+				lines = append(lines, fmt.Sprintf("    a report for its developers is in %s\n", example.Report))
 			}
 		}
 	}

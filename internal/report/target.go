@@ -80,7 +80,7 @@ func abridge(sequence []string) []string {
 func describePoint(p, start core.Point) []string {
 	const mostListed = 20
 	var lines []string
-	hasSequence := len(p.Sequence)+len(p.Parts)+len(start.Sequence) > 0 || len(p.Params) == 0
+	hasSequence := len(p.Sequence)+len(start.Sequence) > 0 || len(p.Params) == 0
 	if hasSequence {
 		lines = append(lines, wrapList("sequence", abridge(p.Sequence)))
 	}

@@ -144,7 +144,7 @@ class Empty(_message.Message):
     def __init__(self) -> None: ...
 
 class Examination(_message.Message):
-    __slots__ = ["blocks", "blocks_run", "blocks_run_in_whole", "faults", "parts", "parts_as_machine_code", "unchecked"]
+    __slots__ = ["against_baseline", "blocks", "blocks_run", "blocks_run_in_whole", "faults", "parts", "parts_as_machine_code", "unchecked"]
     class UncheckedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -152,6 +152,7 @@ class Examination(_message.Message):
         key: str
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    AGAINST_BASELINE_FIELD_NUMBER: _ClassVar[int]
     BLOCKS_FIELD_NUMBER: _ClassVar[int]
     BLOCKS_RUN_FIELD_NUMBER: _ClassVar[int]
     BLOCKS_RUN_IN_WHOLE_FIELD_NUMBER: _ClassVar[int]
@@ -159,6 +160,7 @@ class Examination(_message.Message):
     PARTS_AS_MACHINE_CODE_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    against_baseline: bool
     blocks: int
     blocks_run: int
     blocks_run_in_whole: int
@@ -166,7 +168,7 @@ class Examination(_message.Message):
     parts: int
     parts_as_machine_code: int
     unchecked: _containers.ScalarMap[str, str]
-    def __init__(self, parts: _Optional[int] = ..., parts_as_machine_code: _Optional[int] = ..., blocks: _Optional[int] = ..., blocks_run: _Optional[int] = ..., blocks_run_in_whole: _Optional[int] = ..., unchecked: _Optional[_Mapping[str, str]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ...) -> None: ...
+    def __init__(self, parts: _Optional[int] = ..., parts_as_machine_code: _Optional[int] = ..., blocks: _Optional[int] = ..., blocks_run: _Optional[int] = ..., blocks_run_in_whole: _Optional[int] = ..., unchecked: _Optional[_Mapping[str, str]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., against_baseline: bool = ...) -> None: ...
 
 class Examined(_message.Message):
     __slots__ = ["examination"]
@@ -348,6 +350,14 @@ class PartCost(_message.Message):
     name: str
     trace: bytes
     def __init__(self, name: _Optional[str] = ..., trace: _Optional[bytes] = ..., cost: _Optional[float] = ...) -> None: ...
+
+class PartKind(_message.Message):
+    __slots__ = ["name", "switches"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SWITCHES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    switches: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., switches: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Phase(_message.Message):
     __slots__ = ["name", "part", "whole_only"]
@@ -540,7 +550,7 @@ class Share(_message.Message):
     def __init__(self, group: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ...) -> None: ...
 
 class Space(_message.Message):
-    __slots__ = ["constants", "constraints", "decisions", "dependent", "enables", "has_parts", "impossible", "independent", "max_length", "params", "phases", "revision", "rows", "starts"]
+    __slots__ = ["constants", "constraints", "decisions", "dependent", "enables", "has_parts", "impossible", "independent", "max_length", "params", "part_kinds", "phases", "revision", "rows", "starts"]
     class ConstantsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -558,6 +568,7 @@ class Space(_message.Message):
     INDEPENDENT_FIELD_NUMBER: _ClassVar[int]
     MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
     PARAMS_FIELD_NUMBER: _ClassVar[int]
+    PART_KINDS_FIELD_NUMBER: _ClassVar[int]
     PHASES_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
@@ -572,11 +583,12 @@ class Space(_message.Message):
     independent: _containers.RepeatedCompositeFieldContainer[Pair]
     max_length: int
     params: _containers.RepeatedCompositeFieldContainer[Param]
+    part_kinds: _containers.RepeatedCompositeFieldContainer[PartKind]
     phases: _containers.RepeatedCompositeFieldContainer[Phase]
     revision: Revision
     rows: _containers.RepeatedScalarFieldContainer[int]
     starts: _containers.RepeatedCompositeFieldContainer[Point]
-    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., enables: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., impossible: _Optional[_Iterable[str]] = ..., decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ..., revision: _Optional[_Union[Revision, _Mapping]] = ...) -> None: ...
+    def __init__(self, phases: _Optional[_Iterable[_Union[Phase, _Mapping]]] = ..., max_length: _Optional[int] = ..., independent: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., has_parts: bool = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., constraints: _Optional[_Iterable[str]] = ..., constants: _Optional[_Mapping[str, float]] = ..., dependent: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., rows: _Optional[_Iterable[int]] = ..., enables: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., impossible: _Optional[_Iterable[str]] = ..., decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ..., revision: _Optional[_Union[Revision, _Mapping]] = ..., part_kinds: _Optional[_Iterable[_Union[PartKind, _Mapping]]] = ...) -> None: ...
 
 class Status(_message.Message):
     __slots__ = ["invalid", "pruned", "tried"]

@@ -13,7 +13,7 @@ import (
 
 // Strategy holds the options.
 type Strategy struct {
-	Parts bool `json:"parts" doc:"Give each part, such as a function, a sequence of its own."`
+	Parts bool `json:"parts" doc:"Give each part, such as a function, a sequence or switches of its own."`
 	Batch int  `json:"batch" min:"1" max:"1000" doc:"Points tried at once at first, and so the workers that one target can use. In a long run it grows to 64 on sequences, and to 32 on parameters."`
 }
 
@@ -29,7 +29,7 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 		}
 	}
 	if run.Space().MaxLength == 0 && screening.Suits(run.Space()) {
-		return screening.Search(ctx, run, s.Batch)
+		return screening.Search(ctx, run, s.Batch, s.Parts)
 	}
 	if run.Space().MaxLength == 0 {
 		return surrogate.Search(ctx, run, s.Batch)

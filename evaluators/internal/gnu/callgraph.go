@@ -17,10 +17,22 @@ var (
 	callLine       = regexp.MustCompile(`(?m)^edge: \{ sourcename: "(?:[^"]*:)?\*?([^":]+)" targetname: "(?:[^"]*:)?\*?([^":]+)"`)
 )
 
+// placeLine matches a definition's up to the file in which the source has that function.
+var placeLine = regexp.MustCompile(`(?m)^node: \{ title: "(?:[^"]*:)?\*?([^":]+)" label: ".*\\n(.*):\d+:\d+\\n\d+ bytes \(`)
+
+// parseFiles returns that of each function, by its symbol.
+func parseFiles(text string) map[string]string {
+	files := map[string]string{}
+	for _, found := range placeLine.FindAllStringSubmatch(text, -1) {
+		files[found[1]] = found[2]
+	}
+	return files
+}
+
 const throughPointer = "__indirect_call"
 
-// sourceName returns that of the function which a clone or a piece such as f.isra.0 or f.part.0 is made from.
-func sourceName(symbol string) string {
+// SourceName returns that of the function which a clone or a piece such as f.isra.0 or f.part.0 is made from.
+func SourceName(symbol string) string {
 	name, _, _ := strings.Cut(symbol, ".")
 	name, _, _ = strings.Cut(name, "@") // GNU ld adds the version.
 	return name
@@ -33,7 +45,7 @@ func parseCallGraph(text string) []*guard.Function {
 	pieces := map[string]int64{}
 	isPiece := func(symbol string) bool { return strings.Contains(symbol, ".part.") }
 	for _, found := range definitionLine.FindAllStringSubmatch(text, -1) {
-		name := sourceName(found[1])
+		name := SourceName(found[1])
 		frame, _ := strconv.ParseInt(found[2], 10, 64) // The pattern admits only what fits.
 		if byName[name] == nil {
 			byName[name] = &guard.Function{Name: name, Parameters: -1, References: map[string]int{}}
@@ -45,7 +57,7 @@ func parseCallGraph(text string) []*guard.Function {
 		}
 	}
 	for _, found := range callLine.FindAllStringSubmatch(text, -1) {
-		caller, callee := byName[sourceName(found[1])], sourceName(found[2])
+		caller, callee := byName[SourceName(found[1])], SourceName(found[2])
 		if found[2] == throughPointer {
 			callee = symtab.Indirect(0)
 		}

@@ -21,8 +21,9 @@ const (
 // levelName is that of the parameter whose values follow -O.
 const levelName = "-O"
 
-// ltoPartition is the one option that is only for -flto.
-const ltoPartition = "-flto-partition"
+// ltoPartition is the one option that is only for -flto. plt is only for the link of a program: without its table, a
+// shared library could no longer be loaded before the ones that it calls.
+const ltoPartition, plt = "-flto-partition", "-fplt"
 
 // An option is one of gcc's that keeps a program's meaning, its ABI and its hardening.
 type option struct {
@@ -42,6 +43,7 @@ type option struct {
 // give up a rule of the language. -ftree-loop-distribute-patterns is never turned on, for it can make memset call itself.
 const catalog = `
 -flto-partition one
+-fplt off
 -fthread-jumps
 --param=max-jump-thread-duplication-stmts 4 0 40 < -fthread-jumps
 -fexpensive-optimizations

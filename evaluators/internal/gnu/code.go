@@ -24,12 +24,36 @@ type Code struct {
 	// Functions are those that gcc has made for it, and Exported names those that other objects can call.
 	Functions []*guard.Function
 	Exported  []string
+	// Symbols has the same functions, with their clones and pieces apart.
+	Symbols []Symbol
 	// Imports names what it leaves to others.
 	Imports []string
 	// Stamps has one for each function, which tells whether it is as it was tuned.
 	Stamps map[string]string
 	// Warnings is the result of [Warnings], for all commands that made it.
 	Warnings map[string]int
+}
+
+// A Symbol is a function as gcc's passes see it.
+type Symbol struct {
+	Name string
+	// Function names the one of the source that it is made from, and File is where that is defined.
+	Function, File string
+	// Size includes its entry in the table for unwinding.
+	Size int64
+	// IsSplit says that its cold blocks lie elsewhere.
+	IsSplit bool
+}
+
+func symbolsOf(file *object.File, graphs string) (symbols []Symbol) {
+	files := parseFiles(graphs)
+	shares := file.FunctionShares()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if size, cold := shares[name], shares[name+".cold"]; size > 0 {
+			symbols = append(symbols, Symbol{name, SourceName(name), files[name], size + cold, cold > 0})
+		}
+	}
+	return symbols
 }
 
 // usualSection matches those in which gcc puts code by itself.
@@ -55,6 +79,7 @@ func Read(path, folder, diagnostics string) (*Code, error) {
 		return nil, err
 	}
 	c := &Code{Size: file.Size(), RAM: file.RAM(), Hash: file.CodeHash(), Warnings: Warnings(diagnostics)}
+	c.Symbols = symbolsOf(file, graphs.String())
 	byName := map[string]*guard.Function{}
 	described := parseCallGraph(graphs.String())
 	for _, f := range described {
@@ -63,14 +88,14 @@ func Read(path, folder, diagnostics string) (*Code, error) {
 	defined, imports := file.Symbols()
 	c.Imports = imports
 	for _, s := range defined {
-		f := byName[sourceName(s.Name)]
+		f := byName[SourceName(s.Name)]
 		if f == nil || !s.IsFunction {
 			continue
 		}
 		f.Size += s.Size
 		for name, count := range references[s.Name] {
-			if !strings.HasPrefix(name, object.LocalCode) && sourceName(name) != "" {
-				f.References[sourceName(name)] += count
+			if !strings.HasPrefix(name, object.LocalCode) && SourceName(name) != "" {
+				f.References[SourceName(name)] += count
 			}
 		}
 		delete(references, s.Name) // An image may have several static functions of one name.
@@ -113,7 +138,7 @@ func Stamps(file *object.File) map[string]string {
 	references, _ := file.References() // A damaged table gives other stamps.
 	defined, _ := file.Symbols()
 	for _, s := range defined {
-		name := sourceName(s.Name)
+		name := SourceName(s.Name)
 		if !s.IsFunction || s.Size == 0 {
 			continue
 		}

@@ -1,6 +1,7 @@
 package gnu_test
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -97,7 +98,7 @@ func TestTheGuardsHoldForFlags(t *testing.T) {
 			return code
 		}
 		guards := gnu.NewGuards(compile(""))
-		if got := guards.Broken(compile(c.flags)); !strings.Contains(got, want) || guards.Broken(compile("")) != "" {
+		if got := fmt.Sprint(guards.Violations(compile(c.flags))); !strings.Contains(got, want) || guards.Violations(compile("")) != nil {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -42,7 +42,7 @@ func (g *Guards) FitToImage(image *object.File) {
 	inImage := map[string]bool{}
 	defined, _ := image.Symbols()
 	for _, s := range defined {
-		inImage[sourceName(s.Name)] = true
+		inImage[SourceName(s.Name)] = true
 	}
 	if len(inImage) == 0 {
 		return
@@ -57,13 +57,13 @@ func (g *Guards) FitToImage(image *object.File) {
 	sizes := map[string]int64{}
 	own := g.Own.Sizes()
 	for _, s := range defined {
-		if size, isOwn := own[sourceName(s.Name)]; isOwn && s.IsFunction && s.Size <= size {
+		if size, isOwn := own[SourceName(s.Name)]; isOwn && s.IsFunction && s.Size <= size {
 			sizes[s.Name] = s.Size // It may be one of several clones.
 		}
 	}
 	placed := map[string]string{}
 	for name, section := range cproject.PlacedApart(image, sizes) {
-		placed[sourceName(name)] = section
+		placed[SourceName(name)] = section
 	}
 	g.PlaceApart(placed)
 }
@@ -71,17 +71,16 @@ func (g *Guards) FitToImage(image *object.File) {
 // isRuntime matches what gcc calls by itself, and what C++'s library defines.
 var isRuntime = regexp.MustCompile(`^(_[_A-Z]|mem(cpy|move|set|cmp|chr)$|st[rp](len|cpy|chr|cmp)$|f?put[sc]$|putchar$|fwrite$|calloc$|$)`)
 
-// Broken says which guard a candidate breaks, or returns "".
-func (g *Guards) Broken(c *Code) string {
-	if violations := g.Check(c.Functions); violations != nil {
-		return violations[0].Message
-	}
+// Violations returns the guards that a candidate breaks, the gravest first.
+func (g *Guards) Violations(c *Code) []guard.Violation {
+	violations := g.Check(c.Functions)
 	for _, name := range c.Imports {
 		if !slices.Contains(g.Own.Imports, name) && !isRuntime.MatchString(name) {
-			return fmt.Sprintf("it uses %s, which the baseline does not, and might not link", name)
+			message := fmt.Sprintf("it uses %s, which the baseline does not, and might not link", name)
+			violations = append(violations, guard.Violation{Message: message})
 		}
 	}
-	return ""
+	return violations
 }
 
 // NewWarning returns the option of a warning that a candidate gets more often than the baseline, or "".

@@ -91,8 +91,10 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 
 	def := core.SpaceDef{Params: []core.Param{level}}
 	hasLTO := slices.ContainsFunc(given, func(flag string) bool { return strings.HasPrefix(flag, "-flto") })
+	last := commands[len(commands)-1]
+	isUseless := map[string]bool{ltoPartition: !hasLTO, plt: !last.Links() || last.Mentions("-shared")}
 	for _, o := range options() {
-		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) && (hasLTO || o.name != ltoPartition) {
+		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) && !isUseless[o.name] {
 			def.Params = append(def.Params, core.Param{Name: o.name, Level: o.level(), Values: values})
 		}
 	}

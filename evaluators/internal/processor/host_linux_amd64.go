@@ -28,17 +28,15 @@ type host struct {
 	memory [][]byte
 	// replaced has the first byte of each function with a stop.
 	replaced map[uint64]byte
+	// patience is the time after which code is given up on. A count of instructions would need a step for each.
+	patience time.Duration
 }
 
-const (
-	breakpoint = 0xcc
-	// patience is the time after which code is given up on. A count of instructions would need a step for each.
-	patience = 2 * time.Second
-)
+const breakpoint = 0xcc
 
 func newHost(image, own, other Span) (_ Processor, err error) {
 	runtime.LockOSThread() // Only the thread that has started a child may trace it.
-	h := &host{image: image, spans: []Span{own, other}, replaced: map[uint64]byte{}}
+	h := &host{image: image, spans: []Span{own, other}, replaced: map[uint64]byte{}, patience: 2 * time.Second}
 	defer func() {
 		if err != nil {
 			_ = h.Close()
@@ -176,6 +174,15 @@ func (h *host) SetStop(address uint64, stops bool) {
 	}
 }
 
+func (h *host) SetPatience(patience time.Duration) { h.patience = patience }
+
+func (h *host) Clear() {
+	for _, memory := range h.memory {
+		_ = unix.Madvise(memory, unix.MADV_REMOVE) // Every file in memory allows that.
+	}
+	clear(h.replaced)
+}
+
 func (h *host) Run(from uint64, _ int) (uint64, error) {
 	pid, r := h.child.Process.Pid, &h.registers
 	r.Rip = from
@@ -186,7 +193,7 @@ func (h *host) Run(from uint64, _ int) (uint64, error) {
 	if _, _, errno := unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_SYSEMU, uintptr(pid), 0, 0, 0, 0); errno != 0 {
 		return 0, errno
 	}
-	timer := time.AfterFunc(patience, func() { _ = h.child.Process.Signal(syscall.SIGSTOP) })
+	timer := time.AfterFunc(h.patience, func() { _ = h.child.Process.Signal(syscall.SIGSTOP) })
 	signal, err := h.wait()
 	timer.Stop()
 	_, isAtStop := h.replaced[r.Rip-1]
@@ -195,6 +202,8 @@ func (h *host) Run(from uint64, _ int) (uint64, error) {
 		return 0, err
 	case signal == syscall.SIGTRAP && isAtStop:
 		return r.Rip - 1, nil
+	case signal == syscall.SIGSTOP:
+		return 0, ErrImpatient
 	case signal == syscall.SIGSEGV && !h.image.Holds(r.Rip, 1):
 		return r.Rip, nil
 	case signal == syscall.SIGSEGV, signal == syscall.SIGFPE, signal == syscall.SIGBUS:

@@ -115,6 +115,8 @@ func (m *Image) placeSymbols(symbols []elf.Symbol, sections []uint64, describe f
 		switch {
 		case elf.ST_TYPE(s.Info) == elf.STT_TLS:
 			continue
+		case s.Section == elf.SHN_UNDEF && describe(s.Name).Address != 0:
+			placed.Address = describe(s.Name).Address
 		case s.Section == elf.SHN_UNDEF && describe(s.Name).Size == 0:
 			placed.Address = m.reserve(16, 0) | m.thumbBit()
 		case s.Section == elf.SHN_UNDEF:

@@ -6,6 +6,7 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A Processor has registers and memory.
@@ -23,6 +24,10 @@ type Processor interface {
 	// Run goes from an address to one with a stop, or outside the image, and returns that. It takes about so many
 	// instructions at most. A [Fault] is the code's own, and any other error says that it cannot be run here.
 	Run(from uint64, limit int) (uint64, error)
+	// SetPatience sets the time that stands for that limit where instructions are not counted.
+	SetPatience(time.Duration)
+	// Clear makes all memory 0, and forgets the stops.
+	Clear()
 	Close() error
 }
 
@@ -30,6 +35,12 @@ type Processor interface {
 type Fault string
 
 func (f Fault) Error() string { return string(f) }
+
+// ErrEndless is the fault of code that passes its limit. Code that only passes the processor's patience may be right.
+const ErrEndless = Fault("it runs on and on")
+
+// ErrImpatient is the error for that.
+var ErrImpatient = errors.New("the code has run for too long")
 
 // A Convention says how functions are called.
 type Convention struct {
@@ -52,6 +63,8 @@ func (s Span) Holds(address, size uint64) bool {
 
 // An Import is a symbol that an object leaves undefined.
 type Import struct {
+	// Address, if set, is where it lies, outside the image.
+	Address uint64
 	// Size is 0 for a function.
 	Size uint64
 	// Within, if set, names another import, in which it lies at an offset.
@@ -93,6 +106,12 @@ func Load(object []byte, own, other Span, describe func(symbol string) Import) (
 	}
 	copy(l.Bytes(image.Start, image.Size), image.content)
 	return l, nil
+}
+
+// Reset makes the memory as it was after [Load].
+func (l *Loaded) Reset() {
+	l.Clear()
+	copy(l.Bytes(l.Start, l.Size), l.content)
 }
 
 var armConvention = Convention{Arguments: []int{0, 1, 2, 3}, Results: []int{0, 1, 2, 3}, Stack: 13, Link: 14, Word: 4}

@@ -2,6 +2,7 @@ package processor
 
 import (
 	"errors"
+	"time"
 
 	"github.com/attune/attune/evaluators/arm"
 )
@@ -41,11 +42,18 @@ func (s *simulator) SetFloat(number int, bits uint64) { s.floats[number] = uint3
 
 func (s *simulator) SetStop(address uint64, stops bool) { s.stops[uint32(address)] = stops }
 
+func (s *simulator) SetPatience(time.Duration) {}
+
+func (s *simulator) Clear() {
+	s.Bare.Clear()
+	clear(s.stops)
+}
+
 func (s *simulator) Run(from uint64, limit int) (uint64, error) {
 	stops := func(address uint32) bool { return s.stops[address] || !s.image.Holds(uint64(address), 4) }
 	at, err := s.Bare.Run(uint32(from), limit, stops)
 	if errors.Is(err, arm.ErrInstructions) {
-		err = Fault("it runs on and on")
+		err = ErrEndless
 	}
 	// Any other error may be an instruction that the simulator lacks.
 	return uint64(at), err

@@ -54,10 +54,10 @@ func (b *builder) runOneOfGCC(ctx context.Context, words []string, command cflag
 		name = command.Inputs[0]
 	}
 	matches := b.matchesOfGCC(command)
-	m, flags, err := b.chooseOfGCC(ctx, command, matches)
+	m, tuning, err := b.chooseOfGCC(ctx, command, matches)
 	if err == nil {
 		var status int
-		status, err = b.runWithFlags(ctx, command, m, flags, name)
+		status, err = b.runWithFlags(ctx, command, m, tuning, name)
 		if err == nil {
 			return status, nil
 		}
@@ -70,29 +70,33 @@ func (b *builder) runOneOfGCC(ctx context.Context, words []string, command cflag
 	return status, failure
 }
 
-func (b *builder) chooseOfGCC(ctx context.Context, command cflags.Command, matches []match) (match, []string, error) {
+func (b *builder) chooseOfGCC(ctx context.Context, command cflags.Command, matches []match) (match, gnu.Tuning, error) {
 	i := slices.IndexFunc(matches, func(m match) bool { return m.Flags == gnu.FlagsStamp(command.Flags) })
 	m := matches[max(0, i)]
 	identity, err := gnu.Identify(ctx, b.dir, command.Compiler)
 	switch {
 	case err != nil:
-		return m, nil, fmt.Errorf("that is for gcc, and %w", err)
+		return m, gnu.Tuning{}, fmt.Errorf("that is for gcc, and %w", err)
 	case identity != m.winner.GCC:
-		return m, nil, fmt.Errorf("that is for gcc %s, and this is %s; run 'attune update', "+
+		return m, gnu.Tuning{}, fmt.Errorf("that is for gcc %s, and this is %s; run 'attune update', "+
 			"with your build's command after -- if that has changed", m.winner.GCC, identity)
 	case i < 0:
-		return m, nil, errOfFlags(m)
+		return m, gnu.Tuning{}, errOfFlags(m)
 	}
-	flags, err := gnu.Flags(m.point.Core().Params)
-	return m, flags, err
+	tuning, err := gnu.NewTuning(m.point.Core())
+	return m, tuning, err
 }
 
 // runWithFlags returns an error, and has printed nothing, if the command is to run as it was given.
-func (b *builder) runWithFlags(ctx context.Context, command cflags.Command, m match, flags []string, name string) (int, error) {
+func (b *builder) runWithFlags(ctx context.Context, command cflags.Command, m match, tuning gnu.Tuning, name string) (int, error) {
+	flags := tuning.ForCompile(command, m.Path)
+	if m.Link {
+		flags = tuning.ForLink()
+	}
 	tuned := command.With(flags...)
 	var said strings.Builder
 	status, _ := runCompiler(ctx, tuned.Words(), &said)
-	diagnostics := said.String()
+	diagnostics := tuning.WithoutNotes(said.String())
 	hasWarnings := len(gnu.Warnings(diagnostics)) > 0
 	if status != 0 && hasWarnings {
 		// If the user's own command has that warning too, it fails below.
@@ -109,7 +113,7 @@ func (b *builder) runWithFlags(ctx context.Context, command cflags.Command, m ma
 	}
 	result := statusOfGCC(m, stamps)
 	isObjectEdited := result.IsRechecked && !m.Link
-	hasKnownWarnings := stamps != nil && !result.IsRechecked && !slices.Contains(tuned.Flags, "-w")
+	hasKnownWarnings := stamps != nil && !result.IsRechecked && tuning.ByFunction == nil && !slices.Contains(tuned.Flags, "-w")
 	if status == 0 && (isObjectEdited || hasWarnings && !hasKnownWarnings) {
 		diagnostics, err = b.ownDiagnostics(ctx, command)
 		if err != nil {
@@ -210,8 +214,8 @@ func (b *builder) guardEdited(ctx context.Context, command cflags.Command, m mat
 	own, tuned := codes[0], codes[1]
 	guards := gnu.NewGuards(own)
 	guards.PlaceApart(m.Placed)
-	if broken := guards.Broken(tuned); broken != "" {
-		return fmt.Errorf("it has changed, and now %s; run 'attune update'", broken)
+	if broken := guards.Violations(tuned); broken != nil {
+		return fmt.Errorf("it has changed, and now %s; run 'attune update'", broken[0].Message)
 	}
 	if tuned.Size.Stored() > own.Size.Stored() {
 		return errLarger

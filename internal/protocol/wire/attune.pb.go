@@ -539,7 +539,8 @@ type Space struct {
 	Impossible []string    `protobuf:"bytes,12,rep,name=impossible,proto3" json:"impossible,omitempty"`
 	Decisions  []*Decision `protobuf:"bytes,13,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	// Absent unless the search is to go on from an earlier winner.
-	Revision      *Revision `protobuf:"bytes,14,opt,name=revision,proto3" json:"revision,omitempty"`
+	Revision      *Revision   `protobuf:"bytes,14,opt,name=revision,proto3" json:"revision,omitempty"`
+	PartKinds     []*PartKind `protobuf:"bytes,15,rep,name=part_kinds,json=partKinds,proto3" json:"part_kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -672,6 +673,67 @@ func (x *Space) GetRevision() *Revision {
 	return nil
 }
 
+func (x *Space) GetPartKinds() []*PartKind {
+	if x != nil {
+		return x.PartKinds
+	}
+	return nil
+}
+
+// A kind of parts that may each have switches, in the place of a sequence. The name of such a part is that of
+// its kind, a space, and its own. If no switches are listed, each is PARAMETER=VALUE.
+type PartKind struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Switches      []string               `protobuf:"bytes,2,rep,name=switches,proto3" json:"switches,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PartKind) Reset() {
+	*x = PartKind{}
+	mi := &file_attune_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PartKind) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PartKind) ProtoMessage() {}
+
+func (x *PartKind) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PartKind.ProtoReflect.Descriptor instead.
+func (*PartKind) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PartKind) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PartKind) GetSwitches() []string {
+	if x != nil {
+		return x.Switches
+	}
+	return nil
+}
+
 // An earlier winner, and the only parts for which it may change.
 type Revision struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -683,7 +745,7 @@ type Revision struct {
 
 func (x *Revision) Reset() {
 	*x = Revision{}
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -695,7 +757,7 @@ func (x *Revision) String() string {
 func (*Revision) ProtoMessage() {}
 
 func (x *Revision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -708,7 +770,7 @@ func (x *Revision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revision.ProtoReflect.Descriptor instead.
 func (*Revision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{6}
+	return file_attune_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Revision) GetWinner() *Point {
@@ -736,7 +798,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +810,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +823,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{7}
+	return file_attune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Decision) GetPhase() string {
@@ -787,7 +849,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -799,7 +861,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -812,7 +874,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{8}
+	return file_attune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Names) GetNames() []string {
@@ -833,7 +895,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -845,7 +907,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -858,7 +920,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{9}
+	return file_attune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Phase) GetName() string {
@@ -892,7 +954,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +966,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +979,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{10}
+	return file_attune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Pair) GetFirst() string {
@@ -947,7 +1009,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1021,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1034,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{11}
+	return file_attune_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Param) GetName() string {
@@ -1014,7 +1076,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1088,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1101,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{12}
+	return file_attune_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Range) GetMin() int64 {
@@ -1075,7 +1137,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1149,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1162,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{13}
+	return file_attune_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Value) GetInt() int64 {
@@ -1126,7 +1188,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1138,7 +1200,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1151,7 +1213,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{14}
+	return file_attune_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -1172,7 +1234,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1184,7 +1246,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1197,7 +1259,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{15}
+	return file_attune_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Point) GetSequence() []string {
@@ -1230,7 +1292,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1242,7 +1304,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1255,7 +1317,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{16}
+	return file_attune_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -1280,7 +1342,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1292,7 +1354,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1305,7 +1367,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{17}
+	return file_attune_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Request) GetTarget() string {
@@ -1363,7 +1425,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1375,7 +1437,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1388,7 +1450,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{18}
+	return file_attune_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -1449,7 +1511,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1461,7 +1523,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1474,7 +1536,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{19}
+	return file_attune_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Views) GetViews() []*View {
@@ -1494,7 +1556,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1506,7 +1568,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1519,7 +1581,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{20}
+	return file_attune_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *View) GetName() string {
@@ -1547,7 +1609,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1559,7 +1621,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1634,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{21}
+	return file_attune_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Step) GetPhase() string {
@@ -1608,7 +1670,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1620,7 +1682,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1633,7 +1695,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{22}
+	return file_attune_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Block) GetLabel() string {
@@ -1675,7 +1737,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1687,7 +1749,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1700,7 +1762,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{23}
+	return file_attune_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Part) GetName() string {
@@ -1735,7 +1797,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1747,7 +1809,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1760,7 +1822,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{24}
+	return file_attune_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Choice) GetTarget() string {
@@ -1786,7 +1848,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1798,7 +1860,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1811,7 +1873,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -1831,7 +1893,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1843,7 +1905,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1856,7 +1918,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -1883,7 +1945,7 @@ type Examined struct {
 
 func (x *Examined) Reset() {
 	*x = Examined{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1895,7 +1957,7 @@ func (x *Examined) String() string {
 func (*Examined) ProtoMessage() {}
 
 func (x *Examined) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1908,7 +1970,7 @@ func (x *Examined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examined.ProtoReflect.Descriptor instead.
 func (*Examined) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Examined) GetExamination() *Examination {
@@ -1927,15 +1989,17 @@ type Examination struct {
 	BlocksRun          int64                  `protobuf:"varint,4,opt,name=blocks_run,json=blocksRun,proto3" json:"blocks_run,omitempty"`
 	BlocksRunInWhole   int64                  `protobuf:"varint,5,opt,name=blocks_run_in_whole,json=blocksRunInWhole,proto3" json:"blocks_run_in_whole,omitempty"`
 	// For each part that could not be run, why not.
-	Unchecked     map[string]string `protobuf:"bytes,6,rep,name=unchecked,proto3" json:"unchecked,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Faults        []*Fault          `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Unchecked map[string]string `protobuf:"bytes,6,rep,name=unchecked,proto3" json:"unchecked,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Faults    []*Fault          `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
+	// The machine code was compared with the baseline's, and not with the source.
+	AgainstBaseline bool `protobuf:"varint,8,opt,name=against_baseline,json=againstBaseline,proto3" json:"against_baseline,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Examination) Reset() {
 	*x = Examination{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1947,7 +2011,7 @@ func (x *Examination) String() string {
 func (*Examination) ProtoMessage() {}
 
 func (x *Examination) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1960,7 +2024,7 @@ func (x *Examination) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examination.ProtoReflect.Descriptor instead.
 func (*Examination) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Examination) GetParts() int64 {
@@ -2012,6 +2076,13 @@ func (x *Examination) GetFaults() []*Fault {
 	return nil
 }
 
+func (x *Examination) GetAgainstBaseline() bool {
+	if x != nil {
+		return x.AgainstBaseline
+	}
+	return false
+}
+
 type Fault struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Part    string                 `protobuf:"bytes,1,opt,name=part,proto3" json:"part,omitempty"`
@@ -2024,7 +2095,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2036,7 +2107,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2049,7 +2120,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Fault) GetPart() string {
@@ -2087,7 +2158,7 @@ type LinkedImage struct {
 
 func (x *LinkedImage) Reset() {
 	*x = LinkedImage{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2099,7 +2170,7 @@ func (x *LinkedImage) String() string {
 func (*LinkedImage) ProtoMessage() {}
 
 func (x *LinkedImage) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2112,7 +2183,7 @@ func (x *LinkedImage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkedImage.ProtoReflect.Descriptor instead.
 func (*LinkedImage) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *LinkedImage) GetName() string {
@@ -2167,7 +2238,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2179,7 +2250,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2192,7 +2263,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -2215,7 +2286,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2227,7 +2298,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2240,7 +2311,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Failure) GetCause() string {
@@ -2288,7 +2359,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2300,7 +2371,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2313,7 +2384,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *SettingError) GetKey() string {
@@ -2343,7 +2414,7 @@ type RpcStatus struct {
 
 func (x *RpcStatus) Reset() {
 	*x = RpcStatus{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2355,7 +2426,7 @@ func (x *RpcStatus) String() string {
 func (*RpcStatus) ProtoMessage() {}
 
 func (x *RpcStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2368,7 +2439,7 @@ func (x *RpcStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
 func (*RpcStatus) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *RpcStatus) GetCode() int32 {
@@ -2402,7 +2473,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2414,7 +2485,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2427,7 +2498,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Options) GetValues() string {
@@ -2447,7 +2518,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2459,7 +2530,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2472,7 +2543,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{36}
+	return file_attune_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Manifest) GetJoint() bool {
@@ -2509,7 +2580,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2521,7 +2592,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2534,7 +2605,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{37}
+	return file_attune_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Question) GetTargets() []string {
@@ -2789,7 +2860,7 @@ type Share struct {
 
 func (x *Share) Reset() {
 	*x = Share{}
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2801,7 +2872,7 @@ func (x *Share) String() string {
 func (*Share) ProtoMessage() {}
 
 func (x *Share) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2814,7 +2885,7 @@ func (x *Share) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Share.ProtoReflect.Descriptor instead.
 func (*Share) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{38}
+	return file_attune_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Share) GetGroup() string {
@@ -2840,7 +2911,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2852,7 +2923,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2865,7 +2936,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{39}
+	return file_attune_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -2887,7 +2958,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2899,7 +2970,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2912,7 +2983,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{40}
+	return file_attune_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Children) GetNode() *Point {
@@ -2948,7 +3019,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2960,7 +3031,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2973,7 +3044,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{41}
+	return file_attune_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -3007,7 +3078,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3019,7 +3090,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3032,7 +3103,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{42}
+	return file_attune_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -3068,7 +3139,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3080,7 +3151,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3093,7 +3164,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{43}
+	return file_attune_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Answer) GetOver() string {
@@ -3177,7 +3248,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3189,7 +3260,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3202,7 +3273,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{44}
+	return file_attune_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Run) GetTargets() []string {
@@ -3294,7 +3365,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[45]
+	mi := &file_attune_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3306,7 +3377,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[45]
+	mi := &file_attune_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3319,7 +3390,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{45}
+	return file_attune_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Level) GetName() string {
@@ -3362,7 +3433,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[46]
+	mi := &file_attune_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3374,7 +3445,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[46]
+	mi := &file_attune_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3387,7 +3458,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{46}
+	return file_attune_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -3450,7 +3521,7 @@ type PartCost struct {
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[47]
+	mi := &file_attune_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3462,7 +3533,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[47]
+	mi := &file_attune_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3475,7 +3546,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{47}
+	return file_attune_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *PartCost) GetName() string {
@@ -3511,7 +3582,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[48]
+	mi := &file_attune_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3523,7 +3594,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[48]
+	mi := &file_attune_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3536,7 +3607,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{48}
+	return file_attune_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Status) GetInvalid() string {
@@ -3615,7 +3686,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x13examine_nanoseconds\x18\v \x01(\x03R\x12examineNanoseconds\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x86\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xba\x05\n" +
 	"\x05Space\x12(\n" +
 	"\x06phases\x18\x01 \x03(\v2\x10.attune.v1.PhaseR\x06phases\x12\x1d\n" +
 	"\n" +
@@ -3634,10 +3705,15 @@ const file_attune_proto_rawDesc = "" +
 	"impossible\x18\f \x03(\tR\n" +
 	"impossible\x121\n" +
 	"\tdecisions\x18\r \x03(\v2\x13.attune.v1.DecisionR\tdecisions\x12/\n" +
-	"\brevision\x18\x0e \x01(\v2\x13.attune.v1.RevisionR\brevision\x1a<\n" +
+	"\brevision\x18\x0e \x01(\v2\x13.attune.v1.RevisionR\brevision\x122\n" +
+	"\n" +
+	"part_kinds\x18\x0f \x03(\v2\x13.attune.v1.PartKindR\tpartKinds\x1a<\n" +
 	"\x0eConstantsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"J\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\":\n" +
+	"\bPartKind\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\bswitches\x18\x02 \x03(\tR\bswitches\"J\n" +
 	"\bRevision\x12(\n" +
 	"\x06winner\x18\x01 \x01(\v2\x10.attune.v1.PointR\x06winner\x12\x14\n" +
 	"\x05parts\x18\x02 \x03(\tR\x05parts\"6\n" +
@@ -3740,7 +3816,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"D\n" +
 	"\bExamined\x128\n" +
-	"\vexamination\x18\x01 \x01(\v2\x16.attune.v1.ExaminationR\vexamination\"\xe9\x02\n" +
+	"\vexamination\x18\x01 \x01(\v2\x16.attune.v1.ExaminationR\vexamination\"\x94\x03\n" +
 	"\vExamination\x12\x14\n" +
 	"\x05parts\x18\x01 \x01(\x03R\x05parts\x121\n" +
 	"\x15parts_as_machine_code\x18\x02 \x01(\x03R\x12partsAsMachineCode\x12\x16\n" +
@@ -3749,7 +3825,8 @@ const file_attune_proto_rawDesc = "" +
 	"blocks_run\x18\x04 \x01(\x03R\tblocksRun\x12-\n" +
 	"\x13blocks_run_in_whole\x18\x05 \x01(\x03R\x10blocksRunInWhole\x12C\n" +
 	"\tunchecked\x18\x06 \x03(\v2%.attune.v1.Examination.UncheckedEntryR\tunchecked\x12(\n" +
-	"\x06faults\x18\a \x03(\v2\x10.attune.v1.FaultR\x06faults\x1a<\n" +
+	"\x06faults\x18\a \x03(\v2\x10.attune.v1.FaultR\x06faults\x12)\n" +
+	"\x10against_baseline\x18\b \x01(\bR\x0fagainstBaseline\x1a<\n" +
 	"\x0eUncheckedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +
@@ -3906,7 +3983,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 63)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 64)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
@@ -3914,168 +3991,170 @@ var file_attune_proto_goTypes = []any{
 	(*Description)(nil),  // 3: attune.v1.Description
 	(*Target)(nil),       // 4: attune.v1.Target
 	(*Space)(nil),        // 5: attune.v1.Space
-	(*Revision)(nil),     // 6: attune.v1.Revision
-	(*Decision)(nil),     // 7: attune.v1.Decision
-	(*Names)(nil),        // 8: attune.v1.Names
-	(*Phase)(nil),        // 9: attune.v1.Phase
-	(*Pair)(nil),         // 10: attune.v1.Pair
-	(*Param)(nil),        // 11: attune.v1.Param
-	(*Range)(nil),        // 12: attune.v1.Range
-	(*Value)(nil),        // 13: attune.v1.Value
-	(*Sequence)(nil),     // 14: attune.v1.Sequence
-	(*Point)(nil),        // 15: attune.v1.Point
-	(*Metrics)(nil),      // 16: attune.v1.Metrics
-	(*Request)(nil),      // 17: attune.v1.Request
-	(*Built)(nil),        // 18: attune.v1.Built
-	(*Views)(nil),        // 19: attune.v1.Views
-	(*View)(nil),         // 20: attune.v1.View
-	(*Step)(nil),         // 21: attune.v1.Step
-	(*Block)(nil),        // 22: attune.v1.Block
-	(*Part)(nil),         // 23: attune.v1.Part
-	(*Choice)(nil),       // 24: attune.v1.Choice
-	(*Choices)(nil),      // 25: attune.v1.Choices
-	(*Files)(nil),        // 26: attune.v1.Files
-	(*Examined)(nil),     // 27: attune.v1.Examined
-	(*Examination)(nil),  // 28: attune.v1.Examination
-	(*Fault)(nil),        // 29: attune.v1.Fault
-	(*LinkedImage)(nil),  // 30: attune.v1.LinkedImage
-	(*Rebuilt)(nil),      // 31: attune.v1.Rebuilt
-	(*Failure)(nil),      // 32: attune.v1.Failure
-	(*SettingError)(nil), // 33: attune.v1.SettingError
-	(*RpcStatus)(nil),    // 34: attune.v1.RpcStatus
-	(*Options)(nil),      // 35: attune.v1.Options
-	(*Manifest)(nil),     // 36: attune.v1.Manifest
-	(*Question)(nil),     // 37: attune.v1.Question
-	(*Share)(nil),        // 38: attune.v1.Share
-	(*Points)(nil),       // 39: attune.v1.Points
-	(*Children)(nil),     // 40: attune.v1.Children
-	(*Neighbours)(nil),   // 41: attune.v1.Neighbours
-	(*Mutation)(nil),     // 42: attune.v1.Mutation
-	(*Answer)(nil),       // 43: attune.v1.Answer
-	(*Run)(nil),          // 44: attune.v1.Run
-	(*Level)(nil),        // 45: attune.v1.Level
-	(*Trial)(nil),        // 46: attune.v1.Trial
-	(*PartCost)(nil),     // 47: attune.v1.PartCost
-	(*Status)(nil),       // 48: attune.v1.Status
-	nil,                  // 49: attune.v1.Description.VersionsEntry
-	nil,                  // 50: attune.v1.Target.StandInsEntry
-	nil,                  // 51: attune.v1.Space.ConstantsEntry
-	nil,                  // 52: attune.v1.Point.PartsEntry
-	nil,                  // 53: attune.v1.Point.ParamsEntry
-	nil,                  // 54: attune.v1.Metrics.ValuesEntry
-	nil,                  // 55: attune.v1.Built.MetricsEntry
-	nil,                  // 56: attune.v1.Step.MetricsEntry
-	nil,                  // 57: attune.v1.Part.MetricsEntry
-	nil,                  // 58: attune.v1.Files.FilesEntry
-	nil,                  // 59: attune.v1.Examination.UncheckedEntry
-	nil,                  // 60: attune.v1.Fault.FilesEntry
-	nil,                  // 61: attune.v1.LinkedImage.FunctionsEntry
-	nil,                  // 62: attune.v1.Trial.MetricsEntry
+	(*PartKind)(nil),     // 6: attune.v1.PartKind
+	(*Revision)(nil),     // 7: attune.v1.Revision
+	(*Decision)(nil),     // 8: attune.v1.Decision
+	(*Names)(nil),        // 9: attune.v1.Names
+	(*Phase)(nil),        // 10: attune.v1.Phase
+	(*Pair)(nil),         // 11: attune.v1.Pair
+	(*Param)(nil),        // 12: attune.v1.Param
+	(*Range)(nil),        // 13: attune.v1.Range
+	(*Value)(nil),        // 14: attune.v1.Value
+	(*Sequence)(nil),     // 15: attune.v1.Sequence
+	(*Point)(nil),        // 16: attune.v1.Point
+	(*Metrics)(nil),      // 17: attune.v1.Metrics
+	(*Request)(nil),      // 18: attune.v1.Request
+	(*Built)(nil),        // 19: attune.v1.Built
+	(*Views)(nil),        // 20: attune.v1.Views
+	(*View)(nil),         // 21: attune.v1.View
+	(*Step)(nil),         // 22: attune.v1.Step
+	(*Block)(nil),        // 23: attune.v1.Block
+	(*Part)(nil),         // 24: attune.v1.Part
+	(*Choice)(nil),       // 25: attune.v1.Choice
+	(*Choices)(nil),      // 26: attune.v1.Choices
+	(*Files)(nil),        // 27: attune.v1.Files
+	(*Examined)(nil),     // 28: attune.v1.Examined
+	(*Examination)(nil),  // 29: attune.v1.Examination
+	(*Fault)(nil),        // 30: attune.v1.Fault
+	(*LinkedImage)(nil),  // 31: attune.v1.LinkedImage
+	(*Rebuilt)(nil),      // 32: attune.v1.Rebuilt
+	(*Failure)(nil),      // 33: attune.v1.Failure
+	(*SettingError)(nil), // 34: attune.v1.SettingError
+	(*RpcStatus)(nil),    // 35: attune.v1.RpcStatus
+	(*Options)(nil),      // 36: attune.v1.Options
+	(*Manifest)(nil),     // 37: attune.v1.Manifest
+	(*Question)(nil),     // 38: attune.v1.Question
+	(*Share)(nil),        // 39: attune.v1.Share
+	(*Points)(nil),       // 40: attune.v1.Points
+	(*Children)(nil),     // 41: attune.v1.Children
+	(*Neighbours)(nil),   // 42: attune.v1.Neighbours
+	(*Mutation)(nil),     // 43: attune.v1.Mutation
+	(*Answer)(nil),       // 44: attune.v1.Answer
+	(*Run)(nil),          // 45: attune.v1.Run
+	(*Level)(nil),        // 46: attune.v1.Level
+	(*Trial)(nil),        // 47: attune.v1.Trial
+	(*PartCost)(nil),     // 48: attune.v1.PartCost
+	(*Status)(nil),       // 49: attune.v1.Status
+	nil,                  // 50: attune.v1.Description.VersionsEntry
+	nil,                  // 51: attune.v1.Target.StandInsEntry
+	nil,                  // 52: attune.v1.Space.ConstantsEntry
+	nil,                  // 53: attune.v1.Point.PartsEntry
+	nil,                  // 54: attune.v1.Point.ParamsEntry
+	nil,                  // 55: attune.v1.Metrics.ValuesEntry
+	nil,                  // 56: attune.v1.Built.MetricsEntry
+	nil,                  // 57: attune.v1.Step.MetricsEntry
+	nil,                  // 58: attune.v1.Part.MetricsEntry
+	nil,                  // 59: attune.v1.Files.FilesEntry
+	nil,                  // 60: attune.v1.Examination.UncheckedEntry
+	nil,                  // 61: attune.v1.Fault.FilesEntry
+	nil,                  // 62: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 63: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	5,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
 	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	49, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	50, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
 	5,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
-	16, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	16, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	50, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
-	9,  // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	10, // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	11, // 10: attune.v1.Space.params:type_name -> attune.v1.Param
-	15, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
-	51, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
-	8,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
-	10, // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
-	7,  // 15: attune.v1.Space.decisions:type_name -> attune.v1.Decision
-	6,  // 16: attune.v1.Space.revision:type_name -> attune.v1.Revision
-	15, // 17: attune.v1.Revision.winner:type_name -> attune.v1.Point
-	13, // 18: attune.v1.Param.values:type_name -> attune.v1.Value
-	12, // 19: attune.v1.Param.range:type_name -> attune.v1.Range
-	52, // 20: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	53, // 21: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	54, // 22: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	15, // 23: attune.v1.Request.point:type_name -> attune.v1.Point
-	23, // 24: attune.v1.Built.parts:type_name -> attune.v1.Part
-	55, // 25: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	16, // 26: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
-	20, // 27: attune.v1.Views.views:type_name -> attune.v1.View
-	21, // 28: attune.v1.View.steps:type_name -> attune.v1.Step
-	22, // 29: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	56, // 30: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	57, // 31: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	15, // 32: attune.v1.Choice.point:type_name -> attune.v1.Point
-	24, // 33: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	58, // 34: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	28, // 35: attune.v1.Examined.examination:type_name -> attune.v1.Examination
-	59, // 36: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
-	29, // 37: attune.v1.Examination.faults:type_name -> attune.v1.Fault
-	60, // 38: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
-	16, // 39: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	61, // 40: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	16, // 41: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	39, // 42: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	39, // 43: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 44: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 45: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	39, // 46: attune.v1.Question.status:type_name -> attune.v1.Points
-	40, // 47: attune.v1.Question.children:type_name -> attune.v1.Children
-	41, // 48: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	42, // 49: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	39, // 50: attune.v1.Question.cross:type_name -> attune.v1.Points
-	39, // 51: attune.v1.Question.complete:type_name -> attune.v1.Points
-	38, // 52: attune.v1.Question.share:type_name -> attune.v1.Share
-	15, // 53: attune.v1.Share.point:type_name -> attune.v1.Point
-	15, // 54: attune.v1.Points.points:type_name -> attune.v1.Point
-	15, // 55: attune.v1.Children.node:type_name -> attune.v1.Point
-	15, // 56: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	15, // 57: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	44, // 58: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	46, // 59: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	15, // 60: attune.v1.Answer.points:type_name -> attune.v1.Point
-	48, // 61: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 62: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 63: attune.v1.Run.space:type_name -> attune.v1.Space
-	45, // 64: attune.v1.Run.levels:type_name -> attune.v1.Level
-	15, // 65: attune.v1.Run.start:type_name -> attune.v1.Point
-	15, // 66: attune.v1.Trial.point:type_name -> attune.v1.Point
-	62, // 67: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	32, // 68: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	47, // 69: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	14, // 70: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	13, // 71: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 72: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 73: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	17, // 74: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	17, // 75: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	17, // 76: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	25, // 77: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	25, // 78: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	25, // 79: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	17, // 80: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	25, // 81: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	24, // 82: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
-	35, // 83: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	43, // 84: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 85: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 86: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	18, // 87: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	16, // 88: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	16, // 89: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	26, // 90: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	31, // 91: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 92: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	19, // 93: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	30, // 94: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	27, // 95: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
-	36, // 96: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	37, // 97: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	85, // [85:98] is the sub-list for method output_type
-	72, // [72:85] is the sub-list for method input_type
-	72, // [72:72] is the sub-list for extension type_name
-	72, // [72:72] is the sub-list for extension extendee
-	0,  // [0:72] is the sub-list for field type_name
+	17, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	17, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
+	51, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	10, // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	11, // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	12, // 10: attune.v1.Space.params:type_name -> attune.v1.Param
+	16, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
+	52, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	9,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	11, // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
+	8,  // 15: attune.v1.Space.decisions:type_name -> attune.v1.Decision
+	7,  // 16: attune.v1.Space.revision:type_name -> attune.v1.Revision
+	6,  // 17: attune.v1.Space.part_kinds:type_name -> attune.v1.PartKind
+	16, // 18: attune.v1.Revision.winner:type_name -> attune.v1.Point
+	14, // 19: attune.v1.Param.values:type_name -> attune.v1.Value
+	13, // 20: attune.v1.Param.range:type_name -> attune.v1.Range
+	53, // 21: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	54, // 22: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	55, // 23: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	16, // 24: attune.v1.Request.point:type_name -> attune.v1.Point
+	24, // 25: attune.v1.Built.parts:type_name -> attune.v1.Part
+	56, // 26: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	17, // 27: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
+	21, // 28: attune.v1.Views.views:type_name -> attune.v1.View
+	22, // 29: attune.v1.View.steps:type_name -> attune.v1.Step
+	23, // 30: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	57, // 31: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	58, // 32: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	16, // 33: attune.v1.Choice.point:type_name -> attune.v1.Point
+	25, // 34: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	59, // 35: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	29, // 36: attune.v1.Examined.examination:type_name -> attune.v1.Examination
+	60, // 37: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
+	30, // 38: attune.v1.Examination.faults:type_name -> attune.v1.Fault
+	61, // 39: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
+	17, // 40: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	62, // 41: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	17, // 42: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	40, // 43: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	40, // 44: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 45: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 46: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	40, // 47: attune.v1.Question.status:type_name -> attune.v1.Points
+	41, // 48: attune.v1.Question.children:type_name -> attune.v1.Children
+	42, // 49: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	43, // 50: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	40, // 51: attune.v1.Question.cross:type_name -> attune.v1.Points
+	40, // 52: attune.v1.Question.complete:type_name -> attune.v1.Points
+	39, // 53: attune.v1.Question.share:type_name -> attune.v1.Share
+	16, // 54: attune.v1.Share.point:type_name -> attune.v1.Point
+	16, // 55: attune.v1.Points.points:type_name -> attune.v1.Point
+	16, // 56: attune.v1.Children.node:type_name -> attune.v1.Point
+	16, // 57: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	16, // 58: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	45, // 59: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	47, // 60: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	16, // 61: attune.v1.Answer.points:type_name -> attune.v1.Point
+	49, // 62: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	5,  // 63: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	5,  // 64: attune.v1.Run.space:type_name -> attune.v1.Space
+	46, // 65: attune.v1.Run.levels:type_name -> attune.v1.Level
+	16, // 66: attune.v1.Run.start:type_name -> attune.v1.Point
+	16, // 67: attune.v1.Trial.point:type_name -> attune.v1.Point
+	63, // 68: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	33, // 69: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	48, // 70: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	15, // 71: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	14, // 72: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 73: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 74: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	18, // 75: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	18, // 76: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	18, // 77: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	26, // 78: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	26, // 79: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	26, // 80: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	18, // 81: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	26, // 82: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	25, // 83: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
+	36, // 84: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	44, // 85: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 86: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 87: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	19, // 88: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	17, // 89: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	17, // 90: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	27, // 91: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	32, // 92: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 93: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	20, // 94: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	31, // 95: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	28, // 96: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	37, // 97: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	38, // 98: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	86, // [86:99] is the sub-list for method output_type
+	73, // [73:86] is the sub-list for method input_type
+	73, // [73:73] is the sub-list for extension type_name
+	73, // [73:73] is the sub-list for extension extendee
+	0,  // [0:73] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -4083,7 +4162,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[37].OneofWrappers = []any{
+	file_attune_proto_msgTypes[38].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -4099,14 +4178,14 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
-	file_attune_proto_msgTypes[46].OneofWrappers = []any{}
+	file_attune_proto_msgTypes[47].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   63,
+			NumMessages:   64,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/attune/attune/core/cache"
@@ -58,8 +59,8 @@ func (pl *Pipeline) build(ctx context.Context, r *runner, request eval.Request) 
 }
 
 func tracesFit(build *eval.Build, p space.Point) bool {
-	if len(build.Trace) == 0 && len(build.Parts) == 0 {
-		return true
+	if len(build.Trace) == 0 {
+		return !slices.ContainsFunc(build.Parts, func(part eval.PartBuild) bool { return len(part.Trace) > 0 })
 	}
 	for _, part := range build.Parts {
 		if len(part.Trace) != len(p.Parts[part.Name])+1 {

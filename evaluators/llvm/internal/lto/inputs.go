@@ -7,14 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/archive"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/untouched"
-	"github.com/attune/attune/internal/paths"
 )
 
 // A library is an input of a link that is bitcode, or an archive with some.
@@ -25,37 +23,6 @@ type library struct {
 	isArchive bool
 	// isChanged says that the members are no longer those in the file.
 	isChanged bool
-}
-
-// pathOf returns the file that an argument gives to the linker, or "". It leaves the system's
-// libraries alone.
-func (l *Link) pathOf(a cflags.Argument) string {
-	if a.IsInput {
-		return paths.Within(l.dir, a.Words[0])
-	}
-	word, isForLinker := strings.CutPrefix(strings.Join(a.Words, ""), "-Wl,")
-	if isForLinker && !strings.HasPrefix(word, "-") && (filepath.Ext(word) == ".a" || filepath.Ext(word) == ".o") {
-		return paths.Within(l.dir, word)
-	}
-	name, isLibrary := strings.CutPrefix(word, "-l")
-	if !isLibrary {
-		return ""
-	}
-	file, isExact := strings.CutPrefix(name, ":")
-	if !isExact {
-		file = "lib" + name + ".a"
-	}
-	isStatic := isExact || l.command.Mentions("static")
-	for _, folder := range l.command.LibraryFolders() {
-		folder = paths.Within(l.dir, folder)
-		if !isStatic && paths.IsFile(filepath.Join(folder, "lib"+name+".so")) {
-			return ""
-		}
-		if paths.IsFile(filepath.Join(folder, file)) {
-			return filepath.Join(folder, file)
-		}
-	}
-	return ""
 }
 
 // readLibrary returns nil for a file that has no bitcode, or that is the linker's to complain of.
@@ -109,7 +76,7 @@ func (l *Link) write(ctx context.Context, lib *library, members []archive.Member
 func (l *Link) replaceLibraries(files func(*library) ([]string, error)) (cflags.Command, error) {
 	var firstErr error
 	replaced := l.command.Rewrite(func(a cflags.Argument) (arguments []cflags.Argument) {
-		lib := l.libraries[l.pathOf(a)]
+		lib := l.libraries[l.command.FileOf(l.dir, a)]
 		if lib == nil {
 			return []cflags.Argument{a}
 		}

@@ -43,7 +43,7 @@ type Link struct {
 func Read(dir string, command cflags.Command, scratch string) *Link {
 	l := &Link{dir: dir, command: command.SplitLinkerLists(), libraries: map[string]*library{}, scratch: scratch}
 	for _, a := range l.command.Arguments {
-		if lib := readLibrary(l.pathOf(a)); lib != nil {
+		if lib := readLibrary(l.command.FileOf(l.dir, a)); lib != nil {
 			l.libraries[lib.path] = lib
 		}
 	}

@@ -2,6 +2,7 @@
 //
 // It is a greedy descent that tries moves in groups. A group that leaves the cost as it was is dropped as dormant, and
 // any other is halved. Later passes take the moves by what they last lost, and leave the dormant ones to large groups.
+// From time to time the parts, such as files and functions, get switches of their own.
 package screening
 
 import (
@@ -11,21 +12,21 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/strategies/internal/moves"
 )
 
 const (
-	leastParams  = 48
 	largestGroup = 16
 	// A kick makes kickMoves of the nearMoves that lose least. The search ends after so many in a row have tried nothing new.
 	kickMoves, nearMoves, idleKicks = 3, 32, 20
 )
 
 // Suits reports whether a space is one of many switches, with a start that leaves them alone.
-func Suits(space *core.Space) bool {
+func Suits(s *core.Space) bool {
 	isWide := func(p core.Param) bool { return p.Len() > moves.MostValues }
-	def := space.Def()
-	return len(def.Params) >= leastParams && len(def.Starts) > 0 && def.Rows == nil && !slices.ContainsFunc(def.Params, isWide)
+	def := s.Def()
+	return len(def.Params) >= space.LeastSwitches && len(def.Starts) > 0 && def.Rows == nil && !slices.ContainsFunc(def.Params, isWide)
 }
 
 type search struct {
@@ -33,16 +34,21 @@ type search struct {
 	batch int
 	here  core.Trial
 	// loss has what each move last added to the cost. It is 0 for a dormant one.
-	loss map[moves.Move]float64
+	loss    map[moves.Move]float64
+	refiner *refiner
 }
 
 // Search tries so many points at once.
-func Search(ctx context.Context, run core.Run, batch int) error {
-	trials, err := run.Evaluate(ctx, run.Space().Starts...)
+func Search(ctx context.Context, run core.Run, batch int, withParts bool) (err error) {
+	var kinds []core.PartKind
+	if withParts {
+		kinds = run.Space().PartKinds
+	}
+	s := &search{run: run, batch: batch, loss: map[moves.Move]float64{}, refiner: newRefiner(run, batch, kinds)}
+	s.here, err = s.refiner.start(ctx)
 	if err != nil {
 		return err
 	}
-	s := &search{run: run, batch: batch, here: slices.MinFunc(trials, core.ByCost), loss: map[moves.Move]float64{}}
 	if err := s.pass(ctx, s.firstMoves()); err != nil {
 		return err
 	}
@@ -62,7 +68,7 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 			}
 		}
 	}
-	return nil
+	return s.refiner.searchSwitches(ctx)
 }
 
 // firstMoves returns all in the evaluator's order. Those that take back a part of the best start are less likely to
@@ -163,7 +169,8 @@ func (s *search) pass(ctx context.Context, pending []moves.Move) error {
 			return err
 		}
 		dormant := 0
-		for _, t := range trials {
+		for i, t := range trials {
+			s.refiner.note(s.here, groups[i], t)
 			if t.Cost == s.here.Cost {
 				dormant++
 			}
@@ -174,6 +181,10 @@ func (s *search) pass(ctx context.Context, pending []moves.Move) error {
 			size = max(1, size/2)
 		}
 		again = append(s.learn(groups, trials), again...)
+		s.here, err = s.refiner.takeTurn(ctx, s.here)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -253,10 +264,10 @@ func takeGroup(pending []moves.Move, size int) (group, rest []moves.Move) {
 }
 
 // halves returns none of a single move.
-func halves(group []moves.Move) [][]moves.Move {
+func halves[T any](group []T) [][]T {
 	if len(group) < 2 {
 		return nil
 	}
 	middle := len(group) / 2
-	return [][]moves.Move{slices.Clone(group[:middle]), slices.Clone(group[middle:])}
+	return [][]T{slices.Clone(group[:middle]), slices.Clone(group[middle:])}
 }

@@ -1,0 +1,209 @@
+package gcc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/gcc/internal/difftest"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
+	"github.com/attune/attune/evaluators/internal/gnu"
+)
+
+// mostFaults is how many changes a finalist may lose to the built-in check.
+const mostFaults = 3
+
+// A verdict is that of the built-in check on a finalist.
+type verdict struct {
+	Examination core.Examination
+	// Point is the finalist without the changes that were at fault, and nil if that has not mended it.
+	Point *core.Point
+}
+
+// Examine implements [core.Examiner].
+func (t *Tuner) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
+	u, err := t.unit(choice.Target)
+	if err != nil || choice.Point == nil || !t.verifies {
+		return nil, err
+	}
+	v, err := t.verify(ctx, u, *choice.Point)
+	return &v.Examination, err
+}
+
+// shipped returns the point that is built for a finalist, or nil for the baseline.
+func (t *Tuner) shipped(ctx context.Context, u *unit, p *core.Point) (*core.Point, error) {
+	if p == nil || !t.verifies {
+		return p, nil
+	}
+	v, err := t.verify(ctx, u, *p)
+	if err == nil && v.Point == nil {
+		err = &core.Failure{Cause: core.CauseMiscompile, Message: v.Examination.Faults[0].Message}
+	}
+	return v.Point, err
+}
+
+// keptVerdict returns the one that any evaluator of this run has come to.
+func (t *Tuner) keptVerdict(u *unit, p core.Point) (v verdict, isKept bool) {
+	text, err := os.ReadFile(t.keptPath(u, p) + ".verdict")
+	return v, err == nil && json.Unmarshal(text, &v) == nil
+}
+
+func (t *Tuner) verify(ctx context.Context, u *unit, p core.Point) (verdict, error) {
+	if v, isKept := t.keptVerdict(u, p); isKept {
+		return v, nil
+	}
+	v := verdict{Examination: core.Examination{AgainstBaseline: true}, Point: &p}
+	err := t.compareAndMend(ctx, u, &v)
+	if errors.Is(err, difftest.ErrCannotRun) {
+		v.Examination.Unchecked = map[string]string{"all functions": err.Error()}
+	} else if err != nil {
+		return v, err
+	}
+	if v.Point != nil && v.Examination.Faults != nil && t.holds(ctx, u, *v.Point) != nil {
+		v.Point = nil
+	}
+	text, err := json.Marshal(v)
+	return v, errors.Join(err, ctx.Err(), object.Replace(t.keptPath(u, p)+".verdict", text))
+}
+
+func (t *Tuner) compareAndMend(ctx context.Context, u *unit, v *verdict) error {
+	folder, err := os.MkdirTemp(t.setup.Scratch, "gcc-check-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }() // The run removes the rest.
+	if err := t.askForTime(u); err != nil {
+		return err
+	}
+	c, err := newComparer(ctx, u, folder)
+	if err != nil {
+		return err
+	}
+	compare := func(changes []change) (*comparison, error) {
+		tuning, err := gnu.NewTuning(pointOf(changes))
+		if err := errors.Join(err, t.askForTime(u)); err != nil {
+			return nil, err
+		}
+		return c.compare(ctx, tuning)
+	}
+	changes := changesOf(*v.Point)
+	for {
+		result, err := compare(changes)
+		if err != nil {
+			return err
+		}
+		if result.Difference == nil {
+			count(&v.Examination, result)
+			return nil
+		}
+		i, err := firstAtFault(changes, compare)
+		if err != nil {
+			return err
+		}
+		v.Examination.Faults = append(v.Examination.Faults, faultOf(u, changes[:i+1], result.Difference))
+		// Other code would not have the time that was measured.
+		if t.runs() || len(v.Examination.Faults) > mostFaults {
+			v.Point = nil
+			return nil
+		}
+		changes = slices.Delete(changes, i, i+1)
+		v.Point = new(pointOf(changes))
+	}
+}
+
+func count(x *core.Examination, result *comparison) {
+	hasRun := map[string]bool{}
+	for symbol := range result.Run {
+		hasRun[gnu.SourceName(symbol)] = true
+	}
+	x.Unchecked = map[string]string{}
+	for _, name := range result.changed {
+		if hasRun[name] {
+			x.Parts++
+		} else {
+			x.Unchecked[name] = "no generated input reached them"
+		}
+	}
+	x.PartsAsMachineCode = x.Parts
+}
+
+// firstAtFault takes changes that give wrong code. It returns the index of one with which those before it do so, and without which they do not.
+func firstAtFault(changes []change, compare func([]change) (*comparison, error)) (int, error) {
+	right, wrong := 0, len(changes)
+	for wrong-right > 1 {
+		middle := (right + wrong) / 2
+		result, err := compare(changes[:middle])
+		if err != nil && !errors.Is(err, difftest.ErrCannotRun) {
+			return 0, err
+		}
+		if err == nil && result.Difference != nil {
+			wrong = middle
+		} else {
+			right = middle
+		}
+	}
+	return right, nil
+}
+
+// faultOf takes the changes up to the one at fault.
+func faultOf(u *unit, changes []change, d *difftest.Difference) core.Fault {
+	message := fmt.Sprintf("%s is wrong with %v: %s", d.Entry, changes[len(changes)-1], d.Message)
+	tuning, _ := gnu.NewTuning(pointOf(changes)) // They have been built.
+	var report strings.Builder
+	fmt.Fprintf(&report, "%s.\n\ngcc %s gives wrong code with these commands:\n", message, u.GCC)
+	for _, c := range u.Compiles {
+		fmt.Fprintln(&report, strings.Join(c.Command.With(tuning.ForCompile(c.Command, c.Name)...).Words(), " "), "#", c.Source)
+	}
+	if u.Link != nil {
+		fmt.Fprintln(&report, strings.Join(u.Link.Command.With(tuning.ForLink()...).Words(), " "))
+	}
+	fmt.Fprintf(&report, "\n%s", d.Input)
+	return core.Fault{Part: d.Entry, Message: message, Files: map[string][]byte{"report.txt": []byte(report.String())}}
+}
+
+// A change is one parameter of a point, or one switch of a part.
+type change struct {
+	part, name string
+	value      core.Value
+}
+
+func (s change) String() string {
+	if s.part != "" {
+		return s.name + " in " + s.part
+	}
+	flags, _ := gnu.Flags(map[string]core.Value{s.name: s.value}) // It has been built.
+	return strings.Join(flags, " ")
+}
+
+// changesOf returns those that change anything, the parameters first.
+func changesOf(p core.Point) (changes []change) {
+	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
+		if p.Params[name].Name != gnu.Default {
+			changes = append(changes, change{name: name, value: p.Params[name]})
+		}
+	}
+	for _, part := range slices.Sorted(maps.Keys(p.Parts)) {
+		for _, name := range p.Parts[part] {
+			changes = append(changes, change{part: part, name: name})
+		}
+	}
+	return changes
+}
+
+func pointOf(changes []change) core.Point {
+	p := core.Point{Params: map[string]core.Value{}, Parts: map[string][]string{}}
+	for _, s := range changes {
+		if s.part == "" {
+			p.Params[s.name] = s.value
+		} else {
+			p.Parts[s.part] = append(p.Parts[s.part], s.name)
+		}
+	}
+	return p
+}
