@@ -51,13 +51,112 @@ func TestFirmwareThatGCCBuildsShrinksAndFollowsEdits(t *testing.T) {
 	}
 }
 
+func TestGCCsFilesAndFunctionsGetSwitchesOfTheirOwn(t *testing.T) {
+	for _, extra := range []string{"-flto -Werror", "-Werror"} {
+		t.Run(extra, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, "firmware", nil)
+			build := strings.NewReplacer("CC", "attune cc gcc -Os -Wall "+extra).Replace(
+				"CC -c frame.c sensor.c shell.c main.c && gcc-ar rcs libs.a shell.o && gcc-ar rcs f.a frame.o && CC main.o -L. -l:libs.a -Wl,f.a sensor.o -o app")
+			want := w.must(build + " && ./app script.txt")
+			s := w.shrinks("app", "--budget 40", build)
+			if got := w.must(build + " && ./app script.txt"); got != want {
+				t.Errorf("the build and the program print\n%s", got)
+			}
+			winners := read(t, w.dir, "attune-winners.toml")
+			if !strings.Contains(winners, "no-tree-") || !s.says("keeps about") {
+				t.Errorf("got %+v, and\n%s", s, winners)
+			}
+			mentionsAll(t, w.must("attune status --strict && attune show"), "The built-in check ran the machine code of")
+			w.must("echo 'int added(void) { return 1; }' >>shell.c && " + build + " && attune update --budget 3 && attune status --strict")
+			if got := w.must(build + " && ./app script.txt"); got != want || w.size("app") > s.Image.Best["size"]+40 {
+				t.Errorf("after an update there are %v bytes, and\n%s", w.size("app"), got)
+			}
+		})
+	}
+}
+
+func TestAFileKeepsItsOwnFlagsThroughLTO(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "firmware", nil)
+	const through = "attune cc gcc -O2 -flto -c frame.c sensor.c shell.c main.c && attune cc gcc -O2 -flto frame.o sensor.o shell.o main.o -o app"
+	w.shrinks("app", "--budget 1", through)
+	file := read(t, w.dir, "attune-winners.toml")
+	parts := "[winner.parts]\n'file shell.c' = ['-ftree-ter=off']\n'function main' = ['no-tree-dom2']\n\n[[winner.source]]"
+	write(t, w.dir, "attune-winners.toml", strings.Replace(file, "[[winner.source]]", parts, 1))
+	const plain = "gcc -Os -flto -c frame.c sensor.c main.c && gcc -Os -flto %s -c shell.c && gcc -Os -flto %s frame.o sensor.o shell.o main.o -o plain && objcopy -O binary -j .text plain plain.bin"
+	w.must(through + " && objcopy -O binary -j .text app app.bin")
+	w.must(fmt.Sprintf(plain, "-fno-tree-ter", "-fdisable-tree-dom2=main") + " && cmp app.bin plain.bin")
+	w.must(fmt.Sprintf(plain, "", "-fdisable-tree-dom2=main") + " && ! cmp app.bin plain.bin")
+	w.must(fmt.Sprintf(plain, "-fno-tree-ter", "") + " && ! cmp app.bin plain.bin")
+}
+
+// favours is larger with the compiler that its first line is made to name.
+const favours = `#ifdef OTHER
+const char table[4000] = {1};
+#else
+const char table[1] = {1};
+#endif
+int main(int n, char **words) { return ((volatile const char *)table)[n - 1] - 1; }`
+
+func TestTheOtherCompilerIsAdvisedOnlyWhereItIsSmaller(t *testing.T) {
+	need.Program(t, "clang-19")
+	need.Program(t, "ld.lld")
+	for _, c := range []struct{ compiler, larger, advice string }{
+		{"gcc -Os", "#ifndef __clang__", "-Oz would save the baseline"},
+		{"gcc -Os -flto", "#ifndef __clang__", "-Oz would save the baseline"},
+		{"gcc -Os", "#ifdef __clang__", ""},
+		{"clang-19 -Oz -flto -fuse-ld=lld", "#ifdef __clang__", "gcc -Os would save the baseline"},
+	} {
+		t.Run(c.compiler+c.larger, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, "", map[string]string{"a.c": strings.Replace(favours, "#ifdef OTHER", c.larger, 1)})
+			build := fmt.Sprintf("attune cc %s -w -c a.c && attune cc %[1]s a.o -o app", c.compiler)
+			said := w.must("attune shrink app --budget 1 -- sh -c '" + build + "' && ./app")
+			if !strings.Contains(said, c.advice) || strings.Contains(said, "can tune that too") != (c.advice != "") {
+				t.Error(said)
+			}
+		})
+	}
+}
+
+// miscompiles is a gcc that gives wrong code with one flag of the second start.
+const miscompiles = `case "$*" in *-fno-caller-saves*) exec gcc -DWRONG "$@";; esac
+exec gcc "$@"`
+
+func TestAFlagThatGivesWrongCodeIsLeftOut(t *testing.T) {
+	const source = `#include <stdio.h>
+__attribute__((noinline)) static int clamp(int n) {
+#ifndef WRONG
+	if (n > 3) { puts("too many"); return 3; }
+#endif
+	return n;
+}
+int main(void) { int sum = 0; for (volatile int i = 0; i < 9; i++) sum += clamp(i); printf("%d\n", sum); }`
+	for _, flags := range []string{"-O2", "-O2 -flto"} {
+		t.Run(flags, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, "", map[string]string{"a.c": source})
+			writeScript(t, w.dir, "vendor-cc", miscompiles)
+			build := fmt.Sprintf("attune cc ./vendor-cc %s -c a.c && attune cc ./vendor-cc %[1]s a.o -o app", flags)
+			want := w.must(build + " && ./app")
+			plain := w.size("app")
+			mentionsAll(t, w.must("attune shrink app --budget 2 -- sh -c '"+build+"'"), "WRONG CODE", "main is wrong with -fno-caller-saves")
+			if got := w.must(build + " && ./app"); got != want || w.size("app") >= plain {
+				t.Errorf("%v bytes print %s", w.size("app"), got)
+			}
+			mentionsAll(t, w.must("cat attune-failures/*miscompile*/report.txt"), "-fno-caller-saves", "main is called with")
+		})
+	}
+}
+
 func TestAProjectMayMixTheCompilers(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "firmware", nil)
 	const build = "attune cc gcc -O2 -c frame.c sensor.c && " + throughAttune + " -O2 -c shell.c && attune cc gcc -c main.c && attune cc gcc *.o -o app"
 	want := w.must(build + " && ./app script.txt && md5sum main.o")
 	s := w.shrinks("app", "--budget 6", build)
-	if got := w.must(build + " && ./app script.txt && md5sum main.o"); got != want || len(s.Targets) != 3 || !s.says("One set of flags") {
+	if got := w.must(build + " && ./app script.txt && md5sum main.o"); got != want || len(s.Targets) != 3 || !s.says("one set of flags") {
 		t.Errorf("got %+v, and\n%s", s, got)
 	}
 

@@ -120,7 +120,7 @@ func (c *comparer) build(ctx context.Context, tuning gnu.Tuning, more ...string)
 		return nil, nil, err
 	}
 	defer w.remove()
-	code, _, err := w.build(ctx, c.unit, tuning, append(more, "-save-temps=obj", "-w")...)
+	code, _, err := w.build(ctx, c.unit, tuning, append(more, "-save-temps", "-save-temps=obj", "-w")...) // The linker's plugin knows only the first.
 	if err != nil {
 		return nil, nil, cannotRun(ctx, err)
 	}
@@ -164,7 +164,7 @@ func (c *comparer) compare(ctx context.Context, tuning gnu.Tuning) (*comparison,
 	before, after := stampsOf(objects.Baseline), stampsOf(objects.Winner)
 	var changed []string
 	for _, f := range c.unit.Guards.Kept(code.Functions) {
-		if before[f.Name] != after[f.Name] {
+		if before[f.Name] != after[f.Name] || after[f.Name] == "" {
 			changed = append(changed, f.Name)
 		}
 	}

@@ -122,6 +122,9 @@ func (t *Tuner) unit(target string) (*unit, error) {
 	return nil, fmt.Errorf("there is no target %q", target)
 }
 
+// timeOfEntry is about what the built-in check spends on one.
+const timeOfEntry = 30 * time.Millisecond
+
 // Describe implements [core.Evaluator].
 func (t *Tuner) Describe(context.Context) (*core.Description, error) {
 	d := &core.Description{Metrics: metricNames(), Timed: []string{seconds}}
@@ -131,7 +134,7 @@ func (t *Tuner) Describe(context.Context) (*core.Description, error) {
 			Rules: core.HashOf(fmt.Sprint(t.imageSymbols, u.Guards.Roots, u.Guards.Placed, u.Space.PartKinds)),
 		}
 		if t.verifies {
-			target.ExamineTime = 2*u.Took + time.Second
+			target.ExamineTime = 2*u.Took + time.Second + time.Duration(len(entriesOf(u.Guards.Own)))*timeOfEntry
 		}
 		if !t.runs() {
 			target.Baseline = t.metrics(u, u.Guards.Own)

@@ -99,3 +99,12 @@ func (p *ProjectTuner) Objects(
 func (p *ProjectTuner) HasHidden(function string) bool {
 	return slices.Contains(p.Programs[0].Image.Hidden, function)
 }
+
+// FindClang returns the path of the one that attune uses if it is given none.
+func FindClang(ctx context.Context) (string, error) {
+	tools, err := toolchain.Find(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	return tools.Clang, nil
+}

@@ -69,11 +69,11 @@ func (e *evaluator) advise(ctx context.Context) ([]string, error) {
 		}
 	}
 	for _, s := range suggestions {
-		sources := r.sourcesFor(s)
+		sources := r.sourcesFor(s.applies)
 		if sources == nil || r.Took > slowBuild || e.clang == nil && s.isOnlyForClang {
 			continue
 		}
-		saved, err := e.trySuggestion(ctx, s, sources)
+		saved, err := e.tryRequest(ctx, record.Request{Sources: sources, CompileFlags: s.compileFlags, LinkFlags: s.linkFlags})
 		if err != nil {
 			return nil, err
 		}
@@ -83,9 +83,10 @@ func (e *evaluator) advise(ctx context.Context) ([]string, error) {
 		}
 	}
 	if r.Took > slowBuild {
-		sentences = append(sentences, "The build is slow, so attune did not try -flto, --gc-sections or other flags.")
+		return append(sentences, "The build is slow, so attune did not try -flto, --gc-sections, other flags or another compiler."), nil
 	}
-	return sentences, nil
+	onCompiler, err := e.adviseOnCompiler(ctx)
+	return append(sentences, onCompiler...), err
 }
 
 func describeSaving(flags []string, saved int64, caveat string) string {
@@ -93,10 +94,10 @@ func describeSaving(flags []string, saved int64, caveat string) string {
 }
 
 // sourcesFor returns the paths of those that a suggestion would change.
-func (r *recording) sourcesFor(s suggestion) (sources []string) {
+func (r *recording) sourcesFor(applies func(compile, link cflags.Command) bool) (sources []string) {
 	for _, entry := range r.Entries {
 		isElsewhere := entry.Source == "" && entry.Output != r.Link.Output || r.isForAnotherProgram(entry)
-		if isElsewhere || !s.applies(entry.Command, r.Link.Command) {
+		if isElsewhere || !applies(entry.Command, r.Link.Command) {
 			continue
 		}
 		for _, source := range entry.Command.Sources() {
@@ -106,13 +107,12 @@ func (r *recording) sourcesFor(s suggestion) (sources []string) {
 	return sources
 }
 
-// trySuggestion returns the bytes that it saves. One that breaks the build saves none.
-func (e *evaluator) trySuggestion(ctx context.Context, s suggestion, sources []string) (saved int64, err error) {
+// tryRequest returns the bytes that it saves. One that breaks the build saves none.
+func (e *evaluator) tryRequest(ctx context.Context, request record.Request) (saved int64, err error) {
 	baseline, err := e.baseline()
 	if err != nil {
 		return 0, err
 	}
-	request := record.Request{Sources: sources, CompileFlags: s.compileFlags, LinkFlags: s.linkFlags}
 	err = e.buildAside(ctx, e.recording, request, os.DevNull, func(built *build, _ []string) error {
 		if image, failure := e.imageOf(built, e.recording.linkOutput()); failure == nil {
 			saved = baseline.Size().Stored() - image.Size().Stored()

@@ -29,8 +29,13 @@ func NewlibHeaders(ctx context.Context) ([]string, error) {
 		return nil, errors.New("found no " + bareGCC + ", which links the program. Name another linker, " +
 			"or on Debian or Ubuntu install it with:\n  sudo apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi")
 	}
+	return LibraryHeaders(ctx, []string{bareGCC})
+}
+
+// LibraryHeaders does so for the C library of any gcc.
+func LibraryHeaders(ctx context.Context, gcc []string) ([]string, error) {
 	// gcc lists its folders of headers, one to a line. Its own are of no use to another compiler.
-	listing, err := proc.Command{Args: []string{bareGCC, "-E", "-Wp,-v", "-x", "c", "-"}}.CombinedOutput(ctx)
+	listing, err := proc.Command{Args: slices.Concat(gcc, []string{"-E", "-Wp,-v", "-x", "c", "-"})}.CombinedOutput(ctx)
 	var flags []string
 	for line := range strings.Lines(listing) {
 		dir := filepath.Clean(strings.TrimSpace(line))

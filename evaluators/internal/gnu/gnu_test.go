@@ -2,6 +2,7 @@ package gnu_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -113,5 +114,45 @@ func TestAWinnersFileCannotGiveOtherFlags(t *testing.T) {
 	params := map[string]core.Value{"-fweb": {Name: "on"}, "-fgcse": {Name: "off"}, "-O": {Name: "z"}, "-fdce": {Name: "default"}, "--param=avg-loop-niter": {Int: 1}}
 	if flags, _ := gnu.Flags(params); !slices.Equal(flags, strings.Fields("-Oz --param=avg-loop-niter=1 -fno-gcse -fweb")) {
 		t.Errorf("got %q", flags)
+	}
+}
+
+func TestAFunctionCanDoWithoutEachOptionalPass(t *testing.T) {
+	for _, compiler := range compilers {
+		dir := need.Files(t, map[string]string{"a.c": source})
+		command := commandOf(t, compiler+" -Os -x c -fdiagnostics-color=always")
+		passes, err := gnu.Passes(t.Context(), dir, command, t.TempDir())
+		if err != nil || len(passes) < 35 || !slices.Contains(passes, "rtl-bbro") || slices.Contains(passes, "tree-forwprop1") {
+			t.Fatalf("%s has %q: %v", compiler, passes, err)
+		}
+		p := core.Point{Parts: map[string][]string{}}
+		for _, pass := range passes {
+			p.Parts["function walk"] = append(p.Parts["function walk"], gnu.Without+pass)
+		}
+		tuning, err := gnu.NewTuning(p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		flags := tuning.ForCompile(command, "a.c")
+		said, err := gnu.CompileAside(t.Context(), dir, command, "a.c", flags, filepath.Join(dir, "a.o"))
+		if err != nil || said == "" || tuning.WithoutNotes(said+"a.c:1: note: rtl-bbro\n") != "a.c:1: note: rtl-bbro\n" {
+			t.Errorf("%s says %q: %v", compiler, said, err)
+		}
+		own, _ := gnu.Compile(t.Context(), dir, command, "a.c", nil, t.TempDir())
+		tuned, _ := gnu.Compile(t.Context(), dir, command, "a.c", flags, t.TempDir())
+		if own.Stamps["jump"] != tuned.Stamps["jump"] || own.Stamps["walk"] == tuned.Stamps["walk"] {
+			t.Errorf("%s gives %v, and then %v", compiler, own.Stamps, tuned.Stamps)
+		}
+	}
+}
+
+func TestAWinnersFileCannotGiveOtherSwitches(t *testing.T) {
+	for part, name := range map[string]string{
+		"function f": "no-rtl-expand", "function g": "tree-dom2", "function a -fplugin=b": "no-tree-dom2", "function 0:99": "no-tree-dom2",
+		"file a.c": "-fstack-protector=off", "file b.c": "nothing", "h": "no-tree-dom2",
+	} {
+		if tuning, err := gnu.NewTuning(core.Point{Parts: map[string][]string{part: {name}}}); err == nil {
+			t.Errorf("got %q", tuning)
+		}
 	}
 }

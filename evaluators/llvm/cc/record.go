@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
@@ -18,6 +19,10 @@ func (b *builder) runAndRecord(ctx context.Context, words []string, command cfla
 	request, err := record.ReadRequest(folder)
 	if err != nil {
 		return 1, err
+	}
+	if request.Compiler != nil && (b.compilesRequested(request, command) || request.SwapsLink && b.isRequestedLink(request, command)) {
+		command = withCompiler(command, request)
+		words = command.Words()
 	}
 	if flags := b.requestedFlags(request, command); flags != nil {
 		words = slices.Concat(words, flags)
@@ -38,14 +43,31 @@ func (b *builder) runAndRecord(ctx context.Context, words []string, command cfla
 	return status, nil
 }
 
-func (b *builder) requestedFlags(request record.Request, command cflags.Command) (flags []string) {
-	isRequested := func(source string) bool {
+func withCompiler(command cflags.Command, request record.Request) cflags.Command {
+	command.Compiler = request.Compiler
+	return command.Rewrite(func(a cflags.Argument) []cflags.Argument {
+		if !a.IsInput && slices.ContainsFunc(request.Dropped, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) }) {
+			return nil
+		}
+		return []cflags.Argument{a}
+	})
+}
+
+func (b *builder) compilesRequested(request record.Request, command cflags.Command) bool {
+	return slices.ContainsFunc(command.Sources(), func(source string) bool {
 		return slices.Contains(request.Sources, filepath.Clean(paths.Within(b.dir, source)))
-	}
-	if slices.ContainsFunc(command.Sources(), isRequested) {
+	})
+}
+
+func (b *builder) isRequestedLink(request record.Request, command cflags.Command) bool {
+	return command.Links() && command.Program(b.dir) == request.Link
+}
+
+func (b *builder) requestedFlags(request record.Request, command cflags.Command) (flags []string) {
+	if b.compilesRequested(request, command) {
 		flags = request.CompileFlags
 	}
-	if command.Links() && command.Program(b.dir) == request.Link {
+	if b.isRequestedLink(request, command) {
 		flags = slices.Concat(flags, request.LinkFlags)
 	}
 	return flags

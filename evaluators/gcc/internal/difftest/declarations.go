@@ -78,6 +78,7 @@ func (d *declarations) read(data *dwarf.Data) (map[string]dwarf.Type, error) {
 		}
 		switch {
 		case name == "":
+		case entry.Val(dwarf.AttrSpecification) != nil, entry.Val(dwarf.AttrAbstractOrigin) != nil: // That one has the types.
 		case entry.Tag == dwarf.TagVariable && entry.Val(dwarf.AttrExternal) == true:
 			variables[name] = typeOf(data, entry)
 		case entry.Tag == dwarf.TagSubprogram:
@@ -205,7 +206,7 @@ func asSignature(f *dwarf.FuncType) *signature {
 		parameter, isNumber := asNumber(t)
 		_, s.isVariadic = t.(*dwarf.DotDotDotType)
 		switch {
-		case isNumber:
+		case isNumber && parameter.size > 0:
 			s.parameters = append(s.parameters, parameter)
 		case !s.isVariadic:
 			return nil

@@ -29,6 +29,10 @@ type Request struct {
 	Examine bool
 	// CompileFlags are added to the commands that compile any of Sources, and LinkFlags to the link.
 	Sources, CompileFlags, LinkFlags []string
+	// Compiler, if set, runs those compiles in the place of their own, and with SwapsLink the link. It does not get the
+	// flags that begin with any of Dropped.
+	Compiler, Dropped []string
+	SwapsLink         bool
 }
 
 // An Entry is one command that compiled or linked.

@@ -33,7 +33,8 @@ func (o *overrider) note(from core.Trial, m moves.Move, t core.Trial) {
 	}
 }
 
-// gainsByPart returns nil if they leave much of the change in the cost unexplained, as when code has become data.
+// gainsByPart returns nil if they leave much of the change in the cost unexplained, as when code has become data. It
+// also does if much has only moved from one part to another, as when a function is inlined.
 func (o *overrider) gainsByPart(from, to core.Trial) map[string]float64 {
 	gains := map[string]float64{}
 	before := costsOf(from)
@@ -46,10 +47,22 @@ func (o *overrider) gainsByPart(from, to core.Trial) map[string]float64 {
 		}
 	}
 	// A trial that has broken a guard has no cost, but most of its parts have.
-	if to.Failure == nil && math.Abs(unexplained) > moved {
+	if to.Failure == nil && math.Abs(unexplained) > moved || 4*costOfUnshared(before, costsOf(to)) > moved {
 		return nil
 	}
 	return gains
+}
+
+// costOfUnshared returns that of the parts which only one of two trials has.
+func costOfUnshared(a, b partCosts) (cost float64) {
+	for _, part := range slices.Concat(slices.Sorted(maps.Keys(a)), slices.Sorted(maps.Keys(b))) {
+		_, isInA := a[part]
+		_, isInB := b[part]
+		if isInA != isInB {
+			cost += a[part] + b[part]
+		}
+	}
+	return cost
 }
 
 // override has each part try all the moves that have gained in it, and the best alone. It returns the best trial.
