@@ -82,12 +82,12 @@ func TestAFileKeepsItsOwnFlagsThroughLTO(t *testing.T) {
 	const through = "attune cc gcc -O2 -flto -c frame.c sensor.c shell.c main.c && attune cc gcc -O2 -flto frame.o sensor.o shell.o main.o -o app"
 	w.shrinks("app", "--budget 1", through)
 	file := read(t, w.dir, "attune-winners.toml")
-	parts := "[winner.parts]\n'file shell.c' = ['-ftree-ter=off']\n'function main' = ['no-tree-dom2']\n\n[[winner.source]]"
+	parts := "[winner.parts]\n'file shell.c' = ['-ftree-ter=off']\n'function main' = ['no-rtl-fwprop1']\n\n[[winner.source]]"
 	write(t, w.dir, "attune-winners.toml", strings.Replace(file, "[[winner.source]]", parts, 1))
 	const plain = "gcc -Os -flto -c frame.c sensor.c main.c && gcc -Os -flto %s -c shell.c && gcc -Os -flto %s frame.o sensor.o shell.o main.o -o plain && objcopy -O binary -j .text plain plain.bin"
 	w.must(through + " && objcopy -O binary -j .text app app.bin")
-	w.must(fmt.Sprintf(plain, "-fno-tree-ter", "-fdisable-tree-dom2=main") + " && cmp app.bin plain.bin")
-	w.must(fmt.Sprintf(plain, "", "-fdisable-tree-dom2=main") + " && ! cmp app.bin plain.bin")
+	w.must(fmt.Sprintf(plain, "-fno-tree-ter", "-fdisable-rtl-fwprop1=main") + " && cmp app.bin plain.bin")
+	w.must(fmt.Sprintf(plain, "", "-fdisable-rtl-fwprop1=main") + " && ! cmp app.bin plain.bin")
 	w.must(fmt.Sprintf(plain, "-fno-tree-ter", "") + " && ! cmp app.bin plain.bin")
 }
 

@@ -45,7 +45,7 @@ func (r reducer) reduce(ctx context.Context, best pipeline.Trial) (pipeline.Tria
 
 // isReducible is true of a space of switches too, whose winner is told by what it changes of the start.
 func isReducible(s *space.Space) bool {
-	return len(s.Phases) > 0 || len(s.Params) >= space.LeastSwitches
+	return len(s.Phases) > 0 || s.HasManyParams()
 }
 
 // reduceParams gives each parameter its value at the start back, where that costs nothing.

@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// LeastSwitches is how many parameters make a space one of switches, such as a compiler's flags.
-const LeastSwitches = 48
+// HasManyParams reports whether the space is taken for one of switches, such as a compiler's flags.
+func (s *Space) HasManyParams() bool { return len(s.Params) >= 48 }
 
-// A PartKind is one whose parts may each have switches of their own, in the place of a sequence. The name of such a part
-// is that of its kind, a space, and its own. A trial gives a cost for each, so that they can be searched side by side.
+// A PartKind is one whose parts may each have switches of their own, in the place of a sequence. The name of such a
+// part is that of its kind, a space, and its own. A trial gives a cost for each, so they can be searched side by side.
 type PartKind struct {
 	Name string
-	// Switches are in the order in which to try them. If there are none, a part's switches are made by [Override].
+	// Switches are in the order in which to try them. If there are none, a part's switches override parameters.
 	Switches []string
 }
 
@@ -24,10 +24,10 @@ func (k PartKind) Part(name string) string { return k.Name + " " + name }
 func (k PartKind) Has(part string) bool { return strings.HasPrefix(part, k.Part("")) }
 
 // Override returns the switch that gives a parameter another value within a part.
-func Override(param string, value Value) string { return param + "=" + value.String() }
+func (PartKind) Override(param string, value Value) string { return param + "=" + value.String() }
 
 // Overridden returns the parameter and the value of such a switch.
-func Overridden(name string) (param, value string) {
+func (PartKind) Overridden(name string) (param, value string) {
 	i := strings.LastIndex(name, "=")
 	return name[:max(0, i)], name[i+1:]
 }
@@ -41,7 +41,7 @@ func (s *Space) HasSwitch(part, name string) bool {
 	if switches := s.PartKinds[i].Switches; len(switches) > 0 {
 		return slices.Contains(switches, name)
 	}
-	param, value := Overridden(name)
+	param, value := s.PartKinds[i].Overridden(name)
 	k := s.ParamIndex(param)
 	return k >= 0 && slices.ContainsFunc(s.Params[k].listed(), func(v Value) bool { return v.String() == value })
 }

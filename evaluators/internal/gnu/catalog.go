@@ -235,6 +235,12 @@ var sizeStart = map[string]string{
 	"--param=max-predicted-iterations": "1", "--param=max-loop-header-insns": "0", "--param=uninlined-function-insns": "0",
 }
 
+// speedFirst names the options that are the likeliest to make code faster. For speed they are tried before the others.
+var speedFirst = strings.Fields(`-funroll-loops --param=max-inline-insns-auto -fschedule-insns -fivopts -fsched-pressure
+	--param=max-completely-peel-times --param=max-completely-peeled-insns -ftree-loop-vectorize -ftree-slp-vectorize -ftree-pre
+	-fif-conversion -ftracer -fsplit-paths -fmove-loop-invariants -ftree-loop-im -fira-loop-pressure -ftree-loop-distribute-patterns
+	-fgcse -ftree-ter -ftree-reassoc -fira-region -fguess-branch-probability --param=max-unroll-times -fschedule-insns2`)
+
 // options returns those of the catalog, in its order.
 var options = sync.OnceValue(func() (all []option) {
 	for line := range strings.Lines(strings.TrimSpace(catalog)) {

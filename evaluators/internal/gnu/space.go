@@ -98,8 +98,18 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 			def.Params = append(def.Params, core.Param{Name: o.name, Level: o.level(), Values: values})
 		}
 	}
+	if !isForSize {
+		slices.SortStableFunc(def.Params[1:], func(a, b core.Param) int { return rankForSpeed(a) - rankForSpeed(b) })
+	}
 	def.Starts = startsOf(def.Params, isForSize)
 	return def, nil
+}
+
+func rankForSpeed(p core.Param) int {
+	if i := slices.Index(speedFirst, p.Name); i >= 0 {
+		return i
+	}
+	return len(speedFirst)
 }
 
 // levelsFor returns the values of -O to search, the likeliest first.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/evaluators/internal/cproject/cflags"
 )
 
@@ -74,7 +73,7 @@ func overridden(params map[string]core.Value, switches []string) map[string]core
 	all := map[string]core.Value{}
 	maps.Copy(all, params)
 	for _, name := range switches {
-		param, value := space.Overridden(name)
+		param, value := File.Overridden(name)
 		if !slices.Contains(wholeOnly, param) {
 			all[param] = core.Value{Name: value}
 		}

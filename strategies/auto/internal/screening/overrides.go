@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/strategies/internal/moves"
 )
 
@@ -68,6 +67,7 @@ func costOfUnshared(a, b partCosts) (cost float64) {
 // override has each part try all the moves that have gained in it, and the best alone. It returns the best trial.
 func (o *overrider) override(ctx context.Context, from core.Trial) (core.Trial, error) {
 	s := newPartSearch(o.run, o.kind, from)
+	overrideOf := func(m moves.Move) string { return o.kind.Override(m.Param, m.Value) }
 	for part, gains := range o.gains {
 		byGain := func(a, b moves.Move) int {
 			return cmp.Or(cmp.Compare(gains[a], gains[b]), cmp.Compare(overrideOf(a), overrideOf(b)))
@@ -86,5 +86,3 @@ func (o *overrider) override(ctx context.Context, from core.Trial) (core.Trial, 
 	err := s.descend(ctx, 1, 2)
 	return s.best, err
 }
-
-func overrideOf(m moves.Move) string { return space.Override(m.Param, m.Value) }

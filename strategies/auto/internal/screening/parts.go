@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/space"
 )
 
 // An edit gives a part a switch, or takes that away.
@@ -195,8 +194,8 @@ func (s *partSearch) edited(p core.Point, byPart map[string][]edit) core.Point {
 
 // excludes reports whether two switches override one parameter.
 func (s *partSearch) excludes(a, b string) bool {
-	ofA, _ := space.Overridden(a)
-	ofB, _ := space.Overridden(b)
+	ofA, _ := s.kind.Overridden(a)
+	ofB, _ := s.kind.Overridden(b)
 	return len(s.kind.Switches) == 0 && ofA == ofB
 }
 

@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/strategies/internal/moves"
 )
 
@@ -23,10 +22,10 @@ const (
 )
 
 // Suits reports whether a space is one of many switches, with a start that leaves them alone.
-func Suits(s *core.Space) bool {
+func Suits(space *core.Space) bool {
 	isWide := func(p core.Param) bool { return p.Len() > moves.MostValues }
-	def := s.Def()
-	return len(def.Params) >= space.LeastSwitches && len(def.Starts) > 0 && def.Rows == nil && !slices.ContainsFunc(def.Params, isWide)
+	def := space.Def()
+	return space.HasManyParams() && len(def.Starts) > 0 && def.Rows == nil && !slices.ContainsFunc(def.Params, isWide)
 }
 
 type search struct {
