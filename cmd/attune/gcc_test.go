@@ -103,8 +103,8 @@ func TestTheOtherCompilerIsAdvisedOnlyWhereItIsSmaller(t *testing.T) {
 	need.Program(t, "clang-19")
 	need.Program(t, "ld.lld")
 	for _, c := range []struct{ compiler, larger, advice string }{
-		{"gcc -Os", "#ifndef __clang__", "-Oz would save the baseline"},
-		{"gcc -Os -flto", "#ifndef __clang__", "-Oz would save the baseline"},
+		{"gcc -Os", "#ifndef __clang__", "-Oz -fomit-frame-pointer would save the baseline"},
+		{"gcc -Os -flto", "#ifndef __clang__", "-fuse-ld=lld would save the baseline"},
 		{"gcc -Os", "#ifdef __clang__", ""},
 		{"clang-19 -Oz -flto -fuse-ld=lld", "#ifdef __clang__", "gcc -Os would save the baseline"},
 	} {
@@ -145,9 +145,24 @@ int main(void) { int sum = 0; for (volatile int i = 0; i < 9; i++) sum += clamp(
 			if got := w.must(build + " && ./app"); got != want || w.size("app") >= plain {
 				t.Errorf("%v bytes print %s", w.size("app"), got)
 			}
-			mentionsAll(t, w.must("cat attune-failures/*miscompile*/report.txt"), "-fno-caller-saves", "main is called with")
+			mentionsAll(t, w.must("! attune show | grep caller-saves=off && cat attune-failures/*miscompile*/report.txt"), "-fno-caller-saves", "main is called with")
 		})
 	}
+}
+
+func TestThePlainFlagsAreNotForASourceThatIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "firmware", nil)
+	const build = "attune cc gcc -O2 -flto -c frame.c shell.c main.c && attune cc gcc -O0 -c sensor.c && attune cc gcc -O2 -flto *.o -o app"
+	if s := w.shrinks("app", "--budget 2", build); !s.says("break a guard: sensor.c") {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestOneCommandMayNotCompileTwoSourcesOfOneName(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{"a.c": "int f(void); int main(void) { return f(); }", "b/a.c": "int f(void) { return 0; }"})
+	mentionsAll(t, w.must("! attune shrink app --budget 1 -- attune cc gcc -O2 a.c b/a.c -o app"), "both a.c and b/a.c", "compile each with -c")
 }
 
 func TestAProjectMayMixTheCompilers(t *testing.T) {

@@ -1,6 +1,10 @@
 package eval
 
-import "context"
+import (
+	"context"
+
+	"github.com/attune/attune/core/space"
+)
 
 // An Examiner is an evaluator that compares a finalist's behaviour with that of its source, on inputs of its own
 // making. Its Rebuild fails for a finalist that this rejects.
@@ -23,6 +27,8 @@ type Examination struct {
 	BlocksRunInWhole int `json:"blocks_run_in_whole"`
 	// Unchecked says, for each part that could not be run, why not.
 	Unchecked map[string]string `json:"unchecked,omitempty"`
+	// Mended, if set, is the point that is built in the finalist's place. A result has it as the winner, and not here.
+	Mended *space.Point `json:"mended,omitempty" cbor:"-"`
 	// Faults holds what was wrong. If the finalist has passed, those parts are built in another way.
 	// A result has them among its failures, and not here.
 	Faults []Fault `json:"faults,omitempty" cbor:"-"`

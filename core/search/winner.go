@@ -46,6 +46,10 @@ func (s *selector) selectWinner(c contexts, reduceCtx context.Context, offers *o
 	if result.Best != nil && result.Best.Point != nil {
 		result.Examination = s.confirmer.examined[result.Best.Point.Hash()]
 	}
+	if x := result.Examination; x != nil && x.Mended != nil {
+		result.Best.Point = x.Mended
+		x.Mended = nil
+	}
 	return err
 }
 

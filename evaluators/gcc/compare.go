@@ -36,7 +36,7 @@ func newComparer(ctx context.Context, u *unit, folder string) (*comparer, error)
 	c := &comparer{unit: u, folder: folder, compiler: slices.Clone(u.commands()[0].Compiler), runtime: filepath.Join(folder, "runtime.o")}
 	for _, command := range u.commands() {
 		if i := slices.IndexFunc(command.Flags, leavesResultsOpen.MatchString); i >= 0 {
-			return nil, fmt.Errorf("%w: %s leaves its results open", difftest.ErrCannotRun, command.Flags[i])
+			return nil, fmt.Errorf("%w (%s leaves its results open)", difftest.ErrCannotRun, command.Flags[i])
 		}
 	}
 	for _, flag := range u.commands()[0].Flags {
@@ -49,7 +49,7 @@ func newComparer(ctx context.Context, u *unit, folder string) (*comparer, error)
 		return nil, err
 	}
 	if !strings.Contains(macros, "__thumb__") && !strings.Contains(macros, "__x86_64__") {
-		return nil, fmt.Errorf("%w: nothing here runs code for that machine", difftest.ErrCannotRun)
+		return nil, fmt.Errorf("%w (it is neither for x86-64 nor for Thumb)", difftest.ErrCannotRun)
 	}
 	c.objects.IsHardFloat = strings.Contains(macros, "__ARM_PCS_VFP")
 	c.objects.Builtins = func(names []string) ([]string, error) { return c.builtins(ctx, names) }
@@ -80,7 +80,7 @@ func (c *comparer) run(ctx context.Context, name, source string, flags ...string
 
 func cannotRun(ctx context.Context, err error) error {
 	if failed, isOfTool := errors.AsType[*cproject.ToolError](err); isOfTool && ctx.Err() == nil {
-		return fmt.Errorf("%w: %s", difftest.ErrCannotRun, cproject.FirstError(failed))
+		return fmt.Errorf("%w (%s)", difftest.ErrCannotRun, cproject.FirstError(failed))
 	}
 	return err
 }
@@ -99,15 +99,27 @@ func (c *comparer) builtins(ctx context.Context, names []string) ([]string, erro
 }
 
 // sanitizing has the flags of the reference. gcc gives a shift into the sign its usual meaning.
-var sanitizing = strings.Fields("-g -gdwarf-4 -gz=none -gno-split-dwarf -w -fno-lto -fno-strict-aliasing " +
+var sanitizing = strings.Fields("-g -gdwarf-5 -gz=none -gno-split-dwarf -w -fno-lto -fno-strict-aliasing " +
 	"-fsanitize=undefined,float-cast-overflow -fno-sanitize=shift-base -fsanitize-undefined-trap-on-error")
+
+// unfused is a flag of all three builds. Without it gcc is free to round a product before a sum, or not to.
+const unfused = "-ffp-contract=off"
+
+// definitionLine matches one of those that -aux-info writes, up to the function's name.
+var definitionLine = regexp.MustCompile(`(?m)^/\* .*:[NO]F \*/ .*?(\w+) \([^*]`)
 
 func (c *comparer) buildReference(ctx context.Context) ([]byte, error) {
 	var objects []string
 	for i, one := range c.unit.allCompiles() {
 		objects = append(objects, filepath.Join(c.folder, fmt.Sprint("reference-", i, ".o")))
-		if _, err := gnu.CompileAside(ctx, one.Dir, one.Command, one.Source, sanitizing, objects[i]); err != nil {
+		listing := objects[i] + ".txt"
+		flags := slices.Concat(sanitizing, []string{unfused, "-aux-info", listing})
+		if _, err := gnu.CompileAside(ctx, one.Dir, one.Command, one.Source, flags, objects[i]); err != nil {
 			return nil, cannotRun(ctx, err)
+		}
+		text, _ := os.ReadFile(listing) // C++ has none.
+		for _, found := range definitionLine.FindAllSubmatch(text, -1) {
+			c.objects.Defined = append(c.objects.Defined, string(found[1]))
 		}
 	}
 	return c.join(ctx, objects, filepath.Join(c.folder, "reference.o"))
@@ -120,7 +132,8 @@ func (c *comparer) build(ctx context.Context, tuning gnu.Tuning, more ...string)
 		return nil, nil, err
 	}
 	defer w.remove()
-	code, _, err := w.build(ctx, c.unit, tuning, append(more, "-save-temps", "-save-temps=obj", "-w")...) // The linker's plugin knows only the first.
+	keeping := []string{"-save-temps", "-save-temps=obj"} // The linker's plugin knows only the first.
+	code, _, err := w.build(ctx, c.unit, tuning, slices.Concat(more, keeping, []string{unfused, "-w"})...)
 	if err != nil {
 		return nil, nil, cannotRun(ctx, err)
 	}

@@ -63,6 +63,11 @@ func TestTheCheckFindsWrongCode(t *testing.T) {
 		"the heap":                 "char *f(const char *s) { char *p = (char *)malloc(300); strcpy(p, OR(s, s + 1)); return p; }",
 		"where the baseline calls": "int next(void); void use(int); void f(void) { use(next() OR(^, |) 1); }",
 		"it calls 0x":              "void f(void (*tell)(int, int), int n) { tell(OR(n, 0), 1); }",
+		"runs on and on":           "void f(volatile int *p, unsigned n) { while (OR(0, !n)) *p = 0; }",
+		"meets a trap":             "int f(int n) { if (OR(0, !n)) __builtin_trap(); return n; }",
+		"and the bytes":            "void send(const unsigned char *, unsigned); void f(unsigned char n) { unsigned char a[3] = {1, n, OR(n, 0)}; send(a, 3); }",
+		"count":                    "int f(int n) { static volatile int count; count = OR(n, 0); return 0; }",
+		"calls stop":               `void stop(void) __asm__("stop"); void compare(int n) { if (n OR(==, !=) 2) stop(); }`,
 		"attune_output":            `void f(int n) { printf("%5d\n", OR(n, -n)); }`,
 	}
 	for _, compiler := range runnable {
@@ -87,6 +92,16 @@ int peek(int) __attribute__((const)); int repeats(int n) { volatile int m = n; r
 void prints(const char *s) { OR(printf("%s\n", s), puts(s)); OR(fputs("ab", stdout), fwrite("ab", 1, 2, stdout)); }
 int formats(int n) { char a[20]; return sprintf(a, "%03x", n & 255) + strlen(a); }
 void frees(int n) { volatile int *p = (int *)malloc(8); *p = OR(n, 0); free((void *)p); }
+int order(const char *s) { return OR(strcmp(s, "k"), (s[0] != 'k' ? (unsigned char)s[0] - 'k' : (unsigned char)s[1])); }
+int poke(int) __attribute__((const));
+int swaps(int n) { volatile int a, b; OR((a = peek(n), b = poke(n)), (b = poke(n), a = peek(n))); return a ^ b; }
+extern inline __attribute__((gnu_inline, OR(noinline, always_inline))) void shown(int *p) { *p = 1; }
+void inlines(int *p) { shown(p); }
+float fuses(float a, float b, float c) { volatile float product = a * b * 1.1f; return OR(a * b * 1.1f, product) + c; }
+#ifdef __cplusplus
+struct colour { int red; static const colour black; };
+int red(const colour *c) { return c->red; }
+#endif
 void spins(volatile int *p) { while (*p) {} }`
 
 func TestTheCheckAllowsWhatCLeavesOpen(t *testing.T) {
@@ -109,7 +124,7 @@ func TestTheCheckAllowsWhatCLeavesOpen(t *testing.T) {
 
 func TestTheCheckSaysWhatItCannotRun(t *testing.T) {
 	for compiler, want := range map[string]string{
-		"riscv64-unknown-elf-gcc": "that machine", "gcc -ffast-math": "-ffast-math", "gcc -DLOCAL=_Thread_local": "local to a thread",
+		"riscv64-unknown-elf-gcc": "nor for Thumb", "gcc -ffast-math": "-ffast-math", "gcc -DLOCAL=_Thread_local": "local to a thread",
 	} {
 		c, err := comparerOf(t, compiler, "LOCAL int n; int f(void) { return n; }")
 		if err == nil {

@@ -1,14 +1,16 @@
 package gcc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/gcc/internal/difftest"
@@ -54,6 +56,11 @@ func (t *Tuner) keptVerdict(u *unit, p core.Point) (v verdict, isKept bool) {
 	return v, err == nil && json.Unmarshal(text, &v) == nil
 }
 
+func (t *Tuner) keepVerdict(u *unit, p core.Point, v verdict) error {
+	text, err := json.Marshal(v)
+	return errors.Join(err, object.Replace(t.keptPath(u, p)+".verdict", text))
+}
+
 func (t *Tuner) verify(ctx context.Context, u *unit, p core.Point) (verdict, error) {
 	if v, isKept := t.keptVerdict(u, p); isKept {
 		return v, nil
@@ -61,15 +68,20 @@ func (t *Tuner) verify(ctx context.Context, u *unit, p core.Point) (verdict, err
 	v := verdict{Examination: core.Examination{AgainstBaseline: true}, Point: &p}
 	err := t.compareAndMend(ctx, u, &v)
 	if errors.Is(err, difftest.ErrCannotRun) {
-		v.Examination.Unchecked = map[string]string{"all functions": err.Error()}
+		v.Examination.Unchecked = map[string]string{"the changed functions": err.Error()}
 	} else if err != nil {
 		return v, err
 	}
 	if v.Point != nil && v.Examination.Faults != nil && t.holds(ctx, u, *v.Point) != nil {
 		v.Point = nil
 	}
-	text, err := json.Marshal(v)
-	return v, errors.Join(err, ctx.Err(), object.Replace(t.keptPath(u, p)+".verdict", text))
+	if v.Point != nil && v.Examination.Faults != nil {
+		v.Examination.Mended = v.Point
+		if err := t.keepVerdict(u, *v.Point, v); err != nil {
+			return v, err
+		}
+	}
+	return v, errors.Join(ctx.Err(), t.keepVerdict(u, p, v))
 }
 
 func (t *Tuner) compareAndMend(ctx context.Context, u *unit, v *verdict) error {
@@ -113,7 +125,11 @@ func (t *Tuner) compareAndMend(ctx context.Context, u *unit, v *verdict) error {
 			return nil
 		}
 		changes = slices.Delete(changes, i, i+1)
-		v.Point = new(pointOf(changes))
+		mended := pointOf(changes)
+		for name := range v.Point.Params {
+			mended.Params[name] = cmp.Or(mended.Params[name], core.Value{Name: gnu.Default})
+		}
+		v.Point = &mended
 	}
 }
 
@@ -127,7 +143,7 @@ func count(x *core.Examination, result *comparison) {
 		if hasRun[name] {
 			x.Parts++
 		} else {
-			x.Unchecked[name] = "no generated input reached them"
+			x.Unchecked[demangle.Filter(name)] = "none of the calls that it can make up has reached them"
 		}
 	}
 	x.PartsAsMachineCode = x.Parts
@@ -165,45 +181,4 @@ func faultOf(u *unit, changes []change, d *difftest.Difference) core.Fault {
 	}
 	fmt.Fprintf(&report, "\n%s", d.Input)
 	return core.Fault{Part: d.Entry, Message: message, Files: map[string][]byte{"report.txt": []byte(report.String())}}
-}
-
-// A change is one parameter of a point, or one switch of a part.
-type change struct {
-	part, name string
-	value      core.Value
-}
-
-func (s change) String() string {
-	if s.part != "" {
-		return s.name + " in " + s.part
-	}
-	flags, _ := gnu.Flags(map[string]core.Value{s.name: s.value}) // It has been built.
-	return strings.Join(flags, " ")
-}
-
-// changesOf returns those that change anything, the parameters first.
-func changesOf(p core.Point) (changes []change) {
-	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
-		if p.Params[name].Name != gnu.Default {
-			changes = append(changes, change{name: name, value: p.Params[name]})
-		}
-	}
-	for _, part := range slices.Sorted(maps.Keys(p.Parts)) {
-		for _, name := range p.Parts[part] {
-			changes = append(changes, change{part: part, name: name})
-		}
-	}
-	return changes
-}
-
-func pointOf(changes []change) core.Point {
-	p := core.Point{Params: map[string]core.Value{}, Parts: map[string][]string{}}
-	for _, s := range changes {
-		if s.part == "" {
-			p.Params[s.name] = s.value
-		} else {
-			p.Parts[s.part] = append(p.Parts[s.part], s.name)
-		}
-	}
-	return p
 }

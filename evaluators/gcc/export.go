@@ -18,7 +18,7 @@ import (
 )
 
 const heading = `# Written by attune. Each object has its own flags as TUNED, which any build with this gcc can take.
-# BY_FUNCTION turns passes off in single functions. gcc then prints a note for each, which the rule drops.
+# BY_FUNCTION turns passes off in single functions. gcc prints a note for each, so the rule compiles once more, quietly.
 # 'make -f Makefile' builds them here.
 
 all:
@@ -80,7 +80,7 @@ func ruleOf(c compile, tuning gnu.Tuning, output string) string {
 	compile := fmt.Sprintf(`%s $(TUNED) -c %s -o "$$here"/$@`, command, makefile.Quote(c.Source))
 	if tuning.ByFunction != nil {
 		rule += fmt.Sprintf("%s: BY_FUNCTION = %s\n", output, strings.Join(tuning.ByFunction, " "))
-		compile = `{ said=$$(` + compile + ` $(BY_FUNCTION) -w 2>&1) || { echo "$$said" >&2; false; }; }`
+		compile += ` && { said=$$(` + compile + ` $(BY_FUNCTION) -w 2>&1) || { echo "$$said" >&2; false; }; }`
 	}
 	return rule + fmt.Sprintf("%s:\n\tmkdir -p ./$(@D) && here=$$PWD && cd %s && %s\n", output, makefile.Quote(c.Dir), compile)
 }

@@ -1,5 +1,5 @@
 // Package gcc is the evaluator that searches gcc's flags and parameters. The user's own gcc builds every candidate,
-// and a winner is a list of plain flags.
+// and a winner is a list of flags.
 package gcc
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,18 @@ type link struct {
 	Archives map[string][]int
 	// Archiver is the command that adds members to an archive.
 	Archiver []string
+}
+
+// checkNames refuses sources whose frames gcc would write to one file, so that the guards would miss some.
+func (l *link) checkNames() error {
+	byStem := map[string]string{}
+	for _, source := range l.Command.Sources() {
+		if other, isTaken := byStem[stem(source)]; isTaken && !l.Command.Mentions("-flto") {
+			return fmt.Errorf("one command compiles both %s and %s, which gcc's side files do not tell apart; compile each with -c, and then link", other, source)
+		}
+		byStem[stem(source)] = source
+	}
+	return nil
 }
 
 // newLink returns one that needs nothing of what the project's next build may replace.

@@ -99,7 +99,6 @@ func (u *unit) keptSymbols(code *gnu.Code) []gnu.Symbol {
 // compileOf takes the file in which gcc says that a function is defined. It returns the compile of that or, for a
 // header, of a source with the same stem, or nil.
 func (u *unit) compileOf(file string) (found *compile) {
-	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 	for i, c := range u.Compiles {
 		if stem(c.Path) == stem(file) && (found == nil || strings.HasSuffix(c.Path, strings.TrimLeft(file, "./"))) {
 			found = &u.Compiles[i]
@@ -107,3 +106,5 @@ func (u *unit) compileOf(file string) (found *compile) {
 	}
 	return found
 }
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

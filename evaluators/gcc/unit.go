@@ -80,6 +80,11 @@ func (u *unit) prepare(ctx context.Context, w *workspace, isForSize bool) (path 
 	if err := gnu.CheckTunable(u.commands()[0]); err != nil {
 		return "", err
 	}
+	if u.Link != nil {
+		if err := u.Link.checkNames(); err != nil {
+			return "", err
+		}
+	}
 	started := time.Now()
 	code, path, err := w.build(ctx, u, gnu.Tuning{})
 	if err != nil {

@@ -103,7 +103,7 @@ func (e *evaluator) tunedImage(ctx context.Context, choices []core.Choice) (imag
 	if e.gcc == nil || e.settings.Earlier != "" {
 		return image, nil
 	}
-	notes, err := e.gcc.Summary(ctx, choices)
+	notes, err := e.gcc.Summary(ctx, choices, e.recording.sourcesOfGCC())
 	image.Notes = append(image.Notes, notes...)
 	return image, err
 }

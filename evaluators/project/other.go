@@ -34,8 +34,14 @@ func (e *evaluator) adviseOnCompiler(ctx context.Context) ([]string, error) {
 	if saved <= 0 {
 		return nil, err
 	}
-	const format = "%s %s would save the baseline %d bytes, and attune can tune that too; that image has not been tested."
-	return []string{fmt.Sprintf(format, filepath.Base(request.Compiler[0]), request.CompileFlags[0], saved)}, nil
+	how := []string{filepath.Base(request.Compiler[0]), request.Level}
+	for _, flag := range []string{"-fomit-frame-pointer", "-fuse-ld=lld"} {
+		if slices.Contains(slices.Concat(request.CompileFlags, request.LinkFlags), flag) {
+			how = append(how, flag)
+		}
+	}
+	const format = "%s would save the baseline %d bytes, and attune can tune that too; that image has not been tested."
+	return []string{fmt.Sprintf(format, strings.Join(how, " "), saved)}, nil
 }
 
 // tripleOf returns the machine that a compile is for, or "".
@@ -62,7 +68,8 @@ func toClang(ctx context.Context, compile record.Entry, link cflags.Command) (re
 	}
 	triple := tripleOf(ctx, compile)
 	request.Compiler = []string{clang, "--target=" + triple}
-	request.CompileFlags = []string{"-Oz", "-w"}
+	request.Level = "-Oz"
+	request.CompileFlags = []string{"-w"}
 	request.Dropped = []string{"-flto-", "-ffat-lto-objects"}
 	if !compile.Command.Mentions("omit-frame-pointer") {
 		request.CompileFlags = append(request.CompileFlags, "-fomit-frame-pointer")
@@ -102,11 +109,12 @@ func toGCC(ctx context.Context, compile record.Entry, link cflags.Command) (requ
 		return request
 	}
 	request.Compiler = []string{prefix + driver}
-	request.CompileFlags = []string{"-Os", "-w"}
-	request.Dropped = []string{"--target", "-target", "-Oz", "-flto=", "-fuse-ld="}
+	request.Level = "-Os"
+	request.CompileFlags = []string{"-w"}
+	request.Dropped = []string{"--target", "-target", "-flto=", "-fuse-ld="}
 	if compile.Command.Mentions("-flto") {
 		request.CompileFlags = append(request.CompileFlags, "-flto")
-		request.LinkFlags = []string{"-Os", "-flto"}
+		request.LinkFlags = []string{"-flto"}
 		request.SwapsLink = true
 	}
 	return request

@@ -75,6 +75,16 @@ func (r *recording) noteCompilers(ctx context.Context) {
 
 func (r *recording) isOfGCC(entry compdb.Entry) bool { return slices.Contains(r.ByGCC, entry.Object) }
 
+// sourcesOfGCC returns the paths of those that it compiles by themselves for the image.
+func (r *recording) sourcesOfGCC() (sources []string) {
+	for _, entry := range r.Entries {
+		if slices.Contains(entry.Command.Sources(), entry.Source) && slices.Contains(r.ByGCC, entry.Output) && !r.isForAnotherProgram(entry) {
+			sources = append(sources, filepath.Clean(paths.Within(entry.Dir, entry.Source)))
+		}
+	}
+	return sources
+}
+
 // isLinkedWhole reports whether gcc makes code at the link, from sources or for LTO.
 func (r *recording) isLinkedWhole() bool {
 	if r.Link == nil || !slices.Contains(r.ByGCC, r.Link.Output) {

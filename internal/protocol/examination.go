@@ -17,6 +17,10 @@ func ExaminationToWire(x *core.Examination) *wire.Examined {
 	faultToWire := func(f core.Fault) *wire.Fault {
 		return &wire.Fault{Part: Text(f.Part), Message: Text(f.Message), Files: f.Files}
 	}
+	var mended *wire.Point
+	if x.Mended != nil {
+		mended = PointToWire(*x.Mended)
+	}
 	return &wire.Examined{Examination: &wire.Examination{
 		Parts:              int64(x.Parts),
 		PartsAsMachineCode: int64(x.PartsAsMachineCode),
@@ -25,6 +29,7 @@ func ExaminationToWire(x *core.Examination) *wire.Examined {
 		BlocksRun:          int64(x.BlocksRun),
 		BlocksRunInWhole:   int64(x.BlocksRunInWhole),
 		Unchecked:          unchecked,
+		Mended:             mended,
 		Faults:             each(x.Faults, faultToWire),
 	}}
 }
@@ -37,6 +42,10 @@ func ExaminationFromWire(examined *wire.Examined) *core.Examination {
 	faultFromWire := func(f *wire.Fault) core.Fault {
 		return core.Fault{Part: f.GetPart(), Message: f.GetMessage(), Files: f.GetFiles()}
 	}
+	var mended *core.Point
+	if x.GetMended() != nil {
+		mended = new(PointFromWire(x.GetMended()))
+	}
 	return &core.Examination{
 		Parts:              int(x.GetParts()),
 		PartsAsMachineCode: int(x.GetPartsAsMachineCode()),
@@ -45,6 +54,7 @@ func ExaminationFromWire(examined *wire.Examined) *core.Examination {
 		BlocksRun:          int(x.GetBlocksRun()),
 		BlocksRunInWhole:   int(x.GetBlocksRunInWhole()),
 		Unchecked:          x.GetUnchecked(),
+		Mended:             mended,
 		Faults:             each(x.GetFaults(), faultFromWire),
 	}
 }

@@ -144,7 +144,7 @@ class Empty(_message.Message):
     def __init__(self) -> None: ...
 
 class Examination(_message.Message):
-    __slots__ = ["against_baseline", "blocks", "blocks_run", "blocks_run_in_whole", "faults", "parts", "parts_as_machine_code", "unchecked"]
+    __slots__ = ["against_baseline", "blocks", "blocks_run", "blocks_run_in_whole", "faults", "mended", "parts", "parts_as_machine_code", "unchecked"]
     class UncheckedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -157,6 +157,7 @@ class Examination(_message.Message):
     BLOCKS_RUN_FIELD_NUMBER: _ClassVar[int]
     BLOCKS_RUN_IN_WHOLE_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
+    MENDED_FIELD_NUMBER: _ClassVar[int]
     PARTS_AS_MACHINE_CODE_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     UNCHECKED_FIELD_NUMBER: _ClassVar[int]
@@ -165,10 +166,11 @@ class Examination(_message.Message):
     blocks_run: int
     blocks_run_in_whole: int
     faults: _containers.RepeatedCompositeFieldContainer[Fault]
+    mended: Point
     parts: int
     parts_as_machine_code: int
     unchecked: _containers.ScalarMap[str, str]
-    def __init__(self, parts: _Optional[int] = ..., parts_as_machine_code: _Optional[int] = ..., blocks: _Optional[int] = ..., blocks_run: _Optional[int] = ..., blocks_run_in_whole: _Optional[int] = ..., unchecked: _Optional[_Mapping[str, str]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., against_baseline: bool = ...) -> None: ...
+    def __init__(self, parts: _Optional[int] = ..., parts_as_machine_code: _Optional[int] = ..., blocks: _Optional[int] = ..., blocks_run: _Optional[int] = ..., blocks_run_in_whole: _Optional[int] = ..., unchecked: _Optional[_Mapping[str, str]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., against_baseline: bool = ..., mended: _Optional[_Union[Point, _Mapping]] = ...) -> None: ...
 
 class Examined(_message.Message):
     __slots__ = ["examination"]

@@ -156,3 +156,13 @@ func TestAWinnersFileCannotGiveOtherSwitches(t *testing.T) {
 		}
 	}
 }
+
+func TestFusedArithmeticStaysFused(t *testing.T) {
+	const m4 = "arm-none-eabi-gcc -Os -mthumb -mcpu=cortex-m4 "
+	for flags, isSearched := range map[string]bool{"": true, "-mfloat-abi=hard": false, "-mfloat-abi=hard -ffp-contract=off": true} {
+		def, err := gnu.Space(t.Context(), "", []cflags.Command{commandOf(t, m4+flags)}, true)
+		if err != nil || slices.ContainsFunc(def.Params, func(p core.Param) bool { return p.Name == "-fexpensive-optimizations" }) != isSearched {
+			t.Errorf("%s: %v", flags, err)
+		}
+	}
+}

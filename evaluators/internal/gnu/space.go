@@ -2,6 +2,7 @@ package gnu
 
 import (
 	"context"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -92,9 +93,13 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 	def := core.SpaceDef{Params: []core.Param{level}}
 	hasLTO := slices.ContainsFunc(given, func(flag string) bool { return strings.HasPrefix(flag, "-flto") })
 	last := commands[len(commands)-1]
-	isUseless := map[string]bool{ltoPartition: !hasLTO, plt: !last.Links() || last.Mentions("-shared")}
+	isLeftOut := map[string]bool{
+		ltoPartition: !hasLTO,
+		plt:          !last.Links() || last.Mentions("-shared"),
+		fusing:       !slices.Contains(given, "-ffp-contract=off") && canFuse(ctx, dir, first),
+	}
 	for _, o := range options() {
-		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) && !isUseless[o.name] {
+		if values := o.valuesAmong(byLevel); values != nil && !o.isIn(given) && !isLeftOut[o.name] {
 			def.Params = append(def.Params, core.Param{Name: o.name, Level: o.level(), Values: values})
 		}
 	}
@@ -103,6 +108,14 @@ func Space(ctx context.Context, dir string, commands []cflags.Command, isForSize
 	}
 	def.Starts = startsOf(def.Params, isForSize)
 	return def, nil
+}
+
+// fusing is the switch without which gcc fuses no product with a sum, and so rounds differently.
+const fusing = "-fexpensive-optimizations"
+
+func canFuse(ctx context.Context, dir string, command cflags.Command) bool {
+	macros, err := cproject.Output(ctx, dir, slices.Concat(command.Compiler, optionsOf(command.Flags), []string{"-dM", "-E", "-x", "c", os.DevNull})...)
+	return err != nil || strings.Contains(macros, "__FP_FAST_FMA")
 }
 
 func rankForSpeed(p core.Param) int {

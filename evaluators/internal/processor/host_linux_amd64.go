@@ -202,6 +202,8 @@ func (h *host) Run(from uint64, _ int) (uint64, error) {
 		return 0, err
 	case signal == syscall.SIGTRAP && isAtStop:
 		return r.Rip - 1, nil
+	case signal == syscall.SIGILL && string(h.Bytes(r.Rip, 2)) == "\x0f\x0b":
+		return 0, ErrTrap
 	case signal == syscall.SIGSTOP:
 		return 0, ErrImpatient
 	case signal == syscall.SIGSEGV && !h.image.Holds(r.Rip, 1):

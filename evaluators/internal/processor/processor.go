@@ -42,6 +42,9 @@ const ErrEndless = Fault("it runs on and on")
 // ErrImpatient is the error for that.
 var ErrImpatient = errors.New("the code has run for too long")
 
+// ErrTrap is the error for the instruction that stands for __builtin_trap.
+var ErrTrap = errors.New("it meets a trap")
+
 // A Convention says how functions are called.
 type Convention struct {
 	// Arguments and Results number the general registers that hold those, in order.

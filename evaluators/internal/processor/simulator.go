@@ -54,6 +54,8 @@ func (s *simulator) Run(from uint64, limit int) (uint64, error) {
 	at, err := s.Bare.Run(uint32(from), limit, stops)
 	if errors.Is(err, arm.ErrInstructions) {
 		err = ErrEndless
+	} else if err != nil && s.Memory()[at|1] == 0xde {
+		err = ErrTrap
 	}
 	// Any other error may be an instruction that the simulator lacks.
 	return uint64(at), err

@@ -46,7 +46,9 @@ func (b *builder) runAndRecord(ctx context.Context, words []string, command cfla
 func withCompiler(command cflags.Command, request record.Request) cflags.Command {
 	command.Compiler = request.Compiler
 	return command.Rewrite(func(a cflags.Argument) []cflags.Argument {
-		if !a.IsInput && slices.ContainsFunc(request.Dropped, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) }) {
+		if cflags.IsLevel(a.Words[0]) && a.Words[0] != "-O0" {
+			a.Words = []string{request.Level}
+		} else if !a.IsInput && slices.ContainsFunc(request.Dropped, func(prefix string) bool { return strings.HasPrefix(a.Words[0], prefix) }) {
 			return nil
 		}
 		return []cflags.Argument{a}

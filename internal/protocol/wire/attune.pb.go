@@ -1993,8 +1993,10 @@ type Examination struct {
 	Faults    []*Fault          `protobuf:"bytes,7,rep,name=faults,proto3" json:"faults,omitempty"`
 	// The machine code was compared with the baseline's, and not with the source.
 	AgainstBaseline bool `protobuf:"varint,8,opt,name=against_baseline,json=againstBaseline,proto3" json:"against_baseline,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The point that is built in the finalist's place, if there is one.
+	Mended        *Point `protobuf:"bytes,9,opt,name=mended,proto3" json:"mended,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Examination) Reset() {
@@ -2081,6 +2083,13 @@ func (x *Examination) GetAgainstBaseline() bool {
 		return x.AgainstBaseline
 	}
 	return false
+}
+
+func (x *Examination) GetMended() *Point {
+	if x != nil {
+		return x.Mended
+	}
+	return nil
 }
 
 type Fault struct {
@@ -3816,7 +3825,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"D\n" +
 	"\bExamined\x128\n" +
-	"\vexamination\x18\x01 \x01(\v2\x16.attune.v1.ExaminationR\vexamination\"\x94\x03\n" +
+	"\vexamination\x18\x01 \x01(\v2\x16.attune.v1.ExaminationR\vexamination\"\xbe\x03\n" +
 	"\vExamination\x12\x14\n" +
 	"\x05parts\x18\x01 \x01(\x03R\x05parts\x121\n" +
 	"\x15parts_as_machine_code\x18\x02 \x01(\x03R\x12partsAsMachineCode\x12\x16\n" +
@@ -3826,7 +3835,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x13blocks_run_in_whole\x18\x05 \x01(\x03R\x10blocksRunInWhole\x12C\n" +
 	"\tunchecked\x18\x06 \x03(\v2%.attune.v1.Examination.UncheckedEntryR\tunchecked\x12(\n" +
 	"\x06faults\x18\a \x03(\v2\x10.attune.v1.FaultR\x06faults\x12)\n" +
-	"\x10against_baseline\x18\b \x01(\bR\x0fagainstBaseline\x1a<\n" +
+	"\x10against_baseline\x18\b \x01(\bR\x0fagainstBaseline\x12(\n" +
+	"\x06mended\x18\t \x01(\v2\x10.attune.v1.PointR\x06mended\x1a<\n" +
 	"\x0eUncheckedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +
@@ -4090,71 +4100,72 @@ var file_attune_proto_depIdxs = []int32{
 	29, // 36: attune.v1.Examined.examination:type_name -> attune.v1.Examination
 	60, // 37: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
 	30, // 38: attune.v1.Examination.faults:type_name -> attune.v1.Fault
-	61, // 39: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
-	17, // 40: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	62, // 41: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	17, // 42: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	40, // 43: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	40, // 44: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 45: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 46: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	40, // 47: attune.v1.Question.status:type_name -> attune.v1.Points
-	41, // 48: attune.v1.Question.children:type_name -> attune.v1.Children
-	42, // 49: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	43, // 50: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	40, // 51: attune.v1.Question.cross:type_name -> attune.v1.Points
-	40, // 52: attune.v1.Question.complete:type_name -> attune.v1.Points
-	39, // 53: attune.v1.Question.share:type_name -> attune.v1.Share
-	16, // 54: attune.v1.Share.point:type_name -> attune.v1.Point
-	16, // 55: attune.v1.Points.points:type_name -> attune.v1.Point
-	16, // 56: attune.v1.Children.node:type_name -> attune.v1.Point
-	16, // 57: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	16, // 58: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	45, // 59: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	47, // 60: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	16, // 61: attune.v1.Answer.points:type_name -> attune.v1.Point
-	49, // 62: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 63: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 64: attune.v1.Run.space:type_name -> attune.v1.Space
-	46, // 65: attune.v1.Run.levels:type_name -> attune.v1.Level
-	16, // 66: attune.v1.Run.start:type_name -> attune.v1.Point
-	16, // 67: attune.v1.Trial.point:type_name -> attune.v1.Point
-	63, // 68: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	33, // 69: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	48, // 70: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	15, // 71: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	14, // 72: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 73: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 74: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	18, // 75: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	18, // 76: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	18, // 77: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	26, // 78: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	26, // 79: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	26, // 80: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	18, // 81: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	26, // 82: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	25, // 83: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
-	36, // 84: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	44, // 85: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 86: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 87: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	19, // 88: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	17, // 89: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	17, // 90: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	27, // 91: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	32, // 92: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 93: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	20, // 94: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	31, // 95: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	28, // 96: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
-	37, // 97: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	38, // 98: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	86, // [86:99] is the sub-list for method output_type
-	73, // [73:86] is the sub-list for method input_type
-	73, // [73:73] is the sub-list for extension type_name
-	73, // [73:73] is the sub-list for extension extendee
-	0,  // [0:73] is the sub-list for field type_name
+	16, // 39: attune.v1.Examination.mended:type_name -> attune.v1.Point
+	61, // 40: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
+	17, // 41: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	62, // 42: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	17, // 43: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	40, // 44: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	40, // 45: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 46: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 47: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	40, // 48: attune.v1.Question.status:type_name -> attune.v1.Points
+	41, // 49: attune.v1.Question.children:type_name -> attune.v1.Children
+	42, // 50: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	43, // 51: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	40, // 52: attune.v1.Question.cross:type_name -> attune.v1.Points
+	40, // 53: attune.v1.Question.complete:type_name -> attune.v1.Points
+	39, // 54: attune.v1.Question.share:type_name -> attune.v1.Share
+	16, // 55: attune.v1.Share.point:type_name -> attune.v1.Point
+	16, // 56: attune.v1.Points.points:type_name -> attune.v1.Point
+	16, // 57: attune.v1.Children.node:type_name -> attune.v1.Point
+	16, // 58: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	16, // 59: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	45, // 60: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	47, // 61: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	16, // 62: attune.v1.Answer.points:type_name -> attune.v1.Point
+	49, // 63: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	5,  // 64: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	5,  // 65: attune.v1.Run.space:type_name -> attune.v1.Space
+	46, // 66: attune.v1.Run.levels:type_name -> attune.v1.Level
+	16, // 67: attune.v1.Run.start:type_name -> attune.v1.Point
+	16, // 68: attune.v1.Trial.point:type_name -> attune.v1.Point
+	63, // 69: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	33, // 70: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	48, // 71: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	15, // 72: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	14, // 73: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 74: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 75: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	18, // 76: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	18, // 77: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	18, // 78: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	26, // 79: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	26, // 80: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	26, // 81: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	18, // 82: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	26, // 83: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	25, // 84: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
+	36, // 85: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	44, // 86: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 87: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 88: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	19, // 89: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	17, // 90: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	17, // 91: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	27, // 92: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	32, // 93: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 94: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	20, // 95: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	31, // 96: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	28, // 97: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	37, // 98: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	38, // 99: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	87, // [87:100] is the sub-list for method output_type
+	74, // [74:87] is the sub-list for method input_type
+	74, // [74:74] is the sub-list for extension type_name
+	74, // [74:74] is the sub-list for extension extendee
+	0,  // [0:74] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }

@@ -1,9 +1,7 @@
 package difftest
 
 import (
-	"encoding/binary"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +19,8 @@ var (
 	ownSpan     = processor.Span{Start: 0x7000_0000, Size: 160 << 20}
 )
 
-// patience is how long code may run on this machine between two calls.
-const patience = 100 * time.Millisecond
+// patience is how long code may run on this machine between two calls. A winner that takes far longer runs on and on.
+const patience, patienceWithWinner = 100 * time.Millisecond, time.Second
 
 // A build is an object in a processor of its own.
 type build struct {
@@ -68,15 +66,19 @@ func load(content []byte, number int, declared *declarations, isHardFloat bool) 
 func (b *build) listSymbols(file *object.File) {
 	defined, undefined := file.Symbols()
 	for _, s := range defined {
-		_, isSecond := b.isAmbiguous[s.Name]
-		b.isAmbiguous[s.Name] = isSecond
+		name := s.Name
+		if !s.IsFunction {
+			name, _, _ = strings.Cut(name, ".") // gcc numbers a function's own variables anew in each build.
+		}
+		_, isSecond := b.isAmbiguous[name]
+		b.isAmbiguous[name] = isSecond
 		placed, isPlaced := b.Symbols[s.Name]
 		switch {
 		case !isPlaced || s.Size == 0:
 		case s.IsFunction:
 			b.functions[placed.Address] = s.Name
 		case !b.IsConstant(placed.Address):
-			b.variables[s.Name] = placed
+			b.variables[name] = placed
 		}
 	}
 	for _, name := range undefined {
@@ -92,17 +94,15 @@ func (b *build) canCall(function string) bool {
 	return b.functions[s.Address] != "" && !b.isAmbiguous[function] && (isThumb || !b.IsARM)
 }
 
-// keepCommonVariables leaves each build those that all have. gcc may drop others, or split them, and numbers a function's own anew.
+// keepCommonVariables leaves each build those that all have. gcc may drop others.
 func keepCommonVariables(builds []*build) {
 	for _, b := range builds {
 		maps.DeleteFunc(b.variables, func(name string, s processor.Symbol) bool {
 			differs := func(other *build) bool { return other.variables[name].Size != s.Size || other.isAmbiguous[name] }
-			return isNumbered(name) || slices.ContainsFunc(builds, differs)
+			return slices.ContainsFunc(builds, differs)
 		})
 	}
 }
-
-func isNumbered(symbol string) bool { return strings.Contains(symbol, ".") }
 
 // filledStack is the bytes of the stack that begin with a fill.
 const filledStack = 32 << 10
@@ -129,65 +129,4 @@ func (b *build) put(blocks []block) {
 	for _, piece := range blocks {
 		copy(b.Bytes(piece.address, uint64(len(piece.bytes))), piece.bytes)
 	}
-}
-
-func (b *build) newAssigner(registers []int, s *signature) *processor.Assigner {
-	return b.NewAssigner(registers, b.passesFloats && (!b.IsARM || !s.isVariadic))
-}
-
-func (b *build) slotsOfArguments(s *signature) (slots [][]processor.Slot) {
-	assigner := b.newAssigner(b.Arguments, s)
-	for _, p := range s.parameters {
-		slots = append(slots, assigner.Take(p.size, p.isFloat))
-	}
-	return slots
-}
-
-func (b *build) slotsOfResult(s *signature) []processor.Slot {
-	if s.result.size == 0 {
-		return nil
-	}
-	return b.newAssigner(b.Results, s).Take(s.result.size, s.result.isFloat)
-}
-
-// read returns a number in the form in which builds must agree on it.
-func (b *build) read(slots []processor.Slot, n number) uint64 {
-	spare := 64 - 8*n.size
-	bits := b.Read(slots) << spare >> spare
-	if n.isFloat && n.size == 4 && math.IsNaN(float64(math.Float32frombits(uint32(bits)))) || n.isFloat && math.IsNaN(math.Float64frombits(bits)) {
-		return math.MaxUint64
-	}
-	return withoutLayout(bits)
-}
-
-// withoutLayout makes one of all addresses that differ from build to build.
-func withoutLayout(word uint64) uint64 {
-	if ownSpan.Holds(word, 1) {
-		return ownSpan.Start
-	}
-	return word
-}
-
-// memory returns a copy of all that other code can see, by the names of its regions. It takes the end of the inputs' objects.
-func (b *build) memory(objectsEnd uint64) map[string][]byte {
-	spans := map[string]processor.Span{
-		"the memory of its inputs": {Start: objectsSpan.Start, Size: objectsEnd - objectsSpan.Start},
-		"the heap":                 {Start: heapSpan.Start, Size: min(b.WordAt(heapSpan.Start), heapSpan.Size)},
-	}
-	for _, v := range b.declared.imports {
-		spans[v.name] = processor.Span{Start: v.address, Size: roomFor(v.Type)}
-	}
-	for name, s := range b.variables {
-		spans[name] = processor.Span{Start: s.Address, Size: s.Size}
-	}
-	regions := map[string][]byte{}
-	for name, span := range spans {
-		content := slices.Clone(b.Bytes(span.Start, span.Size))
-		// An address has four bytes that matter, and is aligned at least so.
-		for i := 0; i+4 <= len(content); i += 4 {
-			binary.LittleEndian.PutUint32(content[i:], uint32(withoutLayout(uint64(binary.LittleEndian.Uint32(content[i:])))))
-		}
-		regions[name] = content
-	}
-	return regions
 }

@@ -20,6 +20,8 @@ type declarations struct {
 	// ending has the functions at whose calls a run ends: those that never return, and those whose
 	// results the compiler may foresee, and whose calls it may move or drop.
 	ending map[string]bool
+	// defined is as in [Objects].
+	defined []string
 }
 
 type variable struct {
@@ -50,7 +52,7 @@ func readDeclarations(objects Objects) (*declarations, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &declarations{functions: map[string]*dwarf.FuncType{}, ending: map[string]bool{}}
+	d := &declarations{functions: map[string]*dwarf.FuncType{}, ending: map[string]bool{}, defined: objects.Defined}
 	variables, err := d.read(data)
 	if err != nil {
 		return nil, err
@@ -62,6 +64,12 @@ func readDeclarations(objects Objects) (*declarations, error) {
 		d.ending[name] = d.ending[name] || strings.HasPrefix(name, "__") || slices.Contains(builtins, name)
 	}
 	return d, err
+}
+
+// mayBeInlined reports whether a build may have the code of a function that another calls outside.
+func (d *declarations) mayBeInlined(function string) bool {
+	isOfCPlusPlus := strings.HasPrefix(function, "_Z")
+	return isOfCPlusPlus || slices.Contains(d.defined, function)
 }
 
 // read notes the functions, and returns the variables that are declared extern.
@@ -78,14 +86,27 @@ func (d *declarations) read(data *dwarf.Data) (map[string]dwarf.Type, error) {
 		}
 		switch {
 		case name == "":
-		case entry.Val(dwarf.AttrSpecification) != nil, entry.Val(dwarf.AttrAbstractOrigin) != nil: // That one has the types.
 		case entry.Tag == dwarf.TagVariable && entry.Val(dwarf.AttrExternal) == true:
-			variables[name] = typeOf(data, entry)
+			variables[name] = typeOf(data, originOf(data, entry))
 		case entry.Tag == dwarf.TagSubprogram:
-			d.addFunction(name, signatureOf(data, entry))
+			d.addFunction(name, signatureOf(data, originOf(data, entry)))
 			d.ending[name] = d.ending[name] || entry.Val(dwarf.AttrNoreturn) == true
 		}
 	}
+}
+
+// originOf returns the entry that has the types of a definition or of a copy.
+func originOf(data *dwarf.Data, entry *dwarf.Entry) *dwarf.Entry {
+	for _, attribute := range []dwarf.Attr{dwarf.AttrAbstractOrigin, dwarf.AttrSpecification} {
+		if offset, hasIt := entry.Val(attribute).(dwarf.Offset); hasIt {
+			reader := data.Reader()
+			reader.Seek(offset)
+			if origin, _ := reader.Next(); origin != nil {
+				entry = origin
+			}
+		}
+	}
+	return entry
 }
 
 func (d *declarations) addFunction(name string, signature *dwarf.FuncType) {

@@ -20,6 +20,8 @@ type Objects struct {
 	Reference, Baseline, Winner []byte
 	// Entries names the functions that the baseline and the winner must both have ready for any caller.
 	Entries []string
+	// Defined names the functions of C whose code the sources show. An inline one may yet be left to another object.
+	Defined []string
 	// IsHardFloat says that ARM's code passes floating-point numbers in their own registers.
 	IsHardFloat bool
 	// Builtins returns those of some functions of which the compiler knows what they do.
@@ -42,7 +44,7 @@ type Difference struct {
 }
 
 // ErrCannotRun wraps the reason for which there is no comparison.
-var ErrCannotRun = errors.New("its code cannot be run")
+var ErrCannotRun = errors.New("it cannot run their code")
 
 const (
 	// Each entry gets leastInputs, and more while they reach new functions.
@@ -62,18 +64,19 @@ type comparison struct {
 func Compare(ctx context.Context, objects Objects) (*Result, error) {
 	declared, err := readDeclarations(objects)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCannotRun, err)
+		return nil, fmt.Errorf("%w (%w)", ErrCannotRun, err)
 	}
 	var builds []*build
 	for i, content := range [][]byte{objects.Reference, objects.Baseline, objects.Winner} {
 		b, err := load(content, i, declared, objects.IsHardFloat)
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrCannotRun, err)
+			return nil, fmt.Errorf("%w (%w)", ErrCannotRun, err)
 		}
 		defer b.Close()
 		builds = append(builds, b)
 	}
 	keepCommonVariables(builds)
+	builds[2].SetPatience(patienceWithWinner)
 	c := &comparison{reference: builds[0], baseline: builds[1], winner: builds[2], declared: declared, run: map[string]bool{}}
 	for _, entry := range objects.Entries {
 		lacksIt := func(b *build) bool { return !b.canCall(entry) }

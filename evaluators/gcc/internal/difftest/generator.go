@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 const (
@@ -170,9 +171,13 @@ func (g *generator) text() []byte {
 	return text
 }
 
-// fill leaves padding and bit-fields 0.
-func (g *generator) fill(content []byte, t dwarf.Type, depth int) {
+// fill leaves padding and bit-fields 0. It takes the types that hold this one.
+func (g *generator) fill(content []byte, t dwarf.Type, depth int, within ...dwarf.Type) {
 	t, _ = plain(t)
+	if slices.Contains(within, t) {
+		return // Older versions of gcc list a static member among the fields.
+	}
+	within = append(within, t)
 	if n, isNumber := asNumber(t); isNumber {
 		copy(content, binary.LittleEndian.AppendUint64(nil, g.number(n, depth))[:n.size])
 		return
@@ -181,7 +186,7 @@ func (g *generator) fill(content []byte, t dwarf.Type, depth int) {
 	case *dwarf.ArrayType:
 		step := int(t.Type.Size())
 		for i := 0; step > 0 && i < mostElements && (i+1)*step <= len(content); i++ {
-			g.fill(content[i*step:][:step], t.Type, depth)
+			g.fill(content[i*step:][:step], t.Type, depth, within...)
 		}
 	case *dwarf.StructType:
 		fields := t.Field
@@ -191,7 +196,7 @@ func (g *generator) fill(content []byte, t dwarf.Type, depth int) {
 		for _, field := range fields {
 			start, size := field.ByteOffset, field.Type.Size()
 			if field.BitSize == 0 && start >= 0 && size > 0 && start+size <= int64(len(content)) {
-				g.fill(content[start:][:size], field.Type, depth)
+				g.fill(content[start:][:size], field.Type, depth, within...)
 			}
 		}
 	}

@@ -39,14 +39,22 @@ type trace struct {
 
 // A call is one of code outside, with its answer.
 type call struct {
-	callee    string
-	signature *signature
-	arguments []uint64
-	result    uint64
-	blocks    []block
+	callee           string
+	isThroughPointer bool
+	signature        *signature
+	arguments        []uint64
+	// locals has the bytes on the stack that those point to.
+	locals []byte
+	result uint64
+	blocks []block
 }
 
-func (c call) String() string { return fmt.Sprintf("%s with %#x", c.callee, c.arguments) }
+func (c call) String() string {
+	if c.locals == nil {
+		return fmt.Sprintf("%s with %#x", c.callee, c.arguments)
+	}
+	return fmt.Sprintf("%s with %#x and the bytes %x", c.callee, c.arguments, c.locals)
+}
 
 // An end is the return from the entry.
 type end struct {
@@ -65,15 +73,15 @@ func (t *trace) limit() int {
 func (t *trace) describeInput() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s is called with %#x.\n", t.entry, t.arguments)
-	describe := func(blocks []block) {
+	list := func(blocks []block) {
 		for _, b := range blocks {
 			fmt.Fprintf(&text, "  At %#x: % x\n", b.address, b.bytes)
 		}
 	}
-	describe(t.blocks)
+	list(t.blocks)
 	for _, c := range t.calls {
 		fmt.Fprintf(&text, "It calls %v, which returns %#x.\n", c, c.result)
-		describe(c.blocks)
+		list(c.blocks)
 	}
 	return text.String()
 }
@@ -122,13 +130,16 @@ func (b *build) takeCall(t *trace, at uint64) call {
 	c := call{callee: b.imports[at]}
 	if c.callee == "" {
 		c.callee = fmt.Sprintf("%#x", at)
+		c.isThroughPointer = true
 		c.signature = asSignature(t.callbacks[at])
 	} else {
 		c.signature = asSignature(b.declared.functions[c.callee])
 	}
 	if c.signature != nil {
-		for i, slots := range b.slotsOfArguments(c.signature) {
-			c.arguments = append(c.arguments, b.read(slots, c.signature.parameters[i]))
+		slots := b.slotsOfArguments(c.signature)
+		for i, p := range c.signature.parameters {
+			c.arguments = append(c.arguments, b.read(slots[i], p))
+			c.locals = append(c.locals, b.passedLocal(c.signature, slots, i)...)
 		}
 	}
 	return c
@@ -176,12 +187,9 @@ func (b *build) replay(t *trace, fill byte, known map[string]bool) (o outcome) {
 	for done := 0; done < len(t.calls) || t.end != nil; {
 		var err error
 		at, err = b.Run(at, slackFactor*t.limit())
-		fault, isFault := errors.AsType[processor.Fault](err)
 		switch {
-		case isFault:
-			return outcome{difference: string(fault) + ", and the baseline does not"}
 		case err != nil:
-			return outcome{}
+			return outcome{difference: b.describeError(t, done, err)}
 		case b.functions[at] != "":
 			o.entered[b.functions[at]] = true
 			b.SetStop(at, false)
@@ -191,12 +199,15 @@ func (b *build) replay(t *trace, fill byte, known map[string]bool) (o outcome) {
 			o.agrees = o.difference == ""
 			return o
 		}
-		c := call{callee: "its caller"}
+		var made, expected *call
 		if at != b.Exit {
-			c = b.takeCall(t, at)
+			made = new(b.takeCall(t, at))
 		}
-		if done == len(t.calls) || c.String() != t.calls[done].String() {
-			return outcome{difference: b.describeStray(t, done, c, at)}
+		if done < len(t.calls) {
+			expected = &t.calls[done]
+		}
+		if describe(made) != describe(expected) {
+			return outcome{difference: b.describeStray(t, made, expected)}
 		}
 		at = b.answer(t.calls[done])
 		done++
@@ -205,24 +216,43 @@ func (b *build) replay(t *trace, fill byte, known map[string]bool) (o outcome) {
 	return o
 }
 
-// describeStray takes a call or a return that is not the next of a trace. It returns "" if the compiler may have been free to make that.
-func (b *build) describeStray(t *trace, done int, c call, at uint64) string {
-	// A function that is declared pure may be called once, or again.
-	isRepeat := func(c call) bool {
-		return slices.ContainsFunc(t.calls[:done], func(earlier call) bool { return earlier.String() == c.String() })
+// describeError takes one that has ended a run after so many calls. It returns "" if the code need not be at fault.
+func (b *build) describeError(t *trace, done int, err error) string {
+	if errors.Is(err, processor.ErrImpatient) {
+		err = processor.ErrEndless
 	}
-	isUnknown := b.imports[at] != "" && (c.signature == nil || b.declared.ending[c.callee])
-	if isUnknown || isRepeat(c) || done < len(t.calls) && isRepeat(t.calls[done]) {
+	_, isFault := errors.AsType[processor.Fault](err)
+	if !isFault && !errors.Is(err, processor.ErrTrap) || done < len(t.calls) && b.declared.mayBeInlined(t.calls[done].callee) {
 		return ""
 	}
-	does, expected := "calls "+c.String(), "returns"
-	if at == b.Exit {
-		does = "returns"
+	return err.Error() + ", and the baseline does not"
+}
+
+// describe takes nil for the return from the entry.
+func describe(c *call) string {
+	if c == nil {
+		return "returns"
 	}
-	if done < len(t.calls) {
-		expected = "calls " + t.calls[done].String()
+	return "calls " + c.String()
+}
+
+// describeStray takes a call that is not the expected one. It returns "" if the compiler may have been free to make that.
+func (b *build) describeStray(t *trace, made, expected *call) string {
+	isInTrace := func(c call) bool { return describe(&c) == describe(made) }
+	hasOtherArguments := made != nil && expected != nil && made.callee == expected.callee && !slices.ContainsFunc(t.calls, isInTrace)
+	if !hasOtherArguments && (b.mayMove(made) || b.mayMove(expected)) {
+		return ""
 	}
-	return fmt.Sprintf("it %s, where the baseline %s", does, expected)
+	return fmt.Sprintf("it %s, where the baseline %s", describe(made), describe(expected))
+}
+
+// mayMove reports whether right code may make a call elsewhere, or not at all. Any function with a result may be
+// declared pure, which the debug information does not show.
+func (b *build) mayMove(c *call) bool {
+	if c == nil || c.isThroughPointer {
+		return false
+	}
+	return c.signature == nil || c.signature.result.size > 0 || b.declared.ending[c.callee] || b.declared.mayBeInlined(c.callee)
 }
 
 func (b *build) compareEnd(t *trace) string {

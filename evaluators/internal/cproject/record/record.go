@@ -30,8 +30,9 @@ type Request struct {
 	// CompileFlags are added to the commands that compile any of Sources, and LinkFlags to the link.
 	Sources, CompileFlags, LinkFlags []string
 	// Compiler, if set, runs those compiles in the place of their own, and with SwapsLink the link. It does not get the
-	// flags that begin with any of Dropped.
+	// flags that begin with any of Dropped, and gets Level for any that optimises.
 	Compiler, Dropped []string
+	Level             string
 	SwapsLink         bool
 }
 
