@@ -28,6 +28,9 @@ func TestFirmwareThatGCCBuildsShrinksAndFollowsEdits(t *testing.T) {
 			build, boot := boardWith(t, c[0], "attune cc", c[1]), "make -s boot BOARD="+c[0]
 			s := w.shrinks("build/board.elf", fmt.Sprintf("--budget 6 --check %q", boot), build)
 			w.must(boot + " && attune status --strict")
+			if said := w.must("attune show"); strings.Contains(said, "check ran the machine code") != (c[0] == "m4") {
+				t.Error(said)
+			}
 
 			if c[1] != "" {
 				// The flags in the report give that image without attune.

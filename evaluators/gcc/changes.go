@@ -49,3 +49,8 @@ func pointOf(changes []change) core.Point {
 	}
 	return p
 }
+
+// withoutIgnored returns a point that has only what becomes a flag.
+func withoutIgnored(p core.Point) core.Point {
+	return pointOf(slices.DeleteFunc(changesOf(p), func(c change) bool { return gnu.File.Has(c.part) && !gnu.IsOverride(c.name) }))
+}

@@ -40,8 +40,7 @@ func (t *Tuner) exported(ctx context.Context, u *unit, p core.Point) core.Point 
 }
 
 func (t *Tuner) winner(ctx context.Context, u *unit, p core.Point) (winners.Winner, error) {
-	w := winners.Winner{Target: u.Name, GCC: u.GCC, Point: winners.PointOf(p, core.Point{})}
-	maps.DeleteFunc(w.Params, func(_ string, value any) bool { return value == gnu.Default })
+	w := winners.Winner{Target: u.Name, GCC: u.GCC, Point: winners.PointOf(withoutIgnored(p), core.Point{})}
 	for _, c := range u.Compiles {
 		w.Sources = append(w.Sources, winners.Source{Path: c.Name, Flags: gnu.FlagsStamp(c.Command.Flags)})
 	}

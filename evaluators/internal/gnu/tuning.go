@@ -69,12 +69,17 @@ func NewTuning(p core.Point) (t Tuning, err error) {
 // wholeOnly has the options on which all files must agree to gain. gcc does not always inline from one level into another.
 var wholeOnly = []string{levelName, ltoPartition, plt}
 
+// IsOverride is false of a switch that a file ignores.
+func IsOverride(name string) bool {
+	param, _ := File.Overridden(name)
+	return !slices.Contains(wholeOnly, param)
+}
+
 func overridden(params map[string]core.Value, switches []string) map[string]core.Value {
 	all := map[string]core.Value{}
 	maps.Copy(all, params)
 	for _, name := range switches {
-		param, value := File.Overridden(name)
-		if !slices.Contains(wholeOnly, param) {
+		if param, value := File.Overridden(name); IsOverride(name) {
 			all[param] = core.Value{Name: value}
 		}
 	}

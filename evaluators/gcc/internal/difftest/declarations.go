@@ -117,8 +117,7 @@ func (d *declarations) addFunction(name string, signature *dwarf.FuncType) {
 	d.functions[name] = signature
 }
 
-// placeImports does so by name, which puts a linker script's symbols for ends before those for starts. Start-up
-// code then has nothing to copy.
+// placeImports gives them addresses, which are the same in every build.
 func (d *declarations) placeImports(variables map[string]dwarf.Type) {
 	next := importsSpan.Start
 	for _, name := range slices.Sorted(maps.Keys(variables)) {

@@ -78,7 +78,12 @@ func Compare(ctx context.Context, objects Objects) (*Result, error) {
 	keepCommonVariables(builds)
 	builds[2].SetPatience(patienceWithWinner)
 	c := &comparison{reference: builds[0], baseline: builds[1], winner: builds[2], declared: declared, run: map[string]bool{}}
-	for _, entry := range objects.Entries {
+	entries := objects.Entries
+	// With -flto, firmware's main is known only to its start-up code. Without parameters, it can assume nothing of that.
+	if main := declared.functions["main"]; main != nil && len(main.ParamType) == 0 && !slices.Contains(entries, "main") {
+		entries = slices.Concat(entries, []string{"main"})
+	}
+	for _, entry := range entries {
 		lacksIt := func(b *build) bool { return !b.canCall(entry) }
 		if declared.functions[entry] == nil || slices.ContainsFunc(builds, lacksIt) {
 			continue
