@@ -103,7 +103,8 @@ func fitToSpace(p core.Point, s *core.Space) core.Point {
 		p.Parts = nil
 	}
 	for part, sequence := range p.Parts {
-		p.Parts[part] = slices.DeleteFunc(sequence, func(name string) bool { return isGone(name) && !s.HasSwitch(part, name) })
+		isUnknown := func(name string) bool { return isGone(name) && !s.HasSwitch(part, name) }
+		p.Parts[part] = slices.DeleteFunc(sequence, isUnknown)
 	}
 	given := p.Params
 	p.Params = maps.Clone(s.Start.Params)
