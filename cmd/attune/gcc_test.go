@@ -104,7 +104,7 @@ int main(int n, char **words) { return ((volatile const char *)table)[n - 1] - 1
 
 func TestTheOtherCompilerIsAdvisedOnlyWhereItIsSmaller(t *testing.T) {
 	need.Program(t, "clang-19")
-	need.Program(t, "ld.lld")
+	need.Program(t, "ld.lld-"+need.LLVM)
 	for _, c := range []struct{ compiler, larger, advice string }{
 		{"gcc -Os", "#ifndef __clang__", "-Oz -fomit-frame-pointer would save the baseline"},
 		{"gcc -Os -flto", "#ifndef __clang__", "-fuse-ld=lld would save the baseline"},
