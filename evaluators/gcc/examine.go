@@ -72,11 +72,13 @@ func (t *Tuner) verify(ctx context.Context, u *unit, p core.Point) (verdict, err
 	} else if err != nil {
 		return v, err
 	}
-	if v.Point != nil && v.Examination.Faults != nil && t.holds(ctx, u, *v.Point) != nil {
-		v.Point = nil
-	}
 	if v.Point != nil && v.Examination.Faults != nil {
+		if _, err := t.gainOf(ctx, u, *v.Point); err != nil {
+			v.Point = nil // What is left breaks a guard or the build.
+		}
 		v.Examination.Mended = v.Point
+	}
+	if v.Examination.Mended != nil {
 		if err := t.keepVerdict(u, *v.Point, v); err != nil {
 			return v, err
 		}

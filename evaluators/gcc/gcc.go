@@ -247,12 +247,6 @@ func (t *Tuner) chosen(ctx context.Context, u *unit, p *core.Point) (*gnu.Code, 
 	return t.build(ctx, u, *p, false)
 }
 
-// holds returns a failure if a point may not be used.
-func (t *Tuner) holds(ctx context.Context, u *unit, p core.Point) error {
-	_, err := t.gainOf(ctx, u, p)
-	return err
-}
-
 // newImportCost is a guess at the bytes that a library adds for a function that the image lacks.
 const newImportCost = 64
 

@@ -42,15 +42,15 @@ func (u *unit) hasFiles() bool { return len(u.Compiles) > 1 }
 
 // parts returns those of a point's code. The ones that break a guard have no metrics.
 func (u *unit) parts(p core.Point, code *gnu.Code, violations []guard.Violation) (parts []core.PartBuild) {
+	if u.Space.PartKinds == nil {
+		return nil
+	}
 	var guilty []string
 	for _, v := range violations {
 		if v.Functions == nil {
 			return nil
 		}
 		guilty = append(guilty, v.Functions...)
-	}
-	if u.Space.PartKinds == nil {
-		return nil
 	}
 	sizes := map[string]int64{}
 	for part := range p.Parts {
@@ -87,11 +87,14 @@ func (u *unit) parts(p core.Point, code *gnu.Code, violations []guard.Violation)
 
 // keptSymbols returns those that the linker keeps, the largest first.
 func (u *unit) keptSymbols(code *gnu.Code) []gnu.Symbol {
-	isKept := map[string]bool{}
-	for _, f := range u.Guards.Kept(code.Functions) {
-		isKept[f.Name] = true
+	symbols := slices.Clone(code.Symbols)
+	if u.Link == nil {
+		isKept := map[string]bool{}
+		for _, f := range u.Guards.Kept(code.Functions) {
+			isKept[f.Name] = true
+		}
+		symbols = slices.DeleteFunc(symbols, func(s gnu.Symbol) bool { return !isKept[s.Function] })
 	}
-	symbols := slices.DeleteFunc(slices.Clone(code.Symbols), func(s gnu.Symbol) bool { return u.Link == nil && !isKept[s.Function] })
 	slices.SortStableFunc(symbols, func(a, b gnu.Symbol) int { return cmp.Compare(b.Size, a.Size) })
 	return symbols
 }

@@ -75,10 +75,15 @@ func (r *recording) noteCompilers(ctx context.Context) {
 
 func (r *recording) isOfGCC(entry compdb.Entry) bool { return slices.Contains(r.ByGCC, entry.Object) }
 
+// isCompileOfGCC reports whether gcc makes an entry's object for the image, from C or C++.
+func (r *recording) isCompileOfGCC(entry record.Entry) bool {
+	return slices.Contains(entry.Command.Sources(), entry.Source) && slices.Contains(r.ByGCC, entry.Output) && !r.isForAnotherProgram(entry)
+}
+
 // sourcesOfGCC returns the paths of those that it compiles by themselves for the image.
 func (r *recording) sourcesOfGCC() (sources []string) {
 	for _, entry := range r.Entries {
-		if slices.Contains(entry.Command.Sources(), entry.Source) && slices.Contains(r.ByGCC, entry.Output) && !r.isForAnotherProgram(entry) {
+		if r.isCompileOfGCC(entry) {
 			sources = append(sources, filepath.Clean(paths.Within(entry.Dir, entry.Source)))
 		}
 	}
@@ -103,8 +108,7 @@ func isForGCCsLTO(entry record.Entry) bool {
 // entriesOfWhole returns gcc's compiles for such a link.
 func (r *recording) entriesOfWhole() (entries []compdb.Entry) {
 	for _, entry := range r.Entries {
-		isOwn := slices.Contains(entry.Command.Sources(), entry.Source) && entry.Command.Compiles() && gnu.CheckTunable(entry.Command) == nil
-		if isOwn && slices.Contains(r.ByGCC, entry.Output) && !r.isForAnotherProgram(entry) {
+		if r.isCompileOfGCC(entry) && entry.Command.Compiles() && gnu.CheckTunable(entry.Command) == nil {
 			entries = append(entries, compdb.NewEntry(entry.Dir, entry.Command.CompileOnly(entry.Source, entry.Output), entry.Source))
 		}
 	}
