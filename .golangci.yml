@@ -84,6 +84,7 @@ linters:
           allow:
             - github.com/attune/attune/core
             - github.com/attune/attune/internal/proc
+            - github.com/attune/attune/internal/textfile
           deny:
             - pkg: github.com/attune/attune
         proc:

@@ -42,6 +42,8 @@ type (
 	Description = eval.Description
 	// A Target is one thing to tune.
 	Target = eval.Target
+	// A Recording is what was measured of a target before, at every point.
+	Recording = eval.Recording
 )
 
 // What an evaluator is asked, and answers.

@@ -83,9 +83,11 @@ type Editor struct {
 type Shorthand struct {
 	// Expand returns the tables of a problem file, or nil if the files are not for this evaluator.
 	Expand func(files, flags []string) (map[string]any, error)
+	// GoesByContent says that it looks into the files. It is asked before those that go by their names.
+	GoesByContent bool
 	// Files names the files that it takes, for the user who gave others. It is "" if another evaluator names the same.
 	Files string
-	// FlagsAdvice is for the user who gave flags with a problem file.
+	// FlagsAdvice is for the user who gave flags with a problem file. It may be empty.
 	FlagsAdvice string
 }
 

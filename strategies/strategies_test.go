@@ -63,7 +63,7 @@ func TestSearchBeatsChance(t *testing.T) {
 		for name, strategy := range all() {
 			contestants = append(contestants, search.NamedStrategy{Name: name, Strategy: strategy})
 		}
-		compared, err := search.Compare(t.Context(), config, contestants, 8)
+		compared, err := search.Compare(t.Context(), config, search.Plan{Strategies: contestants, Seeds: 8})
 		if err != nil || len(compared.Faults) > 0 {
 			t.Fatal(err, compared.Faults)
 		}

@@ -1,16 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
+	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/attune/attune/internal/need"
 )
@@ -35,19 +35,42 @@ func tables(t *testing.T) string {
 }
 
 type comparisonDocument struct {
-	Format int
-	Runs   []struct {
+	Format  int
+	Verdict string
+	TooFew  bool `json:"too_few"`
+	Runs    []struct {
 		Problem, Strategy string
 		Seed              int
+		Score             float64
 		Curve             []*float64
+		Seconds           []float64
 	}
 	Summary []struct {
 		Problem, Strategy string
 		Rank, Runs        int
 		Score             float64
+		MethodologyScore  *float64 `json:"methodology_score"`
 		Tied              []string `json:"no_clear_difference"`
-		BestKnown         float64  `json:"best_known"`
+		Best              struct{ Median float64 }
+		BestKnown         float64 `json:"best_known"`
 	}
+	Pairs []struct {
+		Problem string
+		P       float64
+	}
+	Problems []struct {
+		Noise  string
+		Faults map[string]string
+	}
+	Counts struct{ Measured int }
+}
+
+func (i *invocation) comparison() (d comparisonDocument) {
+	i.t.Helper()
+	if err := json.Unmarshal([]byte(i.exits(0).stdout.String()), &d); err != nil {
+		i.t.Fatal(err)
+	}
+	return d
 }
 
 func TestCompare(t *testing.T) {
@@ -58,23 +81,31 @@ func TestCompare(t *testing.T) {
 		t.Fatalf("%v: %d runs and %d standings", err, len(d.Runs), len(d.Summary))
 	}
 
-	// The scores of the first problem, from its curves alone.
-	means, worst := map[string]*[40]float64{}, math.Inf(1)
-	for _, run := range d.Runs[:80] {
-		worst = min(worst, *run.Curve[slices.IndexFunc(run.Curve, func(x *float64) bool { return x != nil })])
-		means[run.Strategy] = new([40]float64)
+	// The scores of the first problem, from its curves and the chance that each row is the best of so many draws.
+	var speeds []float64
+	for a := range 13 {
+		for b := range 20 {
+			speeds = append(speeds, float64(100-(a-3)*(a-3)-(b-11)*(b-11)))
+		}
 	}
+	worst := slices.Min(speeds)
+	speeds = slices.Sorted(slices.Values(append(speeds, slices.Repeat([]float64{worst}, 140)...)))
+	var random [40]float64
+	for n := range random {
+		for i := n; i < 400; i++ {
+			random[n] += speeds[i] * combin.GeneralizedBinomial(float64(i), float64(n)) / combin.GeneralizedBinomial(400, float64(n+1))
+		}
+	}
+	means := map[string]*[40]float64{}
 	for _, run := range d.Runs[:80] {
+		means[run.Strategy] = cmp.Or(means[run.Strategy], new([40]float64))
 		for i, best := range run.Curve {
-			if best == nil {
-				best = &worst
-			}
-			means[run.Strategy][i] += *best / 20
+			means[run.Strategy][i] += *cmp.Or(best, &worst) / 20
 		}
 	}
 	for _, s := range d.Summary[:4] {
 		want := 0.0
-		for i, random := range means["random"] {
+		for i, random := range random {
 			want += (means[s.Strategy][i] - random) / (100 - random) / 40
 		}
 		if math.Abs(s.Score-want) > 1e-6 || s.BestKnown != 100 || s.Problem != "up.toml" {
@@ -102,6 +133,10 @@ func TestCompareErrors(t *testing.T) {
 		"--strategies ga,ga":                       "ga is named twice",
 		"--strategies ga --option population=8":    "must begin with one of the strategies",
 		"--strategies ga --option ga.population=2": "must be from 4",
+		"--time 1m":                      "which this table does not say",
+		"--cutoff 0.95 --budget 9":       "sets the budget itself",
+		"--cutoff 95":                    "at most 1",
+		"--out t.csv":                    "cannot write in",
 		"--seeds 0":                      "at least 1",
 		"--seeds 100000 --budget 100000": "passes the limit",
 		"--html absent/r.html":           "there is no folder absent",
@@ -116,31 +151,6 @@ func TestCompareErrors(t *testing.T) {
 	}
 	if got := attune(t, commandProblem(t, "echo oops; false", "", lowest), "compare p.toml --seeds 2").exits(1).stderr.String(); !strings.Contains(got, "| oops") {
 		t.Error(got)
-	}
-}
-
-func TestPageInChromium(t *testing.T) {
-	ctx, dir := openBrowser(t), tables(t)
-	attune(t, dir, "compare "+hostile+" --strategies hill,random,ga --seeds 8 --budget 40 --html r.html").exits(0)
-	const look = `[
-		document.querySelector("h2").textContent,
-		[...document.querySelectorAll("polyline, polygon")].filter(e => e.getBoundingClientRect().width > 1 && e.getBoundingClientRect().height > 5).length,
-		document.querySelectorAll(".standings tbody tr").length,
-		document.querySelectorAll("img, script").length + performance.getEntriesByType("resource").length,
-	].join(" ")`
-	lookAfter := func(steps ...chromedp.Action[chromedp.Void]) string {
-		err := chromedp.Do(ctx, steps...)
-		seen, failed := chromedp.Run(ctx, chromedp.Evaluate[string](look))
-		if err != nil || failed != nil {
-			t.Fatal(err, failed)
-		}
-		return seen
-	}
-	all := lookAfter(chromedp.EmulateViewport(1400, 900), chromedp.Navigate("file://"+filepath.Join(dir, "r.html")))
-	fewer := lookAfter(chromedp.Click(chromedp.CSS("#show0")))
-	// Two charts have a line and a band for each strategy.
-	if all != hostile+" 12 3 0" || fewer != hostile+" 8 3 0" {
-		t.Errorf("got %q, then %q", all, fewer)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/attune/attune/internal/app"
 )
 
-const problemUsage = "(PROBLEM.toml | compile_commands.json | FILE.c... [-- CFLAG...])"
+const problemUsage = "(PROBLEM.toml | MEASUREMENTS.json | compile_commands.json | FILE.c... [-- CFLAG...])"
 
 // takeProblemArgs makes a command's arguments a problem, as problemUsage shows them.
 func takeProblemArgs(cmd *cobra.Command) {

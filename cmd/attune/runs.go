@@ -34,7 +34,7 @@ func oneRunCommand(cmd *cobra.Command, do func(app.Console, app.RunRef) error) *
 }
 
 func showCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "show [RUN]", Short: "Print the result of a run again; without a number, of the last"}
+	cmd := &cobra.Command{Use: "show [RUN]", Short: "Print the result of a run or a comparison again; by default, the last"}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	return oneRunCommand(cmd, func(console app.Console, ref app.RunRef) error {
 		return app.ShowRun(console, ref, *asJSON)
@@ -44,20 +44,28 @@ func showCommand() *cobra.Command {
 func trialsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "trials [RUN]",
-		Short:   "Print the trials of a run as CSV",
-		Example: "  attune trials > trials.csv",
+		Short:   "Print the trials of a run as CSV, or as T4",
+		Example: "  attune trials > trials.csv\n  attune trials --t4 > results.json",
 	}
-	return oneRunCommand(cmd, app.WriteTrials)
+	asT4 := cmd.Flags().Bool("t4", false, "print them as T4, the Auto-Tuning Association's JSON for results")
+	return oneRunCommand(cmd, func(console app.Console, ref app.RunRef) error {
+		return app.WriteTrials(console, ref, *asT4)
+	})
 }
 
 func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [RUN]",
-		Short: "Write a page of a run: its convergence, what the cache saved, what mattered and what failed",
+		Short: "Write a page of what a run found, or the page, figures and tables of a comparison",
 	}
-	path := cmd.Flags().String("html", "run.html", "write to this `FILE`")
+	var files app.ComparisonFiles
+	cmd.Flags().StringVar(&files.HTML, "html", "run.html", "write the page to this `FILE`")
+	addComparisonFileFlags(cmd, &files)
 	return oneRunCommand(cmd, func(console app.Console, ref app.RunRef) error {
-		return app.WriteRunPage(console, ref, *path)
+		if !cmd.Flags().Changed("html") && files.CSV+files.Out != "" {
+			files.HTML = ""
+		}
+		return app.WriteReport(console, ref, files)
 	})
 }
 

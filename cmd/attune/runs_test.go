@@ -56,7 +56,7 @@ func TestLookingAfterAStore(t *testing.T) {
 	if diff := cmp.Diff(first, shown); diff != "" || attune(t, dir, "show --json").result().Targets[0].Trials != 9 {
 		t.Error(diff)
 	}
-	attune(t, dir, "show 3").exits(2).mustSay("is a comparison")
+	mentionsAll(t, attune(t, dir, "show 3").exits(0).stdout.String(), "q.toml: ", " random ")
 	attune(t, dir, "trials 9").exits(2).mustSay("no run")
 	attune(t, dir, "report --html p.toml").exits(2).mustSay("would be lost")
 

@@ -377,11 +377,11 @@ func TestWhatALoopNestsCompilerReadsIsWatched(t *testing.T) {
 		"flags": "-O2",
 	})
 	// A comparison has no final race to wait for.
-	const args = "compare p.toml --json --strategies random --seeds 1 --budget 1 -j 1"
+	const args = "compare p.toml --json --strategies random --seeds 1 --random-runs 1 --budget 1 -j 1"
 	measured := func() int { return attune(t, dir, args).result().Counts.Measured }
 	first, unchanged := measured(), measured()
 	write(t, dir, "flags", "-O3")
-	if changed := measured(); first != 1 || unchanged != 0 || changed != 1 {
+	if changed := measured(); first != 2 || unchanged != 0 || changed != 2 {
 		t.Errorf("the runs measured %d, %d and %d points", first, unchanged, changed)
 	}
 }

@@ -293,7 +293,7 @@ func TestTheServerRestarts(t *testing.T) {
 func TestCompareOnWorkers(t *testing.T) {
 	t.Parallel()
 	need.Program(t, "xz")
-	dir, args := example(t), "compare compress/problem.toml rtl/problem.toml --strategies hill,ga --seeds 2 --budget 8 --json"
+	dir, args := example(t), "compare compress/problem.toml rtl/problem.toml --strategies hill,ga --seeds 2 --random-runs 2 --budget 8 --json"
 	spread := member(t, dir, args+" --store spread.db --listen 127.0.0.1:0 -j 1")
 	joinWorkers(t, spread.url(), 2)
 	var documents [2]struct{ Runs []struct{ Curve []float64 } }

@@ -33,7 +33,7 @@ type Description struct {
 	// Serial says that two evaluators would get in each other's way.
 	Serial bool
 	// Free says that trials cost next to nothing, so that a comparison can try
-	// them all to learn the optimum.
+	// them all to learn the optimum, and what random search would find.
 	Free bool
 	// Tools names the tools in use, for people.
 	Tools string
@@ -65,6 +65,8 @@ type Target struct {
 	// StandIns has, for a metric that means nothing on this target, the one that the
 	// objective reads in its place: size for the time of a function that never runs.
 	StandIns map[string]string
+	// Recording is set if every point was measured before, and Build only looks the results up.
+	Recording *Recording
 	// ExportTime estimates that of building a winner from its export. A run with a time limit leaves room for it.
 	ExportTime time.Duration
 	// ExamineTime does so for the work of an [Examiner] on a winner, which is done once.

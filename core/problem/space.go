@@ -17,6 +17,7 @@ func (p *Problem) decodeSpace(table settings.Table, params []settings.Table) err
 		Constraints []string                 `json:"constraints"`
 		Dependent   [][]string               `json:"dependent"`
 		Starts      []map[string]space.Value `json:"starts"`
+		From        string                   `json:"from"`
 	}
 	if err := table.Decode("space", &keys); err != nil {
 		return err
@@ -43,6 +44,11 @@ func (p *Problem) decodeSpace(table settings.Table, params []settings.Table) err
 	}
 	for _, values := range keys.Starts {
 		def.Starts = append(def.Starts, space.Point{Params: values})
+	}
+	if keys.From != "" {
+		if err := addT1(&def, keys.From, p.Setup.Dir); err != nil {
+			return usage.KeyErrorf("space.from", "%s: %v", keys.From, err)
+		}
 	}
 	p.Setup.Space = def
 	return nil

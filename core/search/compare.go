@@ -1,43 +1,74 @@
 package search
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"sync"
+	"time"
 
 	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/inputs"
 	"github.com/attune/attune/core/search/internal/pipeline"
+	"github.com/attune/attune/core/space"
 )
 
 // A NamedStrategy is one of those in a comparison.
 type NamedStrategy struct {
 	Name     string
 	Strategy Strategy
+	// SeedOffset is added to each of its seeds.
+	SeedOffset uint64
+	// Identity, if set, covers the strategy's code and options, and lets a store keep its runs. A plugin
+	// also has Inputs, in which a host notes the files that it uses.
+	Identity space.Hash
+	Inputs   *inputs.Log
+}
+
+// A Plan says which runs a comparison makes.
+type Plan struct {
+	Strategies []NamedStrategy
+	// Seeds is the number of runs of each, from the configuration's seed on.
+	Seeds int
+	// Time, if set, is what one run may spend, as [Event.Spent] counts it. Its targets get equal shares.
+	Time time.Duration
+	// Means lets strategies see the metrics of a recording, and not one of their repeats.
+	Means bool
+	// Sampling, if it has Runs, gives the comparison its Populations.
+	Sampling Sampling
+}
+
+// A Sampling is the runs whose trials stand for the whole space. They have the seeds from 1 on.
+type Sampling struct {
+	NamedStrategy
+	Runs, Budget int
+	Time         time.Duration
 }
 
 // A Comparison is the runs of several strategies on one problem.
 type Comparison struct {
 	// Curves are by seed, then by strategy.
 	Curves []Curve
+	// Populations has one for each target that is searched, if the plan has a Sampling.
+	Populations []Population
+	// IsNoisy says that measurements of one point differ, so that each run made its own.
+	IsNoisy bool
 	// Faults holds, by its name, the error that put a strategy out. It has no curves.
 	Faults map[string]error
 	// Failures are those of the first run, for when no trial succeeded.
 	Failures []FailureGroup
 	Counts   cache.Counts
+	// Reused counts the Curves that came from the store.
+	Reused int
 }
 
-// Compare runs each strategy with so many seeds, from the configuration's on.
-// All share one cache, and no winner is built or stored. The configuration's
-// Strategy and Time are not used. After an interrupt, it returns the seeds that
-// every strategy has finished.
-func Compare(ctx context.Context, config Config, strategies []NamedStrategy, seeds int) (*Comparison, error) {
+// Compare makes the runs of a plan that the store lacks. They share one cache, unless the objective is
+// noisy, and no winner is built or stored. The configuration's Strategy and Time are not used. After an
+// interrupt, it returns the seeds that every strategy has finished.
+func Compare(ctx context.Context, config Config, plan Plan) (*Comparison, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
+	config.Time = 0
 	recorder, err := newRecorder(config)
 	if err != nil {
 		return nil, err
@@ -50,132 +81,88 @@ func Compare(ctx context.Context, config Config, strategies []NamedStrategy, see
 	if err := s.beginJournal(true); err != nil {
 		return nil, err
 	}
-	c, err := newComparer(s, strategies, seeds)
-	if err != nil {
-		return nil, err
-	}
-
 	contexts := newContexts(ctx, s.Interrupt)
 	defer contexts.abort(nil)
-	limit := math.MaxInt
-	if slices.ContainsFunc(s.targets, (*targetState).isTimed) {
-		limit = 1 // One strategy's thinking would disturb another's timing.
+
+	c, err := makeRuns(contexts, s, plan, s.isTimed())
+	if err == nil && c.foundNoise != "" {
+		s.notify(c.foundNoise + ", so each run now measures for itself. If the metric is a time, list it in timed.")
+		c, err = makeRuns(contexts, s, plan, true)
 	}
-	err = s.forEach(contexts, len(c.result.Curves), limit, func(i int, evaluators *pipeline.EvaluatorGroup) error {
-		return c.makeRun(contexts.interrupt, i, evaluators)
-	})
 	if err != nil {
 		return nil, err
 	}
 	if err := recorder.Finish(nil, isClosed(s.Interrupt)); err != nil {
 		return nil, err
 	}
-	return c.finish(), context.Cause(contexts.run)
+	return c.result(), context.Cause(contexts.run)
 }
 
-// A comparer makes the runs of one comparison. Run i has curve i.
-type comparer struct {
-	session    *session
-	strategies []NamedStrategy
-	// caches has one for each target.
-	caches []*cache.Cache
-
-	mu     sync.Mutex
-	result Comparison
-	// firstInterrupted is the first run that an interrupt met, or else the number of runs.
-	firstInterrupted int
+func makeRuns(contexts contexts, s *session, plan Plan, isNoisy bool) (*comparer, error) {
+	c, err := newComparer(s, plan, isNoisy)
+	if err != nil {
+		return nil, err
+	}
+	limit := math.MaxInt
+	if s.isTimed() {
+		limit = 1 // One strategy's thinking would disturb another's timing.
+	}
+	missing := c.missingRuns()
+	err = s.forEach(contexts, len(missing), limit, func(i int, evaluators *pipeline.EvaluatorGroup) error {
+		return c.makeRun(contexts, missing[i], evaluators)
+	})
+	return c, err
 }
 
-func newComparer(s *session, strategies []NamedStrategy, seeds int) (*comparer, error) {
-	c := &comparer{session: s, strategies: strategies, result: Comparison{Faults: map[string]error{}}}
-	for seed := range uint64(seeds) {
-		for _, strategy := range strategies {
-			c.result.Curves = append(c.result.Curves, Curve{Strategy: strategy.Name, Seed: s.Seed + seed})
-		}
-	}
-	c.firstInterrupted = len(c.result.Curves)
-	for _, t := range s.targets {
-		shared, err := s.openCache(t.scope())
-		if err != nil {
-			return nil, err
-		}
-		c.caches = append(c.caches, shared)
-	}
-	return c, nil
-}
-
-// makeRun runs one strategy with one seed, on every target.
-func (c *comparer) makeRun(ctx context.Context, i int, evaluators *pipeline.EvaluatorGroup) error {
-	named := c.strategies[i%len(c.strategies)]
-	if !c.mayStart(ctx, i, named.Name) {
-		return nil
-	}
-	var searches []*targetSearch
-	for t, target := range c.session.targets {
-		if target.HeldOut {
+// result leaves out the seeds that are not whole, and the strategies that are out.
+func (c *comparer) result() *Comparison {
+	result := &Comparison{IsNoisy: c.isNoisy, Faults: map[string]error{}, Failures: c.failures}
+	result.Counts = c.session.progress.counts
+	var finishers []*entrant
+	wholeSeeds := c.plan.Seeds
+	for _, e := range c.entrants {
+		if e.fault != nil {
+			result.Faults[e.Name] = e.fault
 			continue
 		}
-		s := c.session.newTargetSearch(target, c.result.Curves[i].Seed)
-		s.setEvaluators(evaluators)
-		s.pipeline.Cache = c.caches[t]
-		s.log.curve = &Curve{}
-		searches = append(searches, s)
-	}
-	for _, call := range divideIntoCalls(named.Strategy, searches) {
-		if err := callStrategy(ctx, named.Strategy, call, c.session.offers); err != nil {
-			return c.addError(named.Name, fmt.Errorf("%s: %w", call[0].target.Name, err))
+		finishers = append(finishers, e)
+		if firstMissing := slices.Index(e.runs, nil); firstMissing >= 0 {
+			wholeSeeds = min(wholeSeeds, firstMissing)
 		}
 	}
-	c.addRun(i, searches)
-	return nil
-}
-
-// mayStart is false after an interrupt, and for a strategy that is out.
-func (c *comparer) mayStart(ctx context.Context, i int, strategy string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if ctx.Err() != nil {
-		c.firstInterrupted = min(c.firstInterrupted, i)
-		return false
-	}
-	return c.result.Faults[strategy] == nil
-}
-
-// addError puts a strategy out for an error of its own, and returns any other.
-func (c *comparer) addError(strategy string, err error) error {
-	own, ok := errors.AsType[strategyError](err)
-	if !ok {
-		return err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.result.Faults[strategy] = cmp.Or(c.result.Faults[strategy], own.error)
-	return nil
-}
-
-func (c *comparer) addRun(i int, searches []*targetSearch) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, s := range searches {
-		if s.log.result.Stop == StopInterrupted {
-			c.firstInterrupted = min(c.firstInterrupted, i)
-		}
-		c.result.Curves[i].addTarget(s.log.curve)
-		if i < len(c.strategies) && c.result.Failures == nil {
-			c.result.Failures = s.log.result.Failures
+	if c.plan.Sampling.Runs > 0 {
+		result.Populations = c.populations()
+		if result.Populations == nil {
+			wholeSeeds = 0
 		}
 	}
-}
-
-// finish leaves out the seeds that are not whole, and the strategies that are out.
-func (c *comparer) finish() *Comparison {
-	result := &c.result
-	if c.firstInterrupted < len(result.Curves) {
-		wholeSeeds := c.firstInterrupted / len(c.strategies)
-		result.Curves = result.Curves[:wholeSeeds*len(c.strategies)]
+	for i := range wholeSeeds {
+		for _, e := range finishers {
+			curve := e.runs[i].Curve
+			curve.Strategy = e.Name
+			result.Curves = append(result.Curves, curve)
+			if e.runs[i].isReused {
+				result.Reused++
+				result.Counts.Add(cache.Counts{Proposed: len(curve.Costs), Attempted: len(curve.Costs)})
+			}
+		}
 	}
-	isOut := func(curve Curve) bool { return result.Faults[curve.Strategy] != nil }
-	result.Curves = slices.DeleteFunc(result.Curves, isOut)
-	result.Counts = c.session.progress.counts
 	return result
+}
+
+// populations returns nil if no run of the sampler has finished.
+func (c *comparer) populations() []Population {
+	finished := slices.DeleteFunc(slices.Clone(c.sampler.runs), func(run *ComparedRun) bool { return run == nil })
+	if len(finished) == 0 {
+		return nil
+	}
+	var populations []Population
+	for t, target := range c.targets {
+		var samples []Sample
+		for _, run := range finished {
+			samples = append(samples, run.Samples[t]...)
+		}
+		populations = append(populations, sampledPopulation(target, samples, c.isNoisy))
+	}
+	return populations
 }

@@ -18,7 +18,7 @@ import (
 
 func TestCurvesAreThoseOfSingleRuns(t *testing.T) {
 	contestants := []search.NamedStrategy{{Name: "hill", Strategy: hill.New()}, {Name: "random", Strategy: random.Strategy{}}}
-	compared, err := search.Compare(t.Context(), new(toy.Compiler).Config(nil, 40, 3), contestants, 3)
+	compared, err := search.Compare(t.Context(), new(toy.Compiler).Config(nil, 40, 3), search.Plan{Strategies: contestants, Seeds: 3})
 	if err != nil || len(compared.Curves) != 6 {
 		t.Fatal(compared, err)
 	}
@@ -46,17 +46,17 @@ func TestComparisonMeasuresEachPointOnce(t *testing.T) {
 	}
 	config := f.Config(nil, 20)
 	config.Workers = slices.Repeat(config.Workers, 8)
-	if _, err := search.Compare(t.Context(), config, []search.NamedStrategy{{Name: "a", Strategy: random.Strategy{}}, {Name: "b", Strategy: random.Strategy{}}}, 20); err != nil {
+	if _, err := search.Compare(t.Context(), config, search.Plan{Strategies: []search.NamedStrategy{{Name: "a", Strategy: random.Strategy{}}, {Name: "b", Strategy: random.Strategy{}}}, Seeds: 20}); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestOthersFinishWhenAStrategyFails(t *testing.T) {
-	compared, err := search.Compare(t.Context(), toy.Bowl(2, 9).Config(nil, 10), []search.NamedStrategy{
+	compared, err := search.Compare(t.Context(), toy.Bowl(2, 9).Config(nil, 10), search.Plan{Seeds: 4, Strategies: []search.NamedStrategy{
 		{Name: "broken", Strategy: toy.StrategyFunc(func(context.Context, core.Run) error { return errors.New("no idea") })},
 		{Name: "astray", Strategy: toy.StrategyFunc(func(ctx context.Context, run core.Run) error { _, err := run.Evaluate(ctx, core.Point{}); return err })},
 		{Name: "random", Strategy: random.Strategy{}},
-	}, 4)
+	}})
 	if err != nil || len(compared.Curves) != 4 || compared.Faults["broken"] == nil || !strings.Contains(compared.Faults["astray"].Error(), "outside the space") {
 		t.Error(compared, err)
 	}
@@ -73,7 +73,7 @@ func TestInterruptKeepsWholeSeeds(t *testing.T) {
 		}
 		return random.Strategy{}.Search(ctx, run)
 	})
-	compared, err := search.Compare(t.Context(), config, []search.NamedStrategy{{Name: "a", Strategy: random.Strategy{}}, {Name: "b", Strategy: third}}, 5)
+	compared, err := search.Compare(t.Context(), config, search.Plan{Strategies: []search.NamedStrategy{{Name: "a", Strategy: random.Strategy{}}, {Name: "b", Strategy: third}}, Seeds: 5})
 	if err != nil || len(compared.Curves) != 4 {
 		t.Error(compared, err)
 	}

@@ -33,7 +33,7 @@ type Config struct {
 
 	// Store, if set, keeps the trials and the winners.
 	Store Store
-	// Label is what the store is to say of the run. A comparison without one is not listed.
+	// Label is what the store is to say of the run.
 	Label Label
 	// NoCache builds every proposal from scratch. VerifyCache does so beside
 	// the cache, and fails on a difference.

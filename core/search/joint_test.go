@@ -37,7 +37,7 @@ func TestCostOverTargetsIsTheirMeanRelativeToBaseline(t *testing.T) {
 			t.Errorf("got %+v", target)
 		}
 	}
-	if compared, err := search.Compare(t.Context(), config, []search.NamedStrategy{{Name: "joint", Strategy: config.Strategy}}, 1); err != nil || len(compared.Curves[0].Costs) != 30 {
+	if compared, err := search.Compare(t.Context(), config, search.Plan{Strategies: []search.NamedStrategy{{Name: "joint", Strategy: config.Strategy}}, Seeds: 1}); err != nil || len(compared.Curves[0].Costs) != 30 {
 		t.Error(compared, err)
 	}
 }

@@ -17,7 +17,7 @@ type Event struct {
 	Trial  *eval.Trial
 	Trials int
 	// Spent is the time that the search would have taken so far with one evaluator
-	// and no stored trials: the strategy's own, and the evaluator's.
+	// and no stored trials: the strategy's own, and the evaluator's or the recorded one.
 	Spent time.Duration
 	// Baseline is the baseline's objective, and Best the best of it and the
 	// trials so far. Either is NaN if there is none.

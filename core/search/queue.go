@@ -67,7 +67,7 @@ func (q *proposalQueue) recordDone(ctx context.Context, skipUndone bool) bool {
 			r.repeats++
 			q.trials = append(q.trials, prunedTrial(job.Point))
 		case job.Done:
-			q.trials = append(q.trials, job.Trial.Trial)
+			q.trials = append(q.trials, r.log.history.asSeen(job))
 			q.err = cmp.Or(q.err, r.record(ctx, job))
 		case !skipUndone:
 			return q.err == nil

@@ -23,7 +23,9 @@ type Recorder interface {
 	// BeginTrial is called before an evaluator may be asked about a point.
 	BeginTrial()
 	// AddTrial adds to the journal a point that was new to the run.
-	AddTrial(target string, trial eval.Trial, tier cache.Tier, took time.Duration) error
+	AddTrial(target string, trial eval.Trial, tier cache.Tier, times TrialTimes) error
+	// OpenRuns returns the stored runs of a strategy in a comparison, and the way to add one.
+	OpenRuns(key RunKey) (stored []ComparedRun, save func(ComparedRun) error, err error)
 	// MayBeStale reports whether stored trials of a target could have gone stale unnoticed.
 	MayBeStale(target *eval.Target) bool
 	// DropStale gives those trials up for good, and begins the run again without them.
@@ -33,6 +35,9 @@ type Recorder interface {
 	// Close ends a run that may not have finished.
 	Close()
 }
+
+// TrialTimes says what a trial took, when its work was first done. Strategy is the time in which it was thought of.
+type TrialTimes struct{ Build, Run, Strategy time.Duration }
 
 // A Scope is a set of trials that can share a cache.
 type Scope struct {
@@ -65,10 +70,14 @@ type nopRecorder struct{ off cache.TierSet }
 
 func (r nopRecorder) OpenCache(Scope) (*cache.Cache, error) { return cache.New(r.off, nil), nil }
 
-func (nopRecorder) BeginJournal(JournalHeader) error                             { return nil }
-func (nopRecorder) BeginTrial()                                                  {}
-func (nopRecorder) AddTrial(string, eval.Trial, cache.Tier, time.Duration) error { return nil }
-func (nopRecorder) MayBeStale(*eval.Target) bool                                 { return false }
-func (nopRecorder) DropStale() error                                             { return nil }
-func (nopRecorder) Finish(*Result, bool) error                                   { return nil }
-func (nopRecorder) Close()                                                       {}
+func (nopRecorder) OpenRuns(RunKey) ([]ComparedRun, func(ComparedRun) error, error) {
+	return nil, func(ComparedRun) error { return nil }, nil
+}
+
+func (nopRecorder) BeginJournal(JournalHeader) error                          { return nil }
+func (nopRecorder) BeginTrial()                                               {}
+func (nopRecorder) AddTrial(string, eval.Trial, cache.Tier, TrialTimes) error { return nil }
+func (nopRecorder) MayBeStale(*eval.Target) bool                              { return false }
+func (nopRecorder) DropStale() error                                          { return nil }
+func (nopRecorder) Finish(*Result, bool) error                                { return nil }
+func (nopRecorder) Close()                                                    {}

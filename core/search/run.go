@@ -50,7 +50,7 @@ func (r *targetRun) Evaluate(ctx context.Context, points ...space.Point) ([]eval
 	if r.err != nil && !r.stillAnswersOld(ctx) {
 		return nil, r.err
 	}
-	r.log.spent += time.Since(*r.lastAnswer)
+	r.log.addThinking(time.Since(*r.lastAnswer))
 	defer func() { *r.lastAnswer = time.Now() }()
 
 	q := &proposalQueue{run: r, trials: make([]eval.Trial, 0, len(points))}
@@ -92,6 +92,8 @@ func (r *targetRun) reasonToStop(ctx context.Context) error {
 		return stopError{StopExhausted}
 	case r.Remaining() == 0:
 		return stopError{StopBudget}
+	case r.log.isOutOfTime():
+		return stopError{StopTime}
 	case r.repeats >= maxRepeats, r.log.isAtGoal():
 		return stopError{StopConverged}
 	}
@@ -103,12 +105,12 @@ func (r *targetRun) stillAnswersOld(ctx context.Context) bool {
 	if !r.isJoint || !isStopError(r.err) || ctx.Err() != nil || r.repeats >= maxRepeats {
 		return false
 	}
-	return errors.Is(r.err, StopBudget) || errors.Is(r.err, StopExhausted) || r.log.isAtGoal()
+	return errors.Is(r.err, StopBudget) || errors.Is(r.err, StopExhausted) || r.log.isAtGoal() || r.log.isOutOfTime()
 }
 
 // allowance is the number of new points that may be recorded now.
 func (r *targetRun) allowance() int {
-	if r.log.isAtGoal() {
+	if r.log.isAtGoal() || r.log.isOutOfTime() {
 		return 0
 	}
 	return min(r.budget, r.endOfTurn) - r.tried.count()

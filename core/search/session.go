@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/attune/attune/core/cache"
 	"github.com/attune/attune/core/search/internal/pipeline"
@@ -39,6 +40,14 @@ func newSession(ctx context.Context, config Config, recorder Recorder) (*session
 		s.targets = append(s.targets, target)
 	}
 	return s, nil
+}
+
+func (s *session) isTimed() bool { return slices.ContainsFunc(s.targets, (*targetState).isTimed) }
+
+func (s *session) notify(sentence string) {
+	if s.Notify != nil {
+		s.Notify(sentence)
+	}
 }
 
 func (s *session) beginJournal(compared bool) error {

@@ -25,6 +25,8 @@ type targetState struct {
 	fallback *Score
 	// goalCost is that of the target's Goal, or -Inf.
 	goalCost float64
+	// replay is nil unless the target has a recording.
+	replay *replay
 }
 
 func (t *targetState) isTimed() bool { return t.timedMetric != "" }
@@ -62,7 +64,8 @@ func (s *session) prepareTarget(ctx context.Context, target *eval.Target) (*targ
 		}
 	}
 	t.goalCost = t.costOfGoal()
-	return t, nil
+	t.replay, err = newReplay(target, t.scorer)
+	return t, err
 }
 
 func (s *session) measureBaseline(ctx context.Context, t *targetState) (eval.Metrics, error) {

@@ -31,10 +31,10 @@ type trialLog struct {
 	result TargetResult
 	// finalists are the best trials with distinct code, the best first.
 	finalists []pipeline.Trial
-	// spent is [Event.Spent].
-	spent time.Duration
-	// curve is kept only in a comparison.
-	curve *Curve
+	// spent is [Event.Spent], and thinking the strategy's part of it since the last trial.
+	spent, thinking time.Duration
+	// history is nil outside a comparison.
+	history *history
 	// replayed holds the points whose trials may be an earlier run's, and stale.
 	replayed map[space.Hash]bool
 }
@@ -64,13 +64,25 @@ func newTrialLog(s *session, t *targetState, pl *pipeline.Pipeline) *trialLog {
 	return l
 }
 
+// addThinking takes time that the strategy has spent.
+func (l *trialLog) addThinking(took time.Duration) {
+	l.thinking += took
+	l.spent += took
+}
+
+// isOutOfTime reports whether a run in a comparison has spent its time.
+func (l *trialLog) isOutOfTime() bool { return l.history.isOutOfTime(l.spent) }
+
 // addNew takes a job whose point is new to the search.
 func (l *trialLog) addNew(ctx context.Context, job *pipeline.Job) error {
 	trial := &job.Trial.Trial
 	l.result.Trials++
-	l.spent += job.Took
-	if l.curve != nil {
-		l.curve.addTrial(trial.Cost, l.spent)
+	times := l.target.replay.timesOf(job)
+	times.Strategy = l.thinking
+	l.thinking = 0
+	l.spent += times.Build + times.Run
+	if l.history != nil {
+		l.history.add(job, times, l.spent)
 	}
 	l.front.add(trial.Metrics, &job.Point)
 
@@ -86,7 +98,7 @@ func (l *trialLog) addNew(ctx context.Context, job *pipeline.Job) error {
 			l.replayed[trial.Point.Hash()] = true
 		}
 	}
-	storeErr := l.recorder.AddTrial(l.target.Name, *trial, job.Tier, job.Took)
+	storeErr := l.recorder.AddTrial(l.target.Name, *trial, job.Tier, times)
 	l.result.Counts.Count(job.Tier, trial.Failure != nil)
 	l.progress.report(l.event(trial), job)
 	return cmp.Or(failureErr, storeErr)

@@ -15,6 +15,14 @@ type Value struct {
 // NoText is the empty name, as for a flag that is left out.
 var NoText = Value{Int: math.MinInt64}
 
+// NumberValue returns an integer for a whole number, and the name that spells any other.
+func NumberValue(x float64) Value {
+	if x == math.Trunc(x) && math.Abs(x) <= maxInteger {
+		return Value{Int: int64(x)}
+	}
+	return Value{Name: strconv.FormatFloat(x, 'g', -1, 64)}
+}
+
 func (v Value) isName() bool { return v.Name != "" || v == NoText }
 
 // String returns the name or the number.

@@ -14,7 +14,7 @@ import (
 	"github.com/attune/attune/core/store/internal/database"
 )
 
-// A Run is what a store knows of one call of [search.Tune] or [search.Compare].
+// A Run is what a store knows of one call of [search.Tune], or of one [Comparison].
 // The names of its fields are part of the store's format.
 type Run struct {
 	search.Label
@@ -26,7 +26,7 @@ type Run struct {
 	Tools     string
 	// Baselines holds the baseline's objective, for each target that has one.
 	Baselines map[string]float64
-	// Compared marks a comparison, which leaves neither trials nor a result here.
+	// Compared marks a comparison, which has neither trials nor a Result. [Store.ReadComparison] gives its own.
 	Compared bool
 	Trials   int
 	// Result is nil, and Took is 0, if the run is under way or was abandoned.
@@ -48,6 +48,9 @@ type Trial struct {
 	Answer string `cbor:"7,keyasint"`
 	// Took is the evaluator's time, when the work was first done.
 	Took time.Duration `cbor:"8,keyasint"`
+	// BuildTook is a part of Took. StrategyTook is the time in which the point was thought of.
+	BuildTook    time.Duration `cbor:"9,keyasint,omitempty"`
+	StrategyTook time.Duration `cbor:"10,keyasint,omitempty"`
 }
 
 // A runEnd is how a run ended.
@@ -75,15 +78,17 @@ func beginJournal(db *database.DB, run Run, scopes [][]byte) (*journal, error) {
 	return &journal{db, run}, nil
 }
 
-func (j *journal) add(target string, trial eval.Trial, tier cache.Tier, took time.Duration) error {
+func (j *journal) add(target string, trial eval.Trial, tier cache.Tier, times search.TrialTimes) error {
 	stored := Trial{
-		Target:    target,
-		Point:     trial.Point,
-		Objective: j.run.Objective.Value(trial.Cost),
-		Metrics:   trial.Metrics,
-		Active:    activePhases(trial),
-		Answer:    string(tier),
-		Took:      took,
+		Target:       target,
+		Point:        trial.Point,
+		Objective:    j.run.Objective.Value(trial.Cost),
+		Metrics:      trial.Metrics,
+		Active:       activePhases(trial),
+		Answer:       string(tier),
+		Took:         times.Build + times.Run,
+		BuildTook:    times.Build,
+		StrategyTook: times.Strategy,
 	}
 	if trial.Failure != nil {
 		stored.Objective = math.NaN()
@@ -135,7 +140,9 @@ func decodeRun(row database.Run) (Run, error) {
 		return run, err
 	}
 	run.ID = row.ID
-	run.Trials = row.Entries
+	if !run.Compared {
+		run.Trials = row.Entries
+	}
 	if row.Result == nil {
 		return run, nil
 	}

@@ -19,15 +19,23 @@ type recorder struct {
 	generation *generation
 	// journal is nil in a comparison.
 	journal *journal
+	// comparison is set if the run is one problem of that.
+	comparison *Comparison
+	// spaceHash covers the spaces of the targets, once a comparison has needed it.
+	spaceHash string
 }
 
 // NewRecorder implements [search.Store].
 func (s *Store) NewRecorder(config search.Config) (search.Recorder, error) {
+	return s.newRecorder(config, nil)
+}
+
+func (s *Store) newRecorder(config search.Config, comparison *Comparison) (search.Recorder, error) {
 	off, err := cache.ParseTiers(config.Without)
 	if err != nil {
 		return nil, err
 	}
-	r := &recorder{store: s, config: config, tiersOff: off}
+	r := &recorder{store: s, config: config, tiersOff: off, comparison: comparison}
 	if !slices.ContainsFunc(config.Description.Targets, func(t eval.Target) bool { return !t.Recipe.IsZero() }) {
 		return r, nil
 	}
@@ -77,19 +85,20 @@ func (r *recorder) trialScope(scope search.Scope) []byte {
 
 func (r *recorder) OpenCache(scope search.Scope) (*cache.Cache, error) {
 	key := r.trialScope(scope)
-	save := func(record []byte) error {
-		// No trial may reach the disk before the inputs that it read.
-		if r.generation != nil {
-			if err := r.generation.save(); err != nil {
-				return err
-			}
-		}
-		return r.store.db.AddRecord(key, record)
-	}
-	c := cache.New(r.tiersOff, save)
+	c := cache.New(r.tiersOff, func(record []byte) error { return r.addRecord(key, record) })
 	isLasting := func(failure *eval.Failure) bool { return wouldRepeat(failure, scope.Target) }
 	err := r.store.db.Records(key, func(record []byte) error { return c.Load(record, isLasting) })
 	return c, err
+}
+
+func (r *recorder) addRecord(scope, record []byte) error {
+	// No trial may reach the disk before the inputs that it read.
+	if r.generation != nil {
+		if err := r.generation.save(); err != nil {
+			return err
+		}
+	}
+	return r.store.db.AddRecord(scope, record)
 }
 
 // wouldRepeat reports whether a stored failure would surely happen again. Most can come of a busy
@@ -105,7 +114,7 @@ func wouldRepeat(failure *eval.Failure, target *eval.Target) bool {
 }
 
 func (r *recorder) BeginJournal(header search.JournalHeader) error {
-	if header.Compared && r.config.Label == (search.Label{}) {
+	if header.Compared && r.comparison == nil {
 		return nil
 	}
 	var scopes [][]byte
@@ -121,11 +130,11 @@ func (r *recorder) BeginJournal(header search.JournalHeader) error {
 		Baselines: header.Baselines,
 		Compared:  header.Compared,
 	}
-	journal, err := beginJournal(r.store.db, run, scopes)
-	// A comparison is listed only so that what it cached is not trimmed.
-	if !header.Compared {
-		r.journal = journal
+	if header.Compared {
+		return r.comparison.addProblem(run, scopes)
 	}
+	var err error
+	r.journal, err = beginJournal(r.store.db, run, scopes)
 	return err
 }
 
@@ -135,11 +144,11 @@ func (r *recorder) BeginTrial() {
 	}
 }
 
-func (r *recorder) AddTrial(target string, trial eval.Trial, tier cache.Tier, took time.Duration) error {
+func (r *recorder) AddTrial(target string, trial eval.Trial, tier cache.Tier, times search.TrialTimes) error {
 	if r.journal == nil {
 		return nil
 	}
-	return r.journal.add(target, trial, tier, took)
+	return r.journal.add(target, trial, tier, times)
 }
 
 func (r *recorder) MayBeStale(target *eval.Target) bool {

@@ -6,10 +6,15 @@ func init() { evaluators.Register(definition) }
 
 var definition = evaluators.Definition{
 	Name:     "table",
-	Doc:      "Measurements that were made before, replayed from a CSV file.",
+	Doc:      "Measurements that were made before, replayed from a CSV file, a Kernel Tuner cache or T4 results.",
 	Open:     Open,
 	Settings: settings{},
 
+	Shorthand: &evaluators.Shorthand{
+		Expand:        shorthand,
+		GoesByContent: true,
+		Files:         "a Kernel Tuner cache, a T4 or T1 file (.json, .json.gz)",
+	},
 	Probes: []evaluators.Probe{{
 		Use: "tables of measurements",
 		Problem: `

@@ -8,24 +8,20 @@ import (
 	"github.com/attune/attune/core"
 )
 
-// rows holds a table's rows in a few flat slices. There may be millions, and slices and
+// rows holds the parameters of a table's rows in a few flat slices. There may be millions, and slices and
 // a map entry for each would take many times the room of the file.
 type rows struct {
-	params, metrics int
-	// lines has each row's line in the file.
+	params int
+	// lines has each row's line in a CSV file, or its number in a JSON file.
 	lines []int32
 	// indices has, row after row, the place of each parameter among its column's values.
-	indices []int32
-	// numbers has the metrics in the same way, with NaN for an empty cell.
-	numbers   []float64
+	indices   []int32
 	byIndices index
 }
 
 func (r *rows) len() int { return len(r.lines) }
 
 func (r *rows) at(row int) []int32 { return r.indices[row*r.params:][:r.params] }
-
-func (r *rows) metricsOf(row int) []float64 { return r.numbers[row*r.metrics:][:r.metrics] }
 
 func (r *rows) hash(row int) uint64 { return hashIndices(r.at(row)) }
 
@@ -43,10 +39,9 @@ func (r *rows) find(at []int32) (int, bool) {
 }
 
 // add takes a row whose indices no other has.
-func (r *rows) add(line int, at []int32, metrics []float64) {
+func (r *rows) add(line int, at []int32) {
 	r.lines = append(r.lines, int32(line))
 	r.indices = append(r.indices, at...)
-	r.numbers = append(r.numbers, metrics...)
 	r.byIndices.add(r.len()-1, r.hash)
 }
 

@@ -8,9 +8,9 @@ import (
 )
 
 // space is the table's, with what the problem says of its columns: their order,
-// their levels, and which of their values to keep.
-func (e *evaluator) space() (core.SpaceDef, error) {
-	space := e.setup.Space
+// their levels, and which of their values to keep. kept numbers the rows that are left.
+func (e *evaluator) space() (space core.SpaceDef, kept []int32, err error) {
+	space = e.setup.Space
 	space.Params = slices.Clone(space.Params)
 	var names []string
 	for _, c := range e.columns {
@@ -24,8 +24,11 @@ func (e *evaluator) space() (core.SpaceDef, error) {
 	for k := range space.Params {
 		param := &space.Params[k]
 		c := slices.Index(names, param.Name)
+		if c < 0 && len(param.Values) == 1 {
+			continue // Tables often leave out what never changes.
+		}
 		if c < 0 {
-			return space, usage.KeyErrorf("param."+param.Name, "is not a column of %s%s",
+			return space, nil, usage.KeyErrorf("param."+param.Name, "is not a column of %s%s",
 				e.File, usage.Suggest(param.Name, names))
 		}
 		values, indices := narrow(e.columns[c].Values, param)
@@ -35,15 +38,16 @@ func (e *evaluator) space() (core.SpaceDef, error) {
 		*param = core.Param{Name: param.Name, Level: param.Level, Values: values}
 	}
 	space.Rows = make([][]int, 0, e.rows.len())
-	for row := range slices.Chunk(cells, width) {
-		if !slices.Contains(row, -1) {
+	for r := range e.rows.len() {
+		if row := cells[r*width:][:width:width]; !slices.Contains(row, -1) {
 			space.Rows = append(space.Rows, row)
+			kept = append(kept, int32(r))
 		}
 	}
 	if len(space.Rows) == 0 {
-		return space, usage.KeyErrorf("param", "no row of %s has only the values given here; widen them", e.File)
+		return space, nil, usage.KeyErrorf("param", "no row of %s has only the values given here; widen them", e.File)
 	}
-	return space, nil
+	return space, kept, nil
 }
 
 // narrow returns the values of a column that the problem's parameter allows, and the new

@@ -79,7 +79,7 @@ func TestAComparisonKnowsTheOptimumOfATable(t *testing.T) {
 	options.Budget = 1
 	options.JSON = true
 	text := output(t, func(console app.Console) error {
-		compared := app.CompareOptions{SearchOptions: options, Strategies: []string{"hill"}, Seeds: 2}
+		compared := app.CompareOptions{SearchOptions: options, Strategies: []string{"hill"}, Seeds: 2, RandomRuns: 1}
 		return app.Compare(t.Context(), t.Context(), console, []app.NamedProblem{{Name: "tiles", Problem: p}}, compared)
 	})
 	var document struct {

@@ -1,13 +1,13 @@
 package app
 
 import (
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/attune/attune/core/usage"
-	"github.com/attune/attune/internal/outfile"
-	"github.com/attune/attune/internal/report/comparison"
+	"github.com/attune/attune/internal/ranking"
 	"github.com/attune/attune/strategies"
 )
 
@@ -20,8 +20,14 @@ type CompareOptions struct {
 	// Strategies are each as [RunOptions.Strategy].
 	Strategies []string
 	Seeds      int
-	// HTML and CSV are files for those reports. Each may be empty.
-	HTML, CSV string
+	// Time limits each run, beside Budget. A Cutoff with an End stands for both.
+	Time   time.Duration
+	Cutoff ranking.Cutoff
+	// RandomRuns is the number of budgets' worth of random points that stand for a space which is no table.
+	RandomRuns int
+	// Means is that of a [search.Plan], and FinalOnly that of a [ranking.Study].
+	Means, FinalOnly bool
+	Files            ComparisonFiles
 }
 
 // GeneralStrategies returns the names of the built-in strategies that suit any problem.
@@ -37,12 +43,14 @@ func GeneralStrategies() []string {
 
 // Validate refuses options that do not suit a comparison on the named problems.
 func (o CompareOptions) Validate(problems []string) error {
+	if err := o.checkBudget(); err != nil {
+		return err
+	}
+	runs := float64(o.Seeds)*float64(len(o.Strategies)) + float64(o.RandomRuns)
 	switch {
-	case o.Seeds < 1 || o.Budget < 1:
-		return usage.Errorf("--seeds and --budget must be at least 1")
 	case len(o.Strategies) == 0:
 		return usage.Errorf("--strategies must name some of %s", strings.Join(strategies.Names(), ", "))
-	case float64(o.Seeds)*float64(o.Budget)*float64(len(o.Strategies)*len(problems)) > maxComparedTrials:
+	case runs*float64(max(1, o.Budget))*float64(len(problems)) > maxComparedTrials:
 		const format = "this comparison passes the limit of %d trials in all; lower --seeds or --budget"
 		return usage.Errorf(format, maxComparedTrials)
 	}
@@ -60,20 +68,43 @@ func (o CompareOptions) Validate(problems []string) error {
 			return usage.Errorf(format, option)
 		}
 	}
-	if err := o.checkReportFiles(); err != nil {
+	if err := o.Files.check(problems); err != nil {
 		return err
 	}
 	return o.SearchOptions.Validate()
 }
 
-func (o CompareOptions) checkReportFiles() error {
-	if o.HTML != "" && filepath.Clean(o.HTML) == filepath.Clean(o.CSV) {
-		return usage.Errorf("--html and --csv both name %s; give each its own file", o.HTML)
+func (o CompareOptions) checkBudget() error {
+	switch {
+	case o.Seeds < 1 || o.Budget < 0 || o.Budget == 0 && o.Time == 0 && o.Cutoff.End == 0:
+		return usage.Errorf("--seeds and --budget must be at least 1")
+	case o.Time < 0:
+		return usage.Errorf("--time must be more than 0, such as 10m")
+	case o.RandomRuns < 1:
+		return usage.Errorf("--random-runs must be at least 1")
+	case o.Cutoff.End == 0:
+		return nil
+	case o.Budget > 0 || o.Time > 0:
+		return usage.Errorf("--cutoff sets the budget itself; leave out --budget and --time")
+	case !(0 <= o.Cutoff.Start && o.Cutoff.Start < o.Cutoff.End && o.Cutoff.End <= 1):
+		return usage.Errorf("--cutoff must be a share of at most 1, such as 0.95, and --cutoff-start one below it")
 	}
-	if err := outfile.CheckOutput("--html", o.HTML, comparison.IsReport); err != nil {
-		return err
+	return nil
+}
+
+// cutSeed takes the option seed off a built-in strategy, and returns the first of its seeds.
+func cutSeed(given string, usual int64) (rest string, first int64) {
+	name, options := splitOptions(given)
+	if _, isBuiltIn := strategies.Lookup(name); !isBuiltIn {
+		return given, usual
 	}
-	return outfile.CheckOutput("--csv", o.CSV, comparison.IsReport)
+	for i, option := range options {
+		text, isSeed := strings.CutPrefix(option, "seed=")
+		if seed, err := strconv.ParseInt(text, 10, 64); isSeed && err == nil {
+			return strings.Join(slices.Concat([]string{name}, options[:i], options[i+1:]), ":"), seed
+		}
+	}
+	return given, usual
 }
 
 // optionsOf returns the options that are for a strategy, without its name.

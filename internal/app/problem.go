@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -34,15 +35,19 @@ func ReadProblem(files, flags []string) (*problem.Problem, error) {
 	return problem.Parse("", text)
 }
 
-// shorthands returns those of all evaluators.
+// shorthands returns those of all evaluators, in the order in which they are asked.
 func shorthands() []*evaluators.Shorthand {
-	var all []*evaluators.Shorthand
+	var byContent, byName []*evaluators.Shorthand
 	for _, d := range evaluators.All() {
-		if d.Shorthand != nil {
-			all = append(all, d.Shorthand)
+		switch {
+		case d.Shorthand == nil:
+		case d.Shorthand.GoesByContent:
+			byContent = append(byContent, d.Shorthand)
+		default:
+			byName = append(byName, d.Shorthand)
 		}
 	}
-	return all
+	return append(byContent, byName...)
 }
 
 // expandShorthand returns the problem of the first evaluator that takes the files, or nil.
@@ -60,7 +65,9 @@ func readProblemFile(files, flags []string) (*problem.Problem, error) {
 	var otherFiles, flagsAdvice []string
 	for _, shorthand := range shorthands() {
 		if shorthand.Files != "" {
-			otherFiles = append(otherFiles, shorthand.Files)
+			otherFiles = slices.Insert(otherFiles, 0, shorthand.Files)
+		}
+		if shorthand.FlagsAdvice != "" {
 			flagsAdvice = append(flagsAdvice, shorthand.FlagsAdvice)
 		}
 	}

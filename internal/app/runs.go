@@ -11,7 +11,9 @@ import (
 	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/outfile"
+	"github.com/attune/attune/internal/ranking"
 	"github.com/attune/attune/internal/report"
+	"github.com/attune/attune/internal/report/comparison"
 	"github.com/attune/attune/internal/report/history"
 )
 
@@ -35,30 +37,39 @@ type RunRef struct {
 	Number *string
 }
 
-// withRun calls do with a stored run, which is no comparison.
+// withRun calls do with a stored run. Without a number, that is a comparison only if the store has nothing else.
 func withRun(ref RunRef, do func(*store.Store, store.Run) error) error {
 	return withStore(ref.Store, func(s *store.Store) error {
 		runs, err := s.Runs()
 		if err != nil {
 			return err
 		}
-		if ref.Number == nil {
-			runs = slices.DeleteFunc(runs, func(r store.Run) bool { return r.Compared })
-			if len(runs) == 0 {
-				return fmt.Errorf("store %s lists no run of 'attune run'; make one first", ref.Store)
+		if ref.Number != nil {
+			run, err := findRun(runs, *ref.Number)
+			if err != nil {
+				return err
 			}
-			return do(s, runs[len(runs)-1])
+			return do(s, run)
 		}
-		run, err := findRun(runs, *ref.Number)
-		if err != nil {
-			return err
+		if len(runs) == 0 {
+			return fmt.Errorf("store %s lists no run of 'attune run' or 'attune compare'; make one first", ref.Store)
 		}
-		if run.Compared {
-			const format = "run %d is a comparison; repeat it with --html or --csv, which replays it from the store"
-			return usage.Errorf(format, run.ID)
+		for _, run := range slices.Backward(runs) {
+			if !run.Compared {
+				return do(s, run)
+			}
 		}
-		return do(s, run)
+		return do(s, runs[len(runs)-1])
 	})
+}
+
+// withComparison calls do with the ranking of a stored comparison.
+func withComparison(s *store.Store, run store.Run, do func(*ranking.Report) error) error {
+	var study ranking.Study
+	if err := s.ReadComparison(run, &study); err != nil {
+		return err
+	}
+	return do(ranking.New(&study))
 }
 
 func findRun(runs []store.Run, number string) (store.Run, error) {
@@ -83,7 +94,10 @@ func ListRuns(console Console, storePath string, asJSON bool) error {
 
 // ShowRun writes the result of a run again.
 func ShowRun(console Console, ref RunRef, asJSON bool) error {
-	return withRun(ref, func(_ *store.Store, run store.Run) error {
+	return withRun(ref, func(s *store.Store, run store.Run) error {
+		if run.Compared {
+			return withComparison(s, run, func(r *ranking.Report) error { return printComparison(console, r, asJSON) })
+		}
 		if run.Result == nil {
 			return fmt.Errorf("run %d has no result: it is under way, or was abandoned, at %d trials. "+
 				"Its command carries on from there, and 'attune report %[1]d' shows those so far", run.ID, run.Trials)
@@ -99,20 +113,43 @@ func ShowRun(console Console, ref RunRef, asJSON bool) error {
 	})
 }
 
-// WriteTrials writes those of a run as CSV.
-func WriteTrials(console Console, ref RunRef) error {
-	return withRun(ref, func(s *store.Store, run store.Run) error { return history.WriteCSV(console.Out, s, run) })
+// WriteTrials writes those of a run as CSV, or as T4.
+func WriteTrials(console Console, ref RunRef, asT4 bool) error {
+	return withRun(ref, func(s *store.Store, run store.Run) error {
+		switch {
+		case run.Compared && asT4:
+			const format = "run %d is a comparison, which keeps no points; make one of its runs with 'attune run --seed'"
+			return usage.Errorf(format, run.ID)
+		case run.Compared:
+			return withComparison(s, run, func(r *ranking.Report) error { return comparison.WriteCSV(console.Out, r) })
+		case asT4:
+			return history.WriteT4(console.Out, s, run)
+		}
+		return history.WriteCSV(console.Out, s, run)
+	})
 }
 
-// WriteRunPage writes the page of a run to a file.
-func WriteRunPage(console Console, ref RunRef, path string) error {
+// WriteReport writes the page of a run, or the files of a comparison.
+func WriteReport(console Console, ref RunRef, files ComparisonFiles) error {
 	return withRun(ref, func(s *store.Store, run store.Run) error {
-		if path == "" {
+		if files == (ComparisonFiles{}) {
 			return usage.Errorf("--html must name a file")
 		}
-		if err := outfile.CheckReplace("--html", path); err != nil {
+		if run.Compared {
+			return withComparison(s, run, func(r *ranking.Report) error {
+				if err := files.check(problemNames(r.Study)); err != nil {
+					return err
+				}
+				return files.write(console, r)
+			})
+		}
+		if files.CSV != "" || files.Out != "" {
+			const format = "--csv and --out are for a comparison, which run %d is not; 'attune runs' lists their numbers"
+			return usage.Errorf(format, run.ID)
+		}
+		if err := outfile.CheckReplace("--html", files.HTML); err != nil {
 			return err
 		}
-		return console.writeFile(path, func(out io.Writer) error { return history.WriteHTML(out, s, run) })
+		return console.writeFile(files.HTML, func(out io.Writer) error { return history.WriteHTML(out, s, run) })
 	})
 }

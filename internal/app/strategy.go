@@ -15,9 +15,11 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/problem"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/settings"
 	"github.com/attune/attune/core/usage"
 	"github.com/attune/attune/internal/host"
+	"github.com/attune/attune/internal/version"
 	"github.com/attune/attune/strategies"
 )
 
@@ -150,6 +152,33 @@ func (c *strategyChoice) start(
 	}
 	stop = func() { _ = plugin.Close() } // At worst a socket is left in the temporary folder.
 	return plugin, stop, nil
+}
+
+// startCompared is like start, and also finds out what the strategy's runs depend on.
+func (c *strategyChoice) startCompared(
+	ctx context.Context, o SearchOptions, log hclog.Logger,
+) (named search.NamedStrategy, stop func(), err error) {
+	if !c.isPlugin || o.NoCache {
+		named.Identity = c.identity()
+		named.Strategy, stop, err = c.start(ctx, o.StrategyTimeout, log)
+		return named, stop, err
+	}
+	plugin, err := host.StartWatchedStrategy(ctx, c.label, c.options(), o.StrategyTimeout, log, o.Store)
+	if err != nil {
+		return named, nil, c.locate(err)
+	}
+	stop = func() { _ = plugin.Close() } // At worst a socket is left in the temporary folder.
+	return search.NamedStrategy{Strategy: plugin, Identity: c.identity(), Inputs: plugin.Inputs()}, stop, nil
+}
+
+// identity covers all that its trials depend on, but for the files that a plugin reads.
+func (c *strategyChoice) identity() core.Hash {
+	options, _ := json.Marshal(c.options()) // They came from JSON.
+	dir := ""
+	if c.isPlugin {
+		dir, _ = os.Getwd() // Without one, the plugin does not start.
+	}
+	return core.HashOf(version.Exact(), dir, c.label, string(options))
 }
 
 func (c *strategyChoice) newBuiltIn() (core.Strategy, error) {

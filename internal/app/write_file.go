@@ -11,13 +11,17 @@ func (c Console) writeFile(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
+	if err := writeWhole(path, write); err != nil {
 		return err
 	}
 	c.say("Wrote %s.", path)
 	return nil
+}
+
+func writeWhole(path string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content.Bytes(), 0o666)
 }

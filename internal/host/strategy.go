@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -16,8 +17,10 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/inputs"
 	"github.com/attune/attune/internal/protocol"
 	"github.com/attune/attune/internal/protocol/wire"
+	"github.com/attune/attune/internal/trace"
 )
 
 // DefaultStrategyTimeout is the usual time that a strategy gets to start, and to propose its next points.
@@ -28,6 +31,9 @@ const DefaultStrategyTimeout = 30 * time.Second
 type Strategy struct {
 	process *process
 	scratch string
+	// inputs is told by tracer what the program uses. Both are nil unless it is watched.
+	inputs  *inputs.Log
+	tracer  *trace.Tracer
 	timeout time.Duration
 	joint   bool
 	log     hclog.Logger
@@ -46,6 +52,19 @@ type Strategy struct {
 // wrong option is a [*usage.Error]. The caller must call Close.
 func StartStrategy(
 	ctx context.Context, path string, options core.Settings, timeout time.Duration, log hclog.Logger,
+) (*Strategy, error) {
+	return startStrategy(ctx, path, options, timeout, log, "")
+}
+
+// StartWatchedStrategy also notes the files that the program uses, other than the store at a path.
+func StartWatchedStrategy(
+	ctx context.Context, path string, options core.Settings, timeout time.Duration, log hclog.Logger, store string,
+) (*Strategy, error) {
+	return startStrategy(ctx, path, options, timeout, log, store)
+}
+
+func startStrategy(
+	ctx context.Context, path string, options core.Settings, timeout time.Duration, log hclog.Logger, store string,
 ) (*Strategy, error) {
 	title := "the strategy " + path
 	program, err := findProgram(title, "", path)
@@ -72,6 +91,13 @@ func StartStrategy(
 		handshakeTimeout: max(timeout, minHandshakeTimeout),
 	}
 	s := &Strategy{scratch: scratch, timeout: timeout, log: log, spaceIDs: map[*core.Space]uint64{}}
+	if store != "" {
+		s.inputs = inputs.NewLog(filepath.Dir(program), scratch)
+		s.inputs.Begin(inputs.Record{}, store)
+		s.inputs.Note(inputs.Read, program)
+		s.tracer = trace.New(s.inputs)
+		l.trace = s.tracer.Wrap
+	}
 	s.process, err = l.open(ctx, l.handshakeTimeout, func(ctx context.Context, p *process) error {
 		manifest, err := wire.NewStrategyClient(p.conn).Open(ctx, &wire.Options{Values: string(values)})
 		if status.Code(err) == codes.Unimplemented {
@@ -82,7 +108,7 @@ func StartStrategy(
 		return err
 	})
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(scratch))
+		return nil, errors.Join(err, s.cleanUp())
 	}
 	return s, nil
 }
@@ -90,8 +116,18 @@ func StartStrategy(
 // Close ends the process, and all that it started.
 func (s *Strategy) Close() error {
 	s.process.kill()
+	return s.cleanUp()
+}
+
+func (s *Strategy) cleanUp() error {
+	if s.tracer != nil {
+		s.tracer.Close()
+	}
 	return os.RemoveAll(s.scratch)
 }
+
+// Inputs returns the log of the files that it has used, or nil if it is not watched.
+func (s *Strategy) Inputs() *inputs.Log { return s.inputs }
 
 // Joint implements [core.JointStrategy].
 func (s *Strategy) Joint() bool { return s.joint }

@@ -64,6 +64,7 @@ func targetToWire(t core.Target) *wire.Target {
 		Rules:              t.Rules[:],
 		ExportNanoseconds:  int64(t.ExportTime),
 		ExamineNanoseconds: int64(t.ExamineTime),
+		Recording:          recordingToWire(t.Recording),
 	}
 }
 
@@ -80,5 +81,6 @@ func targetFromWire(t *wire.Target) core.Target {
 		Rules:        hashFromWire(t.GetRules()),
 		ExportTime:   time.Duration(t.GetExportNanoseconds()),
 		ExamineTime:  time.Duration(t.GetExamineNanoseconds()),
+		Recording:    recordingFromWire(t.GetRecording()),
 	}
 }

@@ -30,7 +30,7 @@ func ShowRun(out io.Writer, config core.Config, suffix func() string) *Progress 
 	return showProgress(out, func(p *Progress) string { return p.describeRun(config) + suffix() })
 }
 
-// ShowComparison begins to show a comparison of up to so many trials.
+// ShowComparison begins to show a comparison of up to so many trials, or 0 if that is not known.
 func ShowComparison(out io.Writer, problem string, trials int, suffix func() string) *Progress {
 	return showProgress(out, func(p *Progress) string { return p.describeComparison(problem, trials) + suffix() })
 }
@@ -62,6 +62,9 @@ func (p *Progress) Observe(event core.Event) {
 func (p *Progress) Stop() { p.line.stop() }
 
 func (p *Progress) describeComparison(problem string, maxTrials int) string {
+	if p.trials > maxTrials {
+		return fmt.Sprintf("%s | %d trials | cache saved %d%%", problem, p.trials, percentSaved(p.counts))
+	}
 	left := describeTimeLeft(timeForTrials(maxTrials-p.trials, p.trials, time.Since(p.start)))
 	const format = "%s | %d of up to %d trials | cache saved %d%% | %s"
 	return fmt.Sprintf(format, problem, p.trials, maxTrials, percentSaved(p.counts), left)

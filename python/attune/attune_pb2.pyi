@@ -300,6 +300,12 @@ class Neighbours(_message.Message):
     point: Point
     def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., level: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
 
+class Numbers(_message.Message):
+    __slots__ = ["values"]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, values: _Optional[_Iterable[float]] = ...) -> None: ...
+
 class Options(_message.Message):
     __slots__ = ["values"]
     VALUES_FIELD_NUMBER: _ClassVar[int]
@@ -450,6 +456,38 @@ class Rebuilt(_message.Message):
     METRICS_FIELD_NUMBER: _ClassVar[int]
     metrics: _containers.RepeatedCompositeFieldContainer[Metrics]
     def __init__(self, metrics: _Optional[_Iterable[_Union[Metrics, _Mapping]]] = ...) -> None: ...
+
+class Recording(_message.Message):
+    __slots__ = ["build_seconds", "metrics", "repeats", "run_seconds"]
+    class MetricsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Numbers
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Numbers, _Mapping]] = ...) -> None: ...
+    class RepeatsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Repeats
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Repeats, _Mapping]] = ...) -> None: ...
+    BUILD_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    REPEATS_FIELD_NUMBER: _ClassVar[int]
+    RUN_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    build_seconds: _containers.RepeatedScalarFieldContainer[float]
+    metrics: _containers.MessageMap[str, Numbers]
+    repeats: _containers.MessageMap[str, Repeats]
+    run_seconds: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, metrics: _Optional[_Mapping[str, Numbers]] = ..., repeats: _Optional[_Mapping[str, Repeats]] = ..., build_seconds: _Optional[_Iterable[float]] = ..., run_seconds: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Repeats(_message.Message):
+    __slots__ = ["rows"]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    rows: _containers.RepeatedCompositeFieldContainer[Numbers]
+    def __init__(self, rows: _Optional[_Iterable[_Union[Numbers, _Mapping]]] = ...) -> None: ...
 
 class Request(_message.Message):
     __slots__ = ["baseline", "fresh", "point", "target", "timing"]
@@ -620,7 +658,7 @@ class Step(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ["baseline", "examine_nanoseconds", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "rules", "runs_baseline", "space", "stand_ins"]
+    __slots__ = ["baseline", "examine_nanoseconds", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "recording", "rules", "runs_baseline", "space", "stand_ins"]
     class StandInsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -635,6 +673,7 @@ class Target(_message.Message):
     GOAL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     RECIPE_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     RUNS_BASELINE_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
@@ -646,11 +685,12 @@ class Target(_message.Message):
     goal: Metrics
     name: str
     recipe: bytes
+    recording: Recording
     rules: bytes
     runs_baseline: bool
     space: Space
     stand_ins: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ..., examine_nanoseconds: _Optional[int] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ..., examine_nanoseconds: _Optional[int] = ..., recording: _Optional[_Union[Recording, _Mapping]] = ...) -> None: ...
 
 class TargetSetup(_message.Message):
     __slots__ = ["name", "settings"]

@@ -411,8 +411,10 @@ type Target struct {
 	ExportNanoseconds int64 `protobuf:"varint,10,opt,name=export_nanoseconds,json=exportNanoseconds,proto3" json:"export_nanoseconds,omitempty"`
 	// An estimate for examining one, which happens once however often it is built.
 	ExamineNanoseconds int64 `protobuf:"varint,11,opt,name=examine_nanoseconds,json=examineNanoseconds,proto3" json:"examine_nanoseconds,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Absent unless every point was measured before.
+	Recording     *Recording `protobuf:"bytes,12,opt,name=recording,proto3" json:"recording,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Target) Reset() {
@@ -522,6 +524,170 @@ func (x *Target) GetExamineNanoseconds() int64 {
 	return 0
 }
 
+func (x *Target) GetRecording() *Recording {
+	if x != nil {
+		return x.Recording
+	}
+	return nil
+}
+
+// Each list has an entry for each row of the target's space.
+type Recording struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Metrics       map[string]*Numbers    `protobuf:"bytes,1,rep,name=metrics,proto3" json:"metrics,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Repeats       map[string]*Repeats    `protobuf:"bytes,2,rep,name=repeats,proto3" json:"repeats,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	BuildSeconds  []float64              `protobuf:"fixed64,3,rep,packed,name=build_seconds,json=buildSeconds,proto3" json:"build_seconds,omitempty"`
+	RunSeconds    []float64              `protobuf:"fixed64,4,rep,packed,name=run_seconds,json=runSeconds,proto3" json:"run_seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Recording) Reset() {
+	*x = Recording{}
+	mi := &file_attune_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Recording) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Recording) ProtoMessage() {}
+
+func (x *Recording) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Recording.ProtoReflect.Descriptor instead.
+func (*Recording) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Recording) GetMetrics() map[string]*Numbers {
+	if x != nil {
+		return x.Metrics
+	}
+	return nil
+}
+
+func (x *Recording) GetRepeats() map[string]*Repeats {
+	if x != nil {
+		return x.Repeats
+	}
+	return nil
+}
+
+func (x *Recording) GetBuildSeconds() []float64 {
+	if x != nil {
+		return x.BuildSeconds
+	}
+	return nil
+}
+
+func (x *Recording) GetRunSeconds() []float64 {
+	if x != nil {
+		return x.RunSeconds
+	}
+	return nil
+}
+
+type Repeats struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rows          []*Numbers             `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Repeats) Reset() {
+	*x = Repeats{}
+	mi := &file_attune_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Repeats) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Repeats) ProtoMessage() {}
+
+func (x *Repeats) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Repeats.ProtoReflect.Descriptor instead.
+func (*Repeats) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Repeats) GetRows() []*Numbers {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+type Numbers struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        []float64              `protobuf:"fixed64,1,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Numbers) Reset() {
+	*x = Numbers{}
+	mi := &file_attune_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Numbers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Numbers) ProtoMessage() {}
+
+func (x *Numbers) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Numbers.ProtoReflect.Descriptor instead.
+func (*Numbers) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Numbers) GetValues() []float64 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type Space struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Phases      []*Phase               `protobuf:"bytes,1,rep,name=phases,proto3" json:"phases,omitempty"`
@@ -547,7 +713,7 @@ type Space struct {
 
 func (x *Space) Reset() {
 	*x = Space{}
-	mi := &file_attune_proto_msgTypes[5]
+	mi := &file_attune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -559,7 +725,7 @@ func (x *Space) String() string {
 func (*Space) ProtoMessage() {}
 
 func (x *Space) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[5]
+	mi := &file_attune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -572,7 +738,7 @@ func (x *Space) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Space.ProtoReflect.Descriptor instead.
 func (*Space) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{5}
+	return file_attune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Space) GetPhases() []*Phase {
@@ -692,7 +858,7 @@ type PartKind struct {
 
 func (x *PartKind) Reset() {
 	*x = PartKind{}
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +870,7 @@ func (x *PartKind) String() string {
 func (*PartKind) ProtoMessage() {}
 
 func (x *PartKind) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +883,7 @@ func (x *PartKind) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartKind.ProtoReflect.Descriptor instead.
 func (*PartKind) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{6}
+	return file_attune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PartKind) GetName() string {
@@ -745,7 +911,7 @@ type Revision struct {
 
 func (x *Revision) Reset() {
 	*x = Revision{}
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +923,7 @@ func (x *Revision) String() string {
 func (*Revision) ProtoMessage() {}
 
 func (x *Revision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +936,7 @@ func (x *Revision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revision.ProtoReflect.Descriptor instead.
 func (*Revision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{7}
+	return file_attune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Revision) GetWinner() *Point {
@@ -798,7 +964,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -810,7 +976,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -823,7 +989,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{8}
+	return file_attune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Decision) GetPhase() string {
@@ -849,7 +1015,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -861,7 +1027,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -874,7 +1040,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{9}
+	return file_attune_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Names) GetNames() []string {
@@ -895,7 +1061,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -907,7 +1073,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -920,7 +1086,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{10}
+	return file_attune_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Phase) GetName() string {
@@ -954,7 +1120,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -966,7 +1132,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -979,7 +1145,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{11}
+	return file_attune_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Pair) GetFirst() string {
@@ -1009,7 +1175,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1187,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1200,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{12}
+	return file_attune_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Param) GetName() string {
@@ -1076,7 +1242,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1254,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1267,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{13}
+	return file_attune_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Range) GetMin() int64 {
@@ -1137,7 +1303,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1149,7 +1315,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1162,7 +1328,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{14}
+	return file_attune_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Value) GetInt() int64 {
@@ -1188,7 +1354,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1200,7 +1366,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1213,7 +1379,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{15}
+	return file_attune_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -1234,7 +1400,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1412,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1425,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{16}
+	return file_attune_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Point) GetSequence() []string {
@@ -1292,7 +1458,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1304,7 +1470,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1317,7 +1483,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{17}
+	return file_attune_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -1342,7 +1508,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1354,7 +1520,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1367,7 +1533,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{18}
+	return file_attune_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Request) GetTarget() string {
@@ -1425,7 +1591,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1603,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1616,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{19}
+	return file_attune_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -1511,7 +1677,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1523,7 +1689,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1536,7 +1702,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{20}
+	return file_attune_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Views) GetViews() []*View {
@@ -1556,7 +1722,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1568,7 +1734,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1581,7 +1747,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{21}
+	return file_attune_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *View) GetName() string {
@@ -1609,7 +1775,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1621,7 +1787,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1634,7 +1800,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{22}
+	return file_attune_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Step) GetPhase() string {
@@ -1670,7 +1836,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1682,7 +1848,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1695,7 +1861,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{23}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Block) GetLabel() string {
@@ -1737,7 +1903,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1749,7 +1915,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1762,7 +1928,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{24}
+	return file_attune_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Part) GetName() string {
@@ -1797,7 +1963,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1809,7 +1975,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1822,7 +1988,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Choice) GetTarget() string {
@@ -1848,7 +2014,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1860,7 +2026,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1873,7 +2039,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -1893,7 +2059,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1905,7 +2071,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1918,7 +2084,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -1945,7 +2111,7 @@ type Examined struct {
 
 func (x *Examined) Reset() {
 	*x = Examined{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1957,7 +2123,7 @@ func (x *Examined) String() string {
 func (*Examined) ProtoMessage() {}
 
 func (x *Examined) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1970,7 +2136,7 @@ func (x *Examined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examined.ProtoReflect.Descriptor instead.
 func (*Examined) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Examined) GetExamination() *Examination {
@@ -2001,7 +2167,7 @@ type Examination struct {
 
 func (x *Examination) Reset() {
 	*x = Examination{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2013,7 +2179,7 @@ func (x *Examination) String() string {
 func (*Examination) ProtoMessage() {}
 
 func (x *Examination) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2026,7 +2192,7 @@ func (x *Examination) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examination.ProtoReflect.Descriptor instead.
 func (*Examination) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Examination) GetParts() int64 {
@@ -2104,7 +2270,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2116,7 +2282,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2129,7 +2295,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Fault) GetPart() string {
@@ -2167,7 +2333,7 @@ type LinkedImage struct {
 
 func (x *LinkedImage) Reset() {
 	*x = LinkedImage{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2179,7 +2345,7 @@ func (x *LinkedImage) String() string {
 func (*LinkedImage) ProtoMessage() {}
 
 func (x *LinkedImage) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2192,7 +2358,7 @@ func (x *LinkedImage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkedImage.ProtoReflect.Descriptor instead.
 func (*LinkedImage) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *LinkedImage) GetName() string {
@@ -2247,7 +2413,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2259,7 +2425,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2272,7 +2438,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -2295,7 +2461,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2307,7 +2473,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2320,7 +2486,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Failure) GetCause() string {
@@ -2368,7 +2534,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2380,7 +2546,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2393,7 +2559,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *SettingError) GetKey() string {
@@ -2423,7 +2589,7 @@ type RpcStatus struct {
 
 func (x *RpcStatus) Reset() {
 	*x = RpcStatus{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2435,7 +2601,7 @@ func (x *RpcStatus) String() string {
 func (*RpcStatus) ProtoMessage() {}
 
 func (x *RpcStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2448,7 +2614,7 @@ func (x *RpcStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
 func (*RpcStatus) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RpcStatus) GetCode() int32 {
@@ -2482,7 +2648,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2494,7 +2660,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2507,7 +2673,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{36}
+	return file_attune_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Options) GetValues() string {
@@ -2527,7 +2693,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2539,7 +2705,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2552,7 +2718,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{37}
+	return file_attune_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Manifest) GetJoint() bool {
@@ -2589,7 +2755,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2601,7 +2767,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2614,7 +2780,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{38}
+	return file_attune_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Question) GetTargets() []string {
@@ -2869,7 +3035,7 @@ type Share struct {
 
 func (x *Share) Reset() {
 	*x = Share{}
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2881,7 +3047,7 @@ func (x *Share) String() string {
 func (*Share) ProtoMessage() {}
 
 func (x *Share) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2894,7 +3060,7 @@ func (x *Share) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Share.ProtoReflect.Descriptor instead.
 func (*Share) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{39}
+	return file_attune_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Share) GetGroup() string {
@@ -2920,7 +3086,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2932,7 +3098,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2945,7 +3111,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{40}
+	return file_attune_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -2967,7 +3133,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2979,7 +3145,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2992,7 +3158,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{41}
+	return file_attune_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Children) GetNode() *Point {
@@ -3028,7 +3194,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3040,7 +3206,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3053,7 +3219,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{42}
+	return file_attune_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -3087,7 +3253,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3099,7 +3265,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3112,7 +3278,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{43}
+	return file_attune_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -3148,7 +3314,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3160,7 +3326,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3173,7 +3339,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{44}
+	return file_attune_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *Answer) GetOver() string {
@@ -3257,7 +3423,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[45]
+	mi := &file_attune_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3269,7 +3435,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[45]
+	mi := &file_attune_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3282,7 +3448,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{45}
+	return file_attune_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *Run) GetTargets() []string {
@@ -3374,7 +3540,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[46]
+	mi := &file_attune_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3386,7 +3552,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[46]
+	mi := &file_attune_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3399,7 +3565,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{46}
+	return file_attune_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Level) GetName() string {
@@ -3442,7 +3608,7 @@ type Trial struct {
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[47]
+	mi := &file_attune_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3454,7 +3620,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[47]
+	mi := &file_attune_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3467,7 +3633,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{47}
+	return file_attune_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -3530,7 +3696,7 @@ type PartCost struct {
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[48]
+	mi := &file_attune_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3542,7 +3708,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[48]
+	mi := &file_attune_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3555,7 +3721,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{48}
+	return file_attune_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *PartCost) GetName() string {
@@ -3591,7 +3757,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[49]
+	mi := &file_attune_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3603,7 +3769,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[49]
+	mi := &file_attune_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3616,7 +3782,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{49}
+	return file_attune_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *Status) GetInvalid() string {
@@ -3679,7 +3845,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x06memory\x18\x11 \x01(\x03R\x06memory\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xec\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa0\x04\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -3692,10 +3858,27 @@ const file_attune_proto_rawDesc = "" +
 	"\x05rules\x18\t \x01(\fR\x05rules\x12-\n" +
 	"\x12export_nanoseconds\x18\n" +
 	" \x01(\x03R\x11exportNanoseconds\x12/\n" +
-	"\x13examine_nanoseconds\x18\v \x01(\x03R\x12examineNanoseconds\x1a;\n" +
+	"\x13examine_nanoseconds\x18\v \x01(\x03R\x12examineNanoseconds\x122\n" +
+	"\trecording\x18\f \x01(\v2\x14.attune.v1.RecordingR\trecording\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xba\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xeb\x02\n" +
+	"\tRecording\x12;\n" +
+	"\ametrics\x18\x01 \x03(\v2!.attune.v1.Recording.MetricsEntryR\ametrics\x12;\n" +
+	"\arepeats\x18\x02 \x03(\v2!.attune.v1.Recording.RepeatsEntryR\arepeats\x12#\n" +
+	"\rbuild_seconds\x18\x03 \x03(\x01R\fbuildSeconds\x12\x1f\n" +
+	"\vrun_seconds\x18\x04 \x03(\x01R\n" +
+	"runSeconds\x1aN\n" +
+	"\fMetricsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.attune.v1.NumbersR\x05value:\x028\x01\x1aN\n" +
+	"\fRepeatsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.attune.v1.RepeatsR\x05value:\x028\x01\"1\n" +
+	"\aRepeats\x12&\n" +
+	"\x04rows\x18\x01 \x03(\v2\x12.attune.v1.NumbersR\x04rows\"!\n" +
+	"\aNumbers\x12\x16\n" +
+	"\x06values\x18\x01 \x03(\x01R\x06values\"\xba\x05\n" +
 	"\x05Space\x12(\n" +
 	"\x06phases\x18\x01 \x03(\v2\x10.attune.v1.PhaseR\x06phases\x12\x1d\n" +
 	"\n" +
@@ -3993,179 +4176,190 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 64)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 69)
 var file_attune_proto_goTypes = []any{
 	(*Empty)(nil),        // 0: attune.v1.Empty
 	(*Setup)(nil),        // 1: attune.v1.Setup
 	(*TargetSetup)(nil),  // 2: attune.v1.TargetSetup
 	(*Description)(nil),  // 3: attune.v1.Description
 	(*Target)(nil),       // 4: attune.v1.Target
-	(*Space)(nil),        // 5: attune.v1.Space
-	(*PartKind)(nil),     // 6: attune.v1.PartKind
-	(*Revision)(nil),     // 7: attune.v1.Revision
-	(*Decision)(nil),     // 8: attune.v1.Decision
-	(*Names)(nil),        // 9: attune.v1.Names
-	(*Phase)(nil),        // 10: attune.v1.Phase
-	(*Pair)(nil),         // 11: attune.v1.Pair
-	(*Param)(nil),        // 12: attune.v1.Param
-	(*Range)(nil),        // 13: attune.v1.Range
-	(*Value)(nil),        // 14: attune.v1.Value
-	(*Sequence)(nil),     // 15: attune.v1.Sequence
-	(*Point)(nil),        // 16: attune.v1.Point
-	(*Metrics)(nil),      // 17: attune.v1.Metrics
-	(*Request)(nil),      // 18: attune.v1.Request
-	(*Built)(nil),        // 19: attune.v1.Built
-	(*Views)(nil),        // 20: attune.v1.Views
-	(*View)(nil),         // 21: attune.v1.View
-	(*Step)(nil),         // 22: attune.v1.Step
-	(*Block)(nil),        // 23: attune.v1.Block
-	(*Part)(nil),         // 24: attune.v1.Part
-	(*Choice)(nil),       // 25: attune.v1.Choice
-	(*Choices)(nil),      // 26: attune.v1.Choices
-	(*Files)(nil),        // 27: attune.v1.Files
-	(*Examined)(nil),     // 28: attune.v1.Examined
-	(*Examination)(nil),  // 29: attune.v1.Examination
-	(*Fault)(nil),        // 30: attune.v1.Fault
-	(*LinkedImage)(nil),  // 31: attune.v1.LinkedImage
-	(*Rebuilt)(nil),      // 32: attune.v1.Rebuilt
-	(*Failure)(nil),      // 33: attune.v1.Failure
-	(*SettingError)(nil), // 34: attune.v1.SettingError
-	(*RpcStatus)(nil),    // 35: attune.v1.RpcStatus
-	(*Options)(nil),      // 36: attune.v1.Options
-	(*Manifest)(nil),     // 37: attune.v1.Manifest
-	(*Question)(nil),     // 38: attune.v1.Question
-	(*Share)(nil),        // 39: attune.v1.Share
-	(*Points)(nil),       // 40: attune.v1.Points
-	(*Children)(nil),     // 41: attune.v1.Children
-	(*Neighbours)(nil),   // 42: attune.v1.Neighbours
-	(*Mutation)(nil),     // 43: attune.v1.Mutation
-	(*Answer)(nil),       // 44: attune.v1.Answer
-	(*Run)(nil),          // 45: attune.v1.Run
-	(*Level)(nil),        // 46: attune.v1.Level
-	(*Trial)(nil),        // 47: attune.v1.Trial
-	(*PartCost)(nil),     // 48: attune.v1.PartCost
-	(*Status)(nil),       // 49: attune.v1.Status
-	nil,                  // 50: attune.v1.Description.VersionsEntry
-	nil,                  // 51: attune.v1.Target.StandInsEntry
-	nil,                  // 52: attune.v1.Space.ConstantsEntry
-	nil,                  // 53: attune.v1.Point.PartsEntry
-	nil,                  // 54: attune.v1.Point.ParamsEntry
-	nil,                  // 55: attune.v1.Metrics.ValuesEntry
-	nil,                  // 56: attune.v1.Built.MetricsEntry
-	nil,                  // 57: attune.v1.Step.MetricsEntry
-	nil,                  // 58: attune.v1.Part.MetricsEntry
-	nil,                  // 59: attune.v1.Files.FilesEntry
-	nil,                  // 60: attune.v1.Examination.UncheckedEntry
-	nil,                  // 61: attune.v1.Fault.FilesEntry
-	nil,                  // 62: attune.v1.LinkedImage.FunctionsEntry
-	nil,                  // 63: attune.v1.Trial.MetricsEntry
+	(*Recording)(nil),    // 5: attune.v1.Recording
+	(*Repeats)(nil),      // 6: attune.v1.Repeats
+	(*Numbers)(nil),      // 7: attune.v1.Numbers
+	(*Space)(nil),        // 8: attune.v1.Space
+	(*PartKind)(nil),     // 9: attune.v1.PartKind
+	(*Revision)(nil),     // 10: attune.v1.Revision
+	(*Decision)(nil),     // 11: attune.v1.Decision
+	(*Names)(nil),        // 12: attune.v1.Names
+	(*Phase)(nil),        // 13: attune.v1.Phase
+	(*Pair)(nil),         // 14: attune.v1.Pair
+	(*Param)(nil),        // 15: attune.v1.Param
+	(*Range)(nil),        // 16: attune.v1.Range
+	(*Value)(nil),        // 17: attune.v1.Value
+	(*Sequence)(nil),     // 18: attune.v1.Sequence
+	(*Point)(nil),        // 19: attune.v1.Point
+	(*Metrics)(nil),      // 20: attune.v1.Metrics
+	(*Request)(nil),      // 21: attune.v1.Request
+	(*Built)(nil),        // 22: attune.v1.Built
+	(*Views)(nil),        // 23: attune.v1.Views
+	(*View)(nil),         // 24: attune.v1.View
+	(*Step)(nil),         // 25: attune.v1.Step
+	(*Block)(nil),        // 26: attune.v1.Block
+	(*Part)(nil),         // 27: attune.v1.Part
+	(*Choice)(nil),       // 28: attune.v1.Choice
+	(*Choices)(nil),      // 29: attune.v1.Choices
+	(*Files)(nil),        // 30: attune.v1.Files
+	(*Examined)(nil),     // 31: attune.v1.Examined
+	(*Examination)(nil),  // 32: attune.v1.Examination
+	(*Fault)(nil),        // 33: attune.v1.Fault
+	(*LinkedImage)(nil),  // 34: attune.v1.LinkedImage
+	(*Rebuilt)(nil),      // 35: attune.v1.Rebuilt
+	(*Failure)(nil),      // 36: attune.v1.Failure
+	(*SettingError)(nil), // 37: attune.v1.SettingError
+	(*RpcStatus)(nil),    // 38: attune.v1.RpcStatus
+	(*Options)(nil),      // 39: attune.v1.Options
+	(*Manifest)(nil),     // 40: attune.v1.Manifest
+	(*Question)(nil),     // 41: attune.v1.Question
+	(*Share)(nil),        // 42: attune.v1.Share
+	(*Points)(nil),       // 43: attune.v1.Points
+	(*Children)(nil),     // 44: attune.v1.Children
+	(*Neighbours)(nil),   // 45: attune.v1.Neighbours
+	(*Mutation)(nil),     // 46: attune.v1.Mutation
+	(*Answer)(nil),       // 47: attune.v1.Answer
+	(*Run)(nil),          // 48: attune.v1.Run
+	(*Level)(nil),        // 49: attune.v1.Level
+	(*Trial)(nil),        // 50: attune.v1.Trial
+	(*PartCost)(nil),     // 51: attune.v1.PartCost
+	(*Status)(nil),       // 52: attune.v1.Status
+	nil,                  // 53: attune.v1.Description.VersionsEntry
+	nil,                  // 54: attune.v1.Target.StandInsEntry
+	nil,                  // 55: attune.v1.Recording.MetricsEntry
+	nil,                  // 56: attune.v1.Recording.RepeatsEntry
+	nil,                  // 57: attune.v1.Space.ConstantsEntry
+	nil,                  // 58: attune.v1.Point.PartsEntry
+	nil,                  // 59: attune.v1.Point.ParamsEntry
+	nil,                  // 60: attune.v1.Metrics.ValuesEntry
+	nil,                  // 61: attune.v1.Built.MetricsEntry
+	nil,                  // 62: attune.v1.Step.MetricsEntry
+	nil,                  // 63: attune.v1.Part.MetricsEntry
+	nil,                  // 64: attune.v1.Files.FilesEntry
+	nil,                  // 65: attune.v1.Examination.UncheckedEntry
+	nil,                  // 66: attune.v1.Fault.FilesEntry
+	nil,                  // 67: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 68: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
-	5,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
+	8,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
 	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
 	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	50, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
-	5,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
-	17, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	17, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	51, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
-	10, // 8: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	11, // 9: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	12, // 10: attune.v1.Space.params:type_name -> attune.v1.Param
-	16, // 11: attune.v1.Space.starts:type_name -> attune.v1.Point
-	52, // 12: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
-	9,  // 13: attune.v1.Space.dependent:type_name -> attune.v1.Names
-	11, // 14: attune.v1.Space.enables:type_name -> attune.v1.Pair
-	8,  // 15: attune.v1.Space.decisions:type_name -> attune.v1.Decision
-	7,  // 16: attune.v1.Space.revision:type_name -> attune.v1.Revision
-	6,  // 17: attune.v1.Space.part_kinds:type_name -> attune.v1.PartKind
-	16, // 18: attune.v1.Revision.winner:type_name -> attune.v1.Point
-	14, // 19: attune.v1.Param.values:type_name -> attune.v1.Value
-	13, // 20: attune.v1.Param.range:type_name -> attune.v1.Range
-	53, // 21: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	54, // 22: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	55, // 23: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	16, // 24: attune.v1.Request.point:type_name -> attune.v1.Point
-	24, // 25: attune.v1.Built.parts:type_name -> attune.v1.Part
-	56, // 26: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	17, // 27: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
-	21, // 28: attune.v1.Views.views:type_name -> attune.v1.View
-	22, // 29: attune.v1.View.steps:type_name -> attune.v1.Step
-	23, // 30: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	57, // 31: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	58, // 32: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	16, // 33: attune.v1.Choice.point:type_name -> attune.v1.Point
-	25, // 34: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	59, // 35: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	29, // 36: attune.v1.Examined.examination:type_name -> attune.v1.Examination
-	60, // 37: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
-	30, // 38: attune.v1.Examination.faults:type_name -> attune.v1.Fault
-	16, // 39: attune.v1.Examination.mended:type_name -> attune.v1.Point
-	61, // 40: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
-	17, // 41: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	62, // 42: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	17, // 43: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	40, // 44: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	40, // 45: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 46: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 47: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	40, // 48: attune.v1.Question.status:type_name -> attune.v1.Points
-	41, // 49: attune.v1.Question.children:type_name -> attune.v1.Children
-	42, // 50: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	43, // 51: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	40, // 52: attune.v1.Question.cross:type_name -> attune.v1.Points
-	40, // 53: attune.v1.Question.complete:type_name -> attune.v1.Points
-	39, // 54: attune.v1.Question.share:type_name -> attune.v1.Share
-	16, // 55: attune.v1.Share.point:type_name -> attune.v1.Point
-	16, // 56: attune.v1.Points.points:type_name -> attune.v1.Point
-	16, // 57: attune.v1.Children.node:type_name -> attune.v1.Point
-	16, // 58: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	16, // 59: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	45, // 60: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	47, // 61: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	16, // 62: attune.v1.Answer.points:type_name -> attune.v1.Point
-	49, // 63: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	5,  // 64: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	5,  // 65: attune.v1.Run.space:type_name -> attune.v1.Space
-	46, // 66: attune.v1.Run.levels:type_name -> attune.v1.Level
-	16, // 67: attune.v1.Run.start:type_name -> attune.v1.Point
-	16, // 68: attune.v1.Trial.point:type_name -> attune.v1.Point
-	63, // 69: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	33, // 70: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	48, // 71: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	15, // 72: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	14, // 73: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 74: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 75: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	18, // 76: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	18, // 77: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	18, // 78: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	26, // 79: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	26, // 80: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	26, // 81: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	18, // 82: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	26, // 83: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	25, // 84: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
-	36, // 85: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	44, // 86: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 87: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 88: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	19, // 89: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	17, // 90: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	17, // 91: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	27, // 92: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	32, // 93: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 94: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	20, // 95: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	31, // 96: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	28, // 97: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
-	37, // 98: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	38, // 99: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	87, // [87:100] is the sub-list for method output_type
-	74, // [74:87] is the sub-list for method input_type
-	74, // [74:74] is the sub-list for extension type_name
-	74, // [74:74] is the sub-list for extension extendee
-	0,  // [0:74] is the sub-list for field type_name
+	53, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	8,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
+	20, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	20, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
+	54, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	5,  // 8: attune.v1.Target.recording:type_name -> attune.v1.Recording
+	55, // 9: attune.v1.Recording.metrics:type_name -> attune.v1.Recording.MetricsEntry
+	56, // 10: attune.v1.Recording.repeats:type_name -> attune.v1.Recording.RepeatsEntry
+	7,  // 11: attune.v1.Repeats.rows:type_name -> attune.v1.Numbers
+	13, // 12: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	14, // 13: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	15, // 14: attune.v1.Space.params:type_name -> attune.v1.Param
+	19, // 15: attune.v1.Space.starts:type_name -> attune.v1.Point
+	57, // 16: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	12, // 17: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	14, // 18: attune.v1.Space.enables:type_name -> attune.v1.Pair
+	11, // 19: attune.v1.Space.decisions:type_name -> attune.v1.Decision
+	10, // 20: attune.v1.Space.revision:type_name -> attune.v1.Revision
+	9,  // 21: attune.v1.Space.part_kinds:type_name -> attune.v1.PartKind
+	19, // 22: attune.v1.Revision.winner:type_name -> attune.v1.Point
+	17, // 23: attune.v1.Param.values:type_name -> attune.v1.Value
+	16, // 24: attune.v1.Param.range:type_name -> attune.v1.Range
+	58, // 25: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	59, // 26: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	60, // 27: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	19, // 28: attune.v1.Request.point:type_name -> attune.v1.Point
+	27, // 29: attune.v1.Built.parts:type_name -> attune.v1.Part
+	61, // 30: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	20, // 31: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
+	24, // 32: attune.v1.Views.views:type_name -> attune.v1.View
+	25, // 33: attune.v1.View.steps:type_name -> attune.v1.Step
+	26, // 34: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	62, // 35: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	63, // 36: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	19, // 37: attune.v1.Choice.point:type_name -> attune.v1.Point
+	28, // 38: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	64, // 39: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	32, // 40: attune.v1.Examined.examination:type_name -> attune.v1.Examination
+	65, // 41: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
+	33, // 42: attune.v1.Examination.faults:type_name -> attune.v1.Fault
+	19, // 43: attune.v1.Examination.mended:type_name -> attune.v1.Point
+	66, // 44: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
+	20, // 45: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	67, // 46: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	20, // 47: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	43, // 48: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	43, // 49: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	0,  // 50: attune.v1.Question.run:type_name -> attune.v1.Empty
+	0,  // 51: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	43, // 52: attune.v1.Question.status:type_name -> attune.v1.Points
+	44, // 53: attune.v1.Question.children:type_name -> attune.v1.Children
+	45, // 54: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	46, // 55: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	43, // 56: attune.v1.Question.cross:type_name -> attune.v1.Points
+	43, // 57: attune.v1.Question.complete:type_name -> attune.v1.Points
+	42, // 58: attune.v1.Question.share:type_name -> attune.v1.Share
+	19, // 59: attune.v1.Share.point:type_name -> attune.v1.Point
+	19, // 60: attune.v1.Points.points:type_name -> attune.v1.Point
+	19, // 61: attune.v1.Children.node:type_name -> attune.v1.Point
+	19, // 62: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	19, // 63: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	48, // 64: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	50, // 65: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	19, // 66: attune.v1.Answer.points:type_name -> attune.v1.Point
+	52, // 67: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	8,  // 68: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	8,  // 69: attune.v1.Run.space:type_name -> attune.v1.Space
+	49, // 70: attune.v1.Run.levels:type_name -> attune.v1.Level
+	19, // 71: attune.v1.Run.start:type_name -> attune.v1.Point
+	19, // 72: attune.v1.Trial.point:type_name -> attune.v1.Point
+	68, // 73: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	36, // 74: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	51, // 75: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	7,  // 76: attune.v1.Recording.MetricsEntry.value:type_name -> attune.v1.Numbers
+	6,  // 77: attune.v1.Recording.RepeatsEntry.value:type_name -> attune.v1.Repeats
+	18, // 78: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	17, // 79: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	1,  // 80: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	0,  // 81: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	21, // 82: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	21, // 83: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	21, // 84: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	29, // 85: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	29, // 86: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	29, // 87: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	21, // 88: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	29, // 89: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	28, // 90: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
+	39, // 91: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	47, // 92: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	0,  // 93: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	3,  // 94: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	22, // 95: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	20, // 96: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	20, // 97: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	30, // 98: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	35, // 99: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	0,  // 100: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	23, // 101: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	34, // 102: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	31, // 103: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	40, // 104: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	41, // 105: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	93, // [93:106] is the sub-list for method output_type
+	80, // [80:93] is the sub-list for method input_type
+	80, // [80:80] is the sub-list for extension type_name
+	80, // [80:80] is the sub-list for extension extendee
+	0,  // [0:80] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -4173,7 +4367,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[38].OneofWrappers = []any{
+	file_attune_proto_msgTypes[41].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -4189,14 +4383,14 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
-	file_attune_proto_msgTypes[47].OneofWrappers = []any{}
+	file_attune_proto_msgTypes[50].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   64,
+			NumMessages:   69,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -50,6 +50,9 @@ func (f Frame) XTicks() []Tick { return f.X.ticks(f.PixelX) }
 // YTicks returns up to eight ticks for the vertical axis.
 func (f Frame) YTicks() []Tick { return f.Y.ticks(f.PixelY) }
 
+// Ticks returns up to eight, each at its value.
+func (s Scale) Ticks() []Tick { return s.ticks(func(value float64) float64 { return value }) }
+
 func (s Scale) ticks(place func(float64) float64) (ticks []Tick) {
 	rough := (s.High - s.Low) / 7
 	unit := math.Pow(10, math.Floor(math.Log10(rough)))

@@ -61,11 +61,15 @@ func (c csvColumns) header() []string {
 	return row
 }
 
-func (c csvColumns) appendRow(row []string, t store.Trial, number int) []string {
+func describeParts(p core.Point) string {
 	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(t.Point.Parts)) {
-		parts = append(parts, name+": "+strings.Join(t.Point.Parts[name], " "))
+	for _, name := range slices.Sorted(maps.Keys(p.Parts)) {
+		parts = append(parts, name+": "+strings.Join(p.Parts[name], " "))
 	}
+	return strings.Join(parts, " | ")
+}
+
+func (c csvColumns) appendRow(row []string, t store.Trial, number int) []string {
 	failure := cmp.Or(t.Failure, &core.Failure{})
 	row = append(row,
 		cell.Text(t.Target),
@@ -76,7 +80,7 @@ func (c csvColumns) appendRow(row []string, t store.Trial, number int) []string 
 		t.Answer,
 		cell.Exact(float64(t.Took.Microseconds())/1e6),
 		cell.Text(strings.Join(t.Point.Sequence, " ")),
-		cell.Text(strings.Join(parts, " | ")),
+		cell.Text(describeParts(t.Point)),
 	)
 	for _, name := range c.params {
 		if value, ok := t.Point.Params[name]; ok && value.Name == "" {

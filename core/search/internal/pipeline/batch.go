@@ -26,8 +26,8 @@ type Job struct {
 	Done  bool
 	Trial Trial
 	Tier  cache.Tier
-	// Took is the evaluator's time for it, when the work was first done.
-	Took time.Duration
+	// Took is the evaluator's time for it, when the work was first done. BuildTook is a part of that.
+	Took, BuildTook time.Duration
 }
 
 // NewJob takes a point as it was proposed, and its normal form.
@@ -208,6 +208,7 @@ func (b *batch) complete(a answer) {
 	job.Trial = b.pipeline.score(job.Point, a.outcome)
 	job.Tier = a.tier
 	job.Took = a.outcome.BuildTime + a.outcome.Took
+	job.BuildTook = a.outcome.BuildTime
 	job.Done = true
 	for _, later := range b.copies[job] {
 		later.copyFrom(job)

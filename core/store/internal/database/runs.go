@@ -23,14 +23,23 @@ func (db *DB) BeginRun(about []byte, scopes [][]byte) (int, error) {
 		if err != nil {
 			return err
 		}
-		for _, scope := range scopes {
-			if _, err := tx.Exec("INSERT OR IGNORE INTO uses VALUES (?, ?)", id, scope); err != nil {
-				return err
-			}
-		}
-		return nil
+		return addUses(tx, id, scopes)
 	})
 	return id, db.explain(err)
+}
+
+// AddUses notes that a run uses the trials of further scopes.
+func (db *DB) AddUses(run int, scopes [][]byte) error {
+	return db.explain(db.transact(func(tx *sql.Tx) error { return addUses(tx, run, scopes) }))
+}
+
+func addUses(tx *sql.Tx, run int, scopes [][]byte) error {
+	for _, scope := range scopes {
+		if _, err := tx.Exec("INSERT OR IGNORE INTO uses VALUES (?, ?)", run, scope); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AddEntry queues an entry of a run's journal, as [DB.AddRecord] does a record.
