@@ -154,6 +154,18 @@ func TestAWinnerThatBreaksAGuardIsNotBuilt(t *testing.T) {
 	}
 }
 
+func TestTheOutlinerNeverRunsTwice(t *testing.T) {
+	t.Parallel()
+	const flags = "--target=thumbv7em-none-eabi -Oz"
+	dir := cases(t)
+	if out := attune(t, dir, "space ram-functions.c -- "+flags).exits(0).stdout.String(); strings.Contains(out, "reruns") || !strings.Contains(out, "outliner") {
+		t.Error(out)
+	}
+	setWinner(t, dir, "ram-functions.c", flags, "baseline")
+	write(t, dir, winners.Name, strings.Replace(read(t, dir, winners.Name), "[[winner]]", "[[winner]]\nparams = { machine-outliner-reruns = '2' }", 1))
+	mentionsAll(t, keepsCompilersObject(t, dir, clang+" "+flags+" -c ram-functions.c"), "machine-outliner-reruns is not safe")
+}
+
 // The release f6169cd wrote this file, from the commands of this test.
 func TestTheReleasesWinnersFile(t *testing.T) {
 	dir := cases(t)

@@ -12,12 +12,8 @@ import (
 	"github.com/attune/attune/core/space"
 )
 
-const (
-	// freshRuns is how often a noisy point is measured for its result, which is their median.
-	freshRuns = 3
-	// One in so many points of a noisy sample is measured afresh: those that looked best, and so may be lucky.
-	samplesPerFreshOne = 10
-)
+// freshRuns is how often a noisy point is measured for its result, which is their median.
+const freshRuns = 3
 
 // A Sample is one trial of a comparison. The names of its fields are part of the store's format.
 type Sample struct {
@@ -93,11 +89,11 @@ func (h *history) curve(ctx context.Context) (*Curve, error) {
 	return curve, nil
 }
 
-// samples returns all trials, the one that looked best first.
+// samples returns all trials, each with its true cost.
 func (h *history) samples(ctx context.Context) ([]Sample, error) {
 	var samples []Sample
-	for i, trial := range slices.SortedStableFunc(slices.Values(h.trials), bySeen) {
-		if i*samplesPerFreshOne < len(h.trials) && !math.IsInf(trial.Seen, 1) {
+	for _, trial := range h.trials {
+		if !math.IsInf(trial.Seen, 1) {
 			var err error
 			trial.Cost, err = h.trueCost(ctx, trial)
 			if err != nil {

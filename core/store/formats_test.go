@@ -82,7 +82,7 @@ func TestStoresOfEveryReleaseOpenWhole(t *testing.T) {
 	if counts := result.Counts; counts.Failed == 0 || counts.Equivalent == 0 || want.Winners[1].Point == nil {
 		t.Fatalf("the run should store failures, hits and a winner: %+v", counts)
 	}
-	untimed := cmp.Options{toy.Same, cmpopts.EquateNaNs(), cmpopts.IgnoreFields(store.Run{}, "Started", "Took"), cmpopts.IgnoreFields(store.Trial{}, "Took")}
+	untimed := cmp.Options{toy.Same, cmpopts.EquateNaNs(), cmpopts.IgnoreFields(store.Run{}, "Started", "Took"), cmpopts.IgnoreFields(store.Trial{}, "Took", "BuildTook", "StrategyTook")}
 
 	for format := firstReleased; format <= database.Format; format++ {
 		path := filepath.Join(t.TempDir(), "store.db")

@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -65,7 +66,15 @@ var sizeOptions = []Option{
 // entry that an outlined function has in the unwind table.
 var outlinerOptions = []Option{
 	{"outliner-benefit-threshold", []string{"3", "9"}},
-	{"machine-outliner-reruns", []string{"2"}},
+}
+
+// CheckOption refuses a flag of the code generator that is known to give wrong code.
+func CheckOption(flag string) error {
+	if strings.HasPrefix(flag, "-machine-outliner-reruns=") {
+		// On ARM, LLVM 19 then puts a call into an outlined function that has not saved its return address.
+		return errors.New("machine-outliner-reruns is not safe: outlined code can lose its return address; tune again")
+	}
+	return nil
 }
 
 // IsForOutliner reports whether a flag of the code generator is one of those.

@@ -122,6 +122,9 @@ func (o *Object) Tune(p core.Point, find func(name string) (*phases.Phase, error
 	o.completeInlining()
 	o.Parts = map[string][]*phases.Phase{}
 	o.Options = optionFlags(p)
+	for _, flag := range o.Options {
+		err = cmp.Or(err, phases.CheckOption(flag))
+	}
 	for name, names := range p.Parts {
 		if Nameable(name) && !slices.Contains(o.Frozen, name) {
 			o.Parts[name] = lookUp(names)
