@@ -81,5 +81,5 @@ func addCompareFlags(cmd *cobra.Command, o *app.CompareOptions) {
 
 func addComparisonFileFlags(cmd *cobra.Command, files *app.ComparisonFiles) {
 	cmd.Flags().StringVar(&files.CSV, "csv", "", "write every trial of a comparison to `FILE`")
-	cmd.Flags().StringVar(&files.Out, "out", "", "write a comparison's figures (SVG, PDF) and tables (CSV, LaTeX) to `DIR`")
+	cmd.Flags().StringVar(&files.Out, "out", "", "write a comparison's figures and tables to `DIR`")
 }

@@ -34,7 +34,7 @@ func oneRunCommand(cmd *cobra.Command, do func(app.Console, app.RunRef) error) *
 }
 
 func showCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "show [RUN]", Short: "Print the result of a run or a comparison again; by default, the last"}
+	cmd := &cobra.Command{Use: "show [RUN]", Short: "Print the result of a run or a comparison again; by default the last"}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	return oneRunCommand(cmd, func(console app.Console, ref app.RunRef) error {
 		return app.ShowRun(console, ref, *asJSON)

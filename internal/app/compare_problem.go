@@ -149,7 +149,9 @@ func largestGrid(d *core.Description) float64 {
 	return largest
 }
 
-func (c *comparer) runPlan(ctx context.Context, config core.Config, plan search.Plan, name string) (*search.Comparison, error) {
+func (c *comparer) runPlan(
+	ctx context.Context, config core.Config, plan search.Plan, name string,
+) (*search.Comparison, error) {
 	perTarget := config.Budget*plan.Seeds*len(plan.Strategies) + plan.Sampling.Budget*plan.Sampling.Runs
 	progress := report.ShowComparison(c.console.Err, name, perTarget*len(config.Description.Targets), c.pool.status)
 	defer progress.Stop()

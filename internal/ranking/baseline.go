@@ -106,7 +106,8 @@ func newSortedCosts(costs []float64) sortedCosts {
 	return sorted
 }
 
-// expectedBests returns, after each trial, the sum of the targets' expected best, and the chance that all have their least.
+// expectedBests returns, after each trial, the sum of the targets' expected best,
+// and the chance that all have their least.
 func expectedBests(targets []sortedCosts, trials int) (costs, chances []float64) {
 	costs = make([]float64, trials)
 	chances = slices.Repeat([]float64{1}, trials)

@@ -131,7 +131,8 @@ func (m *MethodologyScale) randomCurve(times []float64) []float64 {
 	return mapSlice(floats.Span(make([]float64, len(times)), trials[0], trials[len(trials)-1]), smooth.Predict)
 }
 
-// strategyCurve pools the trials of all runs, and fits their places in the order. It is nil if no trial is in the range.
+// strategyCurve pools the trials of all runs, and fits their places in the order.
+// It is nil if no trial is in the range.
 func (m *MethodologyScale) strategyCurve(curves []search.Curve, times []float64) []float64 {
 	var (
 		points []fitPoint

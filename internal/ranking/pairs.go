@@ -135,12 +135,17 @@ func (t *Table) Groups() [][2]int {
 	sorted := t.ByMeanRank()
 	groups := [][2]int{}
 	covered := 0
+	sharesRank := func(i, j int) bool { return i >= 0 && j < len(sorted) && sorted[i].MeanRank == sorted[j].MeanRank }
 	for first := range sorted {
 		last := first
 		for last+1 < len(sorted) && isTiedWithAll(sorted[last+1], sorted[first:last+1]) {
 			last++
 		}
-		if last > max(first, covered) {
+		// A bar that ends at a shared rank would seem to hold all who share it.
+		for last > first && sharesRank(last, last+1) {
+			last--
+		}
+		if last > max(first, covered) && !sharesRank(first-1, first) {
 			groups = append(groups, [2]int{first, last})
 			covered = last
 		}

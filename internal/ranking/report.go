@@ -187,7 +187,11 @@ func (p *Problem) estimate(costs []float64) Estimate {
 		slices.Reverse(ends[:])
 	}
 	value := func(cost float64) Number { return Number(p.Objective.Value(cost)) }
-	return Estimate{value(stats.Median(costs)), Interval{value(ends[0]), value(ends[1])}, stats.MedianConfidence(len(costs))}
+	return Estimate{
+		Median:     value(stats.Median(costs)),
+		Interval:   Interval{value(ends[0]), value(ends[1])},
+		Confidence: stats.MedianConfidence(len(costs)),
+	}
 }
 
 func reach(curves []search.Curve, optimum, share float64) Reach {

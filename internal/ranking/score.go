@@ -91,7 +91,8 @@ func (s scale) scoreAt(c search.Curve, place int) float64 {
 	return s.scoreOf(s.Budget.costAt(c, s.Baseline.Places[place]), place)
 }
 
-// scoreOf is 0 where random search has nothing left to gain. A gap within the noise is not known, and counts as the noise.
+// scoreOf is 0 where random search has nothing left to gain.
+// A gap within the noise is not known, and counts as the noise.
 func (s scale) scoreOf(cost float64, place int) float64 {
 	random := min(s.Baseline.Costs[place], s.worst)
 	gap := max(random-s.optimum, s.Baseline.Noise)

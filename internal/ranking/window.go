@@ -11,7 +11,7 @@ import (
 // factors at most, to take in another strategy at that place, and at its end.
 const (
 	earlyStretch = 1.5
-	finalStretch = 4
+	finalStretch = 2
 )
 
 // setWindows leaves out of the focus the end in which no line moves, the bad start that all
@@ -51,7 +51,7 @@ func (c *Chart) setWindows(isMoreBetter bool) {
 			top = max(top, final[i])
 		}
 	}
-	if best-goal <= top-best {
+	if best-goal <= (top-best)/3 {
 		best = min(best, goal)
 	}
 	c.Focus = newWindow(c.X[last], sign*best, sign*top)

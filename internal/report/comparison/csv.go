@@ -34,7 +34,8 @@ func writeRunsCSV(out io.Writer, r *ranking.Report) error {
 	w := newCSV(out, runsHeader)
 	for _, run := range runs(r) {
 		last := len(run.Curve) - 1
-		w.row(cell.Text(run.Problem), cell.Text(run.Strategy), run.Seed, run.Score, run.Curve[last], last+1, run.Seconds[last])
+		w.row(cell.Text(run.Problem), cell.Text(run.Strategy), run.Seed, run.Score,
+			run.Curve[last], last+1, run.Seconds[last])
 	}
 	return w.finish()
 }

@@ -29,9 +29,11 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-function format(value, digits = 5) {
+// format keeps the digits that matter in a range of some size.
+function format(value, range) {
   if (value === null) return "-";
-  return String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)));
+  if (range < 1e-4 || Math.abs(value) >= 1e15) return String(Number(value.toPrecision(5)));
+  return Number.isInteger(value) ? String(value) : value.toFixed(Math.max(0, 3 - Math.round(Math.log10(range))));
 }
 
 // lookOf tells strategies apart in three ways, so that any one of them will do.

@@ -34,7 +34,9 @@ func Files(problems []string) []File {
 		}},
 	}
 	files = addFigure(files, "ranking", func(r *ranking.Report) figure.Figure { return figure.Ranking(r, r.Main()) })
-	files = addFigure(files, "convergence", func(r *ranking.Report) figure.Figure { return figure.Convergence(r, r.Main()) })
+	files = addFigure(files, "convergence", func(r *ranking.Report) figure.Figure {
+		return figure.Convergence(r, r.Main())
+	})
 	if len(problems) == 1 {
 		return files
 	}

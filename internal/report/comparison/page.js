@@ -41,7 +41,7 @@ class ChartView {
 
   newRow(strategy) {
     const show = html("input", { type: "checkbox", "aria-label": `Show ${strategy}` });
-    const pick = html("button", { type: "button" }, swatch(strategy), strategy);
+    const pick = html("button", { type: "button" }, swatch(strategy), html("span", {}, strategy));
     const value = html("td", { class: "value" });
     const interval = html("td", { class: "interval" });
     show.onchange = () => {
@@ -81,14 +81,15 @@ class ChartView {
   read() {
     const i = Number(this.place.value);
     const x = this.chart.x[i];
-    const place = `${format(x, 4)} ${this.chart.xLabel}`.replace(" %", "%");
+    const place = `${format(x, this.chart.whole.right)} ${this.chart.xLabel}`.replace(" %", "%");
     this.heading.textContent = `at ${place}`;
     this.place.setAttribute("aria-valuetext", place);
+    const range = this.chart.focus.top - this.chart.focus.bottom;
     this.chart.lines.forEach((line, k) => {
       const isBeyond = line.middle[i] !== null && !this.frame.shows(line.middle[i]);
       const arrow = line.middle[i] > this.frame.view.top ? "↑ " : "↓ ";
-      this.rows[k].value.textContent = (isBeyond ? arrow : "") + format(line.middle[i]);
-      this.rows[k].interval.textContent = `${format(line.low[i], 4)} to ${format(line.high[i], 4)}`;
+      this.rows[k].value.textContent = (isBeyond ? arrow : "") + format(line.middle[i], range);
+      this.rows[k].interval.textContent = `${format(line.low[i], range)} to ${format(line.high[i], range)}`;
     });
     this.holder.querySelector(".cursor").setAttribute("transform", `translate(${this.frame.x(x)})`);
   }

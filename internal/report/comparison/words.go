@@ -49,7 +49,8 @@ func caption(t *ranking.Table) string {
 		known = "optimum"
 	}
 	seeds := english.Plural(first.Runs, "seed", "")
-	return fmt.Sprintf("%s; %s of up to %s; the %s is %s.", p.Objective, seeds, describeBudget(p), known, value(first.BestKnown))
+	return fmt.Sprintf("%s; %s of up to %s; the %s is %s.",
+		p.Objective, seeds, describeBudget(p), known, value(first.BestKnown))
 }
 
 func describeBudget(p *ranking.Problem) string {
@@ -84,7 +85,8 @@ func notes(t *ranking.Table) []string {
 		all = append(all, "What random search would find is estimated from "+points+" points.")
 	}
 	if m := p.Methodology; m != nil {
-		text := fmt.Sprintf("The cut-offs %g and %g are at %d and %d trials", m.Cutoff.Start, m.Cutoff.End, m.Trials[0], m.Trials[1])
+		text := fmt.Sprintf("The cut-offs %g and %g are at %d and %d trials",
+			m.Cutoff.Start, m.Cutoff.End, m.Trials[0], m.Trials[1])
 		if m.Seconds[1] > 0 {
 			text += fmt.Sprintf(", or %.4g and %.4g seconds", m.Seconds[0], m.Seconds[1])
 		}

@@ -29,28 +29,51 @@ func Ranking(r *ranking.Report, t *ranking.Table) Figure {
 	grid.Vertical.Color = lightGrey
 	p.Add(grid)
 
-	var (
-		names     plot.ConstantTicks
-		low, high float64
-	)
+	p.X.Min, p.X.Max = scoreRange(t.Standings)
+	var names plot.ConstantTicks
 	for row, s := range t.Standings {
 		y := -float64(row)
-		from, to := float64(s.ScoreInterval[0]), float64(s.ScoreInterval[1])
-		if s.ScoreInterval[0].IsMissing() {
-			from, to = float64(s.Score), float64(s.Score)
-		}
-		low, high = min(low, from), max(high, to)
 		names = append(names, plot.Tick{Value: y, Label: shortName(s.Strategy) + " "})
-		l := lookOf(slices.Index(r.Strategies, s.Strategy))
-		p.Add(drawing(func(c draw.Canvas, place func(x, y float64) vg.Point) {
-			c.StrokeLines(draw.LineStyle{Color: l.line.Color, Width: l.line.Width}, []vg.Point{place(from, y), place(to, y)})
-			c.DrawGlyph(l.marker, place(float64(s.Score), y))
-		}))
+		p.Add(drawScore(s, y, p.X.Min, lookOf(slices.Index(r.Strategies, s.Strategy))))
 	}
 	p.Y.Tick.Marker = names
-	room := max(0.01, (high-low)/20)
-	p.X.Min, p.X.Max = low-room, high+room
 	return Figure{vg.Length(len(t.Standings)+4) * rowHeight, p.Draw}
+}
+
+// scoreRange leaves out the scores that are so far behind that they would squeeze the others together.
+func scoreRange(standings []*ranking.Standing) (low, high float64) {
+	for i, s := range standings {
+		if i > len(standings)/2 && float64(s.Score) < low-max(0.5, 2*(high-low)) {
+			break
+		}
+		from, to := scoreEnds(s)
+		low, high = min(low, from), max(high, to)
+	}
+	room := max(0.01, (high-low)/20)
+	return low - room, high + room
+}
+
+func scoreEnds(s *ranking.Standing) (from, to float64) {
+	if s.ScoreInterval[0].IsMissing() {
+		return float64(s.Score), float64(s.Score)
+	}
+	return float64(s.ScoreInterval[0]), float64(s.ScoreInterval[1])
+}
+
+// drawScore writes one that lies beyond the left edge as a number.
+func drawScore(s *ranking.Standing, y, left float64, l look) drawing {
+	from, to := scoreEnds(s)
+	return func(c draw.Canvas, place func(x, y float64) vg.Point) {
+		if float64(s.Score) < left {
+			style := labelStyle()
+			style.YAlign = draw.YCenter
+			c.FillText(style, place(left, y), fmt.Sprintf("off the scale: %.2f (%.2f to %.2f)", float64(s.Score), from, to))
+			return
+		}
+		solid := draw.LineStyle{Color: l.line.Color, Width: l.line.Width}
+		c.StrokeLines(solid, c.ClipLinesX([]vg.Point{place(from, y), place(to, y)})...)
+		c.DrawGlyph(l.marker, place(float64(s.Score), y))
+	}
 }
 
 // CriticalDifference draws Demšar's diagram of mean ranks. Its bars join the strategies that the paired
