@@ -1,7 +1,6 @@
 package ranking
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,27 +9,22 @@ import (
 	"gonum.org/v1/gonum/interp"
 )
 
-// baggedFits is how many are averaged. The methodology's package takes one for each run, with no
-// seed, so its score varies from call to call. This many come near to the mean of those.
-const baggedFits = 1000
-
 type fitPoint struct{ x, y float64 }
 
-// baggedFit returns, at each x, the mean of falling fits. Each is to a random share 1/√runs of the points.
-func baggedFit(points []fitPoint, runs int, xs []float64) []float64 {
-	slices.SortFunc(points, func(a, b fitPoint) int { return cmp.Compare(a.x, b.x) })
-	rng := rand.New(rand.NewPCG(1, 1))
+// baggedFit returns, at each x, the mean of a falling fit for each run. Each is to a random
+// share 1/√runs of the points, which are in the order of x.
+func baggedFit(rng *rand.Rand, points []fitPoint, runs int, xs []float64) []float64 {
 	size := max(1, int(float64(len(points))/math.Sqrt(float64(runs))))
 	weights := make([]float64, len(points))
 	sums := make([]float64, len(xs))
-	for range baggedFits {
+	for range runs {
 		clear(weights)
 		for range size {
 			weights[rng.IntN(len(points))]++
 		}
 		floats.Add(sums, mapSlice(xs, fitFalling(points, weights)))
 	}
-	floats.Scale(1.0/baggedFits, sums)
+	floats.Scale(1/float64(runs), sums)
 	return sums
 }
 

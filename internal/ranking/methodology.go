@@ -4,8 +4,10 @@ package ranking
 // (2024), in the form in which their package autotuning_methodology 1.1 computes it.
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -22,6 +24,9 @@ const (
 	cutoffMargin = 0.1
 	// methodologySteps is the number of times at which the curves are compared.
 	methodologySteps = 2000
+	// The authors' package fits a curve to samples that it draws with no seed, so its score varies from
+	// call to call. attune gives the mean of as many calls as take methodologyFits fits together.
+	methodologyFits = 3000
 )
 
 // A Cutoff is where the scored range of a run starts and ends. Each is the share of the way
@@ -156,9 +161,18 @@ func (m *MethodologyScale) strategyCurve(curves []search.Curve, times []float64)
 	// Once half of the runs have ended, the rest are no fair sample.
 	end := stats.Median(ends)
 	times = mapSlice(times, func(t float64) float64 { return min(t, end) })
-	return mapSlice(baggedFit(points, max(3, len(curves)), times), func(place float64) float64 {
-		return m.costs[min(len(m.costs)-1, int(math.RoundToEven(place)))]
-	})
+	slices.SortFunc(points, func(a, b fitPoint) int { return cmp.Compare(a.x, b.x) })
+
+	rng := rand.New(rand.NewPCG(1, 1))
+	runs := max(3, len(curves))
+	repeats := max(1, methodologyFits/runs)
+	costs := make([]float64, len(times))
+	for range repeats {
+		for i, place := range baggedFit(rng, points, runs, times) {
+			costs[i] += m.costs[min(len(m.costs)-1, int(math.RoundToEven(place)))] / float64(repeats)
+		}
+	}
+	return costs
 }
 
 func (m *MethodologyScale) secondsAfter(c search.Curve, trial int) float64 {
