@@ -192,3 +192,13 @@ func TestTrialsAsT4AreAProblemAgain(t *testing.T) {
 		t.Error(diff, second.Counts)
 	}
 }
+
+func TestAProblemThatCannotRunLeavesTheOthersTheirReport(t *testing.T) {
+	t.Parallel()
+	dir := tables(t)
+	write(t, dir, "cache.json", cacheFile())
+	o := attune(t, dir, "compare up.toml cache.json --strategies hill,random --seeds 6 --time 1m").exits(exitUsage)
+	if !strings.Contains(o.stderr.String(), "up.toml: --time needs to know") || !strings.Contains(o.stdout.String(), "from a run that did not finish") {
+		t.Errorf("got %s\n%s", &o.stdout, &o.stderr)
+	}
+}

@@ -19,6 +19,8 @@ import (
 
 const (
 	maxT1Values = 100_000
+	// maxDivisorLength keeps nested remainders from tripling the text without end. A constraint is refused long before.
+	maxDivisorLength = 10_000
 	// floorMarker lets expr read a // b, as a / floorMarker / b, which binds in the same way.
 	floorMarker = "__floor"
 )
@@ -27,13 +29,21 @@ var (
 	pythonWords   = regexp.MustCompile(`"[^"]*"|'[^']*'|\bTrue\b|\bFalse\b|//`)
 	replacements  = map[string]string{"True": "'true'", "False": "'false'", "//": " / " + floorMarker + " / "}
 	comprehension = regexp.MustCompile(`(?s)^\[(.+?)\s+for\s+(\w+)\s+in\s+(.+?)(?:\s+if\s+(.+))?\]$`)
+	tuple         = regexp.MustCompile(`\bin\s*\(([^()]*,[^()]*)\)`)
 	errTooMany    = fmt.Errorf("they are more than the limit of %d", maxT1Values)
 )
 
 // fromPython translates an expression. Truth values become the names that parameters have for them.
-func fromPython(text string) (string, error) {
+// hasNegatives says that some name in it may stand for a number below 0.
+func fromPython(text string, hasNegatives bool) (string, error) {
+	if strings.Contains(pythonWords.ReplaceAllString(text, ""), "^") {
+		return "", errors.New("it has Python's exclusive or, ^, which attune lacks; write it with comparisons")
+	}
+	text = tuple.ReplaceAllString(text, "in [$1]")
 	text = pythonWords.ReplaceAllStringFunc(text, func(word string) string { return cmp.Or(replacements[word], word) })
-	if !strings.Contains(text, floorMarker) {
+	// The remainders of the two languages differ only below 0.
+	needsSigns := strings.Contains(text, "%") && (hasNegatives || strings.Contains(text, "-"))
+	if !strings.Contains(text, floorMarker) && !needsSigns {
 		return text, nil
 	}
 	tree, err := parser.Parse(text)
@@ -41,7 +51,22 @@ func fromPython(text string) (string, error) {
 		return "", err
 	}
 	ast.Walk(&tree.Node, floorDivisions{})
+	if needsSigns {
+		ast.Walk(&tree.Node, signedRemainders{})
+	}
 	return tree.Node.String(), nil
+}
+
+// signedRemainders turns a % b into (a % b + b) % b, which has the sign of b.
+type signedRemainders struct{}
+
+func (signedRemainders) Visit(node *ast.Node) {
+	remainder, ok := (*node).(*ast.BinaryNode)
+	if !ok || remainder.Operator != "%" || len(remainder.Right.String()) > maxDivisorLength {
+		return
+	}
+	sum := &ast.BinaryNode{Operator: "+", Left: remainder, Right: remainder.Right}
+	ast.Patch(node, &ast.BinaryNode{Operator: "%", Left: sum, Right: remainder.Right})
 }
 
 // floorDivisions turns a / floorMarker / b into floor(a / b).
@@ -113,7 +138,7 @@ func evaluateList(text string) ([]any, error) {
 		const format = "map(filter(%[3]s, {let %[2]s = #; %[4]s}), {let %[2]s = #; %[1]s})"
 		text = fmt.Sprintf(format, element, name, source, condition)
 	}
-	text, err := fromPython(text)
+	text, err := fromPython(text, false)
 	if err != nil {
 		return nil, err
 	}

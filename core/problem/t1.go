@@ -48,7 +48,7 @@ func addT1(def *space.SpaceDef, path, dir string) error {
 		def.Params = append(def.Params, space.Param{Name: given.Name, Values: values})
 	}
 	for i, condition := range t1.ConfigurationSpace.Conditions {
-		constraint, err := fromPython(condition.Expression)
+		constraint, err := fromPython(condition.Expression, slices.ContainsFunc(def.Params, hasNegatives))
 		if err != nil {
 			return fmt.Errorf("condition %d cannot be read: %w", i+1, err)
 		}
@@ -78,4 +78,9 @@ func readT1(path string) (*t1File, error) {
 		return nil, errors.New(`is no T1 file: it has no "TuningParameters" in a "ConfigurationSpace"`)
 	}
 	return t1, nil
+}
+
+func hasNegatives(p space.Param) bool {
+	isNegative := func(v space.Value) bool { return v.Number() < 0 }
+	return p.Range != nil && p.Range.Min < 0 || slices.ContainsFunc(p.Values, isNegative)
 }

@@ -42,7 +42,9 @@ type document struct {
 	timeUnit   string
 	// configurations counts those so far, and invalid those of them that break a constraint.
 	configurations, invalid int
-	anyWorked               bool
+	// refitted counts the configurations whose repeats had another mean than their value.
+	refitted  int
+	anyWorked bool
 	// endsEarly marks a cache that Kernel Tuner never closed.
 	endsEarly bool
 	// wasCacheSkipped says that a cache's configurations came before the names of its parameters.
@@ -208,6 +210,9 @@ func (d *document) addConfiguration(fields map[string]json.RawMessage, r result)
 		}
 		at[k] = c.add(paramValue(text))
 	}
+	if r.fitRepeats() {
+		d.refitted++
+	}
 	d.rows.params = len(at)
 	d.add(d.configurations, at, r)
 	d.anyWorked = d.anyWorked || r.outcome == worked
@@ -295,6 +300,9 @@ func (d *document) finish() error {
 	d.summary = fmt.Sprintf("%s of %d configurations", d.format, d.rows.len())
 	if d.invalid > 0 {
 		d.summary += fmt.Sprintf(", without %d invalid ones", d.invalid)
+	}
+	if d.refitted > 0 {
+		d.summary += fmt.Sprintf(", with the repeats of %d scaled to their reported value", d.refitted)
 	}
 	if d.endsEarly {
 		d.summary += ", from a run that did not finish"

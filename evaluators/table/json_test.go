@@ -140,3 +140,11 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestRepeatsHaveTheirValueAsTheirMean(t *testing.T) {
+	apart := strings.Replace(closedCache, `"times": [2, 3]`, `"times": [4, 6]`, 1)
+	got, err := recorded(t, "apart.json", apart, "")
+	if !strings.Contains(got, "map[time:[[2 3] [] []]]") || err != nil {
+		t.Errorf("got %s and %v", got, err)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/attune/attune/core"
@@ -62,6 +63,25 @@ type metric struct {
 	name    string
 	value   float64
 	repeats []float64
+}
+
+// fitRepeats gives each metric's repeats its value as their mean, and reports whether any had another. Some published
+// caches timed the two apart, and a strategy would then search one function and be judged by another.
+func (r result) fitRepeats() (changed bool) {
+	const roundingError = 1e-3
+	for _, m := range r.metrics {
+		mean := stat.Mean(m.repeats, nil)
+		if len(m.repeats) < 2 || math.Abs(mean-m.value) <= roundingError*math.Abs(m.value) {
+			continue
+		}
+		changed = true
+		if mean*m.value > 0 {
+			floats.Scale(m.value/mean, m.repeats)
+		} else {
+			floats.AddConst(m.value-mean, m.repeats)
+		}
+	}
+	return changed
 }
 
 // find returns the number of a point's row.

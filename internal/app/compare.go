@@ -46,17 +46,25 @@ func Compare(
 	defer func() { err = errors.Join(err, s.Close()) }()
 	c.stored = s.NewComparison()
 
+	var leftOut error
 	for i, p := range problems {
 		err := c.compareOn(ctx, interruptCtx, p, choices[i])
 		if interruptCtx.Err() != nil && len(c.study.Problems) > 0 {
 			console.say("Interrupted: the report has the seeds that every strategy finished. The same command carries on.")
 			break
 		}
-		if err != nil {
+		if err != nil && (len(problems) == 1 || interruptCtx.Err() != nil) {
 			return err
 		}
+		if err != nil {
+			console.say("%s is left out, for a reason that follows the report.", p.Name)
+			leftOut = errors.Join(leftOut, err)
+		}
 	}
-	return c.finish()
+	if len(c.study.Problems) == 0 {
+		return leftOut
+	}
+	return errors.Join(c.finish(), leftOut)
 }
 
 // A comparer is one call of Compare.

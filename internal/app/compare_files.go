@@ -69,6 +69,12 @@ func (f ComparisonFiles) writeFolder(console Console, r *ranking.Report) error {
 	if err := os.MkdirAll(f.Out, 0o777); err != nil {
 		return err
 	}
+	for _, name := range comparison.FilesAboutSeveral {
+		// An earlier comparison's would be taken for this one's.
+		if path := filepath.Join(f.Out, name); outfile.CheckOutput("--out", path, comparison.IsReport) == nil {
+			_ = os.Remove(path) // There may be none.
+		}
+	}
 	for _, file := range comparison.Files(problemNames(r.Study)) {
 		path := filepath.Join(f.Out, file.Name)
 		err := writeWhole(path, func(out io.Writer) error { return file.Write(out, r) })

@@ -32,6 +32,7 @@ func (c *comparer) runOn(
 	if err != nil {
 		return err
 	}
+	result.Tools = p.description.Tools
 	result.SeedOffset = c.nextSeedOffset(p.description)
 	config.Seed += result.SeedOffset
 	means := c.Means || c.Cutoff.End > 0

@@ -138,5 +138,7 @@ func (r *Report) overallChart(t *Table) Chart {
 		c.Lines = append(c.Lines, line)
 	}
 	c.setWindows(true)
+	// Random search has 0, which is what a score is read against.
+	c.Focus.Bottom = min(c.Focus.Bottom, -c.Focus.Top/20)
 	return c
 }

@@ -194,14 +194,19 @@ func (p *Problem) estimate(costs []float64) Estimate {
 	}
 }
 
+// reach counts from the trial after which a run stays near. With noise, it may have come near by luck before.
 func reach(curves []search.Curve, optimum, share float64) Reach {
 	var r Reach
 	trials := make([]float64, len(curves))
 	for run, c := range curves {
 		trials[run] = math.Inf(1)
 		isNear := func(cost float64) bool { return cost <= optimum+share*math.Abs(optimum) && isFinite(cost) }
-		if i := slices.IndexFunc(c.Costs, isNear); i >= 0 {
-			trials[run] = float64(i + 1)
+		first := len(c.Costs)
+		for first > 0 && isNear(c.Costs[first-1]) {
+			first--
+		}
+		if first < len(c.Costs) {
+			trials[run] = float64(first + 1)
 			r.Runs++
 		}
 	}

@@ -29,7 +29,9 @@ type Study struct {
 type Problem struct {
 	Name      string
 	Objective core.Objective
-	Budget    Budget
+	// Tools is what the evaluator says of its tools, or of its table.
+	Tools  string
+	Budget Budget
 	// Curves are by seed, then by strategy.
 	Curves []search.Curve
 	// Faults holds the error that put a strategy out, by its name.

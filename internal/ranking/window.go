@@ -51,6 +51,18 @@ func (c *Chart) setWindows(isMoreBetter bool) {
 			top = max(top, final[i])
 		}
 	}
+	// The intervals at the end belong in it, as far as they leave the lines half of the height.
+	room := (top - best) / 2
+	low, high := best, top
+	for i, line := range c.Lines {
+		for _, end := range finiteOnly([]float64{sign * float64(line.Low[last]), sign * float64(line.High[last])}) {
+			if final[i] <= top {
+				low = min(low, max(end, best-room))
+				high = max(high, min(end, top+room))
+			}
+		}
+	}
+	best, top = low, high
 	if best-goal <= (top-best)/3 {
 		best = min(best, goal)
 	}

@@ -27,10 +27,10 @@ func Files(problems []string) []File {
 		{"pairs.csv", writePairsCSV},
 		{"runs.csv", writeRunsCSV},
 		{"ranking.tex", func(out io.Writer, r *ranking.Report) error {
-			return writeLaTeX(out, standingsGrid(r, r.Main(), true), describe(r.Main()))
+			return writeLaTeX(out, standingsGrid(r, r.Main(), true), describe(r))
 		}},
 		{"pairs.tex", func(out io.Writer, r *ranking.Report) error {
-			return writeLaTeX(out, pairsGrid(r.Main()), describe(r.Main()))
+			return writeLaTeX(out, pairsGrid(r.Main()), describe(r))
 		}},
 	}
 	files = addFigure(files, "ranking", func(r *ranking.Report) figure.Figure { return figure.Ranking(r, r.Main()) })
@@ -54,7 +54,13 @@ func Files(problems []string) []File {
 	return files
 }
 
-func describe(t *ranking.Table) string { return title(t) + ": " + caption(t) + " " + verdict(t) }
+// FilesAboutSeveral names those that only a comparison on several problems has, and that bear no problem's name.
+var FilesAboutSeveral = []string{"scores.tex", "critical-difference.svg", "critical-difference.pdf"}
+
+func describe(r *ranking.Report) string {
+	t := r.Main()
+	return strings.Join(slices.Concat([]string{title(t) + ":", caption(t), verdict(t)}, notes(t), faults(r, t)), " ")
+}
 
 func addFigure(files []File, stem string, draw func(*ranking.Report) figure.Figure) []File {
 	return append(files,

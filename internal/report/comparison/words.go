@@ -4,6 +4,7 @@ package comparison
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +41,7 @@ func caption(t *ranking.Table) string {
 	if p == nil {
 		text := fmt.Sprintf("%d problems, and %d runs of each strategy.", t.Samples(), first.Runs)
 		if f := t.Friedman; f != nil {
-			text += fmt.Sprintf(" Friedman's test gives χ² = %.3g and p = %.2g.", f.ChiSquared, f.P)
+			text += fmt.Sprintf(" Friedman's test gives χ² = %.3g and p = %.3g.", f.ChiSquared, f.P)
 		}
 		return text
 	}
@@ -74,6 +75,9 @@ func notes(t *ranking.Table) []string {
 		return nil
 	}
 	var all []string
+	if p.Tools != "" {
+		all = append(all, "It ran on "+p.Tools+".")
+	}
 	switch p.Noise {
 	case ranking.Repeats:
 		all = append(all, "Each trial gave one of the table's repeats. Results are the table's means.")
@@ -117,7 +121,10 @@ func verdict(t *ranking.Table) string {
 		return "Fewer than two strategies finished, so there is no ranking."
 	}
 	first := t.Standings[0]
+	second := t.Standings[1]
 	switch {
+	case slices.Equal(first.Samples, second.Samples):
+		return fmt.Sprintf("%s and %s lead, with equal scores on every %s.", first.Strategy, second.Strategy, unit(t))
 	case t.Samples() < t.SamplesNeeded():
 		return fmt.Sprintf("%s leads, but there is no clear difference: %d strategies need at least %d %ss to show one.",
 			first.Strategy, len(t.Standings), t.SamplesNeeded(), unit(t))
@@ -132,7 +139,7 @@ func verdict(t *ranking.Table) string {
 
 // lead says how far the first strategy is ahead of the second.
 func lead(t *ranking.Table) string {
-	if len(t.Standings) < 2 {
+	if len(t.Standings) < 2 || slices.Equal(t.Standings[0].Samples, t.Standings[1].Samples) {
 		return ""
 	}
 	first, second := t.Standings[0], t.Standings[1]
@@ -141,7 +148,7 @@ func lead(t *ranking.Table) string {
 	if !pair.DifferenceInterval[0].IsMissing() {
 		text += " (95% interval " + scoreInterval(pair.DifferenceInterval) + ")"
 	}
-	text += fmt.Sprintf(", and it is ahead on %d of %s (corrected p = %.2g).",
+	text += fmt.Sprintf(", and it is ahead on %d of %s (corrected p = %.3g).",
 		pair.Wins, english.Plural(t.Samples(), unit(t), ""), pair.Corrected)
 	if t.Problem != nil {
 		text += fmt.Sprintf(" Their median results are %s and %s.", value(first.Best.Median), value(second.Best.Median))

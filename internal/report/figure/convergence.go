@@ -56,8 +56,10 @@ func Convergence(r *ranking.Report, t *ranking.Table) Figure {
 		legend.Add(chart.GoalLabel, goal)
 	}
 
+	legend.Add("bars: intervals")
+
 	const gap = 10
-	height := max(3*vg.Inch, vg.Length(len(chart.Lines)+2)*(fontSize+4))
+	height := max(3*vg.Inch, vg.Length(len(chart.Lines)+3)*(fontSize+4))
 	return Figure{height, func(c draw.Canvas) {
 		legendWidth := legend.Rectangle(c).Size().X
 		p.Draw(draw.Crop(c, 0, -legendWidth-gap, 0, 0))
@@ -97,8 +99,19 @@ func drawLine(chart ranking.Chart, index int, l look) drawing {
 			if shows(chart, line.Middle[i]) {
 				interval := []vg.Point{place(chart.X[i], near(line.Low[i])), place(chart.X[i], near(line.High[i]))}
 				c.StrokeLines(l.thinLine(), c.ClipLinesY(interval)...)
+				drawCaps(c, l, interval)
 				c.DrawGlyph(l.marker, place(chart.X[i], float64(line.Middle[i])))
 			}
+		}
+	}
+}
+
+// drawCaps marks the ends of an interval that lie within the frame.
+func drawCaps(c draw.Canvas, l look, ends []vg.Point) {
+	const halfWidth = 1.5
+	for _, end := range ends {
+		if c.ContainsY(end.Y) {
+			c.StrokeLine2(l.thinLine(), end.X-halfWidth, end.Y, end.X+halfWidth, end.Y)
 		}
 	}
 }

@@ -100,7 +100,7 @@ func CriticalDifference(t *ranking.Table) Figure {
 		margin = max(margin, labelStyle().Width(label(s))+12)
 	}
 
-	return Figure{labelDepth + vg.Length(leftCount)*rowHeight + padding, func(c draw.Canvas) {
+	return Figure{labelDepth + vg.Length(leftCount+1)*rowHeight + padding, func(c draw.Canvas) {
 		left, right := c.Min.X+margin, c.Max.X-margin
 		// place takes a rank, and a depth below the top.
 		place := func(rank ranking.Number, depth vg.Length) vg.Point {
@@ -136,6 +136,8 @@ func CriticalDifference(t *ranking.Table) Figure {
 			c.StrokeLines(thin, []vg.Point{place(s.MeanRank, axisDepth), corner, end})
 			write(end, align, " "+label(s)+" ")
 		}
+		write(vg.Point{X: c.Center().X, Y: c.Min.Y + fontSize/2}, draw.XCenter,
+			"Mean ranks. A bar joins strategies that the paired tests, with Holm's correction, do not tell apart.")
 		for i, group := range groups {
 			depth := axisDepth + vg.Length(i+1)*groupHeight + 1
 			overhang := vg.Point{X: 2}
