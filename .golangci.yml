@@ -26,6 +26,7 @@ linters:
             - "${config-path}/core/settings/**"
             - "${config-path}/core/inputs/**"
             - "${config-path}/core/stats/**"
+            - "${config-path}/core/pareto/**"
             - "!$test"
           list-mode: lax
           allow:
@@ -84,6 +85,7 @@ linters:
           allow:
             - github.com/attune/attune/core
             - github.com/attune/attune/internal/proc
+            - github.com/attune/attune/internal/paths
             - github.com/attune/attune/internal/textfile
           deny:
             - pkg: github.com/attune/attune
@@ -105,6 +107,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/attune/attune/core$
+            - github.com/attune/attune/core/pareto
             - github.com/attune/attune/core/usage
             - github.com/attune/attune/internal/registry
             - github.com/attune/attune/strategies

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"slices"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/strategies/auto"
@@ -77,4 +78,26 @@ func ExampleTune() {
 	target := result.Targets[0]
 	fmt.Println(target.Stop, target.Trials, target.Best.Point.Sequence)
 	// Output: exhausted 31 [add3 double add3 double]
+}
+
+// A Tuner leaves the loop to its caller.
+func ExampleTuner() {
+	space := core.SpaceDef{Params: []core.Param{{Name: "x", Real: &core.Real{Min: -5, Max: 5}}}}
+	tuner, err := core.NewTuner(space, auto.New(), 1, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer tuner.Close()
+	for range 40 {
+		p, err := tuner.Ask()
+		if err != nil {
+			log.Fatal(err)
+		}
+		x := p.Params["x"].Number()
+		if err := tuner.Tell(p, (x-1)*(x-1)); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Printf("%.1f\n", slices.MinFunc(tuner.Trials(), core.ByCost).Point.Params["x"].Number())
+	// Output: 1.0
 }

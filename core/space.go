@@ -7,7 +7,7 @@ import (
 type (
 	// A Point is one candidate: sequences of phases, and values of parameters.
 	Point = space.Point
-	// A Value is a parameter's value: a name or an integer.
+	// A Value is a parameter's value: an integer, or a name, which may spell a real number, a boolean or an order.
 	Value = space.Value
 	// A SpaceDef says which points a target can be built with.
 	SpaceDef = space.SpaceDef
@@ -19,10 +19,12 @@ type (
 	PartKind = space.PartKind
 	// A Revision asks a search to change little of an earlier winner.
 	Revision = space.Revision
-	// A Param is a choice among values: those listed, or those of a Range.
+	// A Param is a choice among values: those listed, those of a Range or a Real, or the orders of some items.
 	Param = space.Param
 	// A Range is the integers from Min to Max, by Step.
 	Range = space.Range
+	// A Real is the numbers from Min to Max.
+	Real = space.Real
 	// A Space draws, checks and moves the points of a SpaceDef.
 	Space = space.Space
 	// A Level is a stage in which a point is decided.
@@ -35,6 +37,15 @@ type (
 
 // NoText is the empty name, as for a flag that is left out.
 var NoText = space.NoText
+
+// RealValue returns a real number.
+func RealValue(x float64) Value { return space.RealValue(x) }
+
+// BoolValue returns true or false.
+func BoolValue(b bool) Value { return space.BoolValue(b) }
+
+// OrderValue returns the value of a permutation that has its items in this order.
+func OrderValue(items ...string) Value { return space.OrderValue(items...) }
 
 // NewSpace checks a definition.
 func NewSpace(def SpaceDef) (*Space, error) { return space.New(def) }

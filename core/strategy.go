@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/attune/attune/core/eval"
 	"github.com/attune/attune/core/search"
@@ -12,6 +13,8 @@ type (
 	Strategy = search.Strategy
 	// A JointStrategy searches all targets together.
 	JointStrategy = search.JointStrategy
+	// A FrontStrategy searches for several objectives at once.
+	FrontStrategy = search.FrontStrategy
 	// A Run is a strategy's view of one search: its space, its chance, and Evaluate.
 	Run = search.Run
 	// A Trial is a point with its cost, or its failure.
@@ -33,3 +36,8 @@ const (
 
 // ByCost orders trials, the best first and failures last.
 func ByCost(a, b Trial) int { return cmp.Compare(a.Cost, b.Cost) }
+
+// SearchWeightedSums lets a strategy that knows only one cost search for a front.
+func SearchWeightedSums(ctx context.Context, run Run, strategy Strategy) error {
+	return search.SearchWeightedSums(ctx, run, strategy)
+}

@@ -32,6 +32,10 @@ type evaluatorServer struct {
 	evaluator core.Evaluator
 }
 
+func (*evaluatorServer) Knows(context.Context, *wire.Empty) (*wire.Knowledge, error) {
+	return &wire.Knowledge{AllKinds: true}, nil
+}
+
 func (s *evaluatorServer) Open(ctx context.Context, in *wire.Setup) (*wire.Empty, error) {
 	setup, err := protocol.SetupFromWire(in)
 	if err != nil {

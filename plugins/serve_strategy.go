@@ -44,8 +44,14 @@ func (s *strategyServer) Open(_ context.Context, in *wire.Options) (*wire.Manife
 	if err := settings.Configure(s.strategy, options); err != nil {
 		return nil, protocol.ErrorToWire(err)
 	}
-	joint, ok := s.strategy.(core.JointStrategy)
-	return &wire.Manifest{Joint: ok && joint.Joint()}, nil
+	manifest := &wire.Manifest{Knows: &wire.Knowledge{AllKinds: true}}
+	if joint, ok := s.strategy.(core.JointStrategy); ok {
+		manifest.Joint = joint.Joint()
+	}
+	if fronts, ok := s.strategy.(core.FrontStrategy); ok {
+		manifest.Fronts = fronts.SearchesFronts()
+	}
+	return manifest, nil
 }
 
 func (s *strategyServer) Search(stream wire.Strategy_SearchServer) error {
@@ -61,14 +67,15 @@ func (s *strategyServer) Search(stream wire.Strategy_SearchServer) error {
 			return protocol.ErrorToWire(err)
 		}
 		targets = append(targets, search.Remote{
-			Target:    client.targets[0],
-			Group:     run.GetGroup(),
-			Space:     space,
-			Seed:      run.GetSeed(),
-			Baseline:  run.GetBaseline(),
-			Remaining: func() int { return client.remaining },
-			Evaluate:  client.evaluate,
-			Estimate:  client.estimate,
+			Target:     client.targets[0],
+			Group:      run.GetGroup(),
+			Space:      space,
+			Seed:       run.GetSeed(),
+			Baseline:   run.GetBaseline(),
+			Objectives: int(run.GetObjectives()),
+			Remaining:  func() int { return client.remaining },
+			Evaluate:   client.evaluate,
+			Estimate:   client.estimate,
 		})
 	}
 	share := func(group string, targets []string, p core.Point) error {

@@ -21,8 +21,8 @@ type Definition struct {
 	// struct, in which each option is a field with a json tag and a doc tag.
 	New func() core.Strategy
 	// Specialized says that it suits only some problems, so 'attune compare' runs it only
-	// if it is named.
-	Specialized bool
+	// if it is named or, with ForFronts, if a problem has several objectives.
+	Specialized, ForFronts bool
 }
 
 var registered = registry.Registry[Definition]{}

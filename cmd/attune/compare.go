@@ -48,6 +48,9 @@ command with more strategies or seeds makes only the runs that the store lacks.`
 				}
 				problems = append(problems, app.NamedProblem{Name: path, Problem: p})
 			}
+			if !cmd.Flags().Changed("strategies") {
+				o.Strategies = app.UsualStrategies(problems)
+			}
 			ctx, interruptCtx, release := catchSignals(cmd.Context())
 			defer release()
 			return app.Compare(ctx, interruptCtx, *console, problems, o)
@@ -61,7 +64,7 @@ command with more strategies or seeds makes only the runs that the store lacks.`
 
 func addCompareFlags(cmd *cobra.Command, o *app.CompareOptions) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.Strategies, "strategies", app.GeneralStrategies(),
+	flags.StringSliceVar(&o.Strategies, "strategies", app.UsualStrategies(nil),
 		"compare these `NAMES`, or paths of plugins; NAME:KEY=VALUE sets an option of one")
 	flags.StringArrayVar(&o.StrategyOptions, "option", nil, "set an option, as `STRATEGY.KEY=VALUE`")
 	flags.IntVar(&o.Seeds, "seeds", 20, "run each strategy with `N` seeds, from --seed on")

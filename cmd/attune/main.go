@@ -74,7 +74,7 @@ func rootCommand() *cobra.Command {
 			addCommands(root, cmd.GroupID, cmd)
 		}
 	}
-	root.AddCommand(doctorCommand(), versionCommand(), serveCommand())
+	root.AddCommand(doctorCommand(), versionCommand(), serveCommand(), askCommand())
 	addCompletionCommand(root)
 	return root
 }

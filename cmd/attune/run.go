@@ -57,6 +57,7 @@ A problem file uses a plugin, or one of these, whose keys 'attune evaluators' li
 	flags := cmd.Flags()
 	flags.StringVar(&o.Start, "start", "", "also start from the winners in `FILE`, which export writes")
 	flags.StringVar(&o.Out, "out", "", "also export the winners to `DIR`, and build them there")
+	addPickFlag(cmd, &o.Pick)
 	flags.StringVar(&o.HTML, "html", "", "also write a page to `FILE` that steps through the winners' phases")
 	return cmd
 }

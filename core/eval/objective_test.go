@@ -12,18 +12,18 @@ func TestObjectives(t *testing.T) {
 		cost  float64
 		fault string
 	}{
-		{Objective{"size / 2", false, ""}, 3.5, ""},
-		{Objective{"size / baseline.size", true, ""}, -0.5, ""},
-		{Objective{"max(size, 9) + (data > 0 ? 100 : 1)", false, ""}, 10, ""},
-		{Objective{"size / data", false, ""}, 0, "is +Inf"},
-		{Objective{"data / data", true, ""}, 0, "is NaN"},
-		{Objective{"sise", false, ""}, 0, `objective.minimize: there is no metric "sise"; did you mean "size"?`},
-		{Objective{"size / baseline.dta", true, ""}, 0, `objective.maximize: there is no metric "dta"; did you mean "data"?`},
-		{Objective{"size +", false, ""}, 0, "unexpected token"},
-		{Objective{"size > 3", false, ""}, 0, "expected float64"},
-		{Objective{"size + now().Unix()", false, ""}, 0, `there is no function "now"`},
-		{Objective{"sum(1..100000000)", false, ""}, 0, `there is no function "sum"`},
-		{Objective{strings.Repeat("(", 5000), false, ""}, 0, "longer than the limit"},
+		{Objective{Expression: "size / 2"}, 3.5, ""},
+		{Objective{Expression: "size / baseline.size", Maximize: true}, -0.5, ""},
+		{Objective{Expression: "max(size, 9) + (data > 0 ? 100 : 1)"}, 10, ""},
+		{Objective{Expression: "size / data"}, 0, "is +Inf"},
+		{Objective{Expression: "data / data", Maximize: true}, 0, "is NaN"},
+		{Objective{Expression: "sise"}, 0, `objective.minimize: there is no metric "sise"; did you mean "size"?`},
+		{Objective{Expression: "size / baseline.dta", Maximize: true}, 0, `objective.maximize: there is no metric "dta"; did you mean "data"?`},
+		{Objective{Expression: "size +"}, 0, "unexpected token"},
+		{Objective{Expression: "size > 3"}, 0, "expected float64"},
+		{Objective{Expression: "size + now().Unix()"}, 0, `there is no function "now"`},
+		{Objective{Expression: "sum(1..100000000)"}, 0, `there is no function "sum"`},
+		{Objective{Expression: strings.Repeat("(", 5000)}, 0, "longer than the limit"},
 	} {
 		var cost float64
 		s, err := NewScorer(c.Objective, &Description{Metrics: []string{"size", "data"}}, &Target{Baseline: baseline})

@@ -21,10 +21,12 @@ type Scorer struct {
 	program *vm.Program
 	// require is nil if nothing is required.
 	require *vm.Program
-	// used holds the metrics that the objective names, in order.
-	used     []string
-	baseline Metrics
-	standIns map[string]string
+	// others has a scorer for each further objective.
+	others []*Scorer
+	// own holds the metrics that its expression names, and used those of all expressions, in order.
+	own, used []string
+	baseline  Metrics
+	standIns  map[string]string
 	// neverRuns says that no trial gets the metrics of Measure.
 	neverRuns bool
 }
@@ -42,6 +44,17 @@ func NewScorer(o Objective, description *Description, target *Target) (*Scorer, 
 		s.program, err = names.compile(o.Expression, expr.AsFloat64())
 		if err != nil {
 			return nil, usage.KeyErrorf(o.Key(), "%v", err)
+		}
+	}
+	s.own = slices.Sorted(maps.Keys(names.used))
+	for _, other := range o.Others {
+		scorer, err := NewScorer(other, description, target)
+		if err != nil {
+			return nil, err
+		}
+		s.others = append(s.others, scorer)
+		for _, name := range scorer.own {
+			names.used[name] = true
 		}
 	}
 	if o.Require != "" {
@@ -62,7 +75,32 @@ func (s *Scorer) Uses(metric string) bool { return slices.Contains(s.used, metri
 func (s *Scorer) WithBaseline(baseline Metrics) *Scorer {
 	other := *s
 	other.baseline = baseline
+	other.others = nil
+	for _, one := range s.others {
+		other.others = append(other.others, one.WithBaseline(baseline))
+	}
 	return &other
+}
+
+// Lacks returns a metric that it needs and that is not among some, with the setting that names it.
+func (s *Scorer) Lacks(has map[string]bool) (metric, key string) {
+	i := slices.IndexFunc(s.used, func(name string) bool { return !has[name] && s.standIns[name] == "" })
+	if i < 0 {
+		return "", ""
+	}
+	if one := s.FirstUsing(s.used[i]); slices.Contains(one.own, s.used[i]) {
+		return s.used[i], one.Key()
+	}
+	return s.used[i], "objective.require"
+}
+
+// FirstUsing returns the scorer of the first objective whose expression names a metric, or else this one.
+func (s *Scorer) FirstUsing(metric string) *Scorer {
+	i := slices.IndexFunc(s.others, func(one *Scorer) bool { return one.Uses(metric) })
+	if i < 0 || slices.Contains(s.own, metric) {
+		return s
+	}
+	return s.others[i]
 }
 
 // WithoutRequire returns a scorer that requires nothing.
@@ -82,10 +120,10 @@ func (s *Scorer) Only(metric string) *Scorer {
 	atOne, _ := probe.Cost(ones)
 	atTwo, _ := probe.Cost(ones, Metrics{metric: 2})
 	objective := Objective{Expression: metric, Maximize: atTwo < atOne}
-	return &Scorer{Objective: objective, metric: metric, used: []string{metric}}
+	return &Scorer{Objective: objective, metric: metric, own: []string{metric}, used: []string{metric}}
 }
 
-// Cost evaluates the objective. Where layers of metrics share a name, the
+// Cost evaluates the first objective, and fails if any other does. Where layers of metrics share a name, the
 // last one counts. With a failure, the cost is +Inf.
 func (s *Scorer) Cost(layers ...Metrics) (float64, *Failure) {
 	env := map[string]any{"baseline": s.baseline}
@@ -98,6 +136,11 @@ func (s *Scorer) Cost(layers ...Metrics) (float64, *Failure) {
 	if err != nil {
 		return math.Inf(1), &Failure{Cause: CauseObjective, Message: err.Error()}
 	}
+	for _, other := range s.others {
+		if cost, failure := other.Cost(layers...); failure != nil {
+			return cost, failure
+		}
+	}
 	if s.require != nil {
 		met, err := expr.Run(s.require, env)
 		if err != nil || met != true {
@@ -105,6 +148,23 @@ func (s *Scorer) Cost(layers ...Metrics) (float64, *Failure) {
 		}
 	}
 	return s.Value(value), nil
+}
+
+// Costs returns that of each objective. It returns nil if there is only one, or if any fails.
+func (s *Scorer) Costs(layers ...Metrics) []float64 {
+	if s.others == nil {
+		return nil
+	}
+	first, failure := s.Cost(layers...)
+	if failure != nil {
+		return nil
+	}
+	costs := []float64{first}
+	for _, other := range s.others {
+		cost, _ := other.Cost(layers...)
+		costs = append(costs, cost)
+	}
+	return costs
 }
 
 // withStandIns returns the metrics as the objective reads them.

@@ -12,7 +12,9 @@ type Trial struct {
 	// Point is the point asked for, with independent phases in a fixed order.
 	Point space.Point
 	// Cost is to be minimised. It is +Inf if, and only if, Failure is set.
-	Cost    float64
+	Cost float64
+	// Costs is set if the run has several objectives, and the trial has not failed. Cost is then the first.
+	Costs   []float64
 	Metrics Metrics
 	Failure *Failure
 	// Unguarded is the cost that the trial would have if it had not broken a guard. It is set
@@ -32,6 +34,8 @@ type Part struct {
 	// Cost is the objective over the part's own metrics. It is +Inf if the trial failed, unless
 	// a guard was broken and only other parts were at fault.
 	Cost float64
+	// Costs is as in a Trial.
+	Costs []float64
 }
 
 // A Trace holds the state before a sequence, then the state after each phase.

@@ -2,7 +2,6 @@
 package problem
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -32,6 +31,8 @@ type Problem struct {
 	Use       string
 	Setup     eval.Setup
 	Objective eval.Objective
+	// Instances is nil unless the problem lists some.
+	Instances *eval.Instances
 	// Options holds the options of strategies, by the strategy's name.
 	Options map[string]settings.Table
 	// Document has all tables, as the file has them.
@@ -92,7 +93,11 @@ func syntaxError(path string, err error) error {
 func (p *Problem) decode(document map[string]any) error {
 	top := settings.Table{}
 	for _, key := range slices.Sorted(maps.Keys(document)) {
-		value, err := json.Marshal(document[key])
+		part := document[key]
+		if strings.EqualFold(key, "param") {
+			part = keepRealsApart(part)
+		}
+		value, err := json.Marshal(part)
 		if err != nil {
 			return usage.KeyErrorf(key, "holds a value that no setting takes, such as nan or inf")
 		}
@@ -105,6 +110,7 @@ func (p *Problem) decode(document map[string]any) error {
 		Space     settings.Table            `json:"space"`
 		Param     []settings.Table          `json:"param"`
 		Target    []settings.Table          `json:"target"`
+		Instances settings.Table            `json:"instances"`
 	}
 	if err := top.Decode("", &tables); err != nil {
 		return err
@@ -119,26 +125,8 @@ func (p *Problem) decode(document map[string]any) error {
 	if err := p.decodeSpace(tables.Space, tables.Param); err != nil {
 		return err
 	}
-	return p.decodeObjective(tables.Objective)
-}
-
-func (p *Problem) decodeObjective(table settings.Table) error {
-	var keys struct {
-		Minimize string `json:"minimize"`
-		Maximize string `json:"maximize"`
-		Require  string `json:"require"`
-	}
-	if err := table.Decode("objective", &keys); err != nil {
+	if err := p.decodeInstances(tables.Instances); err != nil {
 		return err
 	}
-	if (keys.Minimize == "") == (keys.Maximize == "") {
-		return usage.KeyErrorf("objective", `needs exactly one of minimize and maximize, as in: minimize = "size"`)
-	}
-	p.Objective = eval.Objective{
-		Expression: cmp.Or(keys.Minimize, keys.Maximize),
-		Maximize:   keys.Maximize != "",
-		Require:    keys.Require,
-	}
-	p.Setup.Needs = p.Objective.Metrics()
-	return nil
+	return p.decodeObjective(tables.Objective)
 }

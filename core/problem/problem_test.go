@@ -72,7 +72,7 @@ func TestProblemMistakesNameThePlace(t *testing.T) {
 		{`"10s"`, `nan`, `p.toml:1: evaluator: holds a value that no setting takes`},
 		{`timeout = "10s"`, `memory = "1kB"`, `p.toml:4: evaluator.memory: must be a size of at least`},
 		{`timeout = "10s"`, `Use = "rtl"`, `p.toml:2: evaluator.use: is also given as "Use"`},
-		{`minimize = "size"`, "minimize = 'a'\nmaximize = 'b'", `p.toml:6: objective: needs exactly one`},
+		{`minimize = "size"`, "minimize = 'a'\nmaximize = 'a'", `p.toml:8: objective.maximize: "a" is an objective twice`},
 		{`use = "llvm"`, ``, `p.toml:1: evaluator: needs the key use`},
 		{`"llvm"`, `llvm`, `p.toml:2: not valid TOML`},
 		{`"10s"`, strings.Repeat("[", 500_000), `p.toml:4: not valid TOML`},

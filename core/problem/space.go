@@ -1,7 +1,9 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/attune/attune/core/settings"
@@ -18,11 +20,16 @@ func (p *Problem) decodeSpace(table settings.Table, params []settings.Table) err
 		Dependent   [][]string               `json:"dependent"`
 		Starts      []map[string]space.Value `json:"starts"`
 		From        string                   `json:"from"`
+		Phases      []string                 `json:"phases"`
+		MaxLength   int                      `json:"max_length" min:"1" max:"1000"`
 	}
 	if err := table.Decode("space", &keys); err != nil {
 		return err
 	}
 	def := space.SpaceDef{Constants: keys.Constants, Constraints: keys.Constraints, Dependent: keys.Dependent}
+	if err := addPhases(&def, keys.Phases, keys.MaxLength); err != nil {
+		return err
+	}
 	firstStart := map[string]space.Value{}
 	for i, table := range params {
 		place := fmt.Sprintf("param.%d", i+1)
@@ -35,7 +42,7 @@ func (p *Problem) decodeSpace(table settings.Table, params []settings.Table) err
 			firstStart[param.Name] = *start
 		}
 		// Later errors name a parameter, not its number.
-		for _, key := range []string{"", ".min", ".step", ".values", ".start"} {
+		for _, key := range []string{"", ".min", ".step", ".values", ".start", ".scale", ".when", ".permutation"} {
 			p.lines["param."+strings.ToLower(param.Name)+key] = p.lines[place+key]
 		}
 	}
@@ -54,33 +61,17 @@ func (p *Problem) decodeSpace(table settings.Table, params []settings.Table) err
 	return nil
 }
 
-func decodeParam(place string, table settings.Table) (param space.Param, start *space.Value, err error) {
-	var keys struct {
-		Name   string        `json:"name"`
-		Level  string        `json:"level"`
-		Values []space.Value `json:"values"`
-		Min    *int64        `json:"min"`
-		Max    *int64        `json:"max"`
-		Step   *int64        `json:"step"`
-		Start  *space.Value  `json:"start"`
+// addPhases lets points have a sequence too.
+func addPhases(def *space.SpaceDef, names []string, maxLength int) error {
+	if names == nil && maxLength > 0 {
+		return usage.KeyErrorf("space.max_length", `needs phases, as in: phases = ["inline", "unroll"]`)
 	}
-	if err := table.Decode(place, &keys); err != nil {
-		return param, nil, err
+	for i, name := range names {
+		if name == "" || strings.Contains(name, "\n") || slices.Index(names, name) < i {
+			return usage.KeyErrorf(fmt.Sprintf("space.phases.%d", i+1), "each phase needs a name of its own, on one line")
+		}
+		def.Phases = append(def.Phases, space.Phase{Name: name})
 	}
-	param = space.Param{Name: keys.Name, Level: keys.Level, Values: keys.Values}
-	switch {
-	case keys.Name == "":
-		return param, nil, usage.KeyErrorf(place, `needs a name, as in: name = "unroll"`)
-	case keys.Min == nil && keys.Max == nil && keys.Step == nil:
-		return param, keys.Start, nil
-	case keys.Min == nil || keys.Max == nil:
-		return param, nil, usage.KeyErrorf(place, "%s needs both min and max for a range, or else only values", keys.Name)
-	case keys.Step != nil && *keys.Step < 1:
-		return param, nil, usage.KeyErrorf(place+".step", "must be at least 1")
-	}
-	param.Range = &space.Range{Min: *keys.Min, Max: *keys.Max}
-	if keys.Step != nil {
-		param.Range.Step = *keys.Step
-	}
-	return param, keys.Start, nil
+	def.MaxLength = cmp.Or(maxLength, len(names))
+	return nil
 }

@@ -83,7 +83,7 @@ func TestMistakesInASpaceNameThePlaceAndTheFix(t *testing.T) {
 		{"max = 16", "max = 9000000000000000000", "within the limit"},
 		{"[32, 64, 128]", "[]", "p.toml:15: param.TK: has no values"},
 		{"[32, 64, 128]", "[32, 32]", "p.toml:17: param.TK.values: holds 32 twice"},
-		{"[32, 64, 128]", "[0.5]", "p.toml:17: param.2.values: must be a list in [brackets], each item a whole number or text in quotes"},
+		{"[32, 64, 128]", "[{a = 1}]", "p.toml:17: param.2.values: must be a list in [brackets], each item a number, true, false or text in quotes"},
 		{"values = [32", "valeus = [32", `p.toml:17: param.2.valeus: unknown key; did you mean "values"?`},
 		{`"TK"` + "\n", `"UI"` + "\n", "p.toml:15: param.UI: each parameter needs a name of its own"},
 		{"[space]", "[space]\ndependent = [['UI', 'ordre']]", `p.toml:6: space.dependent: there is no parameter "ordre"; did you mean "order"?`},

@@ -44,8 +44,24 @@ func callStrategy(ctx context.Context, strategy Strategy, searches []*targetSear
 	if err != nil {
 		return err
 	}
-	err = strategy.Search(ctx, run)
-	return recordStops(ctx, searches, err)
+	switch first := searches[0]; {
+	case isJoint(strategy) && (first.target.instances != nil || first.run.objectives > 1):
+		return strategyError{errJointAlone}
+	case first.target.instances != nil:
+		first.log.race = newInstanceRace(first.run, first.target)
+		err = first.log.race.search(ctx, strategy)
+	default:
+		err = searchByObjectives(ctx, run, strategy)
+	}
+	if err := recordStops(ctx, searches, err); err != nil {
+		return err
+	}
+	for _, s := range searches {
+		if err := s.log.metrics.check(); err != nil && s.log.result.Stop != StopInterrupted {
+			return err
+		}
+	}
+	return nil
 }
 
 // recordStops takes what Search returned. It returns an error unless every search came to a [Stop].
@@ -71,7 +87,7 @@ func recordStops(ctx context.Context, searches []*targetSearch, returned error) 
 			return why
 		}
 		reason := stop.reason
-		if reason == StopConverged && s.run.tried.isExhausted() {
+		if reason == StopConverged && s.log.race == nil && s.run.tried.isExhausted() {
 			reason = StopExhausted
 		}
 		s.log.result.Stop = reason

@@ -50,6 +50,10 @@ type Comparison struct {
 	Curves []Curve
 	// Populations has one for each target that is searched, if the plan has a Sampling.
 	Populations []Population
+	// RandomCurves has those of the Sampling in their place, unless [Config.HasPopulations].
+	RandomCurves []Curve
+	// References has, with several objectives, that of each target's hypervolume. They are in the user's directions.
+	References [][]float64
 	// IsNoisy says that measurements of one point differ, so that each run made its own.
 	IsNoisy bool
 	// Faults holds, by its name, the error that put a strategy out. It has no curves.
@@ -130,15 +134,29 @@ func (c *comparer) result() *Comparison {
 			wholeSeeds = min(wholeSeeds, firstMissing)
 		}
 	}
-	if c.plan.Sampling.Runs > 0 {
-		result.Populations = c.populations()
-		if result.Populations == nil {
-			wholeSeeds = 0
+	curveOf := func(run *ComparedRun) Curve { return run.Curve }
+	if objective := c.session.Objective; objective.HasSeveral() {
+		references := c.references()
+		curveOf = func(run *ComparedRun) Curve { return hypervolumeCurve(run, references) }
+		for _, reference := range references {
+			result.References = append(result.References, objective.Values(reference))
+		}
+	}
+	sampled := slices.DeleteFunc(slices.Clone(c.sampler.runs), func(run *ComparedRun) bool { return run == nil })
+	switch {
+	case c.plan.Sampling.Runs == 0:
+	case len(sampled) == 0:
+		wholeSeeds = 0
+	case c.session.HasPopulations():
+		result.Populations = c.populations(sampled)
+	default:
+		for _, run := range sampled {
+			result.RandomCurves = append(result.RandomCurves, curveOf(run))
 		}
 	}
 	for i := range wholeSeeds {
 		for _, e := range finishers {
-			curve := e.runs[i].Curve
+			curve := curveOf(e.runs[i])
 			curve.Strategy = e.Name
 			result.Curves = append(result.Curves, curve)
 			if e.runs[i].isReused {
@@ -150,12 +168,12 @@ func (c *comparer) result() *Comparison {
 	return result
 }
 
-// populations returns nil if no run of the sampler has finished.
-func (c *comparer) populations() []Population {
-	finished := slices.DeleteFunc(slices.Clone(c.sampler.runs), func(run *ComparedRun) bool { return run == nil })
-	if len(finished) == 0 {
-		return nil
-	}
+// HasPopulations reports whether a run's result is that of one trial. What random search would find then follows
+// from the costs of single points. That does not hold for a front, or for a race.
+func (c Config) HasPopulations() bool { return !c.Objective.HasSeveral() && c.Instances == nil }
+
+// populations takes the sampler's runs.
+func (c *comparer) populations(finished []*ComparedRun) []Population {
 	var populations []Population
 	for t, target := range c.targets {
 		var samples []Sample

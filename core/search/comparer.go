@@ -171,17 +171,31 @@ func (c *comparer) addTarget(ctx context.Context, run *ComparedRun, s *targetSea
 	if err := c.checkPick(ctx, s); err != nil {
 		return err
 	}
-	if isSample {
+	if isSample && c.session.HasPopulations() {
 		samples, err := h.samples(ctx)
 		run.Samples = append(run.Samples, samples)
 		return err
 	}
-	curve, err := h.curve(ctx)
+	curve, err := c.curveOf(ctx, s)
 	if err != nil {
 		return err
 	}
+	if s.target.scorer.HasSeveral() {
+		steps, err := h.frontSteps(ctx, len(curve.Costs))
+		if err != nil {
+			return err
+		}
+		run.Fronts = append(run.Fronts, steps)
+	}
 	run.Curve.addTarget(curve)
 	return nil
+}
+
+func (c *comparer) curveOf(ctx context.Context, s *targetSearch) (*Curve, error) {
+	if s.log.race != nil {
+		return s.log.history.raceCurve(ctx, s.target, s.log.race.leads)
+	}
+	return s.log.history.curve(ctx)
 }
 
 // checkPick measures a search's best point a second time, if a program of the user's may hide noise in it.
@@ -197,13 +211,14 @@ func (c *comparer) checkPick(ctx context.Context, s *targetSearch) error {
 	if isChecked {
 		return nil
 	}
-	again, err := s.pipeline.MeasureAfresh(ctx, pick.point, 1)
+	trial, err := s.pipeline.MeasureAfresh(ctx, pick.point, 1)
 	if err != nil {
 		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.isChecked[key] = true
+	again := trial.Cost
 	if !math.IsInf(again, 1) && math.Abs(again-pick.Cost) > roundingError*math.Abs(again) {
 		value := s.target.scorer.Value
 		c.foundNoise = fmt.Sprintf("The objective is noisy: one point gave %.10g, then %.10g", value(pick.Cost), value(again))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/attune/attune/core/eval"
+	"github.com/attune/attune/core/usage"
 )
 
 // A Config is one run.
@@ -16,6 +17,8 @@ type Config struct {
 	// Pool, if set, takes the trials. Workers are left the baseline and the winners.
 	Pool      eval.Pool
 	Objective eval.Objective
+	// Instances, if set, make points race over them. A trial, and so the budget, is then one point on one instance.
+	Instances *eval.Instances
 	Strategy  Strategy
 	Seed      uint64
 	// Budget is the number of distinct points for each target. TotalBudget and Time
@@ -59,5 +62,18 @@ func (c Config) validate() error {
 	if len(c.Workers) == 0 {
 		return errors.New("a run needs at least one evaluator in Workers")
 	}
+	isSpecial := c.Objective.HasSeveral() || c.Instances != nil
+	switch {
+	case c.Objective.HasSeveral() && c.Instances != nil:
+		return errors.New("points race over instances by one objective, and not by several")
+	case c.Objective.HasSeveral() && c.Description.HasImage:
+		const message = "an image is tuned for one objective; keep one, and bound the others with require"
+		return usage.KeyErrorf(c.Objective.Key(), message)
+	case isSpecial && isJoint(c.Strategy):
+		return errJointAlone
+	}
 	return nil
 }
+
+var errJointAlone = usage.Errorf("this strategy searches all targets together, " +
+	"which takes one objective and no instances; choose another")

@@ -14,6 +14,8 @@ type ComparedRun struct {
 	Curve Curve
 	// Samples is set for a run of a [Sampling]. It has the trials of each target.
 	Samples [][]Sample
+	// Fronts has the steps of each target, if there are several objectives. Curve then has only the first.
+	Fronts [][]FrontStep `cbor:",omitempty"`
 	// Causes has those of its failed trials, if it matters that a new run would try them again.
 	Causes []eval.Cause
 
@@ -52,6 +54,9 @@ func (c *comparer) loadRuns(e *entrant) error {
 		return nil
 	}
 	terms := fmt.Sprint(e.Identity, e.budget, e.time, e.isSampler, c.isNoisy, c.plan.Means, s.Without)
+	if s.Instances != nil {
+		terms += fmt.Sprint(*s.Instances)
+	}
 	key := RunKey{Terms: space.HashOf(terms), Inputs: e.Inputs}
 	for _, target := range c.targets {
 		key.Scopes = append(key.Scopes, target.scope())

@@ -44,6 +44,8 @@ type pastTrial struct {
 	Sample
 	point space.Point
 	spent time.Duration
+	// seenCosts and costs are set if there are several objectives.
+	seenCosts, costs []float64
 }
 
 // asSeen returns a job's trial as the strategy is to see it. A search that is in no comparison has a nil history.
@@ -60,9 +62,10 @@ func (h *history) isOutOfTime(spent time.Duration) bool {
 }
 
 func (h *history) add(job *pipeline.Job, times TrialTimes, spent time.Duration) {
-	sample := Sample{Key: job.Key, Seen: h.asSeen(job).Cost, Cost: job.Trial.Cost}
+	seen := h.asSeen(job)
+	sample := Sample{Key: job.Key, Seen: seen.Cost, Cost: job.Trial.Cost}
 	sample.Seconds = (times.Build + times.Run).Seconds()
-	h.trials = append(h.trials, pastTrial{sample, job.Point, spent})
+	h.trials = append(h.trials, pastTrial{sample, job.Point, spent, seen.Costs, job.Trial.Costs})
 	if failure := job.Trial.Failure; failure != nil && !slices.Contains(h.causes, failure.Cause) {
 		h.causes = append(h.causes, failure.Cause)
 	}
@@ -89,6 +92,31 @@ func (h *history) curve(ctx context.Context) (*Curve, error) {
 	return curve, nil
 }
 
+// raceCurve follows the leader of a race, with its mean on the instances that are held out, or else on all.
+func (h *history) raceCurve(ctx context.Context, t *targetState, leads []lead) (*Curve, error) {
+	instances := t.instances.HeldOut
+	if instances == nil {
+		instances = t.instances.Training
+	}
+	curve := &Curve{}
+	cost := math.Inf(1)
+	for i, trial := range h.trials {
+		if h.limit > 0 && trial.spent > h.limit {
+			break
+		}
+		for ; len(leads) > 0 && leads[0].runs <= i+1; leads = leads[1:] {
+			j, err := judgeOn(ctx, h.pipeline, t, leads[0].point, instances)
+			if err != nil {
+				return nil, err
+			}
+			cost = j.mean()
+		}
+		curve.addTrial(cost, trial.spent)
+	}
+	curve.Seen = cost
+	return curve, nil
+}
+
 // samples returns all trials, each with its true cost.
 func (h *history) samples(ctx context.Context) ([]Sample, error) {
 	var samples []Sample
@@ -111,7 +139,8 @@ func (h *history) trueCost(ctx context.Context, trial pastTrial) (float64, error
 	if !h.isNoisy {
 		return trial.Cost, nil
 	}
-	return h.pipeline.MeasureAfresh(ctx, trial.point, freshRuns)
+	again, err := h.pipeline.MeasureAfresh(ctx, trial.point, freshRuns)
+	return again.Cost, err
 }
 
 // pick returns the trial that looked best, or false if none succeeded.

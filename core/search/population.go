@@ -30,7 +30,7 @@ func RecordedPopulations(config Config, means bool) ([]Population, error) {
 		if target.HeldOut {
 			continue
 		}
-		if target.Recording == nil {
+		if target.Recording == nil || !config.HasPopulations() {
 			return nil, nil
 		}
 		population, err := recordedPopulation(config, target, means)

@@ -13,12 +13,13 @@ import (
 type Remote struct {
 	Target, Group string
 	Space         *space.Space
-	// Seed is the run's, and Baseline and Remaining are as a [Run] gives them.
-	Seed      uint64
-	Baseline  float64
-	Remaining func() int
-	Evaluate  func(ctx context.Context, points []space.Point) ([]eval.Trial, error)
-	Estimate  func(ctx context.Context, nodes []space.Point) ([]float64, error)
+	// Seed is the run's, and Baseline, Objectives and Remaining are as a [Run] gives them.
+	Seed       uint64
+	Baseline   float64
+	Objectives int
+	Remaining  func() int
+	Evaluate   func(ctx context.Context, points []space.Point) ([]eval.Trial, error)
+	Estimate   func(ctx context.Context, nodes []space.Point) ([]float64, error)
 }
 
 // SearchRemotes calls a strategy's Search with a run over the targets. All that
@@ -26,7 +27,9 @@ type Remote struct {
 func SearchRemotes(ctx context.Context, strategy Strategy, targets []Remote, share ShareFunc) error {
 	var members []Run
 	for _, t := range targets {
-		members = append(members, &remoteRun{newRunBase(t.Space, t.Seed, []string{t.Target}, t.Group, t.Baseline), t})
+		base := newRunBase(t.Space, t.Seed, []string{t.Target}, t.Group, t.Baseline)
+		base.objectives = max(1, t.Objectives)
+		members = append(members, &remoteRun{base, t})
 	}
 	runs := newRunSet(ctx, members, share)
 	defer runs.close()

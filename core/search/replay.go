@@ -83,6 +83,7 @@ func (r *replay) draw(job *pipeline.Job, seed uint64) eval.Trial {
 	trial.Metrics = maps.Clone(trial.Metrics)
 	r.putRepeat(trial.Metrics, row, rng)
 	trial.Cost, trial.Failure = r.scorer.Cost(trial.Metrics)
+	trial.Costs = r.scorer.Costs(trial.Metrics)
 	return trial
 }
 

@@ -44,6 +44,10 @@ type TargetResult struct {
 	// Front holds the trials of a timed search that no other beats in both of
 	// [Config.FrontMetrics].
 	Front []Tradeoff
+	// Pareto is the result of a search with several objectives. Best is then its first point.
+	Pareto *Front `cbor:",omitempty"`
+	// Instances says how the winner of a problem with instances was judged.
+	Instances *InstanceResult `cbor:",omitempty"`
 	// Unsteady says that the winner's cost changed when it was measured again,
 	// though its objective uses no timed metric.
 	Unsteady bool
@@ -68,6 +72,41 @@ type Score struct {
 	Interval *Interval `json:"interval,omitempty"`
 	// Unjudged marks a stored winner that has not been held to its target's Rules.
 	Unjudged bool `json:"-" cbor:"-"`
+}
+
+// A Front is the points that no other beats in all objectives. Its figures are in the user's directions.
+type Front struct {
+	// Points are in the order of the first objective, the best first.
+	Points []FrontPoint `json:"points"`
+	// Hypervolume is the size of what they dominate, as far as Reference.
+	Hypervolume float64   `json:"hypervolume"`
+	Reference   []float64 `json:"reference"`
+}
+
+// A FrontPoint has a value for each objective, from a fresh build.
+type FrontPoint struct {
+	Objectives []float64    `json:"objectives"`
+	Metrics    eval.Metrics `json:"metrics"`
+	// Point is nil for the baseline.
+	Point *space.Point `json:"point"`
+}
+
+// An InstanceResult is the end of a race. The scores beside it are means over the
+// instances that were held out or, without any, over those that were raced on.
+type InstanceResult struct {
+	// Points counts those that raced. The last leader ran on Raced of the Training instances.
+	Points   int `json:"points"`
+	Training int `json:"training"`
+	Raced    int `json:"raced"`
+	HeldOut  int `json:"held_out"`
+	// Gain is set if there is a baseline, and more than one instance to judge on.
+	Gain *Gain `json:"gain,omitempty"`
+}
+
+// A Gain is by how much the leader's objective was better than the baseline's, as the mean over some instances.
+type Gain struct {
+	Mean     float64  `json:"mean"`
+	Interval Interval `json:"interval"`
 }
 
 // An Interval is the low and the high end of a 95% confidence interval.

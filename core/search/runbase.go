@@ -12,20 +12,21 @@ import (
 
 // A runBase has the methods that are the same in every kind of [Run]: those that need no evaluator.
 type runBase struct {
-	space    *space.Space
-	targets  []string
-	group    string
-	baseline float64
-	seed     [2]uint64
-	rng      *rand.Rand
-	tried    *triedSet
+	space      *space.Space
+	targets    []string
+	group      string
+	baseline   float64
+	objectives int
+	seed       [2]uint64
+	rng        *rand.Rand
+	tried      *triedSet
 	// runs is set when the strategy is called.
 	runs *runSet
 }
 
 func newRunBase(s *space.Space, seed uint64, targets []string, group string, baseline float64) *runBase {
 	name := space.HashOf(strings.Join(targets, "\x00"))
-	b := &runBase{space: s, targets: targets, group: group, baseline: baseline, tried: newTriedSet(s)}
+	b := &runBase{space: s, targets: targets, group: group, baseline: baseline, objectives: 1, tried: newTriedSet(s)}
 	b.seed = [2]uint64{seed, binary.LittleEndian.Uint64(name[:])}
 	b.rng = rand.New(rand.NewPCG(b.Seed()))
 	return b
@@ -36,6 +37,7 @@ func (b *runBase) Space() *space.Space                 { return b.space }
 func (b *runBase) Rand() *rand.Rand                    { return b.rng }
 func (b *runBase) Seed() (run, targets uint64)         { return b.seed[0], b.seed[1] }
 func (b *runBase) Baseline() float64                   { return b.baseline }
+func (b *runBase) Objectives() int                     { return b.objectives }
 func (b *runBase) Targets() []string                   { return b.targets }
 func (b *runBase) Group() string                       { return b.group }
 func (b *runBase) Over(targets ...string) (Run, error) { return b.runs.over(targets) }

@@ -80,7 +80,7 @@ func (s *session) newPipeline(t *targetState) *pipeline.Pipeline {
 		BeginTrial:  s.recorder.BeginTrial,
 	}
 	if t.isTimed() {
-		pl.Timer = timing.NewTimer(t.scorer)
+		pl.Timer = timing.NewTimer(t.scorer.FirstUsing(t.timedMetric))
 	}
 	return pl
 }

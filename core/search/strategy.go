@@ -28,6 +28,21 @@ type JointStrategy interface {
 	Joint() bool
 }
 
+// A FrontStrategy can search for several objectives at once, if SearchesFronts returns true. It reads
+// [eval.Trial.Costs]. Any other strategy is given such a problem through [SearchWeightedSums].
+type FrontStrategy interface {
+	Strategy
+	SearchesFronts() bool
+}
+
+// searchByObjectives calls a strategy in the way that suits the number of objectives.
+func searchByObjectives(ctx context.Context, run Run, strategy Strategy) error {
+	if s, ok := strategy.(FrontStrategy); run.Objectives() == 1 || ok && s.SearchesFronts() {
+		return strategy.Search(ctx, run)
+	}
+	return SearchWeightedSums(ctx, run, strategy)
+}
+
 func isJoint(s Strategy) bool {
 	joint, ok := s.(JointStrategy)
 	return ok && joint.Joint()
@@ -43,6 +58,8 @@ type Run interface {
 	Seed() (run, targets uint64)
 	// Baseline is the baseline's cost, or NaN if there is none.
 	Baseline() float64
+	// Objectives is their number. With several, a trial has a cost for each.
+	Objectives() int
 	// Remaining is the number of new points that the budget still allows.
 	Remaining() int
 	// Evaluate returns the trials of the points, in order, working on several at

@@ -25,6 +25,9 @@ type targetState struct {
 	fallback *Score
 	// goalCost is that of the target's Goal, or -Inf.
 	goalCost float64
+	// instances is nil unless the problem has some. pointSpace is then the space without their parameter.
+	instances  *eval.Instances
+	pointSpace *space.Space
 	// replay is nil unless the target has a recording.
 	replay *replay
 }
@@ -42,6 +45,9 @@ func (s *session) prepareTarget(ctx context.Context, target *eval.Target) (*targ
 	var err error
 	t.space, err = space.New(target.Space)
 	if err != nil {
+		return nil, err
+	}
+	if err := t.setInstances(s.Instances); err != nil {
 		return nil, err
 	}
 	t.scorer, err = eval.NewScorer(s.Objective, s.Description, target)
@@ -68,6 +74,20 @@ func (s *session) prepareTarget(ctx context.Context, target *eval.Target) (*targ
 	return t, err
 }
 
+func (t *targetState) setInstances(instances *eval.Instances) (err error) {
+	switch {
+	case instances == nil:
+		return nil
+	case t.space.ParamIndex(eval.InstanceParam) < 0:
+		return usage.KeyErrorf("instances", "this evaluator has a space of its own, and so cannot take them; leave them out")
+	case t.Baseline != nil || t.RunsBaseline:
+		return usage.KeyErrorf("instances", "the baseline is then the first start; give that in place of the evaluator's")
+	}
+	t.instances = instances
+	t.pointSpace, err = space.New(t.Space.Without(eval.InstanceParam))
+	return err
+}
+
 func (s *session) measureBaseline(ctx context.Context, t *targetState) (eval.Metrics, error) {
 	pl := s.newPipeline(t)
 	var err error
@@ -77,7 +97,7 @@ func (s *session) measureBaseline(ctx context.Context, t *targetState) (eval.Met
 	}
 	if t.isTimed() {
 		// The objective may need the baseline, so the repeats watch a time alone.
-		pl.Timer = timing.NewTimer(t.scorer.Only(t.timedMetric))
+		pl.Timer = timing.NewTimer(t.scorer.FirstUsing(t.timedMetric).Only(t.timedMetric))
 	}
 	return pl.Baseline(ctx, s.Workers[0])
 }
@@ -100,7 +120,7 @@ func (t *targetState) setBaseline(metrics eval.Metrics) error {
 // costOfGoal ignores a goal that lacks a metric of the objective, or that the baseline meets.
 func (t *targetState) costOfGoal() float64 {
 	cost, failure := t.scorer.Cost(t.Goal)
-	if t.Goal == nil || failure != nil || t.baseline != nil && cost >= t.baselineCost {
+	if t.Goal == nil || t.scorer.HasSeveral() || failure != nil || t.baseline != nil && cost >= t.baselineCost {
 		return math.Inf(-1)
 	}
 	return cost

@@ -29,6 +29,7 @@ func (s *session) newTargetSearch(t *targetState, seed uint64) *targetSearch {
 		budget:    cmp.Or(s.Budget, math.MaxInt),
 		endOfTurn: math.MaxInt,
 	}
+	run.objectives = len(s.Objective.All())
 	return &targetSearch{target: t, run: run, pipeline: pl, log: log, selector: newSelector(t, pl, log, run.Rand())}
 }
 
@@ -41,4 +42,5 @@ func (ts *targetSearch) setEvaluators(evaluators *pipeline.EvaluatorGroup) {
 func (ts *targetSearch) freeMemory() {
 	ts.pipeline.Cache = nil
 	ts.log.finalists = nil
+	ts.log.archive = archive{}
 }

@@ -27,10 +27,14 @@ type trialLog struct {
 	limit    *timeLimit
 	failures *failureLog
 	front    *front
+	metrics  *metricLog
 
 	result TargetResult
 	// finalists are the best trials with distinct code, the best first.
 	finalists []pipeline.Trial
+	// archive stands for them if there are several objectives, and race if there are instances.
+	archive archive
+	race    *instanceRace
 	// spent is [Event.Spent], and thinking the strategy's part of it since the last trial.
 	spent, thinking time.Duration
 	// history is nil outside a comparison.
@@ -54,7 +58,10 @@ func newTrialLog(s *session, t *targetState, pl *pipeline.Pipeline) *trialLog {
 		groups: &l.result.Failures, pipeline: pl, reproducers: s.Reproducers, rejected: map[eval.Cause]int{},
 	}
 	l.front = &front{tradeoffs: &l.result.Front}
-	if t.isTimed() {
+	l.metrics = &metricLog{scorer: t.scorer, reported: map[string]bool{}}
+	if t.instances != nil {
+		l.result.Start = t.pointSpace.Start
+	} else if t.isTimed() && !t.scorer.HasSeveral() {
 		l.front.metrics = s.FrontMetrics
 	}
 	if t.baseline != nil {
@@ -101,7 +108,7 @@ func (l *trialLog) addNew(ctx context.Context, job *pipeline.Job) error {
 	storeErr := l.recorder.AddTrial(l.target.Name, *trial, job.Tier, times)
 	l.result.Counts.Count(job.Tier, trial.Failure != nil)
 	l.progress.report(l.event(trial), job)
-	return cmp.Or(failureErr, storeErr)
+	return cmp.Or(failureErr, storeErr, l.metrics.add(trial))
 }
 
 // addRepeat takes a job whose point the search has tried before.
@@ -128,6 +135,9 @@ func (l *trialLog) event(trial *eval.Trial) Event {
 
 // addFinalist keeps a trial if it is among the best. The earlier of two equals stays ahead.
 func (l *trialLog) addFinalist(t pipeline.Trial) {
+	if t.Costs != nil {
+		l.archive.add(t)
+	}
 	hasItsCode := func(finalist pipeline.Trial) bool { return finalist.Code == t.Code }
 	if !t.Code.IsZero() && slices.ContainsFunc(l.finalists, hasItsCode) {
 		return
@@ -138,14 +148,18 @@ func (l *trialLog) addFinalist(t pipeline.Trial) {
 	}
 	l.finalists = slices.Insert(l.finalists, place, t)
 	l.finalists = l.finalists[:min(len(l.finalists), maxFinalists)]
-	if l.timer != nil {
+	// A run that is slow may still be on a front, or be of a hard instance.
+	if l.timer != nil && t.Costs == nil && l.race == nil {
 		l.timer.NoteCost(t.Cost)
 	}
 }
 
 // bestCost is +Inf until a trial succeeds.
 func (l *trialLog) bestCost() float64 {
-	if len(l.finalists) == 0 {
+	if l.race != nil && l.race.leader() != nil {
+		return l.race.leader().mean()
+	}
+	if len(l.finalists) == 0 || l.race != nil {
 		return math.Inf(1)
 	}
 	return l.finalists[0].Cost

@@ -28,6 +28,9 @@ func newSelector(t *targetState, pl *pipeline.Pipeline, log *trialLog, rng *rand
 // selectWinner sets the best of the target's result. Finalists are reduced until reduceCtx ends.
 func (s *selector) selectWinner(c contexts, reduceCtx context.Context, offers *offerList) error {
 	result := &s.log.result
+	if s.target.instances != nil {
+		return s.selectOnInstances(c.run)
+	}
 	if s.target.isTimed() && !s.target.HeldOut {
 		// The race measures again whatever is still to be tried.
 		s.pipeline.Timer.RunOnce()
@@ -37,9 +40,12 @@ func (s *selector) selectWinner(c contexts, reduceCtx context.Context, offers *o
 	}
 	result.Succeeded = len(s.log.finalists) > 0
 	var err error
-	if s.target.isTimed() {
+	switch {
+	case s.target.scorer.HasSeveral():
+		err = s.selectFront(c.run)
+	case s.target.isTimed():
 		err = finalRace{s, c}.run()
-	} else {
+	default:
 		err = s.selectExact(c.run, reduceCtx)
 	}
 	result.Exported = s.confirmer.hasExported
@@ -104,6 +110,9 @@ func (s *selector) withdrawWinner(ctx context.Context, failure *eval.Failure) er
 	result := &s.log.result
 	p := *result.Best.Point
 	result.Best = s.fallback
+	if result.Pareto != nil {
+		result.Pareto = newFront(s.target.scorer.Objective, result.Pareto.Points[1:])
+	}
 	result.Race, result.Examination = nil, nil // They were the winner's.
 	return s.log.failures.addRejected(ctx, p, failure)
 }

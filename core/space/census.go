@@ -21,14 +21,15 @@ type LevelCensus struct {
 
 // A Cut is the combinations that one constraint removes and no earlier one did.
 type Cut struct {
-	// Constraint is empty for combinations that have no row.
-	Constraint string
-	Removed    float64
+	// Constraint is empty for combinations that have no row, and for those that differ
+	// from another only in the parameter Inactive.
+	Constraint, Inactive string
+	Removed              float64
 }
 
-// Census may take some seconds on a large space. It leaves parts out.
+// Census may take some seconds on a large space. It leaves parts out, and counts the indices of a real parameter.
 func (s *Space) Census() Census {
-	cuts, exact := s.Grid.solver.Census()
+	cuts, exact := s.Grid.counter().Census()
 	sequences := s.countSequences()
 	left := countCombinations(s.Params)
 	census := Census{Combinations: left * sequences, Exact: exact}
@@ -39,10 +40,13 @@ func (s *Space) Census() Census {
 			cut := cuts[0]
 			cuts = cuts[1:]
 			left = cut.Left
-			if cut.Constraint < 0 {
+			switch removed := cut.Removed * sequences; {
+			case cut.Constraint < 0:
 				withoutRow += cut.Removed
-			} else {
-				counted.Cuts = append(counted.Cuts, Cut{s.Constraints[cut.Constraint], cut.Removed * sequences})
+			case cut.Constraint < len(s.Constraints):
+				counted.Cuts = append(counted.Cuts, Cut{Constraint: s.Constraints[cut.Constraint], Removed: removed})
+			default:
+				counted.Cuts = append(counted.Cuts, Cut{Inactive: s.Params[cut.Variable].Name, Removed: removed})
 			}
 		}
 		if withoutRow > 0 {

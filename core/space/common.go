@@ -69,8 +69,14 @@ func narrow(params []Param, s *Space) bool {
 			return false
 		}
 		other := s.Params[k]
-		if p.Range != nil && reflect.DeepEqual(p.Range, other.Range) {
+		if p.When != other.When {
+			return false
+		}
+		if p.Values == nil && reflect.DeepEqual(p, other) || p.Range != nil && reflect.DeepEqual(p.Range, other.Range) {
 			continue
+		}
+		if p.Real != nil || p.Permutation != nil {
+			return false
 		}
 		var values []Value
 		for j := range min(p.Len(), maxCommon) {
@@ -82,6 +88,7 @@ func narrow(params []Param, s *Space) bool {
 			return false
 		}
 		params[i].Range = nil
+		params[i].Log = false
 		params[i].Values = values
 	}
 	return len(params) == len(s.Params)

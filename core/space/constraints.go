@@ -18,48 +18,93 @@ func constraintError(def SpaceDef, i int, fault string) error {
 	return usage.KeyErrorf(fmt.Sprintf("space.constraints.%d", i+1), "%.100q %s", def.Constraints[i], fault)
 }
 
-// compileConstraints takes the parameters in any order.
-func compileConstraints(def SpaceDef, params []Param) (solver.Problem, error) {
-	const key = "space.constraints"
-	var problem solver.Problem
-	if len(def.Constraints) > maxConstraints {
-		return problem, usage.KeyErrorf(key, "there are more than the limit of %d", maxConstraints)
-	}
-	if len(def.Constraints) > 0 && len(params) == 0 {
-		return problem, usage.KeyErrorf(key, "there are no parameters to constrain; add [[param]] tables")
-	}
-	scope := constraint.Scope{Constants: def.Constants, Suggest: usage.Suggest}
+// newScope takes the parameters in any order.
+func newScope(def SpaceDef, params []Param) (scope constraint.Scope, domains []solver.Domain) {
+	scope = constraint.Scope{Constants: def.Constants, Suggest: usage.Suggest}
 	words := map[string]float64{}
 	for _, p := range params {
 		variable, domain := variableOf(p, words)
 		scope.Variables = append(scope.Variables, variable)
-		problem.Domains = append(problem.Domains, domain)
+		domains = append(domains, domain)
+	}
+	return scope, domains
+}
+
+// compileRules takes parameters that come after those which their conditions name. It returns the
+// constraints as a problem, and for each parameter the truth that it is active, or nil if it always is.
+func compileRules(def SpaceDef, params []Param) (problem solver.Problem, when []*constraint.Expr, err error) {
+	const key = "space.constraints"
+	if len(def.Constraints) > maxConstraints {
+		return problem, nil, usage.KeyErrorf(key, "there are more than the limit of %d", maxConstraints)
+	}
+	if len(def.Constraints) > 0 && len(params) == 0 {
+		return problem, nil, usage.KeyErrorf(key, "there are no parameters to constrain; add [[param]] tables")
+	}
+	scope, domains := newScope(def, params)
+	problem.Domains = domains
+	when = make([]*constraint.Expr, len(params))
+	for k, p := range params {
+		if !hasCondition(p) {
+			continue
+		}
+		when[k], err = compileRule(scope, p.When, when, false)
+		if err != nil {
+			return problem, nil, conditionError(p, err)
+		}
 	}
 	for i, text := range def.Constraints {
-		compiled, err := scope.Compile(text)
+		compiled, err := compileRule(scope, text, when, true)
 		if err != nil {
-			return problem, constraintError(def, i, err.Error())
+			return problem, nil, constraintError(def, i, err.Error())
 		}
 		problem.Constraints = append(problem.Constraints, compiled)
 	}
-	return problem, nil
+	return problem, when, nil
+}
+
+// compileRule gives a truth that is ifUndecided where it hangs on an inactive parameter.
+func compileRule(
+	scope constraint.Scope, text string, when []*constraint.Expr, ifUndecided bool,
+) (*constraint.Expr, error) {
+	compiled, err := scope.Compile(text)
+	if err != nil {
+		return nil, err
+	}
+	compiled, ok := compiled.Holds(when, ifUndecided)
+	if !ok {
+		return nil, errors.New("hangs on too long a chain of conditions; name the first parameter of the chain instead")
+	}
+	return compiled, nil
 }
 
 // variableOf returns p as constraints see it. words numbers the names of all
 // parameters, far from any number in use, so that equal names compare equal.
 func variableOf(p Param, words map[string]float64) (constraint.Variable, solver.Domain) {
-	variable := constraint.Variable{Name: p.Name}
-	domain := solver.Domain{Len: p.Len()}
-	if p.Range != nil {
+	variable := constraint.Variable{Name: p.Name, IsTruth: p.isBool()}
+	domain := solver.Domain{Len: p.Len(), Step: 1}
+	switch {
+	case p.Range != nil:
 		domain.Min = float64(p.Range.Min)
 		domain.Step = float64(p.Range.step())
-	}
-	if !p.Ordered() {
+		if p.Log {
+			domain.IndexAt = p.IndexAt
+		}
+	case p.Real != nil:
+		domain.Function = p.realAt
+	case p.Permutation != nil:
+		variable.Items = p.Permutation
+		variable.OrderNumber = func(text string) int { return p.Index(Value{Name: text}) }
+	case !p.Ordered():
 		variable.Words = map[string]float64{}
 	}
 	for _, v := range p.Values {
 		x := v.Number()
-		if math.IsNaN(x) {
+		switch {
+		case variable.IsTruth && v.Bool():
+			x = 1
+		case variable.IsTruth:
+			x = 0
+		case math.IsNaN(x):
 			words[v.Name] = cmp.Or(words[v.Name], 1e200*float64(len(words)+1))
 			x = words[v.Name]
 		}
@@ -116,6 +161,9 @@ func (g *Grid) check(at []int) error {
 func (g *Grid) describe(at, params []int) string {
 	var values []string
 	for _, k := range params {
+		if !g.Active(at, k) {
+			continue
+		}
 		values = append(values, fmt.Sprintf("%s = %s", g.params[k].Name, g.params[k].At(at[k])))
 	}
 	if values == nil {

@@ -3,15 +3,19 @@ package space
 import (
 	"fmt"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
+	"github.com/attune/attune/core/space/internal/constraint"
+	"github.com/attune/attune/core/space/internal/order"
 	"github.com/attune/attune/core/space/internal/solver"
 )
 
 // A Grid is the valid combinations of a space's parameters. A combination holds
 // the index of a value for each of the space's Params, which is faster to work
-// with than a [Point].
+// with than a [Point]. An inactive parameter has an index too, which is always the same in those that a Grid returns.
 type Grid struct {
 	params  []Param
 	ordered []bool
@@ -19,11 +23,18 @@ type Grid struct {
 	constraints []string
 	problem     solver.Problem
 	solver      *solver.Solver
+
+	// when has each parameter's condition or nil, and ancestors the parameters that it needs.
+	when      []*constraint.Expr
+	ancestors [][]int
+	// conditional lists the parameters that have one, and resting has their indices while they are inactive.
+	conditional, resting []int
+	counter              func() *solver.Solver
 }
 
 // newGrid solves a definition, whose parameters have been checked and arranged.
 func newGrid(def SpaceDef, params []Param) (*Grid, error) {
-	problem, err := compileConstraints(def, params)
+	problem, when, err := compileRules(def, params)
 	if err != nil {
 		return nil, err
 	}
@@ -31,6 +42,8 @@ func newGrid(def SpaceDef, params []Param) (*Grid, error) {
 	for _, p := range params {
 		g.ordered = append(g.ordered, p.Ordered())
 	}
+	g.setConditions(when, def.Starts)
+	g.counter = sync.OnceValue(g.newCounter)
 	// The rows can be millions, so only the solver keeps them, in its own form.
 	problem.Rows, err = indexRows(def, params)
 	if err != nil {
@@ -63,7 +76,7 @@ func indexRows(def SpaceDef, params []Param) ([][]int, error) {
 				return nil, fmt.Errorf("row %d must have the index of a value for each parameter", r+1)
 			}
 			rows[r][k] = row[column]
-			if p.Range == nil {
+			if p.Values != nil {
 				rows[r][k] = indexOf[def.Params[column].Values[row[column]]]
 			}
 		}
@@ -77,12 +90,16 @@ func (g *Grid) Ordered(k int) bool { return g.ordered[k] }
 // Indices returns those of a node's values, as far as it has decided them.
 func (g *Grid) Indices(node Point) []int {
 	at := make([]int, 0, len(g.params))
-	for _, p := range g.params {
+	for k, p := range g.params {
 		value, decided := node.Params[p.Name]
-		if !decided {
-			break
+		switch {
+		case !g.Active(at, k):
+			at = append(at, g.resting[k])
+		case decided:
+			at = append(at, p.Index(value))
+		default:
+			return at
 		}
-		at = append(at, p.Index(value))
 	}
 	return at
 }
@@ -91,7 +108,9 @@ func (g *Grid) Indices(node Point) []int {
 func (g *Grid) Point(at []int) Point {
 	p := Point{Params: make(map[string]Value, len(at))}
 	for k, i := range at {
-		p.Params[g.params[k].Name] = g.params[k].At(i)
+		if g.Active(at, k) {
+			p.Params[g.params[k].Name] = g.params[k].At(i)
+		}
 	}
 	return p
 }
@@ -100,20 +119,30 @@ func (g *Grid) Point(at []int) Point {
 func (g *Grid) Valid(at []int) bool { return len(at) == len(g.params) && g.solver.Valid(at) }
 
 // Size returns the number of valid combinations. Where constraints are too
-// tangled to count them quickly, it is an upper bound, and not exact.
-func (g *Grid) Size() (size float64, exact bool) { return g.solver.Size() }
+// tangled to count them quickly, it is an upper bound, and not exact. With a real parameter it is +Inf.
+func (g *Grid) Size() (size float64, exact bool) {
+	if slices.ContainsFunc(g.params, func(p Param) bool { return p.Real != nil }) {
+		return math.Inf(1), false
+	}
+	size, exact = g.counter().Size()
+	return size, exact && (!g.HasConditions() || g.counter() != g.solver)
+}
 
-// Sample draws a valid combination. If Size is exact, all are equally likely.
-func (g *Grid) Sample(rng *rand.Rand) []int { return g.solver.Sample(rng) }
+// Sample draws a valid combination, with each parameter by its scale. Without log scales
+// and conditions, all are equally likely if Size is exact.
+func (g *Grid) Sample(rng *rand.Rand) []int { return g.rest(g.solver.Sample(rng)) }
 
 // Nearest returns a valid combination near to want, which may be any. Earlier
 // parameters keep their values before later ones.
-func (g *Grid) Nearest(want []int) []int { return g.solver.Nearest(want) }
+func (g *Grid) Nearest(want []int) []int { return g.rest(g.solver.Nearest(want)) }
 
 // Seek returns the first index, from the given one by steps of 1 or -1, that the
 // parameter after prefix can take. If Size is not exact, later constraints may
 // still leave nothing below it.
 func (g *Grid) Seek(prefix []int, from, step int) (i int, ok bool) {
+	if k := len(prefix); !g.Active(prefix, k) {
+		return g.resting[k], (g.resting[k]-from)*step >= 0
+	}
 	return g.solver.Seek(prefix, from, step)
 }
 
@@ -152,13 +181,16 @@ func (g *Grid) below(prefix []int, length int, skip func([]int) bool) iter.Seq[[
 
 // Move returns a valid combination in which parameter k has the index i, if it
 // finds one: at with that change or, where constraints forbid it, with a change
-// to a parameter that depends on k as well.
+// to a parameter that depends on k as well. An inactive parameter cannot move.
 func (g *Grid) Move(at []int, k, i int) (moved []int, ok bool) {
 	const reach = 4
 	moved = slices.Clone(at)
+	if !g.Active(at, k) {
+		return moved, false
+	}
 	moved[k] = i
 	if g.Valid(moved) {
-		return moved, true
+		return g.rest(moved), true
 	}
 	for distance := 1; distance <= reach; distance++ {
 		for _, other := range slices.Backward(g.solver.Linked(k)) {
@@ -167,22 +199,30 @@ func (g *Grid) Move(at []int, k, i int) (moved []int, ok bool) {
 			}
 			for _, j := range [...]int{at[other] - distance, at[other] + distance} {
 				moved[other] = j
-				if g.Valid(moved) {
-					return moved, true
+				if g.Valid(moved) && g.Active(moved, k) {
+					return g.rest(moved), true
 				}
 			}
 			moved[other] = at[other]
 		}
 	}
 	moved = g.Nearest(moved)
-	return moved, moved[k] == i
+	return moved, moved[k] == i && g.Active(moved, k)
 }
 
 // Steps returns the indices that are one move from i, for parameter k: all the
-// others if they are few or have no order, else those 1, 2, 4 and so on away.
+// others if they are few or have no order, else those 1, 2, 4 and so on away. On a real range or
+// a log scale they go by shares of the scale. In a permutation one item moves, or two change places.
 func (g *Grid) Steps(k, i int) (steps []int) {
 	const few = 8
-	n := g.params[k].Len()
+	p := g.params[k]
+	n := p.Len()
+	if p.Permutation != nil {
+		return order.Neighbours(len(p.Permutation), i)
+	}
+	if (p.Real != nil || p.Log) && n > few {
+		return p.scaleSteps(i)
+	}
 	for distance := 1; distance < n; {
 		for _, j := range [...]int{i - distance, i + distance} {
 			if j >= 0 && j < n {
@@ -201,7 +241,9 @@ func (g *Grid) Steps(k, i int) (steps []int) {
 func (g *Grid) middle() []int {
 	at := make([]int, len(g.params))
 	for k, p := range g.params {
-		if g.ordered[k] {
+		if p.isLogRange() {
+			at[k] = p.IndexAt(0.5)
+		} else if g.ordered[k] {
 			at[k] = (p.Len() - 1) / 2
 		}
 	}

@@ -17,6 +17,10 @@ type Level struct {
 
 // arrangeInLevels returns the parameters in the order of their levels, and the levels.
 func arrangeInLevels(def SpaceDef, params []Param) (arranged []Param, levels []Level, err error) {
+	params, err = parentsFirst(def, params)
+	if err != nil {
+		return nil, nil, err
+	}
 	sets, err := dependentSets(def, params)
 	if err != nil {
 		return nil, nil, err
@@ -32,7 +36,7 @@ func arrangeInLevels(def SpaceDef, params []Param) (arranged []Param, levels []L
 		}
 		levels = append(levels, Level{Name: name, First: first, End: len(arranged)})
 	}
-	return arranged, levels, nil
+	return arranged, levels, checkLevelOrder(def, arranged)
 }
 
 // levelName returns the level that the parameters name, or else their own names.
@@ -56,7 +60,7 @@ func levelName(params []Param) (string, error) {
 
 // dependentSets returns the sets of parameters that belong on one level: those
 // that name the same, those listed as dependent, and those that name none and
-// share a constraint.
+// share a constraint or a condition.
 func dependentSets(def SpaceDef, params []Param) ([][]int, error) {
 	var sets [][]int
 	for i, p := range params {
@@ -76,12 +80,18 @@ func dependentSets(def SpaceDef, params []Param) ([][]int, error) {
 		}
 		sets = append(sets, set)
 	}
-	problem, err := compileConstraints(def, params)
+	problem, when, err := compileRules(def, params)
 	if err != nil {
 		return nil, err
 	}
+	namesLevel := func(i int) bool { return params[i].Level != "" }
 	for _, c := range problem.Constraints {
-		sets = append(sets, slices.DeleteFunc(c.Variables(), func(i int) bool { return params[i].Level != "" }))
+		sets = append(sets, slices.DeleteFunc(c.Variables(), namesLevel))
+	}
+	for k, condition := range when {
+		if condition != nil {
+			sets = append(sets, slices.DeleteFunc(append(condition.Variables(), k), namesLevel))
+		}
 	}
 	return sets, nil
 }

@@ -35,7 +35,7 @@ func (s *Space) Mutate(rng *rand.Rand, p Point, rate float64) Point {
 	}
 	at := s.Grid.Indices(p)
 	for k := range at {
-		if rng.Float64() >= rate || s.Params[k].Len() == 1 {
+		if rng.Float64() >= rate || s.Params[k].Len() == 1 || !s.Grid.Active(at, k) {
 			continue
 		}
 		steps := s.Grid.Steps(k, at[k])
@@ -54,7 +54,9 @@ func (s *Space) Cross(rng *rand.Rand, a, b Point) Point {
 	child.Sequence = append(child.Sequence[:len(a.Sequence)/2], b.Sequence[len(b.Sequence)/2:]...)
 	at := s.Grid.Indices(a)
 	for k, i := range s.Grid.Indices(b) {
-		if rng.IntN(2) == 0 {
+		_, isInA := a.Params[s.Params[k].Name]
+		_, isInB := b.Params[s.Params[k].Name]
+		if rng.IntN(2) == 0 && isInB || !isInA {
 			at[k] = i
 		}
 	}

@@ -47,6 +47,9 @@ func (s *Space) paramMoves(p Point, level Level) []moveKind {
 	var kinds []moveKind
 	at := s.Grid.Indices(p)
 	for k := level.First; k < level.End; k++ {
+		if !s.Grid.Active(at, k) {
+			continue
+		}
 		steps := s.Grid.Steps(k, at[k])
 		apply := func(move int) (Point, bool) {
 			moved, ok := s.Grid.Move(at, k, steps[move])

@@ -13,7 +13,7 @@ type Point struct {
 	// Parts holds the phases that run on single parts, after Sequence. An entry
 	// for a part that Sequence removes has no effect. A part of a [PartKind] has its switches here.
 	Parts map[string][]string `json:"parts,omitempty"`
-	// Params holds a value for every parameter of the space.
+	// Params holds a value for every active parameter of the space.
 	Params map[string]Value `json:"params,omitempty"`
 }
 

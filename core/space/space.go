@@ -89,6 +89,7 @@ type Space struct {
 	Grid *Grid
 
 	def         SpaceDef
+	isPlain     bool
 	phases      map[string]Phase
 	drawable    []string
 	independent map[[2]string]bool
@@ -96,7 +97,7 @@ type Space struct {
 
 // New checks a definition. A mistake that a problem file can make is a [*usage.Error].
 func New(def SpaceDef) (*Space, error) {
-	s := &Space{SpaceDef: def, def: def}
+	s := &Space{SpaceDef: def, def: def, isPlain: def.IsPlain()}
 	s.Rows = nil
 	if err := s.indexPhases(); err != nil {
 		return nil, err
@@ -176,7 +177,7 @@ func (s *Space) countSequences() float64 {
 	return count
 }
 
-// Check says why p is not in the space, if it is not.
+// Check says why p is not in the space, if it is not. It ignores the values of inactive parameters.
 func (s *Space) Check(p Point) error {
 	if err := s.checkSequence(p.Sequence, false); err != nil {
 		return err
@@ -186,15 +187,20 @@ func (s *Space) Check(p Point) error {
 			return err
 		}
 	}
-	for _, param := range s.Params {
-		if value, ok := p.Params[param.Name]; !ok || param.Index(value) < 0 {
+	at := s.Grid.Indices(p)
+	known := 0
+	for k, param := range s.Params {
+		if k == len(at) || at[k] < 0 {
 			return fmt.Errorf("parameter %s must be one of %s", param.Name, param.describeValues())
 		}
+		if _, ok := p.Params[param.Name]; ok {
+			known++
+		}
 	}
-	if len(p.Params) > len(s.Params) {
+	if len(p.Params) > known {
 		return fmt.Errorf("the space does not have all of the parameters %v", slices.Sorted(maps.Keys(p.Params)))
 	}
-	return s.Grid.check(s.Grid.Indices(p))
+	return s.Grid.check(at)
 }
 
 func (s *Space) checkPart(name string, sequence []string) error {
@@ -236,8 +242,8 @@ func (s *Space) checkSequence(sequence []string, ofPart bool) error {
 }
 
 // Normalize returns a copy of p that stands for every point which differs from it
-// only in the order of independent phases. Points are put in this form even
-// with the cache off, so that a trial's steps never depend on the cache.
+// only in the order of independent phases, or in inactive parameters. Points are put in this form
+// even with the cache off, so that a trial's steps never depend on the cache.
 func (s *Space) Normalize(p Point) Point {
 	p = p.Clone()
 	maps.DeleteFunc(p.Parts, func(_ string, sequence []string) bool { return len(sequence) == 0 })
@@ -247,7 +253,26 @@ func (s *Space) Normalize(p Point) Point {
 			s.sort(sequence)
 		}
 	}
+	if !s.isPlain {
+		s.normalizeParams(p)
+	}
 	return p
+}
+
+func (s *Space) normalizeParams(p Point) {
+	at := s.Grid.Indices(p)
+	for k, param := range s.Params[:len(at)] {
+		if s.Grid.Active(at, k) {
+			p.Params[param.Name] = param.Own(p.Params[param.Name])
+		} else {
+			delete(p.Params, param.Name)
+		}
+	}
+}
+
+// IsPlain reports whether [Param.IsPlain] is true of all parameters.
+func (def SpaceDef) IsPlain() bool {
+	return !slices.ContainsFunc(def.Params, func(p Param) bool { return !p.IsPlain() })
 }
 
 // sort finds the first order, by name, that swaps of adjacent independent

@@ -38,6 +38,12 @@ func (s *Space) completeStart(start Point) (Point, error) {
 			p.Params = s.Grid.Point(at).Params
 		}
 	}
+	for name, value := range start.Params {
+		// A real number keeps all of its digits.
+		if _, isActive := p.Params[name]; isActive {
+			p.Params[name] = s.Params[s.ParamIndex(name)].Own(value)
+		}
+	}
 	if err := s.Check(p); err != nil {
 		const format = "the starting point is outside the space: %v; start elsewhere"
 		return Point{}, usage.KeyErrorf(s.keyOfStart(start), format, err)
@@ -86,5 +92,5 @@ func (g *Grid) nearestWith(def SpaceDef, start Point) ([]int, bool) {
 	if err != nil {
 		return nil, false
 	}
-	return pinned.Nearest(want), true
+	return g.rest(pinned.Nearest(want)), true
 }

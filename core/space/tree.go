@@ -10,9 +10,11 @@ import (
 // A space is a tree, whose nodes are partial points. The root is the zero
 // Point. Each level decides its parameters, and then each child adds a phase.
 
-// IsPoint reports whether a node has decided every parameter. In a space with
+// IsPoint reports whether a node has decided every active parameter. In a space with
 // phases such a node is a point, and has children too.
-func (s *Space) IsPoint(node Point) bool { return len(node.Params) == len(s.Params) }
+func (s *Space) IsPoint(node Point) bool {
+	return len(node.Params) == len(s.Params) || s.Grid.HasConditions() && len(s.Grid.Indices(node)) == len(s.Params)
+}
 
 // CheckNode says why a node is not one of the tree, if it is not.
 func (s *Space) CheckNode(node Point) error {
@@ -20,7 +22,8 @@ func (s *Space) CheckNode(node Point) error {
 		return s.Check(node)
 	}
 	at := s.Grid.Indices(node)
-	if len(at) < len(node.Params) || len(node.Sequence)+len(node.Parts) > 0 {
+	isUndecided := func(name string) bool { return !slices.Contains(namesOf(s.Params[:len(at)]), name) }
+	if slices.ContainsFunc(sortedKeys(node.Params), isUndecided) || len(node.Sequence)+len(node.Parts) > 0 {
 		return errors.New("a node decides the parameters in their order, and all of them before a sequence")
 	}
 	for k, i := range at {

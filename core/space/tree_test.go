@@ -163,7 +163,7 @@ func TestEachConstraintCutsAtItsFirstLevel(t *testing.T) {
 	def := ranges("UI TK UJ P", 4, "TK % UI == 0", "UI * UJ <= 4")
 	def.Params[0].Level, def.Params[1].Level, def.Params[2].Level = "unroll", "tile", "unroll"
 	// 8 of 16 unrollings fit. With UI = 1, 2, 3, 4 there are 4, 2, 1, 1 of them, and 4, 2, 1, 1 tiles.
-	const want = "{256 88 true [{{unroll 0 2} 8 [{UI * UJ <= 4 128}]} {{tile 2 3} 22 [{TK % UI == 0 40}]} {{P 3 4} 88 []}]}"
+	const want = "{256 88 true [{{unroll 0 2} 8 [{UI * UJ <= 4  128}]} {{tile 2 3} 22 [{TK % UI == 0  40}]} {{P 3 4} 88 []}]}"
 	if got := fmt.Sprint(newSpace(t, def).Census()); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -51,6 +51,8 @@ type Trial struct {
 	// BuildTook is a part of Took. StrategyTook is the time in which the point was thought of.
 	BuildTook    time.Duration `cbor:"9,keyasint,omitempty"`
 	StrategyTook time.Duration `cbor:"10,keyasint,omitempty"`
+	// Objectives has the value of each, if there are several and Failure is nil.
+	Objectives []float64 `cbor:"11,keyasint,omitempty"`
 }
 
 // A runEnd is how a run ended.
@@ -83,6 +85,7 @@ func (j *journal) add(target string, trial eval.Trial, tier cache.Tier, times se
 		Target:       target,
 		Point:        trial.Point,
 		Objective:    j.run.Objective.Value(trial.Cost),
+		Objectives:   j.run.Objective.Values(trial.Costs),
 		Metrics:      trial.Metrics,
 		Active:       activePhases(trial),
 		Answer:       string(tier),

@@ -45,6 +45,10 @@ func winnerScope(target *eval.Target) []byte {
 	return targetScope(target, "the winner in", space.HashOf(encoded).String())
 }
 
+func frontScope(target *eval.Target) []byte {
+	return scopeOf("the front of", string(winnerScope(target)))
+}
+
 // problemScope covers a scope of each of a problem's targets.
 func problemScope(targets []eval.Target, scopeOfOne func(*eval.Target) []byte) []byte {
 	var scopes [][]byte

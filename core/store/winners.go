@@ -35,8 +35,14 @@ func (r *recorder) saveWinners(result *search.Result) error {
 		if err != nil {
 			return err
 		}
+		if t.Pareto != nil {
+			front := version[*search.Front]{latest.Generation, t.Pareto}
+			if _, err := addVersion(r.store, frontScope(&targets[i]), objective, front); err != nil {
+				return err
+			}
+		}
 		// Two timings differ by chance, so only exact results are compared.
-		isExact := earlier != nil && earlier.Interval == nil
+		isExact := earlier != nil && earlier.Interval == nil && t.Instances == nil && t.Pareto == nil
 		if isExact && objective.Value(earlier.Objective) < objective.Value(t.Best.Objective) {
 			t.Displaced = earlier
 		}
@@ -58,6 +64,15 @@ func (s *Store) Winner(target *eval.Target, objective eval.Objective) (*search.S
 	}
 	if row == nil {
 		return s.firstReleaseWinner(target, objective)
+	}
+	return latestValid(s, row, target)
+}
+
+// Front is like [Store.Winner], for a run with several objectives.
+func (s *Store) Front(target *eval.Target, objective eval.Objective) (*search.Front, error) {
+	var row []version[*search.Front]
+	if err := s.readRow(frontScope(target), objective, &row); err != nil {
+		return nil, err
 	}
 	return latestValid(s, row, target)
 }

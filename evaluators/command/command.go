@@ -32,6 +32,8 @@ type evaluator struct {
 	rebuilds bool
 	// makeInBuild and makeInRun say how those commands use make.
 	makeInBuild, makeInRun makeUse
+	// baselineValues is the setting, with each value as its parameter spells it.
+	baselineValues map[string]core.Value
 	// simulator is set if the settings name a model.
 	simulator *arm.Check
 }
@@ -60,7 +62,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 }
 
 func (e *evaluator) paramNames() (names []string) {
-	for _, p := range e.setup.Space.Params {
+	for _, p := range e.placeholderSpace().Params {
 		names = append(names, p.Name)
 	}
 	return names
@@ -130,9 +132,9 @@ func (e *evaluator) name() string {
 
 func (e *evaluator) values(request core.Request) map[string]core.Value {
 	if request.Baseline {
-		return e.Baseline
+		return e.baselineValues
 	}
-	return request.Point.Params
+	return e.valuesOf(request.Point)
 }
 
 func (e *evaluator) Build(ctx context.Context, request core.Request) (*core.Build, error) {
@@ -185,7 +187,7 @@ func (e *evaluator) measure(
 }
 
 func (e *evaluator) Estimate(ctx context.Context, node core.Request) (core.Metrics, error) {
-	run, err := e.execute(ctx, e.expand(e.settings.Estimate, node.Point.Params, ""), nil)
+	run, err := e.execute(ctx, e.expand(e.settings.Estimate, e.valuesOf(node.Point), ""), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +195,7 @@ func (e *evaluator) Estimate(ctx context.Context, node core.Request) (core.Metri
 	if failure != nil && failure.Limit == nil {
 		// To take this for a hopeless subtree would hide a broken model.
 		return nil, fmt.Errorf("the estimate %q failed: %s",
-			e.expand(e.settings.Estimate, node.Point.Params, ""), failure.Error())
+			e.expand(e.settings.Estimate, e.valuesOf(node.Point), ""), failure.Error())
 	}
 	if failure != nil {
 		return nil, failure

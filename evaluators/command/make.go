@@ -75,7 +75,7 @@ func (e *evaluator) doStep(
 // paramsOf returns the parameters that a command is given.
 func (e *evaluator) paramsOf(command []string) []core.Param {
 	isLeftOut := func(p core.Param) bool { return !mentions(command, p.Name) }
-	return slices.DeleteFunc(slices.Clone(e.setup.Space.Params), isLeftOut)
+	return slices.DeleteFunc(slices.Clone(e.placeholderSpace().Params), isLeftOut)
 }
 
 // lookForMake calls do with MAKEFILES set to a makefile that leaves a mark when make reads it.

@@ -54,7 +54,7 @@ type probe struct {
 
 // checkMake returns an error if the step leaves a stale file when some parameter changes.
 func (e *evaluator) checkMake(s step, values map[string]core.Value) (sharesFiles bool, err error) {
-	space, err := core.NewSpace(e.setup.Space)
+	space, err := core.NewSpace(e.placeholderSpace())
 	if err != nil {
 		return false, err
 	}
@@ -125,8 +125,8 @@ func (c *makeCheck) checkParam(param core.Param) error {
 // change returns the base with another value of a parameter, the first valid one from an index on.
 // If constraints allow none, other parameters differ too. It returns nil if it finds no such point.
 func (c *makeCheck) change(param core.Param, index int) map[string]core.Value {
-	old := c.base.values[param.Name]
-	for i := range min(param.Len(), maxProbes) {
+	old, isActive := c.base.values[param.Name]
+	for i := 0; isActive && i < min(param.Len(), maxProbes); i++ {
 		values := maps.Clone(c.base.values)
 		values[param.Name] = param.At((index - i + param.Len()) % param.Len())
 		if values[param.Name] != old && c.isValid(values) {

@@ -3,15 +3,12 @@ package command
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/usage"
 )
 
 // limitFailure returns the failure of a command whose last line reports a limit.
@@ -64,16 +61,12 @@ func (e *evaluator) readMetrics(run execution) (core.Metrics, *core.Failure) {
 	if err := parseMetrics(line, metrics); err != nil {
 		return nil, run.fail(core.CauseRun, "%v", err)
 	}
+	// If it has printed only other metrics, the search says so, and sees whether any trial has this one.
 	for _, name := range e.setup.Needs {
-		if _, ok := metrics[name]; ok {
-			continue
-		}
-		if len(metrics) == 1 {
+		if _, ok := metrics[name]; !ok && len(metrics) == 1 {
 			return nil, run.fail(core.CauseRun, "the program's last line, %.80q, holds no number for the metric %q; %s",
 				line, name, adviceOnFormat)
 		}
-		suggestion := usage.Suggest(name, slices.Collect(maps.Keys(metrics)))
-		return nil, run.fail(core.CauseRun, "the program gave no number for the metric %q%s", name, suggestion)
 	}
 	return metrics, nil
 }

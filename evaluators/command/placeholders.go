@@ -28,16 +28,23 @@ func mentions(command []string, name string) bool {
 }
 
 // expand fills in placeholders, in one pass, so that a value is never read as one. An argument
-// that is only the empty name is dropped.
+// that is only the empty name or an inactive parameter is dropped, and one that is only the sequence becomes its phases.
 func (e *evaluator) expand(command []string, values map[string]core.Value, program string) []string {
 	fill := func(braced string) string { return e.textOf(braced, values, program) }
 	var words []string
 	for _, word := range command {
-		value, ok := values[strings.Trim(word, "{}")]
-		if ok && value == core.NoText && len(words) > 0 && placeholder.FindString(word) == word {
-			continue
+		name := strings.Trim(word, "{}")
+		value, ok := values[name]
+		isAlone := len(words) > 0 && placeholder.FindString(word) == word
+		isConditional := func(p core.Param) bool { return p.Name == name && p.When != "" }
+		switch {
+		case isAlone && ok && value == core.NoText:
+		case isAlone && !ok && slices.ContainsFunc(e.setup.Space.Params, isConditional):
+		case isAlone && ok && name == sequenceName && e.hasPhases():
+			words = append(words, strings.Split(value.Name, "\n")...)
+		default:
+			words = append(words, placeholder.ReplaceAllStringFunc(word, fill))
 		}
-		words = append(words, placeholder.ReplaceAllStringFunc(word, fill))
 	}
 	return words
 }
@@ -46,6 +53,9 @@ func (e *evaluator) expand(command []string, values map[string]core.Value, progr
 // and an unknown name stays as it is.
 func (e *evaluator) textOf(braced string, values map[string]core.Value, program string) string {
 	name := braced[1 : len(braced)-1]
+	if name == sequenceName && e.hasPhases() {
+		return strings.ReplaceAll(values[name].Name, "\n", ",")
+	}
 	if value, ok := values[name]; ok {
 		return value.String()
 	}

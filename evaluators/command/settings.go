@@ -29,7 +29,9 @@ func (e *evaluator) checkSettings() error {
 	switch {
 	case len(e.Run) == 0:
 		return setting.Errorf("run", `is needed: the program and its arguments, as in run = ["./bench", "--tile", "{TILE}"]`)
-	case len(e.setup.Space.Params) == 0:
+	case e.hasPhases() && slices.Index(e.paramNames(), sequenceName) < len(e.setup.Space.Params):
+		return usage.KeyErrorf("param."+sequenceName, "{sequence} stands for the phases; choose another name")
+	case len(e.paramNames()) == 0:
 		return setting.Errorf("use", "a command has nothing to tune without [[param]] tables; add one for each parameter")
 	case mentions(e.Run, programName) && !mentions(e.settings.Build, programName):
 		return setting.Errorf("run", "has {program}, which no build writes; add a build that does")
@@ -41,15 +43,37 @@ func (e *evaluator) checkSettings() error {
 	if err := e.checkPlaceholders(); err != nil {
 		return err
 	}
+	if e.Baseline == nil {
+		return nil
+	}
+	return e.readBaseline()
+}
+
+func (e *evaluator) readBaseline() error {
+	var names []string
+	e.baselineValues = e.valuesOf(core.Point{Params: map[string]core.Value{}})
 	for _, p := range e.setup.Space.Params {
-		if _, given := e.Baseline[p.Name]; e.Baseline != nil && !given {
+		names = append(names, p.Name)
+		value, given := e.Baseline[p.Name]
+		switch {
+		case given && p.Check() == nil:
+			e.baselineValues[p.Name] = p.Own(value)
+		case given, p.When != "":
+		case p.Name == core.InstanceParam:
+			return setting.Errorf("baseline", "cannot go with [instances]; give each parameter its value as its start")
+		default:
 			return setting.Errorf("baseline", "needs a value for every parameter; add %s", p.Name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Baseline)) {
-		if !slices.Contains(e.paramNames(), name) {
-			return setting.Errorf("baseline", "there is no parameter %q%s", name, usage.Suggest(name, e.paramNames()))
+		if !slices.Contains(names, name) {
+			return setting.Errorf("baseline", "there is no parameter %q%s", name, usage.Suggest(name, names))
 		}
+	}
+	// A baseline may lie outside the space. One that is within it loses its inactive parameters.
+	point := core.Point{Params: e.Baseline}
+	if space, err := core.NewSpace(e.setup.Space); err == nil && space.Grid.HasConditions() && space.Check(point) == nil {
+		e.baselineValues = e.valuesOf(space.Normalize(point))
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (e *evaluator) buildOrDetectStale(ctx context.Context, values map[string]co
 
 // findPointThatRebuilds returns an error if no point makes the build write anything.
 func (e *evaluator) findPointThatRebuilds(ctx context.Context, values map[string]core.Value, unchanged snapshot) error {
-	space, err := core.NewSpace(e.setup.Space)
+	space, err := core.NewSpace(e.placeholderSpace())
 	if err != nil {
 		return err
 	}

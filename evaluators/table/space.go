@@ -11,6 +11,9 @@ import (
 // their levels, and which of their values to keep. kept numbers the rows that are left.
 func (e *evaluator) space() (space core.SpaceDef, kept []int32, err error) {
 	space = e.setup.Space
+	if space.Phases != nil {
+		return space, nil, usage.KeyErrorf("space.phases", "a table has only parameters; leave them out")
+	}
 	space.Params = slices.Clone(space.Params)
 	var names []string
 	for _, c := range e.columns {
@@ -31,11 +34,16 @@ func (e *evaluator) space() (space core.SpaceDef, kept []int32, err error) {
 			return space, nil, usage.KeyErrorf("param."+param.Name, "is not a column of %s%s",
 				e.File, usage.Suggest(param.Name, names))
 		}
+		if param.Real != nil || param.Permutation != nil {
+			if err := param.Check(); err != nil {
+				return space, nil, err
+			}
+		}
 		values, indices := narrow(e.columns[c].Values, param)
 		for r := range e.rows.len() {
 			cells[r*width+k] = indices[e.rows.at(r)[c]]
 		}
-		*param = core.Param{Name: param.Name, Level: param.Level, Values: values}
+		*param = core.Param{Name: param.Name, Level: param.Level, Values: values, When: param.When}
 	}
 	space.Rows = make([][]int, 0, e.rows.len())
 	for r := range e.rows.len() {
@@ -54,7 +62,7 @@ func (e *evaluator) space() (space core.SpaceDef, kept []int32, err error) {
 // place of each of the column's, or -1.
 func narrow(all []core.Value, allowed *core.Param) (kept []core.Value, places []int) {
 	places = make([]int, len(all))
-	if allowed.Values == nil && allowed.Range == nil {
+	if allowed.Values == nil && allowed.Range == nil && allowed.Real == nil && allowed.Permutation == nil {
 		for i := range places {
 			places[i] = i
 		}

@@ -30,11 +30,13 @@ type CompareOptions struct {
 	Files            ComparisonFiles
 }
 
-// GeneralStrategies returns the names of the built-in strategies that suit any problem.
-func GeneralStrategies() []string {
+// UsualStrategies returns the names of the built-in strategies that suit any problem. If some
+// problem has several objectives, it adds those that are made for that.
+func UsualStrategies(problems []NamedProblem) []string {
+	hasFront := slices.ContainsFunc(problems, func(p NamedProblem) bool { return p.Problem.Objective.HasSeveral() })
 	var names []string
 	for _, d := range strategies.All() {
-		if !d.Specialized {
+		if !d.Specialized || hasFront && d.ForFronts {
 			names = append(names, d.Name)
 		}
 	}

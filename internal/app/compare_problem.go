@@ -47,7 +47,7 @@ func (c *comparer) runOn(
 	config.Budget = result.Budget.Trials
 	plan := search.Plan{Strategies: strategies, Seeds: c.Seeds, Time: result.Budget.Time, Means: means}
 	if recorded == nil {
-		plan.Sampling = c.sampling(p.description)
+		plan.Sampling = c.sampling(config)
 	}
 
 	compared, err := c.runPlan(ctx, config, plan, result.Name)
@@ -59,7 +59,15 @@ func (c *comparer) runOn(
 	}
 	populations := slices.Concat(recorded, compared.Populations)
 	result.Noise = noiseOf(compared, populations)
-	result.Baseline = ranking.NewBaseline(populations, result.Budget)
+	if config.HasPopulations() {
+		result.Baseline = ranking.NewBaseline(populations, result.Budget)
+	} else {
+		result.Baseline = ranking.NewBaselineOfRuns(compared.RandomCurves, result.Budget)
+	}
+	if p.Objective.HasSeveral() {
+		result.Front = &ranking.Front{Objectives: p.Objective.String(), References: compared.References}
+		result.Objective = core.Objective{Expression: "hypervolume", Maximize: true}
+	}
 	if methodology != nil {
 		result.Methodology = methodology.Score(result, c.Strategies)
 	}
@@ -106,13 +114,13 @@ func (c *comparer) setBudget(
 	lacksTimes := func(t core.Target) bool { return !t.HeldOut && !t.Recording.HasTimes() }
 	result.HasRecordedTimes = !slices.ContainsFunc(d.Targets, lacksTimes)
 	switch {
-	case c.Time > 0 && recorded != nil && !result.HasRecordedTimes:
+	case c.Time > 0 && d.Targets[0].Recording != nil && !result.HasRecordedTimes:
 		return nil, errors.New("--time needs to know how long each trial took, which this table does not say; " +
 			"use --budget, or name a CSV's columns in build_time and run_time")
 	case c.Cutoff.End == 0:
 		return nil, nil
 	case len(recorded) != 1:
-		return nil, errors.New("--cutoff needs every point's result, and so a problem that is one table; use --budget")
+		return nil, errors.New("--cutoff needs every point's result, and so one table with one objective; use --budget")
 	}
 	scale, err := ranking.NewMethodologyScale(recorded[0], c.Cutoff)
 	if err != nil {
@@ -123,9 +131,10 @@ func (c *comparer) setBudget(
 }
 
 // sampling says how to learn what random search would find.
-func (c *comparer) sampling(d *core.Description) search.Sampling {
+func (c *comparer) sampling(config core.Config) search.Sampling {
+	d := config.Description
 	identity := func(name string) core.Hash { return core.HashOf(version.Exact(), name) }
-	if size := largestGrid(d); d.Free && len(d.Timed) == 0 && size <= maxSearchedWhole {
+	if size := largestGrid(d); d.Free && config.HasPopulations() && len(d.Timed) == 0 && size <= maxSearchedWhole {
 		all := search.NamedStrategy{Strategy: exhaustive.Strategy{}, Identity: identity("exhaustive")}
 		return search.Sampling{NamedStrategy: all, Runs: 1, Budget: int(size)}
 	}

@@ -28,11 +28,15 @@ type selection struct {
 }
 
 // Export writes the last run's winners, from the store at storePath, into a folder.
-func Export(ctx context.Context, console Console, p *problem.Problem, storePath, dir string) error {
+// A bound, unless it is empty, picks them from fronts.
+func Export(ctx context.Context, console Console, p *problem.Problem, storePath, dir, bound string) error {
 	return withEvaluator(ctx, console, p, func(open *openProblem) error {
 		return withStore(storePath, func(s *store.Store) error {
 			selected, err := storedWinners(ctx, console, open, s)
 			if err != nil {
+				return err
+			}
+			if err := pickStored(ctx, console, open, s, selected.choices, bound); err != nil {
 				return err
 			}
 			command, err := writeExport(ctx, console, open, selected, dir)

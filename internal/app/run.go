@@ -34,6 +34,8 @@ type RunOptions struct {
 	// Start names a winners file to start from. Out is a folder to export to, and HTML
 	// a file for the page of the winners' phases. Each may be empty.
 	Start, Out, HTML string
+	// Pick, if set, is the bound by which the winners are taken from fronts.
+	Pick string
 	// ExportCommand is what the user is told to run to get the winners, if Out is empty.
 	ExportCommand []string
 
@@ -89,10 +91,16 @@ type runCall struct {
 	strategy    search.NamedStrategy
 	pool        *workerPool
 	problem     *openProblem
+	picker      picker
 }
 
 // prepare refuses, before the search, a place that could not be written after it, and adds the starts.
-func (r *runCall) prepare(ctx context.Context) error {
+func (r *runCall) prepare(ctx context.Context) (err error) {
+	if r.Pick != "" {
+		if r.picker, err = newPicker(r.problem, r.Pick); err != nil {
+			return err
+		}
+	}
 	if r.Out != "" {
 		if err := checkExportFolder(ctx, r.problem, r.Out); err != nil {
 			return err
@@ -183,9 +191,20 @@ func (r *runCall) report(result *core.Result) error {
 
 // deliver writes the page and the export that were asked for.
 func (r *runCall) deliver(ctx context.Context, result *core.Result) error {
-	var choices []core.Choice
+	var (
+		choices []core.Choice
+		fronts  []*core.Front
+	)
 	for _, t := range result.Targets {
 		choices = append(choices, core.Choice{Target: t.Name, Point: pointOf(t.Best)})
+		fronts = append(fronts, t.Pareto)
+	}
+	if r.Pick != "" {
+		if err := r.picker.pickAll(ctx, r.console, choices, fronts); err != nil {
+			return err
+		}
+	} else if r.Out != "" {
+		sayUnpicked(r.console, r.problem.Objective)
 	}
 	if r.HTML != "" {
 		if err := writePage(ctx, r.console, newSubject(r.problem, filepath.Base(r.Title), choices), r.HTML); err != nil {

@@ -60,6 +60,7 @@ func (o SearchOptions) config(interruptCtx context.Context, console Console, p *
 		Workers:      []core.Evaluator{p.evaluator},
 		Description:  p.description,
 		Objective:    p.Objective,
+		Instances:    p.Instances,
 		Seed:         uint64(o.Seed),
 		Budget:       o.Budget,
 		FrontMetrics: report.FrontMetrics,

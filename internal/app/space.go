@@ -16,7 +16,7 @@ func CountSpaces(ctx context.Context, console Console, p *problem.Problem, asJSO
 	write := func(targets []core.Target) error {
 		var counts []report.SpaceCount
 		for _, target := range targets {
-			s, err := core.NewSpace(target.Space)
+			s, err := core.NewSpace(pointSpace(p, target.Space))
 			if err != nil {
 				return p.Locate(err)
 			}
@@ -30,6 +30,14 @@ func CountSpaces(ctx context.Context, console Console, p *problem.Problem, asJSO
 		return write([]core.Target{{Name: definition.Name, Space: p.Setup.Space}})
 	}
 	return withEvaluator(ctx, console, p, func(open *openProblem) error { return write(open.description.Targets) })
+}
+
+// pointSpace leaves out the parameter that only tells a problem's instances apart.
+func pointSpace(p *problem.Problem, def core.SpaceDef) core.SpaceDef {
+	if p.Instances == nil {
+		return def
+	}
+	return def.Without(core.InstanceParam)
 }
 
 // Explain shows how a problem's evaluator came to its space.

@@ -108,10 +108,13 @@ func fitToSpace(p core.Point, s *core.Space) core.Point {
 	}
 	given := p.Params
 	p.Params = maps.Clone(s.Start.Params)
-	for name := range p.Params {
-		if value, ok := given[name]; ok {
+	for name, value := range given {
+		if s.ParamIndex(name) >= 0 {
 			p.Params[name] = value
 		}
+	}
+	if !s.IsPoint(p) {
+		return s.Complete(p, s.Start)
 	}
 	return p
 }

@@ -141,7 +141,14 @@ func (h *Host) startProcess(ctx context.Context, traced bool) (*process, error) 
 		l.trace = h.tracer.Offer // A built-in evaluator chooses which of its programs are traced.
 	}
 	return l.open(ctx, h.setupTimeout, func(ctx context.Context, p *process) error {
-		_, err := wire.NewEvaluatorClient(p.conn).Open(ctx, setup)
+		client := wire.NewEvaluatorClient(p.conn)
+		if !h.setup.Space.IsPlain() {
+			knows, _ := client.Knows(ctx, &wire.Empty{}) // One that cannot say knows only the plain kinds.
+			if err := checkKinds(l.title, knows, h.setup.Space); err != nil {
+				return err
+			}
+		}
+		_, err := client.Open(ctx, setup)
 		if errors.Is(protocol.ErrorFromWire(err), errors.ErrUnsupported) {
 			const format = "%w: %s is no evaluator; if it is a strategy, give it to --strategy"
 			return fmt.Errorf(format, ErrOtherKind, h.command[0])

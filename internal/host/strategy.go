@@ -32,11 +32,11 @@ type Strategy struct {
 	process *process
 	scratch string
 	// inputs is told by tracer what the program uses. Both are nil unless it is watched.
-	inputs  *inputs.Log
-	tracer  *trace.Tracer
-	timeout time.Duration
-	joint   bool
-	log     hclog.Logger
+	inputs   *inputs.Log
+	tracer   *trace.Tracer
+	timeout  time.Duration
+	manifest *wire.Manifest
+	log      hclog.Logger
 	// warnOfRepeats has all searches give that warning once.
 	warnOfRepeats sync.Once
 
@@ -104,7 +104,7 @@ func startStrategy(
 			const format = "%w: %s is no strategy; if it is an evaluator, give it as use in a problem file"
 			return fmt.Errorf(format, ErrOtherKind, program)
 		}
-		s.joint = manifest.GetJoint()
+		s.manifest = manifest
 		return err
 	})
 	if err != nil {
@@ -130,7 +130,10 @@ func (s *Strategy) cleanUp() error {
 func (s *Strategy) Inputs() *inputs.Log { return s.inputs }
 
 // Joint implements [core.JointStrategy].
-func (s *Strategy) Joint() bool { return s.joint }
+func (s *Strategy) Joint() bool { return s.manifest.GetJoint() }
+
+// SearchesFronts implements [core.FrontStrategy].
+func (s *Strategy) SearchesFronts() bool { return s.manifest.GetFronts() }
 
 // Err returns the fault that ended the process, if one has.
 func (s *Strategy) Err() error {
@@ -141,6 +144,9 @@ func (s *Strategy) Err() error {
 
 // Search implements [core.Strategy].
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
+	if err := checkKinds(s.process.title, s.manifest.GetKnows(), run.Space().SpaceDef); err != nil {
+		return err
+	}
 	streaming, cancel := withoutDeadline(ctx)
 	defer cancel(nil)
 	clock := startProposalClock(s.timeout, func() { cancel(s.giveUp(s.whyFrozen)) })

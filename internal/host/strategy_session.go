@@ -75,13 +75,14 @@ func (s *strategySession) opening() (*wire.Answer, error) {
 func (s *strategySession) describe(run core.Run) *wire.Run {
 	space := run.Space()
 	out := &wire.Run{
-		SpaceId:   s.strategy.spaceID(space),
-		Targets:   run.Targets(),
-		Baseline:  run.Baseline(),
-		Remaining: int64(run.Remaining()),
-		Group:     run.Group(),
-		Space:     protocol.SpaceToWire(space.SpaceDef),
-		Start:     protocol.PointToWire(space.Start),
+		SpaceId:    s.strategy.spaceID(space),
+		Targets:    run.Targets(),
+		Baseline:   run.Baseline(),
+		Remaining:  int64(run.Remaining()),
+		Group:      run.Group(),
+		Objectives: int32(run.Objectives()),
+		Space:      protocol.SpaceToWire(space.SpaceDef),
+		Start:      protocol.PointToWire(space.Start),
 	}
 	out.Seed, out.TargetsSeed = run.Seed()
 	out.Size, _ = space.Size()

@@ -1,12 +1,24 @@
 package protocol
 
 import (
+	"math"
+
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/internal/protocol/wire"
 )
 
-func valueToWire(v core.Value) *wire.Value   { return &wire.Value{Int: v.Int, Name: v.Name} }
-func valueFromWire(v *wire.Value) core.Value { return core.Value{Int: v.GetInt(), Name: v.GetName()} }
+func valueToWire(v core.Value) *wire.Value {
+	return &wire.Value{Int: v.Int, Name: v.Name, Kind: wire.Kind(v.Kind)}
+}
+
+func valueFromWire(v *wire.Value) core.Value {
+	value := core.Value{Int: v.GetInt(), Name: v.GetName(), Kind: space.Kind(v.GetKind())}
+	if value.Kind == space.KindReal && !math.IsNaN(value.Number()) {
+		return core.RealValue(value.Number()) // Each language spells numbers in its own way.
+	}
+	return value
+}
 
 func PointToWire(p core.Point) *wire.Point {
 	return &wire.Point{

@@ -13,6 +13,12 @@ func paramToWire(p core.Param) *wire.Param {
 	if r := p.Range; r != nil {
 		out.Range = &wire.Range{Min: r.Min, Max: r.Max, Step: r.Step}
 	}
+	if r := p.Real; r != nil {
+		out.Real = &wire.Real{Min: r.Min, Max: r.Max}
+	}
+	out.Permutation = p.Permutation
+	out.Log = p.Log
+	out.When = p.When
 	return out
 }
 
@@ -21,6 +27,12 @@ func paramFromWire(p *wire.Param) core.Param {
 	if r := p.GetRange(); r != nil {
 		out.Range = &core.Range{Min: r.GetMin(), Max: r.GetMax(), Step: r.GetStep()}
 	}
+	if r := p.GetReal(); r != nil {
+		out.Real = &core.Real{Min: r.GetMin(), Max: r.GetMax()}
+	}
+	out.Permutation = p.GetPermutation()
+	out.Log = p.GetLog()
+	out.When = p.GetWhen()
 	return out
 }
 

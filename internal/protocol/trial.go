@@ -12,17 +12,17 @@ import (
 func TrialToWire(t core.Trial, proposed core.Point) *wire.Trial {
 	out := &wire.Trial{
 		Cost:      t.Cost,
+		Costs:     t.Costs,
 		Unguarded: t.Unguarded,
 		Metrics:   t.Metrics,
 		Trace:     traceToWire(t.Trace),
 		Parts: each(t.Parts, func(p core.Part) *wire.PartCost {
-			return &wire.PartCost{Name: p.Name, Trace: traceToWire(p.Trace), Cost: p.Cost}
+			return &wire.PartCost{Name: p.Name, Trace: traceToWire(p.Trace), Cost: p.Cost, Costs: p.Costs}
 		}),
 	}
-	// Only phases are ever put in another order.
 	sameSequence := slices.Equal(t.Point.Sequence, proposed.Sequence)
 	sameParts := maps.EqualFunc(t.Point.Parts, proposed.Parts, slices.Equal)
-	if !sameSequence || !sameParts {
+	if !sameSequence || !sameParts || !maps.Equal(t.Point.Params, proposed.Params) {
 		out.Point = PointToWire(t.Point)
 	}
 	if t.Failure != nil {
@@ -35,11 +35,12 @@ func TrialFromWire(t *wire.Trial, proposed core.Point) core.Trial {
 	out := core.Trial{
 		Point:     proposed.Clone(),
 		Cost:      t.GetCost(),
+		Costs:     t.GetCosts(),
 		Unguarded: t.Unguarded,
 		Metrics:   t.GetMetrics(),
 		Trace:     traceFromWire(t.GetTrace()),
 		Parts: each(t.GetParts(), func(p *wire.PartCost) core.Part {
-			return core.Part{Name: p.GetName(), Trace: traceFromWire(p.GetTrace()), Cost: p.GetCost()}
+			return core.Part{Name: p.GetName(), Trace: traceFromWire(p.GetTrace()), Cost: p.GetCost(), Costs: p.GetCosts()}
 		}),
 	}
 	if t.GetPoint() != nil {

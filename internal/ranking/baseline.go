@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/attune/attune/core/search"
 )
 
@@ -73,6 +75,29 @@ func NewBaseline(populations []search.Population, budget Budget) Baseline {
 	b.Unsettled = len(b.Places)
 	if i := slices.IndexFunc(chances, func(chance float64) bool { return chance >= settledChance }); i >= 0 {
 		b.Unsettled = max(1, i)
+	}
+	return b
+}
+
+// NewBaselineOfRuns takes the mean of some runs of random search.
+func NewBaselineOfRuns(curves []search.Curve, budget Budget) Baseline {
+	b := Baseline{Least: math.Inf(1), Worst: math.Inf(1)}
+	var costs []float64
+	longest := 1
+	for _, c := range curves {
+		costs = append(costs, finiteOnly(c.Costs)...)
+		b.Points += len(c.Costs)
+		longest = max(longest, len(c.Costs))
+	}
+	if len(costs) > 0 {
+		b.Least, b.Worst = slices.Min(costs), slices.Max(costs)
+	}
+	budget.Trials = longest
+	b.Places = budget.places()
+	b.Unsettled = len(b.Places)
+	for _, place := range b.Places {
+		reached := mapSlice(curves, func(c search.Curve) float64 { return min(budget.costAt(c, place), b.Worst) })
+		b.Costs = append(b.Costs, stat.Mean(reached, nil))
 	}
 	return b
 }

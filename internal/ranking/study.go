@@ -42,8 +42,17 @@ type Problem struct {
 	// HasRecordedTimes says that a trial's time is the table's, and not that of looking it up.
 	HasRecordedTimes bool
 	Baseline         Baseline
+	// Front is set if the problem has several objectives. Objective is then their hypervolume.
+	Front *Front
 	// Methodology is set if the budget is that methodology's.
 	Methodology *Methodology
+}
+
+// A Front says what a hypervolume is of.
+type Front struct {
+	Objectives string `json:"objectives"`
+	// References has the reference point of each target.
+	References [][]float64 `json:"references"`
 }
 
 // A Budget limits each run, by one of its fields or both. With a Time, scores are taken over that.

@@ -32,21 +32,25 @@ type jsonImage struct {
 }
 
 type jsonTarget struct {
-	Name          string                `json:"name"`
-	Group         string                `json:"group,omitempty"`
-	HeldOut       bool                  `json:"held_out,omitempty"`
-	Stop          core.Stop             `json:"stop"`
-	Searched      bool                  `json:"searched"`
-	SecondsNeeded float64               `json:"seconds_needed,omitempty"`
-	Optimal       bool                  `json:"optimal"`
-	Trials        int                   `json:"trials"`
-	Counts        cache.Counts          `json:"counts"`
-	Baseline      *jsonScore            `json:"baseline"`
-	Best          *jsonBest             `json:"best"`
-	Race          *search.Race          `json:"race,omitempty"`
-	Examination   *core.Examination     `json:"examination,omitempty"`
-	Front         []jsonTradeoff        `json:"front,omitempty"`
-	Failures      []search.FailureGroup `json:"failures,omitempty"`
+	Name          string            `json:"name"`
+	Group         string            `json:"group,omitempty"`
+	HeldOut       bool              `json:"held_out,omitempty"`
+	Stop          core.Stop         `json:"stop"`
+	Searched      bool              `json:"searched"`
+	SecondsNeeded float64           `json:"seconds_needed,omitempty"`
+	Optimal       bool              `json:"optimal"`
+	Trials        int               `json:"trials"`
+	Counts        cache.Counts      `json:"counts"`
+	Baseline      *jsonScore        `json:"baseline"`
+	Best          *jsonBest         `json:"best"`
+	Race          *search.Race      `json:"race,omitempty"`
+	Examination   *core.Examination `json:"examination,omitempty"`
+	// Front is a list of jsonTradeoff or, with several objectives, of search.FrontPoint.
+	Front       any                    `json:"front,omitempty"`
+	Hypervolume *float64               `json:"hypervolume,omitempty"`
+	Reference   []float64              `json:"reference,omitempty"`
+	Instances   *search.InstanceResult `json:"instances,omitempty"`
+	Failures    []search.FailureGroup  `json:"failures,omitempty"`
 }
 
 type jsonScore struct {
@@ -113,6 +117,7 @@ func (r Run) targetToJSON(t core.TargetResult) jsonTarget {
 		Failures: t.Failures,
 
 		Examination: t.Examination,
+		Instances:   t.Instances,
 	}
 	if isUnsearched(t) {
 		target.SecondsNeeded = r.timeForFirstTurn().Seconds()
@@ -124,9 +129,18 @@ func (r Run) targetToJSON(t core.TargetResult) jsonTarget {
 		p := withoutNulls(t.Best.Point)
 		target.Best = &jsonBest{scoreToJSON(t.Best), t.Best.Point == nil, p.Sequence, p.Parts, p.Params}
 	}
+	var tradeoffs []jsonTradeoff
 	for _, tradeoff := range t.Front {
 		metrics := tradeoff.Metrics
-		target.Front = append(target.Front, jsonTradeoff{metrics[sizeMetric], metrics[timeMetric], tradeoff.Point})
+		tradeoffs = append(tradeoffs, jsonTradeoff{metrics[sizeMetric], metrics[timeMetric], tradeoff.Point})
+	}
+	if tradeoffs != nil {
+		target.Front = tradeoffs
+	}
+	if t.Pareto != nil {
+		target.Front = t.Pareto.Points
+		target.Hypervolume = &t.Pareto.Hypervolume
+		target.Reference = t.Pareto.Reference
 	}
 	return target
 }

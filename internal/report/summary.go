@@ -50,7 +50,9 @@ func (r Run) tableRows() [][]string {
 	row := func(label string, baseline, best float64, trials int) []string {
 		return []string{label, cell.Number(baseline), cell.Number(best), cell.Change(baseline, best), strconv.Itoa(trials)}
 	}
-	rows := [][]string{{r.Objective.String(), "baseline", "best", "change", "trials", "stop"}}
+	objective := r.Objective
+	objective.Others = nil // The rows are about the first.
+	rows := [][]string{{objective.String(), "baseline", "best", "change", "trials", "stop"}}
 	trials := 0
 	for _, t := range r.Targets {
 		stop := string(t.Stop)

@@ -24,10 +24,13 @@ func (r Run) describeTarget(t core.TargetResult) string {
 		const format = "  it never runs, so its objective reads %s for %s"
 		lines = append(lines, fmt.Sprintf(format, t.StandIns[replaced[0]], strings.Join(replaced, " and ")))
 	}
+	if t.Instances != nil {
+		lines = append(lines, describeInstances(t)...)
+	}
 	if isOptimal(t) {
 		lines = append(lines, "  that is optimal: the search has seen all that the space holds")
 	}
-	if t.Best != nil && t.Baseline != nil && len(t.Best.Metrics) > 1 && !isUnsearched(t) {
+	if t.Best != nil && t.Baseline != nil && len(t.Best.Metrics) > 1 && !isUnsearched(t) && t.Pareto == nil {
 		lines = append(lines, describeMetrics(t))
 	}
 	if t.Race != nil && t.Baseline != nil {
@@ -53,6 +56,8 @@ func (r Run) describeWinner(t core.TargetResult) []string {
 	switch {
 	case isUnsearched(t):
 		return []string{"  " + r.explainUnsearched(t)}
+	case t.Pareto != nil:
+		return r.describePareto(t)
 	case t.Best == nil && t.Baseline != nil:
 		return []string{"  there is no winner; the baseline, which an export would hold, does not meet the requirement"}
 	case t.Best == nil:

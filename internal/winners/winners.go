@@ -163,12 +163,8 @@ func PointOf(p, defaults core.Point) Point {
 	out := Point{p.Sequence, map[string]any{}, p.Parts}
 	for name, value := range p.Params {
 		other, known := defaults.Params[name]
-		switch {
-		case known && other == value:
-		case value.Name != "" || value == core.NoText:
-			out.Params[name] = value.Name
-		default:
-			out.Params[name] = value.Int
+		if !known || other != value {
+			out.Params[name] = value.Any()
 		}
 	}
 	return out
@@ -178,15 +174,29 @@ func PointOf(p, defaults core.Point) Point {
 func (p Point) Core() core.Point {
 	out := core.Point{Sequence: p.Sequence, Parts: p.Parts, Params: map[string]core.Value{}}
 	for name, value := range p.Params {
-		if number, ok := value.(int64); ok {
-			out.Params[name] = core.Value{Int: number}
-		} else if value == "" {
-			out.Params[name] = core.NoText
-		} else {
-			out.Params[name] = core.Value{Name: fmt.Sprint(value)}
-		}
+		out.Params[name] = valueOf(value)
 	}
 	return out.Clone()
+}
+
+// valueOf gives a real number or a boolean as a name, which a space takes for its own.
+func valueOf(given any) core.Value {
+	switch given := given.(type) {
+	case int64:
+		return core.Value{Int: given}
+	case []string:
+		return core.OrderValue(given...)
+	case []any:
+		var items []string
+		for _, item := range given {
+			items = append(items, fmt.Sprint(item))
+		}
+		return core.OrderValue(items...)
+	}
+	if given == "" {
+		return core.NoText
+	}
+	return core.Value{Name: fmt.Sprint(given)}
 }
 
 // Verifies reports whether the winners have had the built-in check, and so changes to them are to have it.

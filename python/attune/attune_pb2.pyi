@@ -1,9 +1,14 @@
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+KIND_BOOL: Kind
+KIND_ORDER: Kind
+KIND_PLAIN: Kind
+KIND_REAL: Kind
 
 class Answer(_message.Message):
     __slots__ = ["costs", "definition", "over", "points", "remaining", "runs", "statuses", "trials"]
@@ -224,6 +229,12 @@ class Files(_message.Message):
     files: _containers.ScalarMap[str, bytes]
     def __init__(self, files: _Optional[_Mapping[str, bytes]] = ..., command: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class Knowledge(_message.Message):
+    __slots__ = ["all_kinds"]
+    ALL_KINDS_FIELD_NUMBER: _ClassVar[int]
+    all_kinds: bool
+    def __init__(self, all_kinds: bool = ...) -> None: ...
+
 class Level(_message.Message):
     __slots__ = ["end", "first", "name"]
     END_FIELD_NUMBER: _ClassVar[int]
@@ -258,10 +269,14 @@ class LinkedImage(_message.Message):
     def __init__(self, name: _Optional[str] = ..., metrics: _Optional[_Union[Metrics, _Mapping]] = ..., hash: _Optional[bytes] = ..., functions: _Optional[_Mapping[str, float]] = ..., checked: bool = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Manifest(_message.Message):
-    __slots__ = ["joint"]
+    __slots__ = ["fronts", "joint", "knows"]
+    FRONTS_FIELD_NUMBER: _ClassVar[int]
     JOINT_FIELD_NUMBER: _ClassVar[int]
+    KNOWS_FIELD_NUMBER: _ClassVar[int]
+    fronts: bool
     joint: bool
-    def __init__(self, joint: bool = ...) -> None: ...
+    knows: Knowledge
+    def __init__(self, joint: bool = ..., knows: _Optional[_Union[Knowledge, _Mapping]] = ..., fronts: bool = ...) -> None: ...
 
 class Metrics(_message.Message):
     __slots__ = ["values"]
@@ -321,16 +336,24 @@ class Pair(_message.Message):
     def __init__(self, first: _Optional[str] = ..., second: _Optional[str] = ...) -> None: ...
 
 class Param(_message.Message):
-    __slots__ = ["level", "name", "range", "values"]
+    __slots__ = ["level", "log", "name", "permutation", "range", "real", "values", "when"]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
+    LOG_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    PERMUTATION_FIELD_NUMBER: _ClassVar[int]
     RANGE_FIELD_NUMBER: _ClassVar[int]
+    REAL_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    WHEN_FIELD_NUMBER: _ClassVar[int]
     level: str
+    log: bool
     name: str
+    permutation: _containers.RepeatedScalarFieldContainer[str]
     range: Range
+    real: Real
     values: _containers.RepeatedCompositeFieldContainer[Value]
-    def __init__(self, name: _Optional[str] = ..., values: _Optional[_Iterable[_Union[Value, _Mapping]]] = ..., level: _Optional[str] = ..., range: _Optional[_Union[Range, _Mapping]] = ...) -> None: ...
+    when: str
+    def __init__(self, name: _Optional[str] = ..., values: _Optional[_Iterable[_Union[Value, _Mapping]]] = ..., level: _Optional[str] = ..., range: _Optional[_Union[Range, _Mapping]] = ..., real: _Optional[_Union[Real, _Mapping]] = ..., permutation: _Optional[_Iterable[str]] = ..., log: bool = ..., when: _Optional[str] = ...) -> None: ...
 
 class Part(_message.Message):
     __slots__ = ["metrics", "name", "trace"]
@@ -350,14 +373,16 @@ class Part(_message.Message):
     def __init__(self, name: _Optional[str] = ..., trace: _Optional[bytes] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class PartCost(_message.Message):
-    __slots__ = ["cost", "name", "trace"]
+    __slots__ = ["cost", "costs", "name", "trace"]
+    COSTS_FIELD_NUMBER: _ClassVar[int]
     COST_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
     cost: float
+    costs: _containers.RepeatedScalarFieldContainer[float]
     name: str
     trace: bytes
-    def __init__(self, name: _Optional[str] = ..., trace: _Optional[bytes] = ..., cost: _Optional[float] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., trace: _Optional[bytes] = ..., cost: _Optional[float] = ..., costs: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class PartKind(_message.Message):
     __slots__ = ["name", "switches"]
@@ -451,6 +476,14 @@ class Range(_message.Message):
     step: int
     def __init__(self, min: _Optional[int] = ..., max: _Optional[int] = ..., step: _Optional[int] = ...) -> None: ...
 
+class Real(_message.Message):
+    __slots__ = ["max", "min"]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    max: float
+    min: float
+    def __init__(self, min: _Optional[float] = ..., max: _Optional[float] = ...) -> None: ...
+
 class Rebuilt(_message.Message):
     __slots__ = ["metrics"]
     METRICS_FIELD_NUMBER: _ClassVar[int]
@@ -522,10 +555,11 @@ class RpcStatus(_message.Message):
     def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., details: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ["baseline", "group", "levels", "remaining", "seed", "size", "space", "space_id", "start", "targets", "targets_seed"]
+    __slots__ = ["baseline", "group", "levels", "objectives", "remaining", "seed", "size", "space", "space_id", "start", "targets", "targets_seed"]
     BASELINE_FIELD_NUMBER: _ClassVar[int]
     GROUP_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVES_FIELD_NUMBER: _ClassVar[int]
     REMAINING_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -537,6 +571,7 @@ class Run(_message.Message):
     baseline: float
     group: str
     levels: _containers.RepeatedCompositeFieldContainer[Level]
+    objectives: int
     remaining: int
     seed: int
     size: float
@@ -545,7 +580,7 @@ class Run(_message.Message):
     start: Point
     targets: _containers.RepeatedScalarFieldContainer[str]
     targets_seed: int
-    def __init__(self, targets: _Optional[_Iterable[str]] = ..., seed: _Optional[int] = ..., targets_seed: _Optional[int] = ..., baseline: _Optional[float] = ..., remaining: _Optional[int] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., start: _Optional[_Union[Point, _Mapping]] = ..., size: _Optional[float] = ..., space_id: _Optional[int] = ..., group: _Optional[str] = ...) -> None: ...
+    def __init__(self, targets: _Optional[_Iterable[str]] = ..., seed: _Optional[int] = ..., targets_seed: _Optional[int] = ..., baseline: _Optional[float] = ..., remaining: _Optional[int] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., levels: _Optional[_Iterable[_Union[Level, _Mapping]]] = ..., start: _Optional[_Union[Point, _Mapping]] = ..., size: _Optional[float] = ..., space_id: _Optional[int] = ..., group: _Optional[str] = ..., objectives: _Optional[int] = ...) -> None: ...
 
 class Sequence(_message.Message):
     __slots__ = ["phases"]
@@ -701,7 +736,7 @@ class TargetSetup(_message.Message):
     def __init__(self, name: _Optional[str] = ..., settings: _Optional[str] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ["cost", "failure", "metrics", "parts", "point", "trace", "unguarded"]
+    __slots__ = ["cost", "costs", "failure", "metrics", "parts", "point", "trace", "unguarded"]
     class MetricsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -709,6 +744,7 @@ class Trial(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    COSTS_FIELD_NUMBER: _ClassVar[int]
     COST_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
@@ -717,21 +753,24 @@ class Trial(_message.Message):
     TRACE_FIELD_NUMBER: _ClassVar[int]
     UNGUARDED_FIELD_NUMBER: _ClassVar[int]
     cost: float
+    costs: _containers.RepeatedScalarFieldContainer[float]
     failure: Failure
     metrics: _containers.ScalarMap[str, float]
     parts: _containers.RepeatedCompositeFieldContainer[PartCost]
     point: Point
     trace: bytes
     unguarded: float
-    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., cost: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[PartCost, _Mapping]]] = ..., unguarded: _Optional[float] = ...) -> None: ...
+    def __init__(self, point: _Optional[_Union[Point, _Mapping]] = ..., cost: _Optional[float] = ..., metrics: _Optional[_Mapping[str, float]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., trace: _Optional[bytes] = ..., parts: _Optional[_Iterable[_Union[PartCost, _Mapping]]] = ..., unguarded: _Optional[float] = ..., costs: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Value(_message.Message):
-    __slots__ = ["int", "name"]
+    __slots__ = ["int", "kind", "name"]
     INT_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     int: int
+    kind: Kind
     name: str
-    def __init__(self, int: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
+    def __init__(self, int: _Optional[int] = ..., name: _Optional[str] = ..., kind: _Optional[_Union[Kind, str]] = ...) -> None: ...
 
 class View(_message.Message):
     __slots__ = ["name", "steps"]
@@ -746,3 +785,6 @@ class Views(_message.Message):
     VIEWS_FIELD_NUMBER: _ClassVar[int]
     views: _containers.RepeatedCompositeFieldContainer[View]
     def __init__(self, views: _Optional[_Iterable[_Union[View, _Mapping]]] = ...) -> None: ...
+
+class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

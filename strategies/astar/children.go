@@ -43,6 +43,10 @@ func bisect(run core.Run, node core.Point, yield func(core.Point) bool) {
 		}
 		// Off the middle, or the first few would all be multiples of one stride.
 		want := low + (high-low)/4 + run.Rand().IntN((high-low)/2+1)
+		if param.Log {
+			share := 0.25 + run.Rand().Float64()/2
+			want = min(max(param.IndexAt(param.Place(low)*(1-share)+param.Place(high)*share), low), high)
+		}
 		i, _ := grid.Seek(prefix, want, 1)
 		child := grid.Point(append(slices.Clip(prefix), i))
 		spans = append(spans, [2]int{low, i - 1})

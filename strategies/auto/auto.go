@@ -20,6 +20,9 @@ type Strategy struct {
 // New returns the default options.
 func New() *Strategy { return &Strategy{Parts: true, Batch: 4} }
 
+// SearchesFronts implements [core.FrontStrategy].
+func (*Strategy) SearchesFronts() bool { return true }
+
 // Search implements [core.Strategy]. No step depends on the budget: a search that is cut short
 // has still worked on all levels, and a larger budget replays a smaller one before it goes on.
 func (s *Strategy) Search(ctx context.Context, run core.Run) error {
@@ -28,11 +31,13 @@ func (s *Strategy) Search(ctx context.Context, run core.Run) error {
 			return err
 		}
 	}
-	if run.Space().MaxLength == 0 && screening.Suits(run.Space()) {
-		return screening.Search(ctx, run, s.Batch, s.Parts)
-	}
-	if run.Space().MaxLength == 0 {
+	switch {
+	case run.Space().MaxLength == 0 && !screening.Suits(run.Space()):
 		return surrogate.Search(ctx, run, s.Batch)
+	case run.Objectives() > 1:
+		return core.SearchWeightedSums(ctx, run, s)
+	case run.Space().MaxLength == 0:
+		return screening.Search(ctx, run, s.Batch, s.Parts)
 	}
 	paced := &pacedRun{Run: run, narrowest: s.Batch, budget: run.Remaining()}
 	whole := &wholeSearch{run: paced, edits: newEditor(run), starts: run.Space().Starts}

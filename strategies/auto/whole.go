@@ -250,6 +250,9 @@ func (w *wholeSearch) fillSweep() {
 	var params, phases []move
 	space := w.run.Space()
 	for k, i := range space.Grid.Indices(w.plan.point()) {
+		if _, isActive := w.plan.params[space.Params[k].Name]; !isActive {
+			continue
+		}
 		for _, step := range slices.Sorted(slices.Values(space.Grid.Steps(k, i))) {
 			param := space.Params[k]
 			params = append(params, move{params: map[string]core.Value{param.Name: param.At(step)}})

@@ -41,7 +41,7 @@ func eliminate(ctx context.Context, run core.Run, start core.Point) error {
 			return err
 		}
 		for _, m := range gainers {
-			p := moves.Apply(best.Point, m)
+			p := apply(space, best.Point, m)
 			if !slices.Contains(left, m) || space.Check(p) != nil {
 				continue
 			}
@@ -62,7 +62,7 @@ func rank(ctx context.Context, run core.Run, from core.Trial, all []moves.Move) 
 	var valid []moves.Move
 	var points []core.Point
 	for _, m := range all {
-		if p := moves.Apply(from.Point, m); run.Space().Check(p) == nil {
+		if p := apply(run.Space(), from.Point, m); run.Space().Check(p) == nil {
 			valid = append(valid, m)
 			points = append(points, p)
 		}
@@ -80,4 +80,13 @@ func rank(ctx context.Context, run core.Run, from core.Trial, all []moves.Move) 
 	}
 	slices.SortStableFunc(gainers, func(a, b moves.Move) int { return cmp.Compare(costs[a], costs[b]) })
 	return gainers, nil
+}
+
+// apply makes a move, and gives the parameters that it makes active their usual values.
+func apply(space *core.Space, from core.Point, m moves.Move) core.Point {
+	p := moves.Apply(from, m)
+	if !space.IsPoint(p) {
+		return space.Complete(p, from)
+	}
+	return p
 }

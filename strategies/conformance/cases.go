@@ -26,6 +26,10 @@ var cases = []struct {
 	{"every trial may fail", allFail},
 	{"a space may be too large to list", hugeSpace},
 	{"a limit prunes the points that dominate it", limitsPrune},
+	{"real numbers, log scales, booleans, permutations and conditions are searched", everyKind},
+	{"points that differ only in inactive parameters are one", inactiveIsOne},
+	{"several objectives give the whole front", wholeFront},
+	{"points race over instances", instances},
 }
 
 var errFailed = &core.Failure{

@@ -18,6 +18,9 @@ const (
 // Strategy has no options.
 type Strategy struct{}
 
+// SearchesFronts implements [core.FrontStrategy], since it reads no cost at all.
+func (Strategy) SearchesFronts() bool { return true }
+
 // Search implements [core.Strategy].
 func (Strategy) Search(ctx context.Context, run core.Run) error {
 	if _, err := run.Evaluate(ctx, run.Space().Starts...); err != nil {

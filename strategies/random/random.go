@@ -19,6 +19,9 @@ const (
 // Strategy has no options.
 type Strategy struct{}
 
+// SearchesFronts implements [core.FrontStrategy], since it reads no cost at all.
+func (Strategy) SearchesFronts() bool { return true }
+
 // Search implements [core.Strategy].
 func (Strategy) Search(ctx context.Context, run core.Run) error {
 	for {

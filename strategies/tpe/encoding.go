@@ -43,11 +43,29 @@ func newEncoding(space *core.Space, starts []core.Trial, length int) encoding {
 // A digit picks one of so many spans, each of size indices.
 type digit struct{ choices, size int }
 
+// A real range or a long log scale is divided into so many places, which are four digits.
+const places = radix * radix * radix * radix
+
+func isByPlace(p core.Param) bool { return p.Real != nil || p.Log && p.Len() > radix*radix }
+
 func digits(p core.Param) (all []digit) {
+	if p.Permutation != nil {
+		// Each digit picks the next item among those that are left.
+		size := p.Len()
+		for left := len(p.Permutation); left > 1; left-- {
+			size /= left
+			all = append(all, digit{left, size})
+		}
+		return all
+	}
 	if !p.Ordered() {
 		return []digit{{p.Len(), 1}}
 	}
-	for n := p.Len(); n > 1; {
+	n := p.Len()
+	if isByPlace(p) {
+		n = places
+	}
+	for n > 1 {
 		size := (n + radix - 1) / radix
 		all = append(all, digit{(n + size - 1) / size, size})
 		n = size
@@ -57,7 +75,11 @@ func digits(p core.Param) (all []digit) {
 
 func (c encoding) encode(t core.Trial) (genes []int) {
 	for k, i := range c.space.Grid.Indices(t.Point) {
-		for _, d := range digits(c.space.Params[k]) {
+		p := c.space.Params[k]
+		if isByPlace(p) {
+			i = min(int(p.Place(i)*places), places-1)
+		}
+		for _, d := range digits(p) {
 			genes = append(genes, i/d.size)
 			i %= d.size
 		}
@@ -78,6 +100,9 @@ func (c encoding) decode(genes []int) core.Point {
 		for _, d := range digits(p) {
 			at[k] += genes[0] * d.size
 			genes = genes[1:]
+		}
+		if isByPlace(p) {
+			at[k] = p.IndexAt((float64(at[k]) + 0.5) / places)
 		}
 	}
 	p := c.space.Grid.Point(c.space.Grid.Nearest(at))

@@ -13,5 +13,5 @@ func Errorf(key, format string, args ...any) error {
 
 // HasSpace reports whether the problem defines a space, which an evaluator with its own must refuse.
 func HasSpace(setup core.Setup) bool {
-	return len(setup.Space.Params)+len(setup.Space.Constraints)+len(setup.Space.Starts) > 0
+	return len(setup.Space.Params)+len(setup.Space.Phases)+len(setup.Space.Constraints)+len(setup.Space.Starts) > 0
 }

@@ -26,6 +26,61 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What the name of a value spells.
+type Kind int32
+
+const (
+	Kind_KIND_PLAIN Kind = 0
+	Kind_KIND_REAL  Kind = 1
+	// "true" or "false".
+	Kind_KIND_BOOL Kind = 2
+	// The items of a permutation, joined by commas.
+	Kind_KIND_ORDER Kind = 3
+)
+
+// Enum value maps for Kind.
+var (
+	Kind_name = map[int32]string{
+		0: "KIND_PLAIN",
+		1: "KIND_REAL",
+		2: "KIND_BOOL",
+		3: "KIND_ORDER",
+	}
+	Kind_value = map[string]int32{
+		"KIND_PLAIN": 0,
+		"KIND_REAL":  1,
+		"KIND_BOOL":  2,
+		"KIND_ORDER": 3,
+	}
+)
+
+func (x Kind) Enum() *Kind {
+	p := new(Kind)
+	*p = x
+	return p
+}
+
+func (x Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_attune_proto_enumTypes[0].Descriptor()
+}
+
+func (Kind) Type() protoreflect.EnumType {
+	return &file_attune_proto_enumTypes[0]
+}
+
+func (x Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Kind.Descriptor instead.
+func (Kind) EnumDescriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{0}
+}
+
 type Empty struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -62,6 +117,52 @@ func (*Empty) Descriptor() ([]byte, []int) {
 	return file_attune_proto_rawDescGZIP(), []int{0}
 }
 
+// What a plugin can read. Without all_kinds, it is given only plain parameters: those that
+// are always active, and have integers and names on no scale.
+type Knowledge struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AllKinds      bool                   `protobuf:"varint,1,opt,name=all_kinds,json=allKinds,proto3" json:"all_kinds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Knowledge) Reset() {
+	*x = Knowledge{}
+	mi := &file_attune_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Knowledge) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Knowledge) ProtoMessage() {}
+
+func (x *Knowledge) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Knowledge.ProtoReflect.Descriptor instead.
+func (*Knowledge) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Knowledge) GetAllKinds() bool {
+	if x != nil {
+		return x.AllKinds
+	}
+	return false
+}
+
 type Setup struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Dir   string                 `protobuf:"bytes,1,opt,name=dir,proto3" json:"dir,omitempty"`
@@ -80,7 +181,7 @@ type Setup struct {
 
 func (x *Setup) Reset() {
 	*x = Setup{}
-	mi := &file_attune_proto_msgTypes[1]
+	mi := &file_attune_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -92,7 +193,7 @@ func (x *Setup) String() string {
 func (*Setup) ProtoMessage() {}
 
 func (x *Setup) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[1]
+	mi := &file_attune_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -105,7 +206,7 @@ func (x *Setup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setup.ProtoReflect.Descriptor instead.
 func (*Setup) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{1}
+	return file_attune_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Setup) GetDir() string {
@@ -175,7 +276,7 @@ type TargetSetup struct {
 
 func (x *TargetSetup) Reset() {
 	*x = TargetSetup{}
-	mi := &file_attune_proto_msgTypes[2]
+	mi := &file_attune_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -187,7 +288,7 @@ func (x *TargetSetup) String() string {
 func (*TargetSetup) ProtoMessage() {}
 
 func (x *TargetSetup) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[2]
+	mi := &file_attune_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -200,7 +301,7 @@ func (x *TargetSetup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TargetSetup.ProtoReflect.Descriptor instead.
 func (*TargetSetup) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{2}
+	return file_attune_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *TargetSetup) GetName() string {
@@ -244,7 +345,7 @@ type Description struct {
 
 func (x *Description) Reset() {
 	*x = Description{}
-	mi := &file_attune_proto_msgTypes[3]
+	mi := &file_attune_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -256,7 +357,7 @@ func (x *Description) String() string {
 func (*Description) ProtoMessage() {}
 
 func (x *Description) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[3]
+	mi := &file_attune_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -269,7 +370,7 @@ func (x *Description) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Description.ProtoReflect.Descriptor instead.
 func (*Description) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{3}
+	return file_attune_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Description) GetTargets() []*Target {
@@ -419,7 +520,7 @@ type Target struct {
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_attune_proto_msgTypes[4]
+	mi := &file_attune_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -431,7 +532,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[4]
+	mi := &file_attune_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -444,7 +545,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{4}
+	return file_attune_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Target) GetName() string {
@@ -544,7 +645,7 @@ type Recording struct {
 
 func (x *Recording) Reset() {
 	*x = Recording{}
-	mi := &file_attune_proto_msgTypes[5]
+	mi := &file_attune_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -556,7 +657,7 @@ func (x *Recording) String() string {
 func (*Recording) ProtoMessage() {}
 
 func (x *Recording) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[5]
+	mi := &file_attune_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -569,7 +670,7 @@ func (x *Recording) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Recording.ProtoReflect.Descriptor instead.
 func (*Recording) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{5}
+	return file_attune_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Recording) GetMetrics() map[string]*Numbers {
@@ -609,7 +710,7 @@ type Repeats struct {
 
 func (x *Repeats) Reset() {
 	*x = Repeats{}
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +722,7 @@ func (x *Repeats) String() string {
 func (*Repeats) ProtoMessage() {}
 
 func (x *Repeats) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[6]
+	mi := &file_attune_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +735,7 @@ func (x *Repeats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repeats.ProtoReflect.Descriptor instead.
 func (*Repeats) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{6}
+	return file_attune_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Repeats) GetRows() []*Numbers {
@@ -653,7 +754,7 @@ type Numbers struct {
 
 func (x *Numbers) Reset() {
 	*x = Numbers{}
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +766,7 @@ func (x *Numbers) String() string {
 func (*Numbers) ProtoMessage() {}
 
 func (x *Numbers) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[7]
+	mi := &file_attune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +779,7 @@ func (x *Numbers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Numbers.ProtoReflect.Descriptor instead.
 func (*Numbers) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{7}
+	return file_attune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Numbers) GetValues() []float64 {
@@ -713,7 +814,7 @@ type Space struct {
 
 func (x *Space) Reset() {
 	*x = Space{}
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -725,7 +826,7 @@ func (x *Space) String() string {
 func (*Space) ProtoMessage() {}
 
 func (x *Space) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[8]
+	mi := &file_attune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -738,7 +839,7 @@ func (x *Space) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Space.ProtoReflect.Descriptor instead.
 func (*Space) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{8}
+	return file_attune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Space) GetPhases() []*Phase {
@@ -858,7 +959,7 @@ type PartKind struct {
 
 func (x *PartKind) Reset() {
 	*x = PartKind{}
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +971,7 @@ func (x *PartKind) String() string {
 func (*PartKind) ProtoMessage() {}
 
 func (x *PartKind) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[9]
+	mi := &file_attune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +984,7 @@ func (x *PartKind) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartKind.ProtoReflect.Descriptor instead.
 func (*PartKind) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{9}
+	return file_attune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PartKind) GetName() string {
@@ -911,7 +1012,7 @@ type Revision struct {
 
 func (x *Revision) Reset() {
 	*x = Revision{}
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +1024,7 @@ func (x *Revision) String() string {
 func (*Revision) ProtoMessage() {}
 
 func (x *Revision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[10]
+	mi := &file_attune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +1037,7 @@ func (x *Revision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revision.ProtoReflect.Descriptor instead.
 func (*Revision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{10}
+	return file_attune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Revision) GetWinner() *Point {
@@ -964,7 +1065,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -976,7 +1077,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[11]
+	mi := &file_attune_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -989,7 +1090,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{11}
+	return file_attune_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Decision) GetPhase() string {
@@ -1015,7 +1116,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1027,7 +1128,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[12]
+	mi := &file_attune_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1040,7 +1141,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{12}
+	return file_attune_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Names) GetNames() []string {
@@ -1061,7 +1162,7 @@ type Phase struct {
 
 func (x *Phase) Reset() {
 	*x = Phase{}
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1174,7 @@ func (x *Phase) String() string {
 func (*Phase) ProtoMessage() {}
 
 func (x *Phase) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[13]
+	mi := &file_attune_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1187,7 @@ func (x *Phase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phase.ProtoReflect.Descriptor instead.
 func (*Phase) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{13}
+	return file_attune_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Phase) GetName() string {
@@ -1120,7 +1221,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1132,7 +1233,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[14]
+	mi := &file_attune_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1145,7 +1246,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{14}
+	return file_attune_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Pair) GetFirst() string {
@@ -1167,15 +1268,21 @@ type Param struct {
 	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Values []*Value               `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
 	Level  string                 `protobuf:"bytes,3,opt,name=level,proto3" json:"level,omitempty"`
-	// Absent if values are listed.
-	Range         *Range `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
+	// A parameter has one of values, range, real and permutation.
+	Range       *Range   `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
+	Real        *Real    `protobuf:"bytes,5,opt,name=real,proto3" json:"real,omitempty"`
+	Permutation []string `protobuf:"bytes,6,rep,name=permutation,proto3" json:"permutation,omitempty"`
+	// The range or the real has a log scale.
+	Log bool `protobuf:"varint,7,opt,name=log,proto3" json:"log,omitempty"`
+	// A condition over other parameters. A point in which it does not hold lacks this one.
+	When          string `protobuf:"bytes,8,opt,name=when,proto3" json:"when,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1187,7 +1294,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[15]
+	mi := &file_attune_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1200,7 +1307,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{15}
+	return file_attune_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Param) GetName() string {
@@ -1231,6 +1338,86 @@ func (x *Param) GetRange() *Range {
 	return nil
 }
 
+func (x *Param) GetReal() *Real {
+	if x != nil {
+		return x.Real
+	}
+	return nil
+}
+
+func (x *Param) GetPermutation() []string {
+	if x != nil {
+		return x.Permutation
+	}
+	return nil
+}
+
+func (x *Param) GetLog() bool {
+	if x != nil {
+		return x.Log
+	}
+	return false
+}
+
+func (x *Param) GetWhen() string {
+	if x != nil {
+		return x.When
+	}
+	return ""
+}
+
+type Real struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Min           float64                `protobuf:"fixed64,1,opt,name=min,proto3" json:"min,omitempty"`
+	Max           float64                `protobuf:"fixed64,2,opt,name=max,proto3" json:"max,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Real) Reset() {
+	*x = Real{}
+	mi := &file_attune_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Real) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Real) ProtoMessage() {}
+
+func (x *Real) ProtoReflect() protoreflect.Message {
+	mi := &file_attune_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Real.ProtoReflect.Descriptor instead.
+func (*Real) Descriptor() ([]byte, []int) {
+	return file_attune_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Real) GetMin() float64 {
+	if x != nil {
+		return x.Min
+	}
+	return 0
+}
+
+func (x *Real) GetMax() float64 {
+	if x != nil {
+		return x.Max
+	}
+	return 0
+}
+
 type Range struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Min           int64                  `protobuf:"varint,1,opt,name=min,proto3" json:"min,omitempty"`
@@ -1242,7 +1429,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1254,7 +1441,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[16]
+	mi := &file_attune_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1267,7 +1454,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{16}
+	return file_attune_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Range) GetMin() int64 {
@@ -1297,13 +1484,14 @@ type Value struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Int           int64                  `protobuf:"varint,1,opt,name=int,proto3" json:"int,omitempty"`
 	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Kind          Kind                   `protobuf:"varint,3,opt,name=kind,proto3,enum=attune.v1.Kind" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1315,7 +1503,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[17]
+	mi := &file_attune_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1328,7 +1516,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{17}
+	return file_attune_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Value) GetInt() int64 {
@@ -1345,6 +1533,13 @@ func (x *Value) GetName() string {
 	return ""
 }
 
+func (x *Value) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_PLAIN
+}
+
 type Sequence struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Phases        []string               `protobuf:"bytes,1,rep,name=phases,proto3" json:"phases,omitempty"`
@@ -1354,7 +1549,7 @@ type Sequence struct {
 
 func (x *Sequence) Reset() {
 	*x = Sequence{}
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1366,7 +1561,7 @@ func (x *Sequence) String() string {
 func (*Sequence) ProtoMessage() {}
 
 func (x *Sequence) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[18]
+	mi := &file_attune_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1379,7 +1574,7 @@ func (x *Sequence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
 func (*Sequence) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{18}
+	return file_attune_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Sequence) GetPhases() []string {
@@ -1400,7 +1595,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1412,7 +1607,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[19]
+	mi := &file_attune_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1425,7 +1620,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{19}
+	return file_attune_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Point) GetSequence() []string {
@@ -1458,7 +1653,7 @@ type Metrics struct {
 
 func (x *Metrics) Reset() {
 	*x = Metrics{}
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1665,7 @@ func (x *Metrics) String() string {
 func (*Metrics) ProtoMessage() {}
 
 func (x *Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[20]
+	mi := &file_attune_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1678,7 @@ func (x *Metrics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metrics.ProtoReflect.Descriptor instead.
 func (*Metrics) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{20}
+	return file_attune_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Metrics) GetValues() map[string]float64 {
@@ -1508,7 +1703,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1520,7 +1715,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[21]
+	mi := &file_attune_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1533,7 +1728,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{21}
+	return file_attune_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Request) GetTarget() string {
@@ -1591,7 +1786,7 @@ type Built struct {
 
 func (x *Built) Reset() {
 	*x = Built{}
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1603,7 +1798,7 @@ func (x *Built) String() string {
 func (*Built) ProtoMessage() {}
 
 func (x *Built) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[22]
+	mi := &file_attune_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1616,7 +1811,7 @@ func (x *Built) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Built.ProtoReflect.Descriptor instead.
 func (*Built) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{22}
+	return file_attune_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Built) GetTrace() []byte {
@@ -1677,7 +1872,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1689,7 +1884,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[23]
+	mi := &file_attune_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1702,7 +1897,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{23}
+	return file_attune_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Views) GetViews() []*View {
@@ -1722,7 +1917,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1734,7 +1929,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[24]
+	mi := &file_attune_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1747,7 +1942,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{24}
+	return file_attune_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *View) GetName() string {
@@ -1775,7 +1970,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1787,7 +1982,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[25]
+	mi := &file_attune_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1800,7 +1995,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{25}
+	return file_attune_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Step) GetPhase() string {
@@ -1836,7 +2031,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1848,7 +2043,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[26]
+	mi := &file_attune_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1861,7 +2056,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{26}
+	return file_attune_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Block) GetLabel() string {
@@ -1903,7 +2098,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1915,7 +2110,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[27]
+	mi := &file_attune_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1928,7 +2123,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{27}
+	return file_attune_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Part) GetName() string {
@@ -1963,7 +2158,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1975,7 +2170,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[28]
+	mi := &file_attune_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1988,7 +2183,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{28}
+	return file_attune_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Choice) GetTarget() string {
@@ -2014,7 +2209,7 @@ type Choices struct {
 
 func (x *Choices) Reset() {
 	*x = Choices{}
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2026,7 +2221,7 @@ func (x *Choices) String() string {
 func (*Choices) ProtoMessage() {}
 
 func (x *Choices) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[29]
+	mi := &file_attune_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2039,7 +2234,7 @@ func (x *Choices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choices.ProtoReflect.Descriptor instead.
 func (*Choices) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{29}
+	return file_attune_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Choices) GetChoices() []*Choice {
@@ -2059,7 +2254,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2071,7 +2266,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[30]
+	mi := &file_attune_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2084,7 +2279,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{30}
+	return file_attune_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Files) GetFiles() map[string][]byte {
@@ -2111,7 +2306,7 @@ type Examined struct {
 
 func (x *Examined) Reset() {
 	*x = Examined{}
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2123,7 +2318,7 @@ func (x *Examined) String() string {
 func (*Examined) ProtoMessage() {}
 
 func (x *Examined) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[31]
+	mi := &file_attune_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2136,7 +2331,7 @@ func (x *Examined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examined.ProtoReflect.Descriptor instead.
 func (*Examined) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{31}
+	return file_attune_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Examined) GetExamination() *Examination {
@@ -2167,7 +2362,7 @@ type Examination struct {
 
 func (x *Examination) Reset() {
 	*x = Examination{}
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2179,7 +2374,7 @@ func (x *Examination) String() string {
 func (*Examination) ProtoMessage() {}
 
 func (x *Examination) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[32]
+	mi := &file_attune_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2192,7 +2387,7 @@ func (x *Examination) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examination.ProtoReflect.Descriptor instead.
 func (*Examination) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{32}
+	return file_attune_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Examination) GetParts() int64 {
@@ -2270,7 +2465,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2282,7 +2477,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[33]
+	mi := &file_attune_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2295,7 +2490,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{33}
+	return file_attune_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Fault) GetPart() string {
@@ -2333,7 +2528,7 @@ type LinkedImage struct {
 
 func (x *LinkedImage) Reset() {
 	*x = LinkedImage{}
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2345,7 +2540,7 @@ func (x *LinkedImage) String() string {
 func (*LinkedImage) ProtoMessage() {}
 
 func (x *LinkedImage) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[34]
+	mi := &file_attune_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2358,7 +2553,7 @@ func (x *LinkedImage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkedImage.ProtoReflect.Descriptor instead.
 func (*LinkedImage) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{34}
+	return file_attune_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *LinkedImage) GetName() string {
@@ -2413,7 +2608,7 @@ type Rebuilt struct {
 
 func (x *Rebuilt) Reset() {
 	*x = Rebuilt{}
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +2620,7 @@ func (x *Rebuilt) String() string {
 func (*Rebuilt) ProtoMessage() {}
 
 func (x *Rebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[35]
+	mi := &file_attune_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +2633,7 @@ func (x *Rebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rebuilt.ProtoReflect.Descriptor instead.
 func (*Rebuilt) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{35}
+	return file_attune_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Rebuilt) GetMetrics() []*Metrics {
@@ -2461,7 +2656,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2473,7 +2668,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[36]
+	mi := &file_attune_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2486,7 +2681,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{36}
+	return file_attune_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Failure) GetCause() string {
@@ -2534,7 +2729,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2546,7 +2741,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[37]
+	mi := &file_attune_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2559,7 +2754,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{37}
+	return file_attune_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *SettingError) GetKey() string {
@@ -2589,7 +2784,7 @@ type RpcStatus struct {
 
 func (x *RpcStatus) Reset() {
 	*x = RpcStatus{}
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2601,7 +2796,7 @@ func (x *RpcStatus) String() string {
 func (*RpcStatus) ProtoMessage() {}
 
 func (x *RpcStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[38]
+	mi := &file_attune_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2614,7 +2809,7 @@ func (x *RpcStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RpcStatus.ProtoReflect.Descriptor instead.
 func (*RpcStatus) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{38}
+	return file_attune_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *RpcStatus) GetCode() int32 {
@@ -2648,7 +2843,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2660,7 +2855,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[39]
+	mi := &file_attune_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2673,7 +2868,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{39}
+	return file_attune_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Options) GetValues() string {
@@ -2686,14 +2881,17 @@ func (x *Options) GetValues() string {
 type Manifest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Whether one search is to cover all targets.
-	Joint         bool `protobuf:"varint,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	Joint bool       `protobuf:"varint,1,opt,name=joint,proto3" json:"joint,omitempty"`
+	Knows *Knowledge `protobuf:"bytes,2,opt,name=knows,proto3" json:"knows,omitempty"`
+	// Whether it searches for several objectives at once. If not, the host lets it search weighted sums of them.
+	Fronts        bool `protobuf:"varint,3,opt,name=fronts,proto3" json:"fronts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2705,7 +2903,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[40]
+	mi := &file_attune_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2718,12 +2916,26 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{40}
+	return file_attune_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Manifest) GetJoint() bool {
 	if x != nil {
 		return x.Joint
+	}
+	return false
+}
+
+func (x *Manifest) GetKnows() *Knowledge {
+	if x != nil {
+		return x.Knows
+	}
+	return nil
+}
+
+func (x *Manifest) GetFronts() bool {
+	if x != nil {
+		return x.Fronts
 	}
 	return false
 }
@@ -2755,7 +2967,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2767,7 +2979,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[41]
+	mi := &file_attune_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2780,7 +2992,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{41}
+	return file_attune_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Question) GetTargets() []string {
@@ -3035,7 +3247,7 @@ type Share struct {
 
 func (x *Share) Reset() {
 	*x = Share{}
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3047,7 +3259,7 @@ func (x *Share) String() string {
 func (*Share) ProtoMessage() {}
 
 func (x *Share) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[42]
+	mi := &file_attune_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3060,7 +3272,7 @@ func (x *Share) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Share.ProtoReflect.Descriptor instead.
 func (*Share) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{42}
+	return file_attune_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Share) GetGroup() string {
@@ -3086,7 +3298,7 @@ type Points struct {
 
 func (x *Points) Reset() {
 	*x = Points{}
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3098,7 +3310,7 @@ func (x *Points) String() string {
 func (*Points) ProtoMessage() {}
 
 func (x *Points) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[43]
+	mi := &file_attune_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3111,7 +3323,7 @@ func (x *Points) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Points.ProtoReflect.Descriptor instead.
 func (*Points) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{43}
+	return file_attune_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Points) GetPoints() []*Point {
@@ -3133,7 +3345,7 @@ type Children struct {
 
 func (x *Children) Reset() {
 	*x = Children{}
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3145,7 +3357,7 @@ func (x *Children) String() string {
 func (*Children) ProtoMessage() {}
 
 func (x *Children) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[44]
+	mi := &file_attune_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3158,7 +3370,7 @@ func (x *Children) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Children.ProtoReflect.Descriptor instead.
 func (*Children) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{44}
+	return file_attune_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Children) GetNode() *Point {
@@ -3194,7 +3406,7 @@ type Neighbours struct {
 
 func (x *Neighbours) Reset() {
 	*x = Neighbours{}
-	mi := &file_attune_proto_msgTypes[45]
+	mi := &file_attune_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3206,7 +3418,7 @@ func (x *Neighbours) String() string {
 func (*Neighbours) ProtoMessage() {}
 
 func (x *Neighbours) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[45]
+	mi := &file_attune_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3219,7 +3431,7 @@ func (x *Neighbours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Neighbours.ProtoReflect.Descriptor instead.
 func (*Neighbours) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{45}
+	return file_attune_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *Neighbours) GetPoint() *Point {
@@ -3253,7 +3465,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_attune_proto_msgTypes[46]
+	mi := &file_attune_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3265,7 +3477,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[46]
+	mi := &file_attune_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3278,7 +3490,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{46}
+	return file_attune_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *Mutation) GetPoint() *Point {
@@ -3314,7 +3526,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_attune_proto_msgTypes[47]
+	mi := &file_attune_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3326,7 +3538,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[47]
+	mi := &file_attune_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3339,7 +3551,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{47}
+	return file_attune_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Answer) GetOver() string {
@@ -3416,14 +3628,16 @@ type Run struct {
 	// The same for runs that have one definition.
 	SpaceId uint64 `protobuf:"varint,10,opt,name=space_id,json=spaceId,proto3" json:"space_id,omitempty"`
 	// The problem's group of the first target, or empty.
-	Group         string `protobuf:"bytes,11,opt,name=group,proto3" json:"group,omitempty"`
+	Group string `protobuf:"bytes,11,opt,name=group,proto3" json:"group,omitempty"`
+	// Their number. With several, a trial has a cost for each.
+	Objectives    int32 `protobuf:"varint,12,opt,name=objectives,proto3" json:"objectives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_attune_proto_msgTypes[48]
+	mi := &file_attune_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3435,7 +3649,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[48]
+	mi := &file_attune_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3448,7 +3662,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{48}
+	return file_attune_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *Run) GetTargets() []string {
@@ -3528,6 +3742,13 @@ func (x *Run) GetGroup() string {
 	return ""
 }
 
+func (x *Run) GetObjectives() int32 {
+	if x != nil {
+		return x.Objectives
+	}
+	return 0
+}
+
 type Level struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -3540,7 +3761,7 @@ type Level struct {
 
 func (x *Level) Reset() {
 	*x = Level{}
-	mi := &file_attune_proto_msgTypes[49]
+	mi := &file_attune_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3552,7 +3773,7 @@ func (x *Level) String() string {
 func (*Level) ProtoMessage() {}
 
 func (x *Level) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[49]
+	mi := &file_attune_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3565,7 +3786,7 @@ func (x *Level) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Level.ProtoReflect.Descriptor instead.
 func (*Level) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{49}
+	return file_attune_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *Level) GetName() string {
@@ -3601,14 +3822,16 @@ type Trial struct {
 	Parts   []*PartCost        `protobuf:"bytes,6,rep,name=parts,proto3" json:"parts,omitempty"`
 	// The cost that it would have if some of its parts, whose own costs are
 	// infinite, had not broken a guard. Absent for any other trial.
-	Unguarded     *float64 `protobuf:"fixed64,7,opt,name=unguarded,proto3,oneof" json:"unguarded,omitempty"`
+	Unguarded *float64 `protobuf:"fixed64,7,opt,name=unguarded,proto3,oneof" json:"unguarded,omitempty"`
+	// One for each objective, if there are several and it has not failed.
+	Costs         []float64 `protobuf:"fixed64,8,rep,packed,name=costs,proto3" json:"costs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Trial) Reset() {
 	*x = Trial{}
-	mi := &file_attune_proto_msgTypes[50]
+	mi := &file_attune_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3620,7 +3843,7 @@ func (x *Trial) String() string {
 func (*Trial) ProtoMessage() {}
 
 func (x *Trial) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[50]
+	mi := &file_attune_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3633,7 +3856,7 @@ func (x *Trial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trial.ProtoReflect.Descriptor instead.
 func (*Trial) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{50}
+	return file_attune_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *Trial) GetPoint() *Point {
@@ -3685,18 +3908,26 @@ func (x *Trial) GetUnguarded() float64 {
 	return 0
 }
 
+func (x *Trial) GetCosts() []float64 {
+	if x != nil {
+		return x.Costs
+	}
+	return nil
+}
+
 type PartCost struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Trace         []byte                 `protobuf:"bytes,2,opt,name=trace,proto3" json:"trace,omitempty"`
 	Cost          float64                `protobuf:"fixed64,3,opt,name=cost,proto3" json:"cost,omitempty"`
+	Costs         []float64              `protobuf:"fixed64,4,rep,packed,name=costs,proto3" json:"costs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PartCost) Reset() {
 	*x = PartCost{}
-	mi := &file_attune_proto_msgTypes[51]
+	mi := &file_attune_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3708,7 +3939,7 @@ func (x *PartCost) String() string {
 func (*PartCost) ProtoMessage() {}
 
 func (x *PartCost) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[51]
+	mi := &file_attune_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3721,7 +3952,7 @@ func (x *PartCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartCost.ProtoReflect.Descriptor instead.
 func (*PartCost) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{51}
+	return file_attune_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *PartCost) GetName() string {
@@ -3745,6 +3976,13 @@ func (x *PartCost) GetCost() float64 {
 	return 0
 }
 
+func (x *PartCost) GetCosts() []float64 {
+	if x != nil {
+		return x.Costs
+	}
+	return nil
+}
+
 type Status struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Why it is not a point of the space; empty if it is one.
@@ -3757,7 +3995,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_attune_proto_msgTypes[52]
+	mi := &file_attune_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3769,7 +4007,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_attune_proto_msgTypes[52]
+	mi := &file_attune_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3782,7 +4020,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_attune_proto_rawDescGZIP(), []int{52}
+	return file_attune_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *Status) GetInvalid() string {
@@ -3811,7 +4049,9 @@ var File_attune_proto protoreflect.FileDescriptor
 const file_attune_proto_rawDesc = "" +
 	"\n" +
 	"\fattune.proto\x12\tattune.v1\"\a\n" +
-	"\x05Empty\"\x93\x02\n" +
+	"\x05Empty\"(\n" +
+	"\tKnowledge\x12\x1b\n" +
+	"\tall_kinds\x18\x01 \x01(\bR\ballKinds\"\x93\x02\n" +
 	"\x05Setup\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12/\n" +
@@ -3921,19 +4161,27 @@ const file_attune_proto_rawDesc = "" +
 	"\x04part\x18\x03 \x01(\tR\x04part\"4\n" +
 	"\x04Pair\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\tR\x05first\x12\x16\n" +
-	"\x06second\x18\x02 \x01(\tR\x06second\"\x83\x01\n" +
+	"\x06second\x18\x02 \x01(\tR\x06second\"\xf0\x01\n" +
 	"\x05Param\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12(\n" +
 	"\x06values\x18\x02 \x03(\v2\x10.attune.v1.ValueR\x06values\x12\x14\n" +
 	"\x05level\x18\x03 \x01(\tR\x05level\x12&\n" +
-	"\x05range\x18\x04 \x01(\v2\x10.attune.v1.RangeR\x05range\"?\n" +
+	"\x05range\x18\x04 \x01(\v2\x10.attune.v1.RangeR\x05range\x12#\n" +
+	"\x04real\x18\x05 \x01(\v2\x0f.attune.v1.RealR\x04real\x12 \n" +
+	"\vpermutation\x18\x06 \x03(\tR\vpermutation\x12\x10\n" +
+	"\x03log\x18\a \x01(\bR\x03log\x12\x12\n" +
+	"\x04when\x18\b \x01(\tR\x04when\"*\n" +
+	"\x04Real\x12\x10\n" +
+	"\x03min\x18\x01 \x01(\x01R\x03min\x12\x10\n" +
+	"\x03max\x18\x02 \x01(\x01R\x03max\"?\n" +
 	"\x05Range\x12\x10\n" +
 	"\x03min\x18\x01 \x01(\x03R\x03min\x12\x10\n" +
 	"\x03max\x18\x02 \x01(\x03R\x03max\x12\x12\n" +
-	"\x04step\x18\x03 \x01(\x03R\x04step\"-\n" +
+	"\x04step\x18\x03 \x01(\x03R\x04step\"R\n" +
 	"\x05Value\x12\x10\n" +
 	"\x03int\x18\x01 \x01(\x03R\x03int\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"\"\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x0f.attune.v1.KindR\x04kind\"\"\n" +
 	"\bSequence\x12\x16\n" +
 	"\x06phases\x18\x01 \x03(\tR\x06phases\"\xa8\x02\n" +
 	"\x05Point\x12\x1a\n" +
@@ -4057,9 +4305,11 @@ const file_attune_proto_rawDesc = "" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x18\n" +
 	"\adetails\x18\x03 \x03(\fR\adetails\"!\n" +
 	"\aOptions\x12\x16\n" +
-	"\x06values\x18\x01 \x01(\tR\x06values\" \n" +
+	"\x06values\x18\x01 \x01(\tR\x06values\"d\n" +
 	"\bManifest\x12\x14\n" +
-	"\x05joint\x18\x01 \x01(\bR\x05joint\"\x83\x05\n" +
+	"\x05joint\x18\x01 \x01(\bR\x05joint\x12*\n" +
+	"\x05knows\x18\x02 \x01(\v2\x14.attune.v1.KnowledgeR\x05knows\x12\x16\n" +
+	"\x06fronts\x18\x03 \x01(\bR\x06fronts\"\x83\x05\n" +
 	"\bQuestion\x12\x18\n" +
 	"\atargets\x18\x01 \x03(\tR\atargets\x12/\n" +
 	"\bevaluate\x18\x02 \x01(\v2\x11.attune.v1.PointsH\x00R\bevaluate\x12/\n" +
@@ -4109,7 +4359,7 @@ const file_attune_proto_rawDesc = "" +
 	"\bstatuses\x18\a \x03(\v2\x11.attune.v1.StatusR\bstatuses\x120\n" +
 	"\n" +
 	"definition\x18\b \x01(\v2\x10.attune.v1.SpaceR\n" +
-	"definition\"\xcf\x02\n" +
+	"definition\"\xef\x02\n" +
 	"\x03Run\x12\x18\n" +
 	"\atargets\x18\x01 \x03(\tR\atargets\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12!\n" +
@@ -4122,11 +4372,14 @@ const file_attune_proto_rawDesc = "" +
 	"\x04size\x18\t \x01(\x01R\x04size\x12\x19\n" +
 	"\bspace_id\x18\n" +
 	" \x01(\x04R\aspaceId\x12\x14\n" +
-	"\x05group\x18\v \x01(\tR\x05group\"C\n" +
+	"\x05group\x18\v \x01(\tR\x05group\x12\x1e\n" +
+	"\n" +
+	"objectives\x18\f \x01(\x05R\n" +
+	"objectives\"C\n" +
 	"\x05Level\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05first\x18\x02 \x01(\x05R\x05first\x12\x10\n" +
-	"\x03end\x18\x03 \x01(\x05R\x03end\"\xd8\x02\n" +
+	"\x03end\x18\x03 \x01(\x05R\x03end\"\xee\x02\n" +
 	"\x05Trial\x12&\n" +
 	"\x05point\x18\x01 \x01(\v2\x10.attune.v1.PointR\x05point\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x127\n" +
@@ -4134,20 +4387,29 @@ const file_attune_proto_rawDesc = "" +
 	"\afailure\x18\x04 \x01(\v2\x12.attune.v1.FailureR\afailure\x12\x14\n" +
 	"\x05trace\x18\x05 \x01(\fR\x05trace\x12)\n" +
 	"\x05parts\x18\x06 \x03(\v2\x13.attune.v1.PartCostR\x05parts\x12!\n" +
-	"\tunguarded\x18\a \x01(\x01H\x00R\tunguarded\x88\x01\x01\x1a:\n" +
+	"\tunguarded\x18\a \x01(\x01H\x00R\tunguarded\x88\x01\x01\x12\x14\n" +
+	"\x05costs\x18\b \x03(\x01R\x05costs\x1a:\n" +
 	"\fMetricsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\f\n" +
 	"\n" +
-	"_unguarded\"H\n" +
+	"_unguarded\"^\n" +
 	"\bPartCost\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05trace\x18\x02 \x01(\fR\x05trace\x12\x12\n" +
-	"\x04cost\x18\x03 \x01(\x01R\x04cost\"P\n" +
+	"\x04cost\x18\x03 \x01(\x01R\x04cost\x12\x14\n" +
+	"\x05costs\x18\x04 \x03(\x01R\x05costs\"P\n" +
 	"\x06Status\x12\x18\n" +
 	"\ainvalid\x18\x01 \x01(\tR\ainvalid\x12\x14\n" +
 	"\x05tried\x18\x02 \x01(\bR\x05tried\x12\x16\n" +
-	"\x06pruned\x18\x03 \x01(\bR\x06pruned2\xab\x04\n" +
+	"\x06pruned\x18\x03 \x01(\bR\x06pruned*D\n" +
+	"\x04Kind\x12\x0e\n" +
+	"\n" +
+	"KIND_PLAIN\x10\x00\x12\r\n" +
+	"\tKIND_REAL\x10\x01\x12\r\n" +
+	"\tKIND_BOOL\x10\x02\x12\x0e\n" +
+	"\n" +
+	"KIND_ORDER\x10\x032\xdc\x04\n" +
 	"\tEvaluator\x12*\n" +
 	"\x04Open\x12\x10.attune.v1.Setup\x1a\x10.attune.v1.Empty\x124\n" +
 	"\bDescribe\x12\x10.attune.v1.Empty\x1a\x16.attune.v1.Description\x12-\n" +
@@ -4159,7 +4421,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x05Check\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Empty\x12,\n" +
 	"\x04Show\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Views\x123\n" +
 	"\x05Image\x12\x12.attune.v1.Choices\x1a\x16.attune.v1.LinkedImage\x121\n" +
-	"\aExamine\x12\x11.attune.v1.Choice\x1a\x13.attune.v1.Examined2q\n" +
+	"\aExamine\x12\x11.attune.v1.Choice\x1a\x13.attune.v1.Examined\x12/\n" +
+	"\x05Knows\x12\x10.attune.v1.Empty\x1a\x14.attune.v1.Knowledge2q\n" +
 	"\bStrategy\x12/\n" +
 	"\x04Open\x12\x12.attune.v1.Options\x1a\x13.attune.v1.Manifest\x124\n" +
 	"\x06Search\x12\x11.attune.v1.Answer\x1a\x13.attune.v1.Question(\x010\x01B8Z6github.com/attune/attune/internal/protocol/wireb\x06proto3"
@@ -4176,190 +4439,199 @@ func file_attune_proto_rawDescGZIP() []byte {
 	return file_attune_proto_rawDescData
 }
 
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 69)
+var file_attune_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 71)
 var file_attune_proto_goTypes = []any{
-	(*Empty)(nil),        // 0: attune.v1.Empty
-	(*Setup)(nil),        // 1: attune.v1.Setup
-	(*TargetSetup)(nil),  // 2: attune.v1.TargetSetup
-	(*Description)(nil),  // 3: attune.v1.Description
-	(*Target)(nil),       // 4: attune.v1.Target
-	(*Recording)(nil),    // 5: attune.v1.Recording
-	(*Repeats)(nil),      // 6: attune.v1.Repeats
-	(*Numbers)(nil),      // 7: attune.v1.Numbers
-	(*Space)(nil),        // 8: attune.v1.Space
-	(*PartKind)(nil),     // 9: attune.v1.PartKind
-	(*Revision)(nil),     // 10: attune.v1.Revision
-	(*Decision)(nil),     // 11: attune.v1.Decision
-	(*Names)(nil),        // 12: attune.v1.Names
-	(*Phase)(nil),        // 13: attune.v1.Phase
-	(*Pair)(nil),         // 14: attune.v1.Pair
-	(*Param)(nil),        // 15: attune.v1.Param
-	(*Range)(nil),        // 16: attune.v1.Range
-	(*Value)(nil),        // 17: attune.v1.Value
-	(*Sequence)(nil),     // 18: attune.v1.Sequence
-	(*Point)(nil),        // 19: attune.v1.Point
-	(*Metrics)(nil),      // 20: attune.v1.Metrics
-	(*Request)(nil),      // 21: attune.v1.Request
-	(*Built)(nil),        // 22: attune.v1.Built
-	(*Views)(nil),        // 23: attune.v1.Views
-	(*View)(nil),         // 24: attune.v1.View
-	(*Step)(nil),         // 25: attune.v1.Step
-	(*Block)(nil),        // 26: attune.v1.Block
-	(*Part)(nil),         // 27: attune.v1.Part
-	(*Choice)(nil),       // 28: attune.v1.Choice
-	(*Choices)(nil),      // 29: attune.v1.Choices
-	(*Files)(nil),        // 30: attune.v1.Files
-	(*Examined)(nil),     // 31: attune.v1.Examined
-	(*Examination)(nil),  // 32: attune.v1.Examination
-	(*Fault)(nil),        // 33: attune.v1.Fault
-	(*LinkedImage)(nil),  // 34: attune.v1.LinkedImage
-	(*Rebuilt)(nil),      // 35: attune.v1.Rebuilt
-	(*Failure)(nil),      // 36: attune.v1.Failure
-	(*SettingError)(nil), // 37: attune.v1.SettingError
-	(*RpcStatus)(nil),    // 38: attune.v1.RpcStatus
-	(*Options)(nil),      // 39: attune.v1.Options
-	(*Manifest)(nil),     // 40: attune.v1.Manifest
-	(*Question)(nil),     // 41: attune.v1.Question
-	(*Share)(nil),        // 42: attune.v1.Share
-	(*Points)(nil),       // 43: attune.v1.Points
-	(*Children)(nil),     // 44: attune.v1.Children
-	(*Neighbours)(nil),   // 45: attune.v1.Neighbours
-	(*Mutation)(nil),     // 46: attune.v1.Mutation
-	(*Answer)(nil),       // 47: attune.v1.Answer
-	(*Run)(nil),          // 48: attune.v1.Run
-	(*Level)(nil),        // 49: attune.v1.Level
-	(*Trial)(nil),        // 50: attune.v1.Trial
-	(*PartCost)(nil),     // 51: attune.v1.PartCost
-	(*Status)(nil),       // 52: attune.v1.Status
-	nil,                  // 53: attune.v1.Description.VersionsEntry
-	nil,                  // 54: attune.v1.Target.StandInsEntry
-	nil,                  // 55: attune.v1.Recording.MetricsEntry
-	nil,                  // 56: attune.v1.Recording.RepeatsEntry
-	nil,                  // 57: attune.v1.Space.ConstantsEntry
-	nil,                  // 58: attune.v1.Point.PartsEntry
-	nil,                  // 59: attune.v1.Point.ParamsEntry
-	nil,                  // 60: attune.v1.Metrics.ValuesEntry
-	nil,                  // 61: attune.v1.Built.MetricsEntry
-	nil,                  // 62: attune.v1.Step.MetricsEntry
-	nil,                  // 63: attune.v1.Part.MetricsEntry
-	nil,                  // 64: attune.v1.Files.FilesEntry
-	nil,                  // 65: attune.v1.Examination.UncheckedEntry
-	nil,                  // 66: attune.v1.Fault.FilesEntry
-	nil,                  // 67: attune.v1.LinkedImage.FunctionsEntry
-	nil,                  // 68: attune.v1.Trial.MetricsEntry
+	(Kind)(0),            // 0: attune.v1.Kind
+	(*Empty)(nil),        // 1: attune.v1.Empty
+	(*Knowledge)(nil),    // 2: attune.v1.Knowledge
+	(*Setup)(nil),        // 3: attune.v1.Setup
+	(*TargetSetup)(nil),  // 4: attune.v1.TargetSetup
+	(*Description)(nil),  // 5: attune.v1.Description
+	(*Target)(nil),       // 6: attune.v1.Target
+	(*Recording)(nil),    // 7: attune.v1.Recording
+	(*Repeats)(nil),      // 8: attune.v1.Repeats
+	(*Numbers)(nil),      // 9: attune.v1.Numbers
+	(*Space)(nil),        // 10: attune.v1.Space
+	(*PartKind)(nil),     // 11: attune.v1.PartKind
+	(*Revision)(nil),     // 12: attune.v1.Revision
+	(*Decision)(nil),     // 13: attune.v1.Decision
+	(*Names)(nil),        // 14: attune.v1.Names
+	(*Phase)(nil),        // 15: attune.v1.Phase
+	(*Pair)(nil),         // 16: attune.v1.Pair
+	(*Param)(nil),        // 17: attune.v1.Param
+	(*Real)(nil),         // 18: attune.v1.Real
+	(*Range)(nil),        // 19: attune.v1.Range
+	(*Value)(nil),        // 20: attune.v1.Value
+	(*Sequence)(nil),     // 21: attune.v1.Sequence
+	(*Point)(nil),        // 22: attune.v1.Point
+	(*Metrics)(nil),      // 23: attune.v1.Metrics
+	(*Request)(nil),      // 24: attune.v1.Request
+	(*Built)(nil),        // 25: attune.v1.Built
+	(*Views)(nil),        // 26: attune.v1.Views
+	(*View)(nil),         // 27: attune.v1.View
+	(*Step)(nil),         // 28: attune.v1.Step
+	(*Block)(nil),        // 29: attune.v1.Block
+	(*Part)(nil),         // 30: attune.v1.Part
+	(*Choice)(nil),       // 31: attune.v1.Choice
+	(*Choices)(nil),      // 32: attune.v1.Choices
+	(*Files)(nil),        // 33: attune.v1.Files
+	(*Examined)(nil),     // 34: attune.v1.Examined
+	(*Examination)(nil),  // 35: attune.v1.Examination
+	(*Fault)(nil),        // 36: attune.v1.Fault
+	(*LinkedImage)(nil),  // 37: attune.v1.LinkedImage
+	(*Rebuilt)(nil),      // 38: attune.v1.Rebuilt
+	(*Failure)(nil),      // 39: attune.v1.Failure
+	(*SettingError)(nil), // 40: attune.v1.SettingError
+	(*RpcStatus)(nil),    // 41: attune.v1.RpcStatus
+	(*Options)(nil),      // 42: attune.v1.Options
+	(*Manifest)(nil),     // 43: attune.v1.Manifest
+	(*Question)(nil),     // 44: attune.v1.Question
+	(*Share)(nil),        // 45: attune.v1.Share
+	(*Points)(nil),       // 46: attune.v1.Points
+	(*Children)(nil),     // 47: attune.v1.Children
+	(*Neighbours)(nil),   // 48: attune.v1.Neighbours
+	(*Mutation)(nil),     // 49: attune.v1.Mutation
+	(*Answer)(nil),       // 50: attune.v1.Answer
+	(*Run)(nil),          // 51: attune.v1.Run
+	(*Level)(nil),        // 52: attune.v1.Level
+	(*Trial)(nil),        // 53: attune.v1.Trial
+	(*PartCost)(nil),     // 54: attune.v1.PartCost
+	(*Status)(nil),       // 55: attune.v1.Status
+	nil,                  // 56: attune.v1.Description.VersionsEntry
+	nil,                  // 57: attune.v1.Target.StandInsEntry
+	nil,                  // 58: attune.v1.Recording.MetricsEntry
+	nil,                  // 59: attune.v1.Recording.RepeatsEntry
+	nil,                  // 60: attune.v1.Space.ConstantsEntry
+	nil,                  // 61: attune.v1.Point.PartsEntry
+	nil,                  // 62: attune.v1.Point.ParamsEntry
+	nil,                  // 63: attune.v1.Metrics.ValuesEntry
+	nil,                  // 64: attune.v1.Built.MetricsEntry
+	nil,                  // 65: attune.v1.Step.MetricsEntry
+	nil,                  // 66: attune.v1.Part.MetricsEntry
+	nil,                  // 67: attune.v1.Files.FilesEntry
+	nil,                  // 68: attune.v1.Examination.UncheckedEntry
+	nil,                  // 69: attune.v1.Fault.FilesEntry
+	nil,                  // 70: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 71: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
-	8,  // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
-	2,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
-	4,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
-	53, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
-	8,  // 4: attune.v1.Target.space:type_name -> attune.v1.Space
-	20, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
-	20, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
-	54, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
-	5,  // 8: attune.v1.Target.recording:type_name -> attune.v1.Recording
-	55, // 9: attune.v1.Recording.metrics:type_name -> attune.v1.Recording.MetricsEntry
-	56, // 10: attune.v1.Recording.repeats:type_name -> attune.v1.Recording.RepeatsEntry
-	7,  // 11: attune.v1.Repeats.rows:type_name -> attune.v1.Numbers
-	13, // 12: attune.v1.Space.phases:type_name -> attune.v1.Phase
-	14, // 13: attune.v1.Space.independent:type_name -> attune.v1.Pair
-	15, // 14: attune.v1.Space.params:type_name -> attune.v1.Param
-	19, // 15: attune.v1.Space.starts:type_name -> attune.v1.Point
-	57, // 16: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
-	12, // 17: attune.v1.Space.dependent:type_name -> attune.v1.Names
-	14, // 18: attune.v1.Space.enables:type_name -> attune.v1.Pair
-	11, // 19: attune.v1.Space.decisions:type_name -> attune.v1.Decision
-	10, // 20: attune.v1.Space.revision:type_name -> attune.v1.Revision
-	9,  // 21: attune.v1.Space.part_kinds:type_name -> attune.v1.PartKind
-	19, // 22: attune.v1.Revision.winner:type_name -> attune.v1.Point
-	17, // 23: attune.v1.Param.values:type_name -> attune.v1.Value
-	16, // 24: attune.v1.Param.range:type_name -> attune.v1.Range
-	58, // 25: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
-	59, // 26: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
-	60, // 27: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
-	19, // 28: attune.v1.Request.point:type_name -> attune.v1.Point
-	27, // 29: attune.v1.Built.parts:type_name -> attune.v1.Part
-	61, // 30: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
-	20, // 31: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
-	24, // 32: attune.v1.Views.views:type_name -> attune.v1.View
-	25, // 33: attune.v1.View.steps:type_name -> attune.v1.Step
-	26, // 34: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	62, // 35: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	63, // 36: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	19, // 37: attune.v1.Choice.point:type_name -> attune.v1.Point
-	28, // 38: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	64, // 39: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	32, // 40: attune.v1.Examined.examination:type_name -> attune.v1.Examination
-	65, // 41: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
-	33, // 42: attune.v1.Examination.faults:type_name -> attune.v1.Fault
-	19, // 43: attune.v1.Examination.mended:type_name -> attune.v1.Point
-	66, // 44: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
-	20, // 45: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	67, // 46: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	20, // 47: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	43, // 48: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	43, // 49: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	0,  // 50: attune.v1.Question.run:type_name -> attune.v1.Empty
-	0,  // 51: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	43, // 52: attune.v1.Question.status:type_name -> attune.v1.Points
-	44, // 53: attune.v1.Question.children:type_name -> attune.v1.Children
-	45, // 54: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	46, // 55: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	43, // 56: attune.v1.Question.cross:type_name -> attune.v1.Points
-	43, // 57: attune.v1.Question.complete:type_name -> attune.v1.Points
-	42, // 58: attune.v1.Question.share:type_name -> attune.v1.Share
-	19, // 59: attune.v1.Share.point:type_name -> attune.v1.Point
-	19, // 60: attune.v1.Points.points:type_name -> attune.v1.Point
-	19, // 61: attune.v1.Children.node:type_name -> attune.v1.Point
-	19, // 62: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	19, // 63: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	48, // 64: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	50, // 65: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	19, // 66: attune.v1.Answer.points:type_name -> attune.v1.Point
-	52, // 67: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	8,  // 68: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	8,  // 69: attune.v1.Run.space:type_name -> attune.v1.Space
-	49, // 70: attune.v1.Run.levels:type_name -> attune.v1.Level
-	19, // 71: attune.v1.Run.start:type_name -> attune.v1.Point
-	19, // 72: attune.v1.Trial.point:type_name -> attune.v1.Point
-	68, // 73: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	36, // 74: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	51, // 75: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	7,  // 76: attune.v1.Recording.MetricsEntry.value:type_name -> attune.v1.Numbers
-	6,  // 77: attune.v1.Recording.RepeatsEntry.value:type_name -> attune.v1.Repeats
-	18, // 78: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	17, // 79: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	1,  // 80: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	0,  // 81: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	21, // 82: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	21, // 83: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	21, // 84: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	29, // 85: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	29, // 86: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	29, // 87: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	21, // 88: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	29, // 89: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	28, // 90: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
-	39, // 91: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	47, // 92: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	0,  // 93: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	3,  // 94: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	22, // 95: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	20, // 96: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	20, // 97: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	30, // 98: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	35, // 99: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	0,  // 100: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	23, // 101: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	34, // 102: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	31, // 103: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
-	40, // 104: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	41, // 105: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	93, // [93:106] is the sub-list for method output_type
-	80, // [80:93] is the sub-list for method input_type
-	80, // [80:80] is the sub-list for extension type_name
-	80, // [80:80] is the sub-list for extension extendee
-	0,  // [0:80] is the sub-list for field type_name
+	10, // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
+	4,  // 1: attune.v1.Setup.targets:type_name -> attune.v1.TargetSetup
+	6,  // 2: attune.v1.Description.targets:type_name -> attune.v1.Target
+	56, // 3: attune.v1.Description.versions:type_name -> attune.v1.Description.VersionsEntry
+	10, // 4: attune.v1.Target.space:type_name -> attune.v1.Space
+	23, // 5: attune.v1.Target.baseline:type_name -> attune.v1.Metrics
+	23, // 6: attune.v1.Target.goal:type_name -> attune.v1.Metrics
+	57, // 7: attune.v1.Target.stand_ins:type_name -> attune.v1.Target.StandInsEntry
+	7,  // 8: attune.v1.Target.recording:type_name -> attune.v1.Recording
+	58, // 9: attune.v1.Recording.metrics:type_name -> attune.v1.Recording.MetricsEntry
+	59, // 10: attune.v1.Recording.repeats:type_name -> attune.v1.Recording.RepeatsEntry
+	9,  // 11: attune.v1.Repeats.rows:type_name -> attune.v1.Numbers
+	15, // 12: attune.v1.Space.phases:type_name -> attune.v1.Phase
+	16, // 13: attune.v1.Space.independent:type_name -> attune.v1.Pair
+	17, // 14: attune.v1.Space.params:type_name -> attune.v1.Param
+	22, // 15: attune.v1.Space.starts:type_name -> attune.v1.Point
+	60, // 16: attune.v1.Space.constants:type_name -> attune.v1.Space.ConstantsEntry
+	14, // 17: attune.v1.Space.dependent:type_name -> attune.v1.Names
+	16, // 18: attune.v1.Space.enables:type_name -> attune.v1.Pair
+	13, // 19: attune.v1.Space.decisions:type_name -> attune.v1.Decision
+	12, // 20: attune.v1.Space.revision:type_name -> attune.v1.Revision
+	11, // 21: attune.v1.Space.part_kinds:type_name -> attune.v1.PartKind
+	22, // 22: attune.v1.Revision.winner:type_name -> attune.v1.Point
+	20, // 23: attune.v1.Param.values:type_name -> attune.v1.Value
+	19, // 24: attune.v1.Param.range:type_name -> attune.v1.Range
+	18, // 25: attune.v1.Param.real:type_name -> attune.v1.Real
+	0,  // 26: attune.v1.Value.kind:type_name -> attune.v1.Kind
+	61, // 27: attune.v1.Point.parts:type_name -> attune.v1.Point.PartsEntry
+	62, // 28: attune.v1.Point.params:type_name -> attune.v1.Point.ParamsEntry
+	63, // 29: attune.v1.Metrics.values:type_name -> attune.v1.Metrics.ValuesEntry
+	22, // 30: attune.v1.Request.point:type_name -> attune.v1.Point
+	30, // 31: attune.v1.Built.parts:type_name -> attune.v1.Part
+	64, // 32: attune.v1.Built.metrics:type_name -> attune.v1.Built.MetricsEntry
+	23, // 33: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
+	27, // 34: attune.v1.Views.views:type_name -> attune.v1.View
+	28, // 35: attune.v1.View.steps:type_name -> attune.v1.Step
+	29, // 36: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	65, // 37: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	66, // 38: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	22, // 39: attune.v1.Choice.point:type_name -> attune.v1.Point
+	31, // 40: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	67, // 41: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	35, // 42: attune.v1.Examined.examination:type_name -> attune.v1.Examination
+	68, // 43: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
+	36, // 44: attune.v1.Examination.faults:type_name -> attune.v1.Fault
+	22, // 45: attune.v1.Examination.mended:type_name -> attune.v1.Point
+	69, // 46: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
+	23, // 47: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	70, // 48: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	23, // 49: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	2,  // 50: attune.v1.Manifest.knows:type_name -> attune.v1.Knowledge
+	46, // 51: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	46, // 52: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	1,  // 53: attune.v1.Question.run:type_name -> attune.v1.Empty
+	1,  // 54: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	46, // 55: attune.v1.Question.status:type_name -> attune.v1.Points
+	47, // 56: attune.v1.Question.children:type_name -> attune.v1.Children
+	48, // 57: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	49, // 58: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	46, // 59: attune.v1.Question.cross:type_name -> attune.v1.Points
+	46, // 60: attune.v1.Question.complete:type_name -> attune.v1.Points
+	45, // 61: attune.v1.Question.share:type_name -> attune.v1.Share
+	22, // 62: attune.v1.Share.point:type_name -> attune.v1.Point
+	22, // 63: attune.v1.Points.points:type_name -> attune.v1.Point
+	22, // 64: attune.v1.Children.node:type_name -> attune.v1.Point
+	22, // 65: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	22, // 66: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	51, // 67: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	53, // 68: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	22, // 69: attune.v1.Answer.points:type_name -> attune.v1.Point
+	55, // 70: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	10, // 71: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	10, // 72: attune.v1.Run.space:type_name -> attune.v1.Space
+	52, // 73: attune.v1.Run.levels:type_name -> attune.v1.Level
+	22, // 74: attune.v1.Run.start:type_name -> attune.v1.Point
+	22, // 75: attune.v1.Trial.point:type_name -> attune.v1.Point
+	71, // 76: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	39, // 77: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	54, // 78: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	9,  // 79: attune.v1.Recording.MetricsEntry.value:type_name -> attune.v1.Numbers
+	8,  // 80: attune.v1.Recording.RepeatsEntry.value:type_name -> attune.v1.Repeats
+	21, // 81: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	20, // 82: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	3,  // 83: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	1,  // 84: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	24, // 85: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	24, // 86: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	24, // 87: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	32, // 88: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	32, // 89: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	32, // 90: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	24, // 91: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	32, // 92: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	31, // 93: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
+	1,  // 94: attune.v1.Evaluator.Knows:input_type -> attune.v1.Empty
+	42, // 95: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	50, // 96: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	1,  // 97: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	5,  // 98: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	25, // 99: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	23, // 100: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	23, // 101: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	33, // 102: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	38, // 103: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	1,  // 104: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	26, // 105: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	37, // 106: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	34, // 107: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	2,  // 108: attune.v1.Evaluator.Knows:output_type -> attune.v1.Knowledge
+	43, // 109: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	44, // 110: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	97, // [97:111] is the sub-list for method output_type
+	83, // [83:97] is the sub-list for method input_type
+	83, // [83:83] is the sub-list for extension type_name
+	83, // [83:83] is the sub-list for extension extendee
+	0,  // [0:83] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -4367,7 +4639,7 @@ func file_attune_proto_init() {
 	if File_attune_proto != nil {
 		return
 	}
-	file_attune_proto_msgTypes[41].OneofWrappers = []any{
+	file_attune_proto_msgTypes[43].OneofWrappers = []any{
 		(*Question_Evaluate)(nil),
 		(*Question_Estimate)(nil),
 		(*Question_Run)(nil),
@@ -4383,19 +4655,20 @@ func file_attune_proto_init() {
 		(*Question_Complete)(nil),
 		(*Question_Share)(nil),
 	}
-	file_attune_proto_msgTypes[50].OneofWrappers = []any{}
+	file_attune_proto_msgTypes[52].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   69,
+			NumEnums:      1,
+			NumMessages:   71,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
 		GoTypes:           file_attune_proto_goTypes,
 		DependencyIndexes: file_attune_proto_depIdxs,
+		EnumInfos:         file_attune_proto_enumTypes,
 		MessageInfos:      file_attune_proto_msgTypes,
 	}.Build()
 	File_attune_proto = out.File

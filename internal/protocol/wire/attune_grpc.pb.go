@@ -35,6 +35,7 @@ const (
 	Evaluator_Show_FullMethodName     = "/attune.v1.Evaluator/Show"
 	Evaluator_Image_FullMethodName    = "/attune.v1.Evaluator/Image"
 	Evaluator_Examine_FullMethodName  = "/attune.v1.Evaluator/Examine"
+	Evaluator_Knows_FullMethodName    = "/attune.v1.Evaluator/Knows"
 )
 
 // EvaluatorClient is the client API for Evaluator service.
@@ -60,6 +61,8 @@ type EvaluatorClient interface {
 	Show(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Views, error)
 	Image(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*LinkedImage, error)
 	Examine(ctx context.Context, in *Choice, opts ...grpc.CallOption) (*Examined, error)
+	// The host asks before Open, and only if the problem has parameters that are not plain.
+	Knows(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Knowledge, error)
 }
 
 type evaluatorClient struct {
@@ -180,6 +183,16 @@ func (c *evaluatorClient) Examine(ctx context.Context, in *Choice, opts ...grpc.
 	return out, nil
 }
 
+func (c *evaluatorClient) Knows(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Knowledge, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Knowledge)
+	err := c.cc.Invoke(ctx, Evaluator_Knows_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // EvaluatorServer is the server API for Evaluator service.
 // All implementations must embed UnimplementedEvaluatorServer
 // for forward compatibility.
@@ -203,6 +216,8 @@ type EvaluatorServer interface {
 	Show(context.Context, *Request) (*Views, error)
 	Image(context.Context, *Choices) (*LinkedImage, error)
 	Examine(context.Context, *Choice) (*Examined, error)
+	// The host asks before Open, and only if the problem has parameters that are not plain.
+	Knows(context.Context, *Empty) (*Knowledge, error)
 	mustEmbedUnimplementedEvaluatorServer()
 }
 
@@ -245,6 +260,9 @@ func (UnimplementedEvaluatorServer) Image(context.Context, *Choices) (*LinkedIma
 }
 func (UnimplementedEvaluatorServer) Examine(context.Context, *Choice) (*Examined, error) {
 	return nil, status.Error(codes.Unimplemented, "method Examine not implemented")
+}
+func (UnimplementedEvaluatorServer) Knows(context.Context, *Empty) (*Knowledge, error) {
+	return nil, status.Error(codes.Unimplemented, "method Knows not implemented")
 }
 func (UnimplementedEvaluatorServer) mustEmbedUnimplementedEvaluatorServer() {}
 func (UnimplementedEvaluatorServer) testEmbeddedByValue()                   {}
@@ -465,6 +483,24 @@ func _Evaluator_Examine_Handler(srv interface{}, ctx context.Context, dec func(i
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Evaluator_Knows_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Empty)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EvaluatorServer).Knows(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Evaluator_Knows_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EvaluatorServer).Knows(ctx, req.(*Empty))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Evaluator_ServiceDesc is the grpc.ServiceDesc for Evaluator service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -515,6 +551,10 @@ var Evaluator_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Examine",
 			Handler:    _Evaluator_Examine_Handler,
+		},
+		{
+			MethodName: "Knows",
+			Handler:    _Evaluator_Knows_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -35,6 +35,7 @@ type problemEntry struct {
 	SeedOffset uint64            `json:"seed_offset"`
 	Random     randomEntry       `json:"random"`
 	Cutoff     *cutoffEntry      `json:"cutoff"`
+	Front      *ranking.Front    `json:"front,omitempty"`
 	Faults     map[string]string `json:"faults,omitempty"`
 }
 
@@ -101,6 +102,7 @@ func newProblemEntry(p *ranking.Problem) problemEntry {
 		SeedOffset: p.SeedOffset,
 		Random:     randomEntry{At: b.Places, Curve: values(p, b.Costs), Points: b.Points, IsWhole: b.IsWhole},
 		Faults:     p.Faults,
+		Front:      p.Front,
 	}
 	if m := p.Methodology; m != nil {
 		entry.Cutoff = &cutoffEntry{[2]float64{m.Cutoff.Start, m.Cutoff.End}, m.Trials, m.Seconds}

@@ -78,6 +78,10 @@ func notes(t *ranking.Table) []string {
 	if p.Tools != "" {
 		all = append(all, "It ran on "+p.Tools+".")
 	}
+	if f := p.Front; f != nil {
+		const format = "The hypervolume is that of a run's front (%s), from the reference point %.6g."
+		all = append(all, fmt.Sprintf(format, f.Objectives, slices.Concat(f.References...)))
+	}
 	switch p.Noise {
 	case ranking.Repeats:
 		all = append(all, "Each trial gave one of the table's repeats. Results are the table's means.")

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/space"
 	"github.com/attune/attune/core/store"
 	"github.com/attune/attune/internal/report/cell"
 )
@@ -37,7 +38,7 @@ func WriteCSV(out io.Writer, from *store.Store, run store.Run) error {
 }
 
 // csvColumns names the columns that differ from run to run.
-type csvColumns struct{ params, metrics []string }
+type csvColumns struct{ objectives, params, metrics []string }
 
 func findColumns(from *store.Store, run store.Run) (csvColumns, error) {
 	params := map[string]core.Value{}
@@ -47,11 +48,18 @@ func findColumns(from *store.Store, run store.Run) (csvColumns, error) {
 		maps.Copy(metrics, t.Metrics)
 		return nil
 	})
-	return csvColumns{params: slices.Sorted(maps.Keys(params)), metrics: slices.Sorted(maps.Keys(metrics))}, err
+	columns := csvColumns{params: slices.Sorted(maps.Keys(params)), metrics: slices.Sorted(maps.Keys(metrics))}
+	for _, other := range run.Objective.Others {
+		columns.objectives = append(columns.objectives, other.Expression)
+	}
+	return columns, err
 }
 
 func (c csvColumns) header() []string {
 	row := strings.Fields("target trial objective failure message answer evaluator_seconds sequence parts")
+	for _, expression := range c.objectives {
+		row = append(row, "objective."+expression)
+	}
 	for _, name := range c.params {
 		row = append(row, "param."+name)
 	}
@@ -82,8 +90,15 @@ func (c csvColumns) appendRow(row []string, t store.Trial, number int) []string 
 		cell.Text(strings.Join(t.Point.Sequence, " ")),
 		cell.Text(describeParts(t.Point)),
 	)
+	for i := range c.objectives {
+		if t.Objectives != nil {
+			row = append(row, cell.Exact(t.Objectives[i+1]))
+		} else {
+			row = append(row, "")
+		}
+	}
 	for _, name := range c.params {
-		if value, ok := t.Point.Params[name]; ok && value.Name == "" {
+		if value, ok := t.Point.Params[name]; ok && (value.Name == "" || value.Kind == space.KindReal) {
 			row = append(row, value.String())
 		} else {
 			row = append(row, cell.Text(value.Name))

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/attune/attune/core"
@@ -99,16 +100,16 @@ func (t *rankStats) effectSize(name string, groups []group) factor {
 
 func groupValues(sums map[core.Value]rankSum) (groups []group) {
 	values := slices.SortedFunc(maps.Keys(sums), func(a, b core.Value) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Int, b.Int))
+		return cmp.Or(cmp.Compare(a.Number(), b.Number()), cmp.Compare(a.Name, b.Name))
 	})
 	size := 1
-	if values[len(values)-1].Name == "" {
+	if !math.IsNaN(values[0].Number()) {
 		size = (len(values) + maxGroups - 1) / maxGroups
 	}
 	for span := range slices.Chunk(values, size) {
 		g := group{label: cmp.Or(span[0].String(), "left out")}
 		if len(span) > 1 {
-			g.label += " to " + cell.Number(float64(span[len(span)-1].Int))
+			g.label = cell.Number(span[0].Number()) + " to " + cell.Number(span[len(span)-1].Number())
 		}
 		for _, value := range span {
 			g.rankSum = g.plus(sums[value])

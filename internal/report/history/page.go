@@ -15,6 +15,7 @@ import (
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/cache"
 	"github.com/attune/attune/core/store"
+	"github.com/attune/attune/internal/report"
 	"github.com/attune/attune/internal/report/cell"
 	"github.com/attune/attune/internal/report/chart"
 )
@@ -45,6 +46,9 @@ type target struct {
 	// costs has each trial's, and NaN for a failure; sorted has those of the others.
 	costs, sorted []float64
 	objective     core.Objective
+	// Front is set for a run with several objectives that has ended. objectives has those of each successful trial.
+	Front      *core.Front
+	objectives [][]float64
 	rankStats
 }
 
@@ -57,6 +61,7 @@ func WriteHTML(out io.Writer, from *store.Store, run store.Run) error {
 	t, err := chart.Page(pageText, template.FuncMap{
 		"number":  cell.Number,
 		"change":  cell.Change,
+		"briefly": report.DescribeBriefly,
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		"round":   func(d time.Duration) time.Duration { return d.Round(10 * time.Millisecond) },
 	})
@@ -77,6 +82,9 @@ func (p *page) read(from *store.Store) error {
 			targets[t.Target] = p.newTarget(t.Target)
 		}
 		targets[t.Target].costs = append(targets[t.Target].costs, p.Objective.Value(t.Objective))
+		if t.Objectives != nil {
+			targets[t.Target].objectives = append(targets[t.Target].objectives, t.Objectives)
+		}
 		p.Answers[t.Answer]++
 		if cache.Tier(t.Answer) == cache.Attempted {
 			p.Saved += t.Took
@@ -111,6 +119,7 @@ func (p *page) newTarget(name string) *target {
 	for _, result := range cmp.Or(p.Result, &core.Result{}).Targets {
 		if result.Name == name && result.Best != nil {
 			t.Winner = result.Best.Objective
+			t.Front = result.Pareto
 			if result.Baseline != nil {
 				t.Baseline = result.Baseline.Objective
 			}

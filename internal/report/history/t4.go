@@ -67,17 +67,22 @@ func WriteT4(out io.Writer, from *store.Store, run store.Run) error {
 	if err != nil {
 		return err
 	}
-	objective := strings.TrimSpace(run.Objective.Expression)
-	direction := strings.TrimPrefix(run.Objective.Key(), "objective.")
+	var objectives []string
+	directions := map[string]string{}
+	for _, one := range run.Objective.All() {
+		name := strings.TrimSpace(one.Expression)
+		objectives = append(objectives, name)
+		directions[name] = strings.TrimPrefix(one.Key(), "objective.")
+	}
 	metadata, _ := json.Marshal(map[string]any{ // These are strings.
 		"timeunit":   "milliseconds",
-		"directions": map[string]string{objective: direction},
+		"directions": directions,
 	})
 	w := bufio.NewWriter(out)
 	fmt.Fprintf(w, `{"schema_version":"1.0.0","metadata":%s,"results":[`, metadata)
 	separator := "\n"
 	err = from.Trials(run.ID, func(t store.Trial) error {
-		result := newT4Result(t, objective)
+		result := newT4Result(t, objectives)
 		if len(targets) > 1 {
 			result.Configuration["attune.target"] = t.Target
 		}
@@ -93,14 +98,17 @@ func WriteT4(out io.Writer, from *store.Store, run store.Run) error {
 	return w.Flush()
 }
 
-func newT4Result(t store.Trial, objective string) t4Result {
+func newT4Result(t store.Trial, objectives []string) t4Result {
 	milliseconds := func(d time.Duration) float64 { return float64(d) / 1e6 }
 	r := t4Result{Configuration: t4Configuration(t.Point), Invalidity: "correct", Correctness: 1}
-	r.Objectives = []string{objective}
+	r.Objectives = objectives
 	r.Times.Compilation = milliseconds(t.BuildTook)
 	r.Times.Benchmark = milliseconds(t.Took - t.BuildTook)
 	r.Times.SearchAlgorithm = milliseconds(t.StrategyTook)
-	r.Measurements = []t4Measurement{{objective, t.Objective}}
+	r.Measurements = []t4Measurement{{objectives[0], t.Objective}}
+	for i := 1; i < len(t.Objectives); i++ {
+		r.Measurements = append(r.Measurements, t4Measurement{objectives[i], t.Objectives[i]})
+	}
 	if t.Failure != nil {
 		r.Invalidity = cmp.Or(invalidities[t.Failure.Cause], "runtime")
 		r.Correctness = 0
@@ -108,7 +116,7 @@ func newT4Result(t store.Trial, objective string) t4Result {
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Metrics)) {
 		value := t.Metrics[name]
-		if name != objective && !math.IsNaN(value) && !math.IsInf(value, 0) {
+		if !slices.Contains(objectives, name) && !math.IsNaN(value) && !math.IsInf(value, 0) {
 			r.Measurements = append(r.Measurements, t4Measurement{name, value})
 		}
 	}

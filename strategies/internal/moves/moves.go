@@ -18,7 +18,11 @@ func From(space *core.Space, p core.Point) (moves []Move) {
 		param := space.Params[space.ParamIndex(listed.Name)]
 		count := min(param.Len(), MostValues)
 		for i := range count {
-			if value := param.At(i * (param.Len() - 1) / max(1, count-1)); value != p.Params[param.Name] {
+			index := i * (param.Len() - 1) / max(1, count-1)
+			if param.Log && count < param.Len() {
+				index = param.IndexAt(float64(i) / float64(count-1))
+			}
+			if value := param.At(index); value != p.Params[param.Name] {
 				moves = append(moves, Move{param.Name, value})
 			}
 		}

@@ -1,61 +1,75 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"math"
+	"slices"
 
 	"github.com/attune/attune/core/eval"
 	"github.com/attune/attune/core/space"
-	"github.com/attune/attune/core/stats"
 )
 
-// MeasureAfresh returns the median cost of so many new measurements of a point, with +Inf for one
-// that fails. It takes every run, and not the best few as the Timer does, so luck plays no part in it.
-func (pl *Pipeline) MeasureAfresh(ctx context.Context, p space.Point, runs int) (float64, error) {
+// MeasureAfresh returns the middle one of an odd number of new measurements of a point, among which a failure is the
+// worst. It takes every run, and not the best few as the Timer does, so luck plays no part in it.
+func (pl *Pipeline) MeasureAfresh(ctx context.Context, p space.Point, runs int) (eval.Trial, error) {
 	evaluator, err := pl.Evaluators.Acquire(ctx)
 	if err != nil {
-		return 0, err
+		return eval.Trial{}, err
 	}
 	defer pl.Evaluators.Release(evaluator)
-	r := localRunner(evaluator)
-	request := eval.Request{Target: pl.Target, Point: p, Fresh: true}
+	measure := pl.buildAfresh
 	if pl.Timer != nil && pl.Description.Runs {
-		return pl.timeAfresh(ctx, r, request, runs)
+		measure = pl.timeAfresh
 	}
-	costs := make([]float64, runs)
-	for i := range costs {
-		outcome, err := pl.buildAndMeasure(ctx, r, request)
-		if err != nil {
-			return 0, err
-		}
-		costs[i] = pl.score(p, outcome).Cost
+	trials, err := measure(ctx, localRunner(evaluator), eval.Request{Target: pl.Target, Point: p}, runs)
+	if err != nil {
+		return eval.Trial{}, err
 	}
-	return stats.Median(costs), nil
+	slices.SortFunc(trials, func(a, b Trial) int {
+		return cmp.Or(cmp.Compare(a.Cost, b.Cost), slices.Compare(a.Costs, b.Costs))
+	})
+	return trials[len(trials)/2].Trial, nil
 }
 
-func (pl *Pipeline) timeAfresh(ctx context.Context, r *runner, request eval.Request, runs int) (float64, error) {
-	request.Fresh = false // Only the times must be new.
+func (pl *Pipeline) buildAfresh(ctx context.Context, r *runner, request eval.Request, runs int) ([]Trial, error) {
+	request.Fresh = true
+	var trials []Trial
+	for range runs {
+		outcome, err := pl.buildAndMeasure(ctx, r, request)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, pl.score(request.Point, outcome))
+	}
+	return trials, nil
+}
+
+// timeAfresh builds once, since only the times must be new.
+func (pl *Pipeline) timeAfresh(ctx context.Context, r *runner, request eval.Request, runs int) ([]Trial, error) {
 	built, err := pl.build(ctx, r, request)
-	if err != nil || built.Failure != nil {
-		return math.Inf(1), err
+	if err != nil {
+		return nil, err
+	}
+	if built.Failure != nil {
+		return []Trial{pl.score(request.Point, built)}, nil
 	}
 	unlock, err := pl.lockMachine(ctx, r, true)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer unlock()
-	costs := make([]float64, 1+runs)
-	for i := range costs {
+	var trials []Trial
+	for i := range 1 + runs {
 		request.Timing = i > 0 // The first run warms up.
-		metrics, err := r.evaluator.Measure(ctx, request)
-		if err == nil {
-			costs[i], _ = pl.Scorer.Cost(built.Build.Metrics, metrics)
-			continue
+		outcome := *built
+		outcome.Measurement.Metrics, err = r.evaluator.Measure(ctx, request)
+		if err != nil {
+			outcome.Failure, err = eval.FailureOf(ctx, err)
 		}
-		if _, err := eval.FailureOf(ctx, err); err != nil {
-			return 0, err
+		if err != nil {
+			return nil, err
 		}
-		costs[i] = math.Inf(1)
+		trials = append(trials, pl.score(request.Point, &outcome))
 	}
-	return stats.Median(costs[1:]), nil
+	return trials[1:], nil
 }

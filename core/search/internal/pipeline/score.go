@@ -23,6 +23,7 @@ func (pl *Pipeline) score(p space.Point, outcome *cache.Outcome) Trial {
 		t.Metrics = outcome.AllMetrics()
 		shares = eval.TakeShares(t.Metrics)
 		t.Cost, t.Failure = pl.Scorer.Cost(t.Metrics)
+		t.Costs = pl.Scorer.Costs(t.Metrics)
 	}
 	brokeGuard := t.Failure != nil && t.Failure.Cause == eval.CauseGuard
 	for _, built := range build.Parts {
@@ -31,6 +32,7 @@ func (pl *Pipeline) score(p space.Point, outcome *cache.Outcome) Trial {
 		switch {
 		case t.Failure == nil:
 			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(t.Metrics, built.Metrics, shares.Of(built.Name))
+			part.Costs = pl.Scorer.WithoutRequire().Costs(t.Metrics, built.Metrics, shares.Of(built.Name))
 		case brokeGuard && len(built.Metrics) > 0:
 			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(build.Metrics, built.Metrics)
 		case brokeGuard && t.Unguarded == nil:

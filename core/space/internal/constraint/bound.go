@@ -36,6 +36,8 @@ func (e *Expr) bound(box []Interval) Interval {
 		return truth(a == b && a.Low == a.High, a.Low <= b.High && b.Low <= a.High)
 	case abs:
 		return Interval{max(0, a.Low, -a.High), max(-a.Low, a.High)}
+	case position:
+		return boundPosition(a, b.Low)
 	case remainder:
 		return boundRemainder(a, b)
 	case divide:

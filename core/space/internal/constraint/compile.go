@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,8 +12,11 @@ import (
 	"github.com/expr-lang/expr/parser"
 )
 
-// maxLength bounds the text of a constraint, and so its nesting.
-const maxLength = 2000
+const (
+	// maxLength bounds the text of a constraint, and so its nesting.
+	maxLength = 2000
+	maxNodes  = 10 * maxLength
+)
 
 // A Scope is what constraints may name.
 type Scope struct {
@@ -26,6 +30,11 @@ type Scope struct {
 type Variable struct {
 	Name  string
 	Words map[string]float64
+	// IsTruth says that its words are true and false, which stand for 1 and 0.
+	IsTruth bool
+	// Items is set for a permutation. OrderNumber then returns the value of a text that joins them, or -1.
+	Items       []string
+	OrderNumber func(text string) int
 }
 
 var (
@@ -75,7 +84,7 @@ func (c *compiler) fail(format string, args ...any) *Expr {
 // tree can double with each level of nesting.
 func (c *compiler) countNode() {
 	c.nodes++
-	if c.nodes > 10*maxLength {
+	if c.nodes > maxNodes {
 		c.fail("is too deeply nested; split it")
 	}
 }
@@ -88,6 +97,10 @@ func (c *compiler) truth(node ast.Node) *Expr {
 	switch n := node.(type) {
 	case *ast.BoolNode:
 		return number(truth(n.Value, n.Value).Low)
+	case *ast.IdentifierNode:
+		if i := c.variable(n); i >= 0 && c.Variables[i].IsTruth {
+			return variableAt(i)
+		}
 	case *ast.ConditionalNode:
 		return newExpr(choose, c.truth(n.Cond), c.truth(n.Exp1), c.truth(n.Exp2))
 	case *ast.UnaryNode:
@@ -119,6 +132,9 @@ func (c *compiler) truth(node ast.Node) *Expr {
 }
 
 func (c *compiler) equal(left, right ast.Node) *Expr {
+	if e := cmp.Or(c.equalOrders(left, right), c.equalOrders(right, left)); e != nil {
+		return e
+	}
 	if isTruth(left) || isTruth(right) {
 		return newExpr(equal, c.truth(left), c.truth(right))
 	}
@@ -141,7 +157,7 @@ func isTruth(node ast.Node) bool {
 // operand compiles one side of ==, where words may stand.
 func (c *compiler) operand(node, other ast.Node) *Expr {
 	if i := c.variable(node); i >= 0 {
-		return &Expr{operator: variable, last: i}
+		return variableAt(i)
 	}
 	word, ok := node.(*ast.StringNode)
 	if !ok {
@@ -172,7 +188,7 @@ func (c *compiler) member(item, set ast.Node) *Expr {
 	}
 	found := number(0)
 	for _, element := range list.Nodes {
-		found = newExpr(or, found, newExpr(equal, c.operand(item, element), c.operand(element, item)))
+		found = newExpr(or, found, c.equal(item, element))
 	}
 	return found
 }
@@ -216,10 +232,16 @@ func (c *compiler) number(node ast.Node) *Expr {
 }
 
 func (c *compiler) name(n *ast.IdentifierNode) *Expr {
-	if i := c.variable(n); i >= 0 && c.Variables[i].Words != nil {
+	switch i := c.variable(n); {
+	case i < 0:
+	case c.Variables[i].IsTruth:
+		return c.fail("takes %s for a number, but it is true or false; write (%[1]s ? 1 : 0)", n.Value)
+	case c.Variables[i].Items != nil:
+		return c.fail(`takes the permutation %s for a number; write %[1]s[0] == "ITEM", or position(%[1]s, "ITEM")`, n.Value)
+	case c.Variables[i].Words != nil:
 		return c.fail("takes %s for a number, but it has names as values; use ==, != or in", n.Value)
-	} else if i >= 0 {
-		return &Expr{operator: variable, last: i}
+	default:
+		return variableAt(i)
 	}
 	if value, ok := c.Constants[n.Value]; ok {
 		return number(value)
@@ -235,6 +257,9 @@ func (c *compiler) name(n *ast.IdentifierNode) *Expr {
 }
 
 func (c *compiler) call(name string, arguments []ast.Node) *Expr {
+	if name == "position" && len(arguments) == 2 {
+		return c.position(arguments[0], arguments[1])
+	}
 	operator, ok := functions[name]
 	variadic := operator == least || operator == greatest
 	switch {

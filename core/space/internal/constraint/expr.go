@@ -25,6 +25,7 @@ const (
 	power
 	least
 	greatest
+	position
 	less
 	atMost
 	equal
@@ -42,6 +43,8 @@ type Expr struct {
 	value    float64
 	// last is the highest variable within, or -1. A variable's is itself.
 	last int
+	// size counts the nodes below, as often as an evaluation may meet them.
+	size float64
 }
 
 func newExpr(operator operator, operands ...*Expr) *Expr {
@@ -49,15 +52,18 @@ func newExpr(operator operator, operands ...*Expr) *Expr {
 	for i, operand := range operands {
 		*[]**Expr{&e.a, &e.b, &e.c}[i] = operand
 		e.last = max(e.last, operand.last)
+		e.size += operand.size + 1
 	}
 	return e
 }
 
 func number(value float64) *Expr { return &Expr{operator: literal, value: value, last: -1} }
 
+func variableAt(v int) *Expr { return &Expr{operator: variable, last: v} }
+
 // Pin returns the constraint that a variable has one value.
 func Pin(v int, value float64) *Expr {
-	return newExpr(equal, &Expr{operator: variable, last: v}, number(value))
+	return newExpr(equal, variableAt(v), number(value))
 }
 
 // walk visits e and, where visit returns true, what is below.
@@ -146,6 +152,9 @@ func apply(operator operator, a, b float64) float64 {
 		return min(a, b)
 	case greatest:
 		return max(a, b)
+	case position:
+		place, _ := positionIn(a, b)
+		return float64(place)
 	case abs:
 		return math.Abs(a)
 	case floor:

@@ -162,22 +162,27 @@ func (g *group) seek(at []int, depth, from, step int, effort *int) (int, bool) {
 }
 
 func (g *group) sample(rng *rand.Rand, at []int) {
-	if g.diagram != nil {
+	isUniform := !slices.ContainsFunc(g.variables, func(v int) bool { return g.domains[v].IndexAt != nil })
+	switch {
+	case (g.diagram == nil || !isUniform) && g.drawApart(rng, at):
+	case g.diagram != nil:
 		g.diagram.sample(rng, g.variables, at)
-		return
-	}
-	// Plain random draws are uniform, so they come first.
-	for range 50 {
-		for _, v := range g.variables {
-			at[v] = rng.IntN(g.domains[v].Len)
-		}
-		if g.valid(at) {
-			return
-		}
-	}
-	if !g.draw(rng, at, new(usualEffort)) {
+	case !g.draw(rng, at, new(usualEffort)):
 		g.copy(at, g.anchor)
 	}
+}
+
+// drawApart draws each variable by itself, until all fit. That is without bias, but may not succeed.
+func (g *group) drawApart(rng *rand.Rand, at []int) bool {
+	for range 50 {
+		for _, v := range g.variables {
+			at[v] = g.domains[v].draw(rng)
+		}
+		if g.valid(at) {
+			return true
+		}
+	}
+	return false
 }
 
 // nearest fills at from depth on, trying the values nearest to want first.

@@ -15,18 +15,31 @@ import (
 	"github.com/attune/attune/core/space/internal/constraint"
 )
 
-// A Domain is the values of a variable: those listed, or else Len of them from
-// Min by Step.
+// A Domain is the values of a variable: those listed, or those of a rising function,
+// or else Len of them from Min by Step.
 type Domain struct {
 	Listed    []float64
+	Function  func(i int) float64
 	Min, Step float64
 	Len       int
+	// IndexAt, if set, turns a uniform number below 1 into an index, as likely as that is to be drawn.
+	IndexAt func(place float64) int
+}
+
+func (d Domain) draw(rng *rand.Rand) int {
+	if d.IndexAt != nil {
+		return d.IndexAt(rng.Float64())
+	}
+	return rng.IntN(d.Len)
 }
 
 // Value returns a value by its index.
 func (d Domain) Value(i int) float64 {
 	if d.Listed != nil {
 		return d.Listed[i]
+	}
+	if d.Function != nil {
+		return d.Function(i)
 	}
 	return d.Min + float64(i)*d.Step
 }
@@ -148,7 +161,7 @@ func (s *Solver) Seek(prefix []int, from, step int) (int, bool) {
 	return at.seek(prefix, at.depth, from, step, new(math.MaxInt))
 }
 
-// Sample draws a valid assignment. If Size is exact, all are equally likely.
+// Sample draws a valid assignment. If Size is exact and no domain has IndexAt, all are equally likely.
 func (s *Solver) Sample(rng *rand.Rand) []int {
 	at := make([]int, len(s.domains))
 	for _, g := range s.groups {

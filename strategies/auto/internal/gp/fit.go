@@ -2,6 +2,7 @@ package gp
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -25,6 +26,9 @@ const (
 	spread = 1.2
 	// productShare scales the usual weights for a product of parameters.
 	productShare = 0.3
+	// A function of real numbers or log scales is expected to have detail in as many ways as scaleDetail
+	// in all, and so more on each of few axes. It has fewer quirks, and so only scaleNoise.
+	scaleDetail, scaleNoise = 24, 0.003
 )
 
 func newFitter(axes []axis, params int) (f fitter) {
@@ -39,11 +43,17 @@ func newFitter(axes []axis, params int) (f fitter) {
 			if a.wide() && (way != apart || len(a.of) > 1) {
 				prior *= 0.1
 			}
+			if way == apart && a.isScale() {
+				prior *= max(1, scaleDetail/float64(params))
+			}
 			f.priors = append(f.priors, math.Log(prior*scale))
 		}
 	}
 	for _, prior := range usualVariances {
 		f.priors = append(f.priors, math.Log(prior))
+	}
+	if slices.ContainsFunc(axes, func(a axis) bool { return a.isScale() }) {
+		f.priors[len(f.priors)-1] = math.Log(scaleNoise)
 	}
 	f.logs = append(f.logs, f.priors...)
 	f.last = make([]float64, len(f.priors))

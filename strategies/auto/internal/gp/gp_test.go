@@ -11,10 +11,11 @@ import (
 )
 
 func observed(n int) (m *Model, points [][]int, scores []float64) {
-	m = New([]core.Param{
+	space, _ := core.NewSpace(core.SpaceDef{Params: []core.Param{
 		{Name: "a", Range: &core.Range{Min: 1, Max: 16}}, {Name: "b", Range: &core.Range{Min: 8, Max: 800, Step: 8}},
 		{Name: "c", Values: []core.Value{{Name: "x"}, {Name: "y"}, {Name: "z"}}},
-	})
+	}})
+	m = New(space)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range n {
 		points, scores = append(points, []int{rng.IntN(16), rng.IntN(100), rng.IntN(3)}), append(scores, rng.NormFloat64())

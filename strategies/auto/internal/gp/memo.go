@@ -1,6 +1,9 @@
 package gp
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A value is one that the model has been asked about, on one axis.
 type value struct {
@@ -54,6 +57,8 @@ func (a *axis) reweigh(logs []float64) {
 
 // column returns the similarity of a value to that of each point.
 func (a *axis) column(v *value) []float64 {
+	v.toSeen = slices.Grow(v.toSeen, len(a.seen)-len(v.toSeen))
+	v.toPoints = slices.Grow(v.toPoints, len(a.slots)-len(v.toPoints))
 	for _, other := range a.seen[len(v.toSeen):] {
 		v.toSeen = append(v.toSeen, a.similarity(&v.traits, &other.traits))
 	}

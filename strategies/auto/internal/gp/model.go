@@ -28,9 +28,9 @@ type Model struct {
 const level = 1.0
 
 // New returns a model that knows nothing.
-func New(params []core.Param) *Model {
-	m := &Model{axes: newAxes(params)}
-	m.fitter = newFitter(m.axes, len(params))
+func New(space *core.Space) *Model {
+	m := &Model{axes: newAxes(space)}
+	m.fitter = newFitter(m.axes, len(space.Params))
 	m.forget()
 	m.adopt()
 	return m

@@ -23,7 +23,7 @@ const (
 
 // Suits reports whether a space is one of many switches, with a start that leaves them alone.
 func Suits(space *core.Space) bool {
-	isWide := func(p core.Param) bool { return p.Len() > moves.MostValues }
+	isWide := func(p core.Param) bool { return p.Len() > moves.MostValues || p.When != "" }
 	def := space.Def()
 	return space.HasManyParams() && len(def.Starts) > 0 && def.Rows == nil && !slices.ContainsFunc(def.Params, isWide)
 }

@@ -36,8 +36,9 @@ func combinationOf(at []int) (c combination) {
 
 type candidate struct {
 	*gp.Belief
-	improvement float64
-	climbed     bool
+	// improvement is what it is expected to give, with its chance of success.
+	improvement, chance float64
+	climbed             bool
 }
 
 func byImprovement(a, b *candidate) int { return cmp.Compare(b.improvement, a.improvement) }
@@ -47,6 +48,8 @@ type pool struct {
 	*search
 	goal float64
 	seen map[combination]bool
+	// admits, if set, says which combinations may be candidates.
+	admits func(at []int) bool
 	// found are refined, the best first, and guessed are not.
 	found, guessed []*candidate
 }
@@ -54,38 +57,65 @@ type pool struct {
 // propose returns up to so many points.
 func (s *search) propose(best float64, batch int) []core.Point {
 	p := &pool{search: s, goal: best - margin, seen: map[combination]bool{}}
-	sorted := slices.SortedStableFunc(slices.Values(s.samples), byCost)
-	for _, leader := range sorted[:min(leaders, len(sorted))] {
-		p.addNeighbours(leader.at)
+	s.sorted = slices.SortedStableFunc(slices.Values(s.samples), byCost)
+	s.bestValues = map[int]int{}
+	for _, leader := range s.sorted[:min(leaders, len(s.sorted))] {
+		p.addNear(leader.at, leaderNudges)
 	}
 	for range draws {
 		p.add(s.grid.Sample(s.run.Rand()))
 	}
 	p.refine(refined + batch)
-	for range climbs {
-		if i := slices.IndexFunc(p.found, func(c *candidate) bool { return !c.climbed }); i >= 0 {
-			p.found[i].climbed = true
-			p.addNeighbours(p.found[i].At)
-			p.refine(refined)
-		}
+	if s.mixed {
+		p.climb(nudgedClimbs)
+	} else {
+		p.climb(climbs)
 	}
 	if s.wide {
-		p.descend(sorted[0].at)
+		p.descend(s.sorted[0].at)
 	}
 	return p.choose(batch)
 }
 
+// climb adds, so many times, the points near to the best candidate that has not had that.
+func (p *pool) climb(times int) {
+	for range times {
+		if i := slices.IndexFunc(p.found, func(c *candidate) bool { return !c.climbed }); i >= 0 {
+			p.found[i].climbed = true
+			p.addNear(p.found[i].At, climbNudges)
+			p.refine(refined)
+		}
+	}
+}
+
 func (p *pool) add(at []int) {
+	if p.admits != nil && !p.admits(at) {
+		return
+	}
 	if c := combinationOf(at); !p.seen[c] && !p.taken[c] {
 		p.seen[c] = true
-		belief := p.model.Guess(at)
-		p.guessed = append(p.guessed, &candidate{Belief: belief, improvement: belief.Improvement(p.goal)})
+		guess := &candidate{Belief: p.model.Guess(at), chance: p.failures.chanceOfSuccess(at)}
+		guess.rate(p.goal)
+		p.guessed = append(p.guessed, guess)
+	}
+}
+
+func (c *candidate) rate(goal float64) { c.improvement = c.chance * c.Improvement(goal) }
+
+// addNear adds a point's neighbours and, in a mixed space, so many points that differ from it in more.
+func (p *pool) addNear(at []int, nudges int) {
+	p.addNeighbours(at)
+	if p.mixed {
+		p.addNudged(at, nudges)
 	}
 }
 
 func (p *pool) addNeighbours(at []int) {
 	var moves [][2]int
 	for k, param := range p.run.Space().Params {
+		if !p.grid.Active(at, k) || p.mixed && hasScale(param) {
+			continue
+		}
 		if param.Len() > everyValue {
 			for _, i := range p.grid.Steps(k, at[k]) {
 				moves = append(moves, [2]int{k, i})
@@ -113,7 +143,8 @@ func (p *pool) descend(from []int) {
 	var lowest *candidate
 	for range 6 {
 		clear(p.seen)
-		p.addNeighbours(from)
+		p.addNear(from, climbNudges)
+		p.guessed = slices.DeleteFunc(p.guessed, func(c *candidate) bool { return c.chance < 0.5 })
 		if len(p.guessed) == 0 {
 			break
 		}
@@ -140,7 +171,7 @@ func (p *pool) refine(count int) {
 		}
 		if !p.run.Pruned(p.grid.Point(c.At)) {
 			p.model.Refine(c.Belief)
-			c.improvement = c.Improvement(p.goal)
+			c.rate(p.goal)
 			p.found = append(p.found, c)
 			count--
 		}
@@ -160,7 +191,7 @@ func (p *pool) choose(batch int) (points []core.Point) {
 		points = append(points, p.grid.Point(chosen.At))
 		for _, c := range p.found {
 			p.model.Suppose(chosen.Belief, c.Belief)
-			c.improvement = c.Improvement(p.goal)
+			c.rate(p.goal)
 		}
 		slices.SortStableFunc(p.found, byImprovement)
 	}

@@ -5,11 +5,7 @@ package surrogate
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
-	"sort"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/strategies/auto/internal/gp"
@@ -30,6 +26,8 @@ const (
 type sample struct {
 	at   []int
 	cost float64
+	// costs is set if there are several objectives. cost is then that of the latest weighting.
+	costs []float64
 }
 
 func byCost(a, b sample) int { return cmp.Compare(a.cost, b.cost) }
@@ -40,9 +38,19 @@ type search struct {
 	model *gp.Model
 	// samples are those in the model, in its order.
 	samples []sample
-	trials  int
+	// sorted has them with the best first, while points are proposed.
+	sorted []sample
+	// bestValues has, for some conditional parameters, the index in the best sample that has them.
+	bestValues map[int]int
+	// bests has the best cost after each of the last few batches.
+	bests []float64
+	// failures, if set, takes the trials that fail, which are then no samples.
+	failures *failureModel
+	trials   int
 	// wide says that some parameter has many values.
 	wide bool
+	// mixed says that some is real, conditional or the like.
+	mixed bool
 	// fitAt is the number of trials at which the model's weights are next fitted.
 	fitAt int
 	// taken holds the combinations that have been proposed.
@@ -52,8 +60,12 @@ type search struct {
 // Search tries at least batch points at a time.
 func Search(ctx context.Context, run core.Run, batch int) error {
 	space := run.Space()
-	s := &search{run: run, grid: space.Grid, model: gp.New(space.Params), taken: map[combination]bool{}}
+	s := &search{run: run, grid: space.Grid, model: gp.New(space), taken: map[combination]bool{}}
 	s.wide = slices.ContainsFunc(space.Params, func(p core.Param) bool { return p.Len() > everyValue })
+	s.mixed = !space.IsPlain()
+	if s.mixed {
+		s.failures = newFailureModel(space)
+	}
 	points := slices.Clone(space.Starts)
 	for wanted := max(firstDraws, batch); ; {
 		// Chance fills a batch where the model has no candidates.
@@ -70,7 +82,16 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 		}
 		best := s.learn(trials)
 		wanted = max(batch, min(largestBatch, max(s.trials/32, (s.trials-modelSize)/10)))
-		points = s.propose(best, wanted)
+		switch {
+		case len(s.samples) == 0:
+			points = nil
+		case run.Objectives() > 1:
+			points = s.proposeForFront(wanted)
+		case s.grid.HasConditions() && s.hasStalled():
+			points = s.proposeWithRivals(best, wanted)
+		default:
+			points = s.propose(best, wanted)
+		}
 	}
 }
 
@@ -78,27 +99,47 @@ func Search(ctx context.Context, run core.Run, batch int) error {
 func (s *search) learn(trials []core.Trial) (best float64) {
 	for _, t := range trials {
 		at := s.grid.Indices(t.Point)
-		s.samples = append(s.samples, sample{at, t.Cost})
 		s.taken[combinationOf(at)] = true
+		if s.failures != nil {
+			s.failures.add(at, t.Failure != nil)
+		}
+		if s.failures == nil || t.Failure == nil {
+			s.samples = append(s.samples, sample{at, t.Cost, t.Costs})
+		}
 	}
 	s.trials += len(trials)
 	fit := s.trials >= s.fitAt
-	if fit {
-		s.fitAt = s.trials + min(s.trials/10, longestWait)
-		s.forget()
+	if s.failures != nil {
+		s.failures.learn(fit)
 	}
+	if len(s.samples) == 0 {
+		return 0
+	}
+	if !fit {
+		return s.observe(0)
+	}
+	s.fitAt = s.trials + min(s.trials/10, longestWait)
+	if s.run.Objectives() > 1 {
+		s.rankByFront()
+	}
+	s.forget()
+	if s.trials <= modelSize {
+		return s.observe(3)
+	}
+	return s.observe(1)
+}
+
+// observe gives the model the samples' scores, after so many steps of a fit. It returns the best score.
+func (s *search) observe(fitSteps int) (best float64) {
 	points := make([][]int, len(s.samples))
 	for i, sample := range s.samples {
 		points[i] = sample.at
 	}
 	scores := s.scores()
-	switch {
-	case !fit:
+	if fitSteps == 0 {
 		s.model.Observe(points, scores)
-	case s.trials <= modelSize:
-		s.model.Fit(points, scores, 3)
-	default:
-		s.model.Fit(points, scores, 1)
+	} else {
+		s.model.Fit(points, scores, fitSteps)
 	}
 	return slices.Min(scores)
 }
@@ -113,21 +154,4 @@ func (s *search) forget() {
 	others := s.samples[modelSize/3:]
 	s.run.Rand().Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 	s.samples = s.samples[:modelSize]
-}
-
-// scores come from ranks, so that outliers, failures and the objective's scale
-// do not matter. The square root spreads the best ranks apart.
-func (s *search) scores() []float64 {
-	sorted := slices.SortedFunc(slices.Values(s.samples), byCost)
-	scores := make([]float64, len(sorted))
-	for i, x := range s.samples {
-		first, _ := slices.BinarySearchFunc(sorted, x, byCost)
-		end := first + sort.Search(len(sorted)-first, func(j int) bool { return sorted[first+j].cost > x.cost })
-		scores[i] = math.Sqrt(float64(first + end))
-	}
-	mean, deviation := stat.PopMeanStdDev(scores, nil)
-	for i := range scores {
-		scores[i] = (scores[i] - mean) / max(deviation, 1e-6)
-	}
-	return scores
 }

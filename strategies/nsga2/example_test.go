@@ -1,0 +1,20 @@
+package nsga2_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/toy"
+	"github.com/attune/attune/strategies/nsga2"
+)
+
+func Example() {
+	result, err := core.Tune(context.Background(), toy.Bowl(2, 12).Config(nsga2.New(), 150))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Targets[0].Best.Point.Params)
+	// Output: map[a:3 b:8]
+}
