@@ -153,6 +153,7 @@ def serve_evaluator(create: Callable[[Setup], Evaluator]) -> NoReturn:
     serve(
         "Evaluator",
         {
+            "Knows": unary(wire.Empty, lambda _: wire.Knowledge(all_kinds=True)),
             "Open": unary(wire.Setup, open_),
             "Describe": unary(wire.Empty, lambda _: _describe(opened[0])),
             "Build": unary(wire.Request, build),

@@ -17,6 +17,8 @@ from attune._trial import Failure, SettingError
 
 PROTOCOL = 1
 
+Methods = Mapping[str, "grpc.RpcMethodHandler[Any, Any]"]
+
 
 def _follow_host() -> NoReturn:
     """End this process, and all that it started, once the host is gone."""
@@ -26,19 +28,28 @@ def _follow_host() -> NoReturn:
     os._exit(1)
 
 
-def serve(service: str, methods: Mapping[str, "grpc.RpcMethodHandler[Any, Any]"]) -> NoReturn:
-    if os.environ.get("ATTUNE_PLUGIN") != "attune":
-        sys.exit("This is a plugin of attune, which starts it. Try: attune check " + sys.argv[0])
+def start_server(service: str, methods: Methods, socket: str) -> "grpc.Server":
     # Threads start only as searches need them.
     server = grpc.server(
         ThreadPoolExecutor(max_workers=2048),
         [grpc.method_handlers_generic_handler(f"attune.v1.{service}", dict(methods))],
         options=[("grpc.max_receive_message_length", 256 << 20)],
     )
-    socket = os.path.join(os.environ["PLUGIN_UNIX_SOCKET_DIR"], f"plugin{os.getpid()}")
     server.add_insecure_port(f"unix:{socket}")
     server.start()
-    print(f"1|{PROTOCOL}|unix|{socket}|grpc", flush=True)
+    return server
+
+
+def handshake(socket: str) -> str:
+    return f"1|{PROTOCOL}|unix|{socket}|grpc"
+
+
+def serve(service: str, methods: Methods) -> NoReturn:
+    if os.environ.get("ATTUNE_PLUGIN") != "attune":
+        sys.exit("This is a plugin of attune, which starts it. Try: attune check " + sys.argv[0])
+    socket = os.path.join(os.environ["PLUGIN_UNIX_SOCKET_DIR"], f"plugin{os.getpid()}")
+    _server = start_server(service, methods, socket)  # It stops once nothing refers to it.
+    print(handshake(socket), flush=True)
     # From now on, whatever is printed goes to the log.
     os.dup2(2, 1)
     sys.stdout = sys.stderr

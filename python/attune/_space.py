@@ -5,19 +5,33 @@ from dataclasses import dataclass, field
 from operator import index
 
 from attune import attune_pb2 as wire
+from attune._kinds import Integer, Permutation, Real
 
-Value = int | str
+Value = int | float | bool | str | tuple[str, ...]
+"""A tuple is an order of a permutation's items."""
 
 _NO_TEXT = -(2**63)
 
 
 def _value_to_wire(value: Value) -> wire.Value:
+    if isinstance(value, bool):
+        return wire.Value(name=str(value).lower(), kind=wire.KIND_BOOL)
+    if isinstance(value, float):
+        return wire.Value(name=repr(float(value)), kind=wire.KIND_REAL)
+    if isinstance(value, tuple | list):
+        return wire.Value(name=",".join(value), kind=wire.KIND_ORDER)
     if isinstance(value, str):
         return wire.Value(name=value) if value else wire.Value(int=_NO_TEXT)
     return wire.Value(int=index(value))
 
 
 def _value_from_wire(value: wire.Value) -> Value:
+    if value.kind == wire.KIND_BOOL:
+        return value.name == "true"
+    if value.kind == wire.KIND_REAL:
+        return float(value.name)
+    if value.kind == wire.KIND_ORDER:
+        return tuple(value.name.split(","))
     return value.name or ("" if value.int == _NO_TEXT else value.int)
 
 
@@ -59,24 +73,44 @@ def point_from_wire(point: wire.Point) -> Point:
 
 @dataclass(frozen=True)
 class Param:
-    """A choice among values: a list, or a range of any size."""
+    """A choice among values: a list, a range of any size, an Integer, a Real or a Permutation."""
 
     name: str
     values: Sequence[Value]
     level: str = ""
+    when: str = ""
+    """A condition over other parameters. A point in which it does not hold lacks this one."""
 
 
 def _param_to_wire(param: Param) -> wire.Param:
-    if isinstance(values := param.values, range) and values.step > 0:
-        span = wire.Range(min=values.start, max=values.stop - 1, step=values.step)
-        return wire.Param(name=param.name, level=param.level, range=span)
-    return wire.Param(name=param.name, level=param.level, values=map(_value_to_wire, values))
+    out = wire.Param(name=param.name, level=param.level, when=param.when)
+    match param.values:
+        case range() as span if span.step > 0:
+            out.range.CopyFrom(wire.Range(min=span.start, max=span.stop - 1, step=span.step))
+        case Integer(low, high, log, step):
+            out.range.CopyFrom(wire.Range(min=low, max=high, step=step))
+            out.log = log
+        case Real(least, most, log):
+            out.real.CopyFrom(wire.Real(min=least, max=most))
+            out.log = log
+        case Permutation(items):
+            out.permutation.extend(items)
+        case values:
+            out.values.extend(map(_value_to_wire, values))
+    return out
 
 
 def _param_from_wire(param: wire.Param) -> Param:
-    if param.HasField("range"):
-        return Param(param.name, range(param.range.min, param.range.max + 1, param.range.step or 1), param.level)
-    return Param(param.name, tuple(map(_value_from_wire, param.values)), param.level)
+    values: Sequence[Value] = tuple(map(_value_from_wire, param.values))
+    if param.HasField("real"):
+        values = Real(param.real.min, param.real.max, param.log)
+    elif param.permutation:
+        values = Permutation(tuple(param.permutation))
+    elif param.log:
+        values = Integer(param.range.min, param.range.max, True, param.range.step or 1)
+    elif param.HasField("range"):
+        values = range(param.range.min, param.range.max + 1, param.range.step or 1)
+    return Param(param.name, values, param.level, param.when)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import grpc
 
 from attune import attune_pb2 as wire
-from attune._serve import abort, serve, unary
+from attune._serve import Methods, abort, serve, unary
 from attune._space import Level, Point, point_from_wire, point_to_wire, space_from_wire
 from attune._trial import SettingError, Trial, trial_from_wire
 
@@ -44,6 +44,8 @@ class Run:
         """The number of points, or an upper bound."""
         self.baseline = None if math.isnan(run.baseline) else run.baseline
         """The baseline's cost."""
+        self.objectives = run.objectives or 1
+        """Their number. It is more than 1 only for a strategy that is served with fronts."""
         self.random = random.Random(run.seed << 64 | run.targets_seed)
         """The only source of chance that a strategy may use."""
 
@@ -140,17 +142,22 @@ def _check_options(search: Callable[..., object], options: dict[str, object]) ->
     return options
 
 
-def serve_strategy(search: Callable[..., object], *, joint: bool = False) -> NoReturn:
+def serve_strategy(search: Callable[..., object], *, joint: bool = False, fronts: bool = False) -> NoReturn:
     """Answer the host until it is done. Print nothing to standard output before this.
 
     search takes a Run, then its options as keyword arguments with defaults. It is called for each
-    target and seed, in several threads at once, or with joint for all targets together.
+    target and seed, in several threads at once, or with joint for all targets together. With fronts it
+    reads the costs of several objectives itself, and otherwise it is given weighted sums of them.
     """
+    serve("Strategy", strategy_methods(search, joint, fronts))
+
+
+def strategy_methods(search: Callable[..., object], joint: bool, fronts: bool) -> Methods:
     options: dict[str, object] = {}
 
     def open_(request: wire.Options) -> wire.Manifest:
         options.update(_check_options(search, json.loads(request.values)))
-        return wire.Manifest(joint=joint)
+        return wire.Manifest(joint=joint, fronts=fronts, knows=wire.Knowledge(all_kinds=True))
 
     def converse(answers: Iterator[wire.Answer], context: grpc.ServicerContext) -> Iterator[wire.Question]:
         # gRPC wants a generator, and a strategy wants to call; so the strategy gets a thread.
@@ -178,4 +185,4 @@ def serve_strategy(search: Callable[..., object], *, joint: bool = False) -> NoR
             abort(context, question)
 
     stream = grpc.stream_stream_rpc_method_handler(converse, wire.Answer.FromString, wire.Question.SerializeToString)
-    serve("Strategy", {"Open": unary(wire.Options, open_), "Search": stream})
+    return {"Open": unary(wire.Options, open_), "Search": stream}

@@ -46,6 +46,8 @@ class Trial:
     parts: Mapping[str, float]
     """The cost of each part."""
     part_traces: Mapping[str, Sequence[bytes]]
+    costs: Sequence[float] = ()
+    """One for each objective, if the run has several and there is no failure."""
 
     def __lt__(self, other: "Trial") -> bool:
         return self.cost < other.cost
@@ -70,4 +72,5 @@ def trial_from_wire(trial: wire.Trial, proposed: wire.Point) -> Trial:
         _hashes(trial.trace),
         {part.name: part.cost for part in trial.parts},
         {part.name: _hashes(part.trace) for part in trial.parts},
+        tuple(trial.costs),
     )

@@ -1,19 +1,50 @@
 """Any sampler of Optuna as a strategy."""
 
 import math
+from typing import Any
 
 import optuna
-from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState, create_trial
 
-from attune import Param, Point, Run, Trial
+from attune import Integer, Param, Permutation, Point, Real, Run, Trial, Value
 
 
-def _distribution(param: Param) -> BaseDistribution:
-    """Numbers go by their index, which keeps their order."""
-    if isinstance(param.values, range) or all(isinstance(value, int) for value in param.values):
-        return IntDistribution(0, len(param.values) - 1)
-    return CategoricalDistribution(range(len(param.values)))
+def _distributions(param: Param) -> dict[str, BaseDistribution]:
+    """Listed numbers go by their index, which keeps their order. Each item of a permutation has a key to sort by."""
+    key = f"param {param.name}"
+    match param.values:
+        case Real(least, most, log):
+            return {key: FloatDistribution(least, most, log=log)}
+        case Integer(low, high, True, 1):
+            return {key: IntDistribution(low, high, log=True)}
+        case Permutation(items):
+            return {f"{key} {item}": FloatDistribution(0, len(items)) for item in items}
+        case values if isinstance(values, range | Integer) or all(type(value) in (int, float) for value in values):
+            return {key: IntDistribution(0, len(values) - 1)}
+    return {key: CategoricalDistribution(range(len(param.values)))}
+
+
+def _decode(param: Param, values: dict[str, Any]) -> Value:
+    key = f"param {param.name}"
+    match param.values:
+        case Real():
+            return float(values[key])
+        case Integer(_, _, True, 1):
+            return int(values[key])
+        case Permutation(items):
+            return tuple(sorted(items, key=lambda item: values[f"{key} {item}"]))
+    return param.values[int(values[key])]
+
+
+def _encode(param: Param, value: Any) -> dict[str, Any]:
+    key = f"param {param.name}"
+    match param.values:
+        case Real() | Integer(_, _, True, 1):
+            return {key: value}
+        case Permutation():
+            return {f"{key} {item}": place + 0.5 for place, item in enumerate(value)}
+    return {key: param.values.index(value)}
 
 
 class _Code:
@@ -23,15 +54,19 @@ class _Code:
         self.params = run.space.params
         self.phases = ("", *run.space.phases)
         self.places = [f"phase {i}" for i in range(length)]
-        self.distributions = {f"param {p.name}": _distribution(p) for p in self.params}
+        self.distributions = {key: d for p in self.params for key, d in _distributions(p).items()}
         self.distributions |= {place: CategoricalDistribution(self.phases) for place in self.places}
 
-    def decode(self, values: dict[str, int | str]) -> Point:
-        params = {p.name: p.values[int(values[f"param {p.name}"])] for p in self.params}
+    def decode(self, values: dict[str, Any]) -> Point:
+        params = {p.name: _decode(p, values) for p in self.params}
         return Point(params, tuple(str(values[place]) for place in self.places if values[place]))
 
-    def encode(self, point: Point) -> dict[str, int | str]:
-        values: dict[str, int | str] = {f"param {p.name}": p.values.index(point.params[p.name]) for p in self.params}
+    def encode(self, point: Point) -> dict[str, Any]:
+        """Leave out the parameters that are inactive."""
+        values: dict[str, Any] = {}
+        for param in self.params:
+            if param.name in point.params:
+                values |= _encode(param, point.params[param.name])
         phases = [phase for phase in point.sequence if phase in self.phases] + [""] * len(self.places)
         return values | dict(zip(self.places, phases, strict=False))
 
@@ -49,7 +84,8 @@ def search(run: Run, sampler: optuna.samplers.BaseSampler) -> None:
 
     def add(trial: Trial) -> None:
         params = code.encode(trial.active())
-        study.add_trial(create_trial(params=params, distributions=code.distributions, value=trial.cost))
+        distributions = {key: code.distributions[key] for key in params}
+        study.add_trial(create_trial(params=params, distributions=distributions, value=trial.cost))
 
     for start in starts:
         add(start)
