@@ -62,6 +62,7 @@ func TestMistakesInTheKindsNameTheLineAndTheFix(t *testing.T) {
 		{"values = [true, false]", "values = [true, false]\nwhen = 'depth > 1'", "p.toml:11: param.depth.when: the conditions form a cycle: depth depends on fuse depends on depth"},
 		{`"j", "k"]`, `"j", "i"]`, `p.toml:17: param.order.permutation: holds "i" twice; keep one`},
 		{`when = "fuse"`, `when = "fused"`, `p.toml:11: param.depth.when: "fused" names fused, which is no parameter or constant; did you mean "fuse"?`},
+		{"max = 1.0\nstep = 0.5", "max = 0.500000000000001", "p.toml:20: param.rate.min: is too near to max"},
 		{`scale = "log"`, `scale = "ln"`, `p.toml:10: param.1.scale: must be "linear" or "log"`},
 		{`minimize = "value"`, `minimize = ["value", "bytes"]`, `p.toml:5: objective.minimize: no trial reported the metric "bytes"`},
 		{`minimize = "value"`, "minimize = 'value'\n[instances]\nfiles = ['none/*']", `p.toml:7: instances.files: no file matches "none/*"`},
@@ -158,4 +159,14 @@ func TestThePythonLibrary(t *testing.T) {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
+}
+
+func TestAPickMayBeBoundedByTheBaseline(t *testing.T) {
+	t.Parallel()
+	dir := need.Files(t, map[string]string{"p.toml": `
+evaluator = { use = "command", run = ["echo", "{x}"], baseline = { x = 3 } }
+objective.minimize = ["value", "abs(value - 9)"]
+param = [{ name = "x", values = [1, 2, 4] }]`})
+	attune(t, dir, "run p.toml --out out --pick value>baseline.value").exits(0)
+	mentionsAll(t, read(t, dir, "out/attune-winners.toml"), "x = 4")
 }

@@ -51,7 +51,7 @@ func (p *Problem) decodeInstances(table settings.Table) error {
 		switch {
 		case keys.HeldOut == nil && i%heldOutEvery == heldOutEvery-1:
 			instances.HeldOut = append(instances.HeldOut, instance)
-		case !slices.Contains(instances.HeldOut, instance):
+		case !slices.ContainsFunc(instances.HeldOut, func(v space.Value) bool { return v.String() == instance.String() }):
 			instances.Training = append(instances.Training, instance)
 		}
 	}

@@ -56,7 +56,7 @@ func (s *selector) selectFront(ctx context.Context) error {
 		return err
 	}
 	result := &s.log.result
-	result.Pareto = newFront(objective, append(points, confirmed...))
+	result.Pareto = newFront(s.target, append(points, confirmed...))
 	if result.Pareto != nil {
 		first := result.Pareto.Points[0]
 		result.Best = &Score{Objective: first.Objectives[0], Metrics: first.Metrics, Point: first.Point}
@@ -65,7 +65,8 @@ func (s *selector) selectFront(ctx context.Context) error {
 }
 
 // newFront keeps the points that no other dominates. It returns nil for none.
-func newFront(objective eval.Objective, points []FrontPoint) *Front {
+func newFront(t *targetState, points []FrontPoint) *Front {
+	objective := t.scorer.Objective
 	costsOf := func(p FrontPoint) []float64 { return objective.Values(p.Objectives) }
 	points = pareto.Front(points, costsOf)
 	if points == nil {
@@ -79,7 +80,12 @@ func newFront(objective eval.Objective, points []FrontPoint) *Front {
 	if reference == nil {
 		reference = pareto.Reference(costs)
 	}
-	return &Front{points, pareto.Hypervolume(costs, reference), objective.Values(reference)}
+	front := &Front{Points: points, Hypervolume: pareto.Hypervolume(costs, reference)}
+	front.Reference = objective.Values(reference)
+	if t.baseline != nil {
+		front.Baseline = t.baseline.Metrics
+	}
+	return front
 }
 
 // confirmFront builds the archive's front afresh, but for what the baseline covers, until no point of it is rejected.

@@ -10,13 +10,15 @@ import (
 
 	"github.com/attune/attune/core/eval"
 	"github.com/attune/attune/core/space"
+	"github.com/attune/attune/core/usage"
 )
 
 const (
 	// heatSize is the most points that race the leader at once.
 	heatSize = 8
 	// firstDepth is how many instances are in play at first. One more comes in with each pointsPerInstance points.
-	firstDepth, pointsPerInstance = 5, 4
+	// A small budget begins with fewer, so that it is enough for fewestPoints.
+	firstDepth, pointsPerInstance, fewestPoints = 5, 4, 8
 	// From firstTest instances on, a point is dropped once its mean is behind the leader's by dropAt standard
 	// errors. That is hasty, because a point that is merely as good is of no use. The last heat has time for lastDropAt.
 	firstTest          = 2
@@ -29,9 +31,10 @@ const (
 type instanceRace struct {
 	*runBase
 	// inner has the instance as a parameter. Its trials are the runs that the budget counts.
-	inner     *targetRun
-	instances []space.Value
-	runsAll   bool
+	inner      *targetRun
+	instances  []space.Value
+	runsAll    bool
+	firstDepth int
 
 	runners map[space.Hash]*runner
 	// raced has them in order. leaders has each that has led and not failed since, the latest last.
@@ -57,6 +60,8 @@ type lead struct {
 func newInstanceRace(inner *targetRun, t *targetState) *instanceRace {
 	r := &instanceRace{inner: inner, runsAll: t.instances.RunAll, runners: map[space.Hash]*runner{}}
 	r.runBase = newRunBase(t.pointSpace, inner.seed[0], inner.targets, inner.group, math.NaN())
+	r.firstDepth = min(firstDepth, max(1, inner.Remaining()/fewestPoints))
+	inner.isJoint = true // It then gives the trials of a batch that uses up the budget, as it does for a joint strategy.
 	for _, i := range inner.rng.Perm(len(t.instances.Training)) {
 		r.instances = append(r.instances, t.instances.Training[i])
 	}
@@ -65,6 +70,10 @@ func newInstanceRace(inner *targetRun, t *targetState) *instanceRace {
 
 // search calls a strategy. If that ends before the budget does, the best points race once more, on all instances.
 func (r *instanceRace) search(ctx context.Context, strategy Strategy) error {
+	if r.runsAll && r.Remaining() < len(r.instances) {
+		const format = "each point then takes %d runs, which is more than the budget; raise that, or let them race"
+		return usage.KeyErrorf("instances.race", format, len(r.instances))
+	}
 	r.runs = r.inner.runs
 	r.tried.done = ctx.Done()
 	defer r.tried.close()
@@ -76,9 +85,11 @@ func (r *instanceRace) search(ctx context.Context, strategy Strategy) error {
 	if r.inner.err != nil || err != nil && !isStopError(err) {
 		return err
 	}
-	best := slices.SortedStableFunc(slices.Values(r.raced), func(a, b *runner) int { return cmp.Compare(a.Cost, b.Cost) })
+	best := slices.SortedStableFunc(slices.Values(r.raced), byEstimate)
 	return r.runHeat(ctx, best[:min(len(best), heatSize)], len(r.instances), lastDropAt)
 }
+
+func byEstimate(a, b *runner) int { return cmp.Compare(a.Cost, b.Cost) }
 
 func (r *instanceRace) Remaining() int              { return r.inner.Remaining() }
 func (r *instanceRace) Over(...string) (Run, error) { return r, nil }
@@ -95,19 +106,23 @@ func (r *instanceRace) Evaluate(ctx context.Context, points ...space.Point) ([]e
 		}
 		p = r.space.Normalize(p)
 		if r.runners[p.Hash()] == nil {
-			r.runners[p.Hash()] = &runner{Trial: eval.Trial{Point: p}, costs: map[int]float64{}}
+			r.runners[p.Hash()] = &runner{Trial: eval.Trial{Point: p, Cost: math.Inf(1)}, costs: map[int]float64{}}
 			fresh = append(fresh, r.runners[p.Hash()])
 		}
 		asked = append(asked, r.runners[p.Hash()])
 	}
 	r.repeats++
-	for heat := range slices.Chunk(fresh, heatSize) {
+	size := heatSize
+	if r.runsAll {
+		size = max(1, heatSize/len(r.instances)) // An interrupt then loses little.
+	}
+	for heat := range slices.Chunk(fresh, size) {
 		r.repeats = 0
 		if err := r.raceNew(ctx, heat); err != nil {
 			return nil, err
 		}
 	}
-	if size, _ := r.space.Size(); float64(len(r.raced)) >= size || r.repeats >= maxRepeats {
+	if points, _ := r.space.Size(); float64(len(r.raced)) >= points || r.repeats >= maxRepeats {
 		return nil, stopError{StopConverged}
 	}
 	var trials []eval.Trial
@@ -122,16 +137,17 @@ func (r *instanceRace) raceNew(ctx context.Context, heat []*runner) error {
 	if r.runsAll {
 		dropAt = math.Inf(1)
 	}
-	if err := r.runHeat(ctx, heat, depth, dropAt); err != nil {
-		return err
-	}
-	r.raced = append(r.raced, heat...)
+	err := r.runHeat(ctx, heat, depth, dropAt)
 	for _, one := range heat {
-		if err := r.tried.add(one.Point.Hash(), one.Trial); err != nil {
-			return err
+		if len(one.costs) > 0 || one.Failure != nil {
+			r.raced = append(r.raced, one)
+			err = cmp.Or(err, r.tried.add(one.Point.Hash(), one.Trial))
+		} else if err == nil {
+			// What is left of the budget would not see it through.
+			r.inner.err = cmp.Or(r.inner.err, error(stopError{StopBudget}))
 		}
 	}
-	return nil
+	return cmp.Or(err, r.inner.err)
 }
 
 // depth is the number of instances in play.
@@ -139,7 +155,7 @@ func (r *instanceRace) depth() int {
 	if r.runsAll {
 		return len(r.instances)
 	}
-	return min(len(r.instances), firstDepth+len(r.raced)/pointsPerInstance)
+	return min(len(r.instances), r.firstDepth+len(r.raced)/pointsPerInstance)
 }
 
 func (r *instanceRace) leader() *runner {
@@ -164,6 +180,7 @@ func (r *instanceRace) runHeat(ctx context.Context, heat []*runner, depth int, d
 		if math.IsInf(dropAt, 1) {
 			next = depth
 		}
+		left = r.affordable(left, next-done, depth-next)
 		if err := r.runOn(ctx, left, order[done:next]); err != nil {
 			return err
 		}
@@ -181,6 +198,17 @@ func (r *instanceRace) runHeat(ctx context.Context, heat []*runner, depth int, d
 		}
 	}
 	return nil
+}
+
+// affordable returns the best of some runners, as many as can make their next runs
+// while the budget still lets one of them make its further runs too.
+func (r *instanceRace) affordable(runners []*runner, next, further int) []*runner {
+	count := max(0, r.Remaining()-further) / next
+	if count >= len(runners) {
+		return runners
+	}
+	slices.SortStableFunc(runners, byEstimate)
+	return runners[:count]
 }
 
 // findLeader runs the leader on all instances in play. If it fails, the one before it takes over, and without

@@ -61,7 +61,7 @@ func judgeOn(
 }
 
 // selectOnInstances judges the leader of the race, beside the first start, on the instances that are held out or
-// else on those that were in play. If it fails there, the leader before it is judged.
+// else on those that were in play. If it fails there, the next finalist is judged.
 func (s *selector) selectOnInstances(ctx context.Context) error {
 	race := s.log.race
 	if race == nil || race.leader() == nil {
@@ -80,10 +80,7 @@ func (s *selector) selectOnInstances(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for i, leader := range slices.Backward(race.leaders) {
-		if len(race.leaders)-i > maxFinalists {
-			break
-		}
+	for _, leader := range race.finalists() {
 		j, err := judgeOn(ctx, s.pipeline, s.target, leader.Point, instances)
 		if err != nil {
 			return err
@@ -99,10 +96,22 @@ func (s *selector) selectOnInstances(ctx context.Context) error {
 	return nil
 }
 
-// judgeStart makes the first start the baseline. It returns nil if there is none, or if that fails.
+// finalists returns the leaders, the latest first, and then the best of the others that have not failed.
+func (r *instanceRace) finalists() []*runner {
+	finalists := slices.Clone(r.leaders)
+	slices.Reverse(finalists)
+	for _, one := range slices.SortedStableFunc(slices.Values(r.raced), byEstimate) {
+		if one.Failure == nil && !slices.Contains(finalists, one) {
+			finalists = append(finalists, one)
+		}
+	}
+	return finalists[:min(len(finalists), maxFinalists)]
+}
+
+// judgeStart makes the first start the baseline. It returns nil if there is none, or if that has failed on any instance.
 func (s *selector) judgeStart(ctx context.Context, instances []space.Value) (*judgement, error) {
 	starts := s.target.pointSpace.Starts
-	if len(starts) == 0 {
+	if len(starts) == 0 || s.log.race.runners[starts[0].Hash()].Failure != nil {
 		return nil, nil
 	}
 	j, err := judgeOn(ctx, s.pipeline, s.target, starts[0], instances)

@@ -81,6 +81,8 @@ type Front struct {
 	// Hypervolume is the size of what they dominate, as far as Reference.
 	Hypervolume float64   `json:"hypervolume"`
 	Reference   []float64 `json:"reference"`
+	// Baseline has the metrics of the target's, even if that is not on the front.
+	Baseline eval.Metrics `json:"baseline,omitempty"`
 }
 
 // A FrontPoint has a value for each objective, from a fresh build.

@@ -111,7 +111,7 @@ func (s *selector) withdrawWinner(ctx context.Context, failure *eval.Failure) er
 	p := *result.Best.Point
 	result.Best = s.fallback
 	if result.Pareto != nil {
-		result.Pareto = newFront(s.target.scorer.Objective, result.Pareto.Points[1:])
+		result.Pareto = newFront(s.target, result.Pareto.Points[1:])
 	}
 	result.Race, result.Examination = nil, nil // They were the winner's.
 	return s.log.failures.addRejected(ctx, p, failure)

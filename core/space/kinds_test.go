@@ -157,3 +157,25 @@ func FuzzConditions(f *testing.F) {
 		}
 	})
 }
+
+// Under a + b + ... <= 1, each of n numbers has the mean 1 / (n + 1).
+func TestRealsShareASumFairly(t *testing.T) {
+	var params []space.Param
+	names := strings.Split("abcdefghi", "")
+	for _, name := range names {
+		params = append(params, space.Param{Name: name, Real: &space.Real{Max: 1}})
+	}
+	s := mustSpace(t, []string{strings.Join(names, " + ") + " <= 1"}, params...)
+	rng := rand.New(rand.NewPCG(1, 1))
+	means := map[string]float64{}
+	for range 400 {
+		for name, value := range s.Sample(rng).Params {
+			means[name] += value.Number() / 400
+		}
+	}
+	for name, mean := range means {
+		if math.Abs(mean-0.1) > 0.02 {
+			t.Errorf("%s has the mean %v", name, mean)
+		}
+	}
+}

@@ -93,6 +93,9 @@ func (p Param) checkReal() error {
 		return usage.KeyErrorf(p.key("min"), "%v is above max, %v, so the range is empty; swap them", r.Min, r.Max)
 	case r.Min == r.Max:
 		return usage.KeyErrorf(p.key("min"), "equals max; for one value, write values = [%v]", RealValue(r.Min))
+	case r.Max-r.Min < max(math.Abs(r.Min), math.Abs(r.Max), 1e-290)/realSteps:
+		const message = "is too near to max to tell the numbers between them apart; tune the distance from min instead"
+		return usage.KeyErrorf(p.key("min"), message)
 	case p.Log && r.Min <= 0:
 		return p.logReachesZero("1e-6")
 	}

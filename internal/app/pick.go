@@ -37,8 +37,10 @@ func newPicker(p *openProblem, bound string) (picker, error) {
 	return k, err
 }
 
+// scorer returns one that fails the metrics which do not meet the bound.
 func (k picker) scorer() (*eval.Scorer, error) {
-	scorer, err := eval.NewScorer(core.Objective{Expression: "0", Require: k.bound}, k.problem.description, &core.Target{})
+	description := k.problem.description
+	scorer, err := eval.NewScorer(core.Objective{Expression: "0", Require: k.bound}, description, &description.Targets[0])
 	if keyErr, ok := usage.AsKeyError(err); ok {
 		why, _, _ := strings.Cut(keyErr.Message, "; it is a condition")
 		return nil, usage.Errorf("--pick: %s; it is a bound on metrics, as in --pick 'size <= 65536'", why)
@@ -80,10 +82,10 @@ func (k picker) pick(front *core.Front) (search.FrontPoint, error) {
 	var best *search.FrontPoint
 	cost := func(p search.FrontPoint) float64 { return k.problem.Objective.Values(p.Objectives)[k.free] }
 	for _, p := range front.Points {
-		_, failure := scorer.Cost(p.Metrics)
+		_, failure := scorer.WithBaseline(front.Baseline).Cost(p.Metrics)
 		switch {
 		case failure != nil && failure.Cause != core.CauseRequirement:
-			return p, usage.Errorf("--pick: %s", failure.Message)
+			return p, usage.Errorf("--pick: %s", strings.Replace(failure.Message, "the objective", "it", 1))
 		case failure == nil && (best == nil || cost(p) < cost(*best)):
 			best = &p
 		}

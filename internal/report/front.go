@@ -36,6 +36,9 @@ func (r Run) describePareto(t core.TargetResult) []string {
 	}
 	const format = "  its hypervolume is %s, from the reference point (%s)"
 	volume := fmt.Sprintf(format, cell.Number(front.Hypervolume), strings.Join(numbers(front.Reference), ", "))
+	if front.Hypervolume == 0 {
+		volume += "; no point beats that, so choose a worse one"
+	}
 	return []string{title + ":", Indent("  ", strings.TrimSuffix(table.String(), "\n")), volume}
 }
 
@@ -68,18 +71,25 @@ func DescribeBriefly(p *core.Point) string {
 // describeInstances says how a race went, and what its winner gained.
 func describeInstances(t core.TargetResult) []string {
 	race := t.Instances
-	const format = "  %d points raced in %d runs, the last leader on %d of the %d training instances"
-	lines := []string{fmt.Sprintf(format, race.Points, t.Trials, race.Raced, race.Training)}
-	judged := fmt.Sprintf("  the figures are means over the %d held-out instances, which the search never saw", race.HeldOut)
+	const format = "  %s raced in %d runs, the last leader on %d of the %d training instances"
+	lines := []string{fmt.Sprintf(format, english.Plural(race.Points, "point", ""), t.Trials, race.Raced, race.Training)}
+	if t.Best == nil {
+		return lines
+	}
+	judged := "  the figures are means over what the search never saw: " +
+		english.Plural(race.HeldOut, "held-out instance", "")
 	if race.HeldOut == 0 {
 		judged = "  the figures are means over those instances, which flatters the winner; hold some out to judge it"
 	}
 	lines = append(lines, judged)
 	if t.Baseline == nil {
-		return append(lines, "  there is no gain to report, for that needs a start that works on them")
+		return append(lines, "  there is no gain to report, for that needs a start that fails on no instance")
 	}
 	if race.Gain != nil {
 		lines = append(lines, "  the leader's gain over the start there: "+describeGain(race.Gain, t.Baseline.Objective))
+	}
+	if t.Best.Objective == t.Baseline.Objective {
+		lines = append(lines, "  nothing beat the start there, so it is the answer")
 	}
 	return lines
 }

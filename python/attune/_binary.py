@@ -50,7 +50,8 @@ def start(arguments: Sequence[str], folder: Path, stdout: int) -> "subprocess.Po
 
 def said(folder: Path) -> str:
     """Return what the process that was started there wrote to standard error."""
-    return _PLACE.sub("", (folder / "attune.err").read_text(encoding="utf-8", errors="replace")).strip()
+    text = (folder / "attune.err").read_text(encoding="utf-8", errors="replace")
+    return _PLACE.sub("", text).replace("The trials so far are in attune.db.", "").strip()
 
 
 def output(arguments: Sequence[str], folder: Path) -> str:

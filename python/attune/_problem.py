@@ -3,8 +3,10 @@
 import json
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,8 @@ def _listed(names: str | Sequence[str]) -> list[str]:
 
 def _label(value: object) -> int | float | bool | str:
     """Return what stands for a listed value in attune, which knows only numbers, booleans and text."""
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
+        value = value.item()  # It is one of NumPy's.
     if isinstance(value, bool | str):
         return value
     if isinstance(value, numbers.Integral):
@@ -44,6 +48,15 @@ def _label(value: object) -> int | float | bool | str:
     if isinstance(value, numbers.Real) and math.isfinite(value):
         return float(value)
     return str(getattr(value, "__name__", value))
+
+
+def _labels(values: Iterable[Any]) -> list[Any]:
+    """Number the objects that have one name, as lambdas do."""
+    labels: list[Any] = []
+    for place, value in enumerate(values, 1):
+        label = _label(value)
+        labels.append(f"{label} {place}" if label in labels and not isinstance(value, str | numbers.Real) else label)
+    return labels
 
 
 def _toml(value: object) -> str:
@@ -87,15 +100,28 @@ class Problem:
         return listed + [Objective(name, True) for name in maximize] or [Objective("value", False)]
 
     def _values(self, name: str) -> Sequence[Any]:
-        if name == "instance" and self.instances:
-            return [*self.instances, *(self.held_out or ())]
+        if name == "instance" and len(self.instances) > 0:
+            return [*self.instances, *self._only_held_out()]
         given = self.space[name]
         return given.values if isinstance(given, When) else given
 
-    def _to_attune(self, name: str, value: Any) -> Any:
-        if name in self.space and isinstance(self._values(name), Permutation):
-            return [str(_label(item)) for item in value]
-        return _label(value)
+    def _only_held_out(self) -> list[Any]:
+        listed = _labels(self.instances)
+        return [i for i in (() if self.held_out is None else self.held_out) if _label(i) not in listed]
+
+    def to_attune(self, name: str, value: Any) -> Any:
+        match self._values(name) if name in self.space or name == "instance" else range(0):
+            case Permutation():
+                return [str(_label(item)) for item in value]
+            case Real() | Integer() | range():
+                return _label(value)
+            case values:
+                same = (label for own, label in zip(values, _labels(values), strict=True) if own is value)
+                return next(same, _label(value))
+
+    def metric_names(self) -> list[str]:
+        """Return the objectives that are names, such as val-loss, and no expressions, such as a - b."""
+        return [o.expression for o in self.objectives() if not re.search(r" [-/] |[*+(?<>]|^-", o.expression)]
 
     def params_of(self, point: Point) -> Params:
         """Return a point with the user's own objects, in the order of the space."""
@@ -111,7 +137,8 @@ class Problem:
             case Real() | Integer() | range():
                 return value
             case values:
-                return next(own for own in values if (type(_label(own)), _label(own)) == (type(value), value))
+                labels = [(type(label), label) for label in _labels(values)]
+                return list(values)[labels.index((type(value), value))]
 
     def metrics_of(self, measurement: Any) -> dict[str, float]:
         """Raise Failure for what is no Measurement."""
@@ -148,13 +175,13 @@ class Problem:
             "param": [self._param_table(name) for name in self.space],
         }
         if self.start:
-            space["starts"] = [{name: self._to_attune(name, value) for name, value in self.start.items()}]
+            space["starts"] = [{name: self.to_attune(name, value) for name, value in self.start.items()}]
         if self.phases:
             space |= {"phases": list(self.phases), "max_length": self.max_length or len(self.phases)}
-        if self.instances:
-            document["instances"] = {"names": [_label(i) for i in self.instances], "race": self.race}
-        if self.instances and self.held_out is not None:
-            document["instances"]["held_out"] = [_label(i) for i in self.held_out]
+        if len(self.instances) > 0:
+            document["instances"] = {"names": _labels(self.instances), "race": self.race}
+            if self.held_out is not None:
+                document["instances"]["held_out"] = [self.to_attune("instance", i) for i in self.held_out]
         path.write_text("".join(f"{key} = {_toml(table)}\n" for key, table in document.items()), encoding="utf-8")
 
     def _param_table(self, name: str) -> dict[str, Any]:
@@ -164,7 +191,12 @@ class Problem:
             case Real(least, most, log):
                 return table | {"min": float(least), "max": float(most), "scale": "log" if log else "linear"}
             case Integer(low, high, log, step):
-                return table | {"min": int(low), "max": int(high), "step": step, "scale": "log" if log else "linear"}
+                return table | {
+                    "min": index(low),
+                    "max": index(high),
+                    "step": step,
+                    "scale": "log" if log else "linear",
+                }
             case range() as span if span:
                 ends = sorted([span[0], span[-1]])
                 return table | {"min": ends[0], "max": ends[1], "step": abs(span.step)}
@@ -173,4 +205,4 @@ class Problem:
             case values if isinstance(values, str | set) or not isinstance(values, Iterable):
                 raise TypeError(f"the values of {name} must be a list, a range, an Integer, a Real or a Permutation")
             case values:
-                return table | {"values": [_label(value) for value in values]}
+                return table | {"values": _labels(values)}

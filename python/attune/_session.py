@@ -83,7 +83,8 @@ class Session:
 
         def describe(_: wire.Empty) -> wire.Description:
             target = wire.Target(name=name_of(problem), space=setups[0].space)
-            return wire.Description(targets=[target], more_metrics=True, runs=True, only_runs=True)
+            names = problem.metric_names()
+            return wire.Description(targets=[target], metrics=names, more_metrics=True, runs=True, only_runs=True)
 
         def measure(request: wire.Request) -> wire.Metrics:
             call = _Call(problem, point_from_wire(request.point), outcomes)

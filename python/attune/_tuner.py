@@ -87,14 +87,16 @@ class Tuner:
 
     def tell(self, params: Params, measurement: Measurement | None) -> None:
         """Give the result of a point that was asked for. None or NaN says that its trial failed."""
-        asked = next((one for one in self._asked if one[0] == params), None)
-        if asked is None:
+        labels = {name: self._problem.to_attune(name, value) for name, value in params.items()}
+        place = next((i for i, (_, point) in enumerate(self._asked) if point.get("params", {}) == labels), None)
+        if place is None:
             raise ValueError(f"{params} was not asked for, or has been told already")
-        outcome = self._outcome(asked[0], measurement)
+        own_params, point = self._asked[place]
+        outcome = self._outcome(own_params, measurement)
         costs = [o.cost(value) for o, value in zip(self._problem.objectives(), outcome.values, strict=False)]
-        self._asked.remove(asked)
+        del self._asked[place]
         self._trials.append(outcome)
-        self._exchange({"point": asked[1], "costs": costs})
+        self._exchange({"point": point, "costs": costs})
 
     def _outcome(self, params: Params, measurement: Measurement | None) -> Outcome:
         if measurement is None:

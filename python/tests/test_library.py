@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import numpy
 import pandas
 
 import attune
@@ -66,6 +67,15 @@ class Tune(unittest.TestCase):
         instances = [(0,) * n for n in range(1, 9)]
         result = attune.tune(attune.Problem(cost, {"x": range(9)}, instances=instances, start={"x": 0}), budget=200)
         self.assertEqual((result.best.params, result.best.value, result.baseline.value), ({"x": 3}, 6, 9))
+
+    def test_numpy_lambdas_and_any_name_of_a_metric(self):
+        space = {"on": numpy.array([False, True]), "f": attune.When("on", [lambda: 2, lambda: 1])}
+        result = attune.tune(lambda p: {"val-loss": p["f"]() if p["on"] else 3}, space, minimize="val-loss")
+        self.assertEqual(result.best.value, 1)
+        with attune.Tuner({"w": [numpy.zeros(2), numpy.ones(2)]}) as tuner:
+            for params in reversed([tuner.ask(), tuner.ask()]):
+                tuner.tell(params, params["w"].sum())
+        self.assertEqual(tuner.result().best.value, 0)
 
     def test_ctrl_c_returns_the_best_so_far(self):
         values = []

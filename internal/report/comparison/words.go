@@ -79,8 +79,12 @@ func notes(t *ranking.Table) []string {
 		all = append(all, "It ran on "+p.Tools+".")
 	}
 	if f := p.Front; f != nil {
-		const format = "The hypervolume is that of a run's front (%s), from the reference point %.6g."
-		all = append(all, fmt.Sprintf(format, f.Objectives, slices.Concat(f.References...)))
+		const format = "The hypervolume is that of a run's front (%s), from the reference point (%s)."
+		var values []string
+		for _, x := range slices.Concat(f.References...) {
+			values = append(values, cell.Number(x))
+		}
+		all = append(all, fmt.Sprintf(format, f.Objectives, strings.Join(values, ", ")))
 	}
 	switch p.Noise {
 	case ranking.Repeats:

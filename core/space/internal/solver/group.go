@@ -167,8 +167,11 @@ func (g *group) sample(rng *rand.Rand, at []int) {
 	case (g.diagram == nil || !isUniform) && g.drawApart(rng, at):
 	case g.diagram != nil:
 		g.diagram.sample(rng, g.variables, at)
-	case !g.draw(rng, at, new(usualEffort)):
-		g.copy(at, g.anchor)
+	default:
+		if !g.draw(rng, at, new(usualEffort)) {
+			g.copy(at, g.anchor)
+		}
+		g.mix(rng, at)
 	}
 }
 

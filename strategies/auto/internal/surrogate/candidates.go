@@ -71,7 +71,8 @@ func (s *search) propose(best float64, batch int) []core.Point {
 	} else {
 		p.climb(climbs)
 	}
-	if s.wide {
+	// A front is proposed a point at a time, and as few of those should only descend.
+	if s.wide && (s.run.Objectives() == 1 || s.run.Rand().IntN(4) == 0) {
 		p.descend(s.sorted[0].at)
 	}
 	return p.choose(batch)
