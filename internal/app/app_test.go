@@ -67,7 +67,7 @@ func TestARunIsShownAgainAndExported(t *testing.T) {
 	}
 
 	dir := t.TempDir()
-	output(t, func(console app.Console) error { return app.Export(t.Context(, ""), console, p, options.Store, dir) })
+	output(t, func(console app.Console) error { return app.Export(t.Context(), console, p, options.Store, dir, "") })
 	file, err := winners.Read(filepath.Join(dir, winners.Name))
 	if err != nil || file.Winners[0].Params["tile"] != int64(8) {
 		t.Errorf("got %+v and %v", file, err)
