@@ -18,10 +18,10 @@ const (
 	heatSize = 8
 	// firstDepth is how many instances are in play at first. One more comes in with each pointsPerInstance points.
 	// A small budget begins with fewer, so that it is enough for fewestPoints.
-	firstDepth, pointsPerInstance, fewestPoints = 5, 4, 8
+	firstDepth, pointsPerInstance, fewestPoints = 5, 10, 8
 	// From firstTest instances on, a point is dropped once its mean is behind the leader's by dropAt standard
 	// errors. That is hasty, because a point that is merely as good is of no use. The last heat has time for lastDropAt.
-	firstTest          = 2
+	firstTest          = 3
 	dropAt, lastDropAt = 0.5, 2
 )
 
