@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// An Objective is an expression over metrics and baseline.METRIC. The names of its fields are part of the store's format.
+// An Objective is an expression over metrics and baseline.METRIC.
+// The names of its fields are part of the store's format.
 type Objective struct {
 	Expression string
 	Maximize   bool

@@ -11,7 +11,8 @@ import (
 // This file turns the runs of a comparison with several objectives into curves. The cost of a
 // run is then its hypervolume, negated.
 
-// A FrontStep is a trial that looked as if it joined its run's front. The names of its fields are part of the store's format.
+// A FrontStep is a trial that looked as if it joined its run's front.
+// The names of its fields are part of the store's format.
 type FrontStep struct {
 	// Trial is its place in the run. Seen are the costs that the strategy was given, and Costs the true ones.
 	Trial       int

@@ -108,7 +108,7 @@ func (r *instanceRace) finalists() []*runner {
 	return finalists[:min(len(finalists), maxFinalists)]
 }
 
-// judgeStart makes the first start the baseline. It returns nil if there is none, or if that has failed on any instance.
+// judgeStart makes the first start the baseline. It returns nil if there is none, or if that has ever failed.
 func (s *selector) judgeStart(ctx context.Context, instances []space.Value) (*judgement, error) {
 	starts := s.target.pointSpace.Starts
 	if len(starts) == 0 || s.log.race.runners[starts[0].Hash()].Failure != nil {

@@ -132,7 +132,8 @@ func (g *Grid) setConditions(when []*constraint.Expr, starts []Point) {
 }
 
 // newCounter returns a solver whose assignments are the distinct points. It has one more constraint for each
-// condition, after the others. It would not do for sampling, since it draws a choice as often as that has points below it.
+// condition, after the others. It would not do for sampling, since it draws a choice as often
+// as that has points below it.
 func (g *Grid) newCounter() *solver.Solver {
 	if !g.HasConditions() {
 		return g.solver

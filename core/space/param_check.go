@@ -56,7 +56,7 @@ func (p Param) Check() error {
 	isRange := p.Range != nil || p.Real != nil
 	switch {
 	case p.Permutation != nil && (isRange || p.Values != nil):
-		return usage.KeyErrorf(p.key("permutation"), "stands beside other values; keep one of permutation, values, and a range")
+		return usage.KeyErrorf(p.key("permutation"), "stands beside other values; keep either it, or those")
 	case isRange && p.Values != nil, p.Range != nil && p.Real != nil:
 		return usage.KeyErrorf(p.key("values"), "stands beside a range; keep either values, or min and max")
 	case p.Log && !isRange:

@@ -45,7 +45,8 @@ func (p Param) logEnds() (low, high float64) {
 	return math.Log(max(first-half, first/2)), math.Log(p.At(p.Len()-1).Number() + half)
 }
 
-// scaleSteps returns the indices that are a half, a quarter and so on of the scale away, and for integers the next ones.
+// scaleSteps returns the indices that are a half, a quarter and so on of the scale away,
+// and for integers the next ones.
 func (p Param) scaleSteps(i int) (steps []int) {
 	if p.Range != nil {
 		steps = append(steps, max(i-1, 0), min(i+1, p.Len()-1))
@@ -57,7 +58,8 @@ func (p Param) scaleSteps(i int) (steps []int) {
 	return slices.DeleteFunc(slices.Compact(steps), func(j int) bool { return j == i })
 }
 
-// realAt returns the number with the fewest digits that has an index. So a number that people type has an index of its own.
+// realAt returns the number with the fewest digits that has an index.
+// So a number that people type has an index of its own.
 func (p Param) realAt(i int) float64 {
 	switch i {
 	case 0:

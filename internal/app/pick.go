@@ -15,7 +15,8 @@ import (
 	"github.com/attune/attune/internal/report/cell"
 )
 
-// A picker takes from a front the point that meets a bound, and is best in the first objective that the bound leaves free.
+// A picker takes from a front the point that meets a bound, and is best in the first objective
+// that the bound leaves free.
 type picker struct {
 	problem *openProblem
 	bound   string

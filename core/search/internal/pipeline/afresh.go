@@ -62,7 +62,7 @@ func (pl *Pipeline) timeAfresh(ctx context.Context, r *runner, request eval.Requ
 	for i := range 1 + runs {
 		request.Timing = i > 0 // The first run warms up.
 		outcome := *built
-		outcome.Measurement.Metrics, err = r.evaluator.Measure(ctx, request)
+		outcome.Metrics, err = r.evaluator.Measure(ctx, request)
 		if err != nil {
 			outcome.Failure, err = eval.FailureOf(ctx, err)
 		}
