@@ -14,7 +14,7 @@ func Example() {
 	definition, _ := evaluators.Lookup("table")
 	first := settings.Options(definition.Settings)[0]
 	fmt.Printf("%s: %s\n", first.Name, first.Doc)
-	// Output: file: A CSV file, which may be gzipped.
+	// Output: file: A CSV file, a Kernel Tuner cache or T4 results, which may be gzipped. The other keys are for CSV.
 }
 
 func TestDefinitionsAreComplete(t *testing.T) {

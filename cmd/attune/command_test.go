@@ -64,7 +64,7 @@ func TestCommandErrors(t *testing.T) {
 		{"echo done", "", 1, []string{`in 10 of them`, `last line, "done", holds no number`, "end its output with a number", "sh bench.sh"}},
 		{"echo -nan", "", 1, []string{"printed -nan, which is not a finite number"}},
 		{`echo '{"value": NaN}'`, "", 1, []string{"printed NaN for value"}},
-		{`echo '{"valeu": 1}'`, "", 1, []string{`no number for the metric "value"; did you mean "valeu"?`}},
+		{`echo '{"valeu": 1}'`, "", 2, []string{`p.toml:2: objective.minimize: no trial reported the metric "value"`, `did you mean "valeu"?`}},
 		{"echo 1; echo no memory >&2; exit 3", "", 1, []string{"exit status 3", "| no memory"}},
 		{"", "run = ['./absent', '{x}']", 1, []string{"cannot run ./absent"}},
 		{"", "run = ['echo', '{X}']", 2, []string{`p.toml:5: evaluator.run: {X} is no parameter or constant; did you mean "x"?`}},

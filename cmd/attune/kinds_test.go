@@ -170,3 +170,21 @@ param = [{ name = "x", values = [1, 2, 4] }]`})
 	attune(t, dir, "run p.toml --out out --pick value>baseline.value").exits(0)
 	mentionsAll(t, read(t, dir, "out/attune-winners.toml"), "x = 4")
 }
+
+// These plugins answer as those of the last release do, which say nothing of what they know.
+func TestAnOlderPluginIsRefusedOnlyTheKindsThatItLacks(t *testing.T) {
+	usePython(t, "grpc")
+	dir := t.TempDir()
+	const older = "#!/usr/bin/env python3\nimport attune\nfrom attune import attune_pb2 as wire\nknown = wire.Knowledge\nwire.Knowledge = lambda all_kinds: known()\n"
+	script(t, dir, "evaluator.py", older+"attune.serve_function(lambda setup, p: p.params['x'])\n")
+	script(t, dir, "strategy.py", older+"attune.serve_strategy(lambda run: run.evaluate(*run.untried(9)))\n")
+	for use, strategy := range map[string]string{`"./evaluator.py"`: "auto", `"command", run = ["echo", "{x}"]`: "./strategy.py"} {
+		problem := "evaluator = { use = " + use + " }\nobjective.minimize = 'value'\n[[param]]\nname = 'x'\nmin = 1\nmax = 3"
+		write(t, dir, "p.toml", problem)
+		if best := attune(t, dir, "run p.toml --json --strategy "+strategy).result().Targets[0].Best; best.Objective != 1 {
+			t.Errorf("got %+v", best)
+		}
+		write(t, dir, "p.toml", problem+".0")
+		mentionsAll(t, attune(t, dir, "run p.toml --strategy "+strategy).exits(exitUsage).stderr.String(), "p.toml:3: param.x: ", "knows only integers and names")
+	}
+}
