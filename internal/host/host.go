@@ -145,7 +145,7 @@ func (h *Host) startProcess(ctx context.Context, traced bool) (*process, error) 
 		if !h.setup.Space.IsPlain() {
 			knows, _ := client.Knows(ctx, &wire.Empty{}) // One that cannot say knows only the plain kinds.
 			if err := checkKinds(l.title, knows, h.setup.Space); err != nil {
-				return err
+				return protocol.ErrorToWire(err) // It stands for the answer that the plugin cannot give.
 			}
 		}
 		_, err := client.Open(ctx, setup)
