@@ -42,7 +42,8 @@ function lookOf(strategy) {
   return {
     style: `color: var(--c${i % COLOURS})`,
     dashes: DASHES[i % DASHES.length],
-    shape: SHAPES[i % SHAPES.length],
+    // Once the ten colours repeat, each has another shape.
+    shape: SHAPES[(i + 2 * Math.floor(i / 10)) % SHAPES.length],
     isHollow: Math.floor(i / SHAPES.length) % 2 === 1,
   };
 }

@@ -31,7 +31,8 @@ type look struct {
 func lookOf(i int) look {
 	rgb := colours[i%len(colours)]
 	colour := color.NRGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 0xff}
-	shape := shapes[i%len(shapes)]
+	// Once the colours repeat, each has another shape.
+	shape := shapes[(i+2*(i/len(colours)))%len(shapes)]
 	shape.isHollow = i/len(shapes)%2 == 1
 	return look{
 		line:   draw.LineStyle{Color: colour, Width: 1.1, Dashes: dashes[i%len(dashes)]},
