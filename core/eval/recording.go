@@ -16,9 +16,6 @@ type Recording struct {
 // HasTimes reports whether it is known how long the trials took.
 func (r *Recording) HasTimes() bool { return r != nil && len(r.RunSeconds) > 0 }
 
-// HasRepeats reports whether any metric has them.
-func (r *Recording) HasRepeats() bool { return r != nil && len(r.Repeats) > 0 }
-
 // Check returns an error unless every list has an entry for each of so many rows.
 func (r *Recording) Check(rows int) error {
 	lengths := []int{}

@@ -253,10 +253,10 @@ func (r *instanceRace) runOn(ctx context.Context, runners []*runner, instances [
 	)
 	for _, one := range runners {
 		for _, i := range instances {
-			p := one.Point.With(eval.InstanceParam, r.instances[i])
 			if _, hasRun := one.costs[i]; hasRun || one.Failure != nil {
 				continue
 			}
+			p := one.Point.With(eval.InstanceParam, r.instances[i])
 			// A table may lack the row.
 			if err := r.inner.space.Check(p); err != nil {
 				one.fail(&eval.Failure{Cause: eval.CauseRun, Message: err.Error()})
@@ -275,9 +275,6 @@ func (r *instanceRace) runOn(ctx context.Context, runners []*runner, instances [
 		if t.Failure != nil {
 			runs[i].fail(t.Failure)
 		}
-	}
-	if len(trials) == len(points) {
-		return nil
 	}
 	return err
 }

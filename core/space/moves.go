@@ -2,6 +2,7 @@ package space
 
 import (
 	"math/rand/v2"
+	"slices"
 )
 
 // Sample draws a point without parts. Every length is equally likely.
@@ -20,6 +21,9 @@ func (s *Space) SampleLength(rng *rand.Rand, length int) Point {
 	}
 	return p
 }
+
+// DrawablePhases returns the names of those that are about no one part.
+func (s *Space) DrawablePhases() []string { return slices.Clone(s.drawable) }
 
 // DrawPhase returns a phase at random, of a space that has some.
 func (s *Space) DrawPhase(rng *rand.Rand) string { return s.drawable[rng.IntN(len(s.drawable))] }

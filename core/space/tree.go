@@ -22,7 +22,8 @@ func (s *Space) CheckNode(node Point) error {
 		return s.Check(node)
 	}
 	at := s.Grid.Indices(node)
-	isUndecided := func(name string) bool { return !slices.Contains(namesOf(s.Params[:len(at)]), name) }
+	decided := namesOf(s.Params[:len(at)])
+	isUndecided := func(name string) bool { return !slices.Contains(decided, name) }
 	if slices.ContainsFunc(sortedKeys(node.Params), isUndecided) || len(node.Sequence)+len(node.Parts) > 0 {
 		return errors.New("a node decides the parameters in their order, and all of them before a sequence")
 	}

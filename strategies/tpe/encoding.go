@@ -21,12 +21,7 @@ type encoding struct {
 }
 
 func newEncoding(space *core.Space, starts []core.Trial, length int) encoding {
-	c := encoding{space: space, phases: []string{""}}
-	for _, phase := range space.Phases {
-		if phase.Part == "" {
-			c.phases = append(c.phases, phase.Name)
-		}
-	}
+	c := encoding{space: space, phases: append([]string{""}, space.DrawablePhases()...)}
 	if length == 0 && len(starts) > 0 {
 		length = (5*len(starts[0].Trace.ActiveOnly(starts[0].Point.Sequence)) + 3) / 4
 	}

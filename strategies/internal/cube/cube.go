@@ -40,12 +40,7 @@ func ByCost(a, b Member) int { return core.ByCost(a.Trial, b.Trial) }
 // New leaves room for sequences a quarter longer than the start's, if that has one.
 func New(run core.Run) *Cube {
 	space := run.Space()
-	c := &Cube{run: run, space: space, phases: []string{""}}
-	for _, phase := range space.Phases {
-		if phase.Part == "" {
-			c.phases = append(c.phases, phase.Name)
-		}
-	}
+	c := &Cube{run: run, space: space, phases: append([]string{""}, space.DrawablePhases()...)}
 	c.places = min(space.MaxLength, cmp.Or((5*len(space.Start.Sequence)+3)/4, space.MaxLength))
 	return c
 }

@@ -31,8 +31,9 @@ func (pl *Pipeline) score(p space.Point, outcome *cache.Outcome) Trial {
 		part := eval.Part{Name: built.Name, Trace: built.Trace, Cost: math.Inf(1)}
 		switch {
 		case t.Failure == nil:
-			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(t.Metrics, built.Metrics, shares.Of(built.Name))
-			part.Costs = pl.Scorer.WithoutRequire().Costs(t.Metrics, built.Metrics, shares.Of(built.Name))
+			scorer, share := pl.Scorer.WithoutRequire(), shares.Of(built.Name)
+			part.Cost, _ = scorer.Cost(t.Metrics, built.Metrics, share)
+			part.Costs = scorer.Costs(t.Metrics, built.Metrics, share)
 		case brokeGuard && len(built.Metrics) > 0:
 			part.Cost, _ = pl.Scorer.WithoutRequire().Cost(build.Metrics, built.Metrics)
 		case brokeGuard && t.Unguarded == nil:
