@@ -1,15 +1,17 @@
-// Package loopnest is the evaluator that tunes an affine loop nest, after Chen,
-// Chame, Hall and Lerman, "A Systematic Approach to Model-Guided Empirical Search
-// for Memory Hierarchy Optimization". A model derives variants and their
-// constraints; the search picks one, with its unrolling, tiles and prefetch.
+// Package loopnest is the evaluator that tunes affine loop nests, after Chen, Chame, Hall and Lerman,
+// "A Systematic Approach to Model-Guided Empirical Search for Memory Hierarchy Optimization". A model
+// derives variants and their constraints; the search picks one, with its unrolling and tiles.
+//
+// A small perfect nest of fixed sizes becomes a function of its own, in which each edge has its own code.
+// In any other file, regions are replaced by code that is right for all sizes.
 package loopnest
 
 import (
 	"cmp"
 	"context"
 	_ "embed"
-	"fmt"
 	"os"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -17,122 +19,96 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/setting"
-	"github.com/attune/attune/evaluators/loopnest/internal/emit"
+	"github.com/attune/attune/evaluators/loopnest/internal/csource"
+	"github.com/attune/attune/evaluators/loopnest/internal/fixed"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
 	"github.com/attune/attune/evaluators/loopnest/internal/nest"
+	"github.com/attune/attune/evaluators/loopnest/internal/regions"
+	"github.com/attune/attune/evaluators/loopnest/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
 )
 
-// revision must rise whenever a point's code, or the way it is measured, changes.
-const revision = "2"
+// maxText bounds the file.
+const maxText = 4 << 20
 
 //go:embed matmul.c.txt
 var matmul string
 
-type evaluator struct {
-	settings
-	setup core.Setup
-	log   hclog.Logger
-	text  string
-	model *model.Model
-	space core.SpaceDef
-	// operations counts the arithmetic of one call.
-	operations float64
-	// spills is by the text of a kernel.
-	spills map[string]bool
-}
-
 // Open reads the nest and derives its variants.
-func Open(_ context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
-	e := &evaluator{setup: setup, log: log, spills: map[string]bool{}, settings: defaultSettings()}
+func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluator, error) {
+	s := defaultSettings()
 	machine := model.Detect()
-	if err := setup.Decode(&e.settings); err != nil {
+	if err := setup.Decode(&s); err != nil {
 		return nil, err
 	}
-	if err := e.Machine.Decode("evaluator.machine", &machine); err != nil {
+	if err := s.Machine.Decode("evaluator.machine", &machine); err != nil {
 		return nil, err
 	}
-	if err := e.checkSettings(machine); err != nil {
+	if err := s.check(setup, machine); err != nil {
 		return nil, err
 	}
-	if err := e.readNest(); err != nil {
-		return nil, err
-	}
-	n, err := nest.Parse(e.Nest, e.text, cmp.Or(e.Type, "double"), e.Sizes)
+	text, err := readNest(setup.Dir, s.Nest)
 	if err != nil {
-		return nil, setting.Errorf("nest", "%v", err)
-	}
-	if e.Type != "" && e.Type != n.Real {
-		return nil, setting.Errorf("type", "%s declares its arrays as %s; write real there, or remove this key",
-			e.Nest, n.Real)
-	}
-	if n.Operations() == 0 && slices.Contains(setup.Needs, "gflops") {
-		return nil, setting.Errorf("nest", `%s does no arithmetic, so gflops is always 0; write minimize = "seconds"`, e.Nest)
-	}
-	if err := checkMemory(n, setup.Memory); err != nil {
 		return nil, err
 	}
-	e.model = model.New(n, machine)
-	e.operations = n.Iterations() * float64(n.Operations())
-	e.model.Unconstrained = slices.Contains(e.Without, "constraints")
-	e.space, err = e.model.Space()
-	return e, err
+	tools := toolchain.Toolchain{Setup: setup, CC: s.CC, CFlags: s.CFlags}
+	if n := s.parseFixed(text); n != nil {
+		return fixed.New(n, fixed.Config{
+			Toolchain: tools, Log: log, Machine: machine, File: s.file(), Text: text, Sizes: s.Sizes, Type: s.Type,
+			Margin: s.Margin, Without: s.Without, Reorders: s.Reorder,
+		})
+	}
+	if s.Type != "" || usesReal.MatchString(text) && !declaresTypes.MatchString(text) {
+		tools.CFlags = append(slices.Clip(tools.CFlags), "-Dreal="+cmp.Or(s.Type, "double"))
+	}
+	if s.Threads > 1 && !slices.Contains(tools.CFlags, "-fopenmp") {
+		tools.CFlags = append(slices.Clip(tools.CFlags), "-fopenmp")
+	}
+	return regions.New(ctx, regions.Config{
+		Toolchain: tools, Log: log, Machine: machine, File: s.Nest, IsBuiltIn: s.file() == "", Text: text, Sizes: s.Sizes,
+		Threads: s.Threads, Reorders: s.Reorder, Without: s.Without,
+	})
 }
 
-func (e *evaluator) readNest() error {
-	if e.Nest == "matmul" {
-		e.text = matmul
+// A file that uses the type real, and has no way to declare it, gets it from the key type.
+var (
+	usesReal      = regexp.MustCompile(`\breal\s+[*(\w]`)
+	declaresTypes = regexp.MustCompile(`\btypedef\b|#\s*(define\s+real\b|include\s*")`)
+)
+
+// file returns the path of the user's, or "" if the nest is built in.
+func (s settings) file() string {
+	if s.Nest == "matmul" {
+		return ""
+	}
+	return s.Nest
+}
+
+func readNest(dir, name string) (string, error) {
+	if name == "matmul" {
+		return matmul, nil
+	}
+	path := paths.Within(dir, name)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxText {
+		return "", setting.Errorf("nest", "%s is larger than the limit of 4 MiB; move its loops into a file of their own", name)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", setting.Errorf("nest", `%v; name "matmul", or a C file relative to the problem file`, err)
+	}
+	return string(content), nil
+}
+
+// parseFixed returns nil unless a file is one perfect nest of fixed sizes, for one thread.
+func (s settings) parseFixed(text string) *nest.Nest {
+	if csource.HasPragma(text) || s.Threads > 1 {
 		return nil
 	}
-	content, err := os.ReadFile(paths.Within(e.setup.Dir, e.Nest))
-	if err == nil {
-		e.text, err = unicode.UTF8BOM.NewDecoder().String(string(content))
-	}
+	text, _ = unicode.UTF8BOM.NewDecoder().String(text) // It replaces what it cannot decode.
+	// Whatever is wrong with the file is told when it is read for regions.
+	n, err := nest.Parse(s.Nest, text, cmp.Or(s.Type, "double"), s.Sizes)
 	if err != nil {
-		return setting.Errorf("nest", `%v; name "matmul", or a C file relative to the problem file`, err)
+		return nil
 	}
-	return nil
-}
-
-func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
-	space := e.space
-	if slices.Contains(e.Without, "starts") {
-		space.Starts = nil
-	}
-	if slices.Contains(e.Without, "order") {
-		space.Params = slices.Clone(space.Params)
-		slices.Reverse(space.Params)
-	}
-	compiler, peak, err := e.prepare(ctx)
-	if err != nil {
-		return nil, err
-	}
-	bound := e.model.Bound() / e.model.Clock(peak)
-	var goal core.Metrics
-	if e.Margin > 0 && bound > 0 {
-		goal = e.metrics(bound * (1 + e.Margin))
-	}
-	var files []string
-	if e.Nest != "matmul" {
-		files = []string{e.Nest}
-	}
-	fingerprint := core.HashOf(revision, e.text, compiler, fmt.Sprint(e.Sizes, e.model.Real, e.CFlags, e.model.Machine))
-	return &core.Description{
-		Files: files, Versions: map[string]string{"the compiler": compiler, "the core": fmt.Sprintf("%+v", e.model.Machine)},
-		Metrics: []string{"seconds", "gflops"}, Timed: []string{"seconds", "gflops"}, Runs: true, Estimates: true,
-		Tools:       fmt.Sprintf("%s; one core's peak is %.1f GFLOP/s", compiler, peak/1e9),
-		Explanation: e.explain(bound),
-		Targets: []core.Target{{
-			Name: e.model.Name, Space: space, RunsBaseline: true, Goal: goal,
-			Fingerprint: fingerprint, Recipe: core.HashOf(fingerprint.String(), e.CC),
-		}},
-	}, nil
-}
-
-// source returns a point's C, or the plain nest's.
-func (e *evaluator) source(p *core.Point) string {
-	if p == nil {
-		return emit.Plain(e.model.Nest, e.model.Name, emit.Written(e.model.Nest), e.model.Loops[0].Count)
-	}
-	return emit.Tuned(e.model, e.model.Plan(*p))
+	return n
 }

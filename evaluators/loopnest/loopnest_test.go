@@ -124,7 +124,10 @@ func checkRandomNests(t *testing.T, seed uint64, nests int, compiler ...string) 
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
-		m := model.New(parsed, zen)
+		m, err := model.New(parsed, zen, n%7 == 0)
+		if err != nil {
+			t.Fatal(err)
+		}
 		def, err := m.Space()
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
@@ -165,7 +168,10 @@ func TestDependencesForbidOrders(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m := model.New(n, zen)
+		m, err := model.New(n, zen, false)
+		if err != nil {
+			t.Fatal(err)
+		}
 		got := fmt.Sprint(m.Dependences, " ", m.Variants[0].Name, map[bool]string{false: " untiled"}[m.Variants[0].Tiled], "; ", strings.Join(m.Rejected, "; "))
 		if !strings.HasPrefix(got, want) || len(m.Variants) != 1 {
 			t.Errorf("%s: got %s\nwant %s", body, got, want)
@@ -233,7 +239,11 @@ func TestIterationsOfTriangles(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(sound)
 	f.Fuzz(func(t *testing.T, text string) {
-		if n, err := nest.Parse("n.c", text, "double", map[string]int64{"N": 9}); err == nil && len(model.New(n, zen).Variants) == 0 {
+		n, err := nest.Parse("n.c", text, "double", map[string]int64{"N": 9})
+		if err != nil {
+			return
+		}
+		if m, err := model.New(n, zen, false); err == nil && len(m.Variants) == 0 {
 			t.Error("a nest has no variant")
 		}
 	})

@@ -48,8 +48,10 @@ func checkExportFolder(ctx context.Context, p *openProblem, dir string) error {
 // checkOverwrites refuses a folder in which the export, or its build, would fail to write a
 // file or would replace one of the user's.
 func checkOverwrites(export *core.Export, dir string) error {
+	earlier, _ := os.ReadFile(filepath.Join(dir, makefile.Name)) // Without one, no copy is attune's.
 	for _, name := range fileNames(export) {
-		if err := checkExportedFile(filepath.Join(dir, name), outfile.IsSigned); err != nil {
+		isOurs := func(content []byte) bool { return outfile.IsSigned(content) || makefile.HasCopy(earlier, name, content) }
+		if err := checkExportedFile(filepath.Join(dir, name), isOurs); err != nil {
 			return err
 		}
 	}

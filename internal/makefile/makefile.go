@@ -4,6 +4,7 @@ package makefile
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"path"
@@ -40,6 +41,20 @@ func AddOutputs(text []byte, outputs []string) []byte {
 		text = fmt.Appendf(text, "%s%q\n", outputPrefix, name)
 	}
 	return text
+}
+
+// AddCopy records a file of the export that is a changed copy of one of the user's, and so has no signature.
+func AddCopy(text []byte, name string, content []byte) []byte {
+	return slices.Concat(text, copyRecord(name, content))
+}
+
+// HasCopy reports whether a Makefile records a file with just this content.
+func HasCopy(text []byte, name string, content []byte) bool {
+	return bytes.Contains(text, copyRecord(name, content))
+}
+
+func copyRecord(name string, content []byte) []byte {
+	return fmt.Appendf(nil, "# Exported %q with the SHA-256 %x\n", name, sha256.Sum256(content))
 }
 
 // Outputs returns the files that a Makefile lists.

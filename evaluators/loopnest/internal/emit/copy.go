@@ -22,17 +22,17 @@ func (p *program) allocate() (free string) {
 	switch bytes := elements * p.ElementSize(); {
 	case bytes == 0:
 	case bytes <= maxStackBytes:
-		p.body.line("%s copies_[%d] __attribute__((aligned(%d)));", p.Real, elements, lineSize)
+		p.body.Line("%s copies_[%d] __attribute__((aligned(%d)));", p.Real, elements, lineSize)
 	default:
-		p.body.line("%s *copies_ = aligned_alloc(%d, %d);", p.Real, lineSize, bytes)
-		p.body.line("if (!copies_) {")
+		p.body.Line("%s *copies_ = aligned_alloc(%d, %d);", p.Real, lineSize, bytes)
+		p.body.Line("if (!copies_) {")
 		p.body.plain(p.Nest, Written(p.Nest), p.Loops[0].Count)
-		p.body.line("return;")
-		p.body.line("}")
+		p.body.Line("return;")
+		p.body.Line("}")
 		free = "free(copies_);"
 	}
 	for _, declaration := range declarations {
-		p.body.line("%s", declaration)
+		p.body.Line("%s", declaration)
 	}
 	return free
 }
@@ -47,19 +47,19 @@ func (p *program) copy(r *nest.Ref) {
 	at := counters(p.Nest)
 	from, to := p.bounds(inner)
 	rows := func(body func()) {
-		p.body.line("for (long %s = %s; %[1]s < %[3]s; %[1]s++) {", at[inner], from, to)
+		p.body.Line("for (long %s = %s; %[1]s < %[3]s; %[1]s++) {", at[inner], from, to)
 		body()
-		p.body.line("}")
+		p.body.Line("}")
 	}
 	row := func(size int) {
-		p.body.line("%s *to_ = %s_copy_ + %s * %s + %s * %d;",
+		p.body.Line("%s *to_ = %s_copy_ + %s * %s + %s * %d;",
 			p.Real, r.Array.Name, p.since(across, at[across]), p.innerLength(),
 			p.since(inner, at[inner]), p.Step[across])
-		p.body.line("const %s *from_ = &%s[%s];", p.Real, r.Array.Name, affineText(r.Affine, at))
+		p.body.Line("const %s *from_ = &%s[%s];", p.Real, r.Array.Name, affineText(r.Affine, at))
 		if r.Coefficients[across] == 1 {
-			p.body.line("__builtin_memcpy(to_, from_, %d * sizeof *to_);", size)
+			p.body.Line("__builtin_memcpy(to_, from_, %d * sizeof *to_);", size)
 		} else {
-			p.body.line("for (long u_ = 0; u_ < %d; u_++) to_[u_] = from_[%s];", size, sum{}.plus(r.Coefficients[across], "u_"))
+			p.body.Line("for (long u_ = 0; u_ < %d; u_++) to_[u_] = from_[%s];", size, sum{}.plus(r.Coefficients[across], "u_"))
 		}
 	}
 	// The array is read in the order in which it lies.

@@ -33,12 +33,12 @@ func solve(a nest.Affine, loop int, at []string) string {
 // side go element by element.
 func (p *program) guarded(sizes []int) {
 	from, to := p.bounds(p.Inner())
-	p.body.line("long first_ = %s, end_ = %s, begin_ = first_, stop_ = end_;", from, to)
+	p.body.Line("long first_ = %s, end_ = %s, begin_ = first_, stop_ = end_;", from, to)
 	p.narrow(sizes, "first_", "end_", func(reach int) int { return max(0, reach) })
 	p.narrow(sizes, "begin_", "stop_", func(reach int) int { return min(0, reach) })
-	p.body.line("if (begin_ >= stop_) begin_ = stop_ = end_;")
+	p.body.Line("if (begin_ >= stop_) begin_ = stop_ = end_;")
 	p.fringe(sizes, "first_", "begin_")
-	p.body.line("if (begin_ < stop_) %s", p.call(sizes, "begin_", "stop_ - begin_"))
+	p.body.Line("if (begin_ < stop_) %s", p.call(sizes, "begin_", "stop_ - begin_"))
 	p.fringe(sizes, "stop_", "end_")
 }
 
@@ -51,24 +51,24 @@ func (p *program) narrow(sizes []int, from, to string, corner func(reach int) in
 		}
 		switch c := g.Coefficients[p.Inner()]; {
 		case c > 0:
-			p.body.line("if (%s < %s) %[1]s = %[2]s;", from, solve(g.Affine, p.Inner(), counters(p.Nest)))
+			p.body.Line("if (%s < %s) %[1]s = %[2]s;", from, solve(g.Affine, p.Inner(), counters(p.Nest)))
 		case c < 0:
-			p.body.line("if (%s > %s) %[1]s = %[2]s;", to, solve(g.Affine, p.Inner(), counters(p.Nest)))
+			p.body.Line("if (%s > %s) %[1]s = %[2]s;", to, solve(g.Affine, p.Inner(), counters(p.Nest)))
 		default:
-			p.body.line("if (%s < 0) %s = 0;", affineText(g.Affine, counters(p.Nest)), to)
+			p.body.Line("if (%s < 0) %s = 0;", affineText(g.Affine, counters(p.Nest)), to)
 		}
 	}
 }
 
 func (p *program) fringe(sizes []int, from, to string) {
 	at := counters(p.Nest)
-	p.body.line("for (long %s = %s; %[1]s < %[3]s; %[1]s++) {", at[p.Inner()], from, to)
+	p.body.Line("for (long %s = %s; %[1]s < %[3]s; %[1]s++) {", at[p.Inner()], from, to)
 	for _, loop := range p.Outer() {
 		at[loop] += "_at_"
-		p.body.line("for (long %s = %s; %[1]s < %[2]s + %d; %[1]s++) {", at[loop], p.Loops[loop].Name, sizes[loop])
+		p.body.Line("for (long %s = %s; %[1]s < %[2]s + %d; %[1]s++) {", at[loop], p.Loops[loop].Name, sizes[loop])
 	}
 	p.body.assignment(p.Nest, p.Guards, at)
 	for range p.Order {
-		p.body.line("}")
+		p.body.Line("}")
 	}
 }

@@ -57,7 +57,7 @@ func (p *program) kernel(sizes []int) string {
 		}
 	}
 	k := &kernel{program: p, text: &p.kernels, sizes: sizes}
-	k.line("static inline void %s(%s) {", name, strings.Join(params, ", "))
+	k.Line("static inline void %s(%s) {", name, strings.Join(params, ", "))
 	switch {
 	case !p.Accumulates:
 		k.loops(k.assign)
@@ -66,8 +66,8 @@ func (p *program) kernel(sizes []int) string {
 	default:
 		k.outerProducts()
 	}
-	k.line("}")
-	k.line("")
+	k.Line("}")
+	k.Line("")
 	return name
 }
 
@@ -127,7 +127,7 @@ func (k *kernel) memory(e element) string {
 func (k *kernel) declare(prefix string, lanes int, value string) string {
 	k.names++
 	name := fmt.Sprintf("%s%d_", strings.ToLower(strings.TrimSuffix(prefix, "_")), k.names)
-	k.line("%s %s = %s;", k.typeOf(lanes), name, value)
+	k.Line("%s %s = %s;", k.typeOf(lanes), name, value)
 	return name
 }
 
@@ -165,7 +165,7 @@ func (k *kernel) prefetch(instances []instance, step int) {
 			line := element{stream: e.stream, offset: e.offset * k.ElementSize() / lineSize}
 			if ahead := k.Prefetch[r.Array] * step * e.strides[k.Inner()]; ahead != 0 && !done[line] {
 				// Only the address is made, so it may lie past the array.
-				k.line("__builtin_prefetch((const void *)((unsigned long)&%s[%s] + %d));",
+				k.Line("__builtin_prefetch((const void *)((unsigned long)&%s[%s] + %d));",
 					e.name, k.index(e), ahead*k.ElementSize())
 				done[line] = true
 			}
@@ -179,17 +179,17 @@ func (k *kernel) loops(block func([]instance)) {
 	name := k.Loops[k.Inner()].Name
 	count := k.Loops[k.Inner()].Count
 	lanes := k.Step[k.Inner()] / k.Unroll[k.Inner()]
-	k.line("long %s = 0;", name)
+	k.Line("long %s = 0;", name)
 	for i, step := range slices.Compact([]int{k.Step[k.Inner()], lanes, 1}) {
 		if count >= step {
-			k.line("for (; %s + %d <= n_; %[1]s += %[2]d) {", name, step)
+			k.Line("for (; %s + %d <= n_; %[1]s += %[2]d) {", name, step)
 			instances := k.instances(model.Spans(step, lanes))
 			k.held = map[element]string{}
 			if i == 0 {
 				k.prefetch(instances, step)
 			}
 			block(instances)
-			k.line("}")
+			k.Line("}")
 		}
 		if k.Guards == nil {
 			count %= step
@@ -204,16 +204,16 @@ func (k *kernel) assign(instances []instance) {
 		e := k.element(k.Write, inst)
 		value := k.value(inst)
 		if !k.Reorders() {
-			k.line("%s %s %s;", k.memory(e), k.Operator, value)
+			k.Line("%s %s %s;", k.memory(e), k.Operator, value)
 			continue
 		}
-		k.line("%s %s %s;", k.hold(e), k.Operator, value)
+		k.Line("%s %s %s;", k.hold(e), k.Operator, value)
 		if !slices.ContainsFunc(instances[i+1:], func(later instance) bool { return k.element(k.Write, later) == e }) {
 			sums = append(sums, e)
 		}
 	}
 	for _, e := range sums {
-		k.line("%s = %s;", k.memory(e), k.held[e])
+		k.Line("%s = %s;", k.memory(e), k.held[e])
 	}
 }
 
@@ -232,7 +232,7 @@ func (k *kernel) dotProducts() {
 	}
 	k.loops(func(instances []instance) {
 		for _, inst := range instances {
-			k.line("%s %s %s;", sums[slotOf(inst)], k.Operator, k.value(inst))
+			k.Line("%s %s %s;", sums[slotOf(inst)], k.Operator, k.value(inst))
 		}
 	})
 	for _, inst := range k.instances([]model.Span{{Width: 1}}) {
@@ -248,7 +248,7 @@ func (k *kernel) dotProducts() {
 				terms = append(terms, fmt.Sprintf("%s[%d]", total, lane))
 			}
 		}
-		k.line("%s += %s;", k.memory(e), strings.Join(terms, " + "))
+		k.Line("%s += %s;", k.memory(e), strings.Join(terms, " + "))
 	}
 }
 
@@ -264,23 +264,23 @@ func (k *kernel) outerProducts() {
 			sums = append(sums, k.declare("sum", e.lanes, k.memory(e)))
 			continue
 		}
-		k.line("__builtin_prefetch(&%s[%s], 1);", e.name, sum{}.plus(e.offset+e.lanes-1, ""))
+		k.Line("__builtin_prefetch(&%s[%s], 1);", e.name, sum{}.plus(e.offset+e.lanes-1, ""))
 		sums = append(sums, k.declare("sum", e.lanes, "{0}"))
 	}
-	k.line("#pragma GCC unroll %d", k.Unroll[k.Inner()])
-	k.line("for (long %s = 0; %[1]s < n_; %[1]s++) {", k.Loops[k.Inner()].Name)
+	k.Line("#pragma GCC unroll %d", k.Unroll[k.Inner()])
+	k.Line("for (long %s = 0; %[1]s < n_; %[1]s++) {", k.Loops[k.Inner()].Name)
 	k.held = map[element]string{}
 	k.prefetch(instances, 1)
 	for i, inst := range instances {
-		k.line("%s %s %s;", sums[i], k.Operator, k.value(inst))
+		k.Line("%s %s %s;", sums[i], k.Operator, k.value(inst))
 	}
-	k.line("}")
+	k.Line("}")
 	for i, inst := range instances {
 		if loadLate {
-			k.line("%s += %s;", sums[i], k.memory(k.element(k.Write, inst)))
+			k.Line("%s += %s;", sums[i], k.memory(k.element(k.Write, inst)))
 		}
 	}
 	for i, inst := range instances {
-		k.line("%s = %s;", k.memory(k.element(k.Write, inst)), sums[i])
+		k.Line("%s = %s;", k.memory(k.element(k.Write, inst)), sums[i])
 	}
 }

@@ -29,9 +29,9 @@ func Signature(n *nest.Nest, name, qualifier string) string {
 // of them cut to so many iterations.
 func Plain(n *nest.Nest, name string, order []int, first int) string {
 	var t text
-	t.line("%s {", Signature(n, name, "restrict "))
+	t.Line("%s {", Signature(n, name, "restrict "))
 	t.plain(n, order, first)
-	t.line("}")
+	t.Line("}")
 	return t.String()
 }
 
@@ -52,11 +52,11 @@ func (t *text) plain(n *nest.Nest, order []int, first int) {
 				}
 			}
 		}
-		t.line("for (long %s = %s; %[1]s < %[3]s; %[1]s++) {", n.Loops[loop].Name, from, to)
+		t.Line("for (long %s = %s; %[1]s < %[3]s; %[1]s++) {", n.Loops[loop].Name, from, to)
 	}
 	t.assignment(n, guards, counters(n))
 	for range order {
-		t.line("}")
+		t.Line("}")
 	}
 }
 
@@ -71,7 +71,7 @@ func (t *text) assignment(n *nest.Nest, guards []nest.Guard, at []string) {
 		condition = "if (" + strings.Join(tests, " && ") + ") "
 	}
 	element := func(r *nest.Ref) string { return fmt.Sprintf("%s[%s]", r.Array.Name, affineText(r.Affine, at)) }
-	t.line("%s%s %s %s;", condition, element(n.Write), n.Operator, expression(n.Value, element))
+	t.Line("%s%s %s %s;", condition, element(n.Write), n.Operator, expression(n.Value, element))
 }
 
 // Written returns the order in which the nest has its loops.

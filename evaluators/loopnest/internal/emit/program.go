@@ -48,13 +48,13 @@ func Kernel(m *model.Model, plan model.Plan) string {
 // Tuned writes a C file that defines the nest's function by a plan.
 func Tuned(m *model.Model, plan model.Plan) string {
 	p := newProgram(m, plan)
-	p.body.line("%s {", Signature(m.Nest, m.Name, "restrict "))
+	p.body.Line("%s {", Signature(m.Nest, m.Name, "restrict "))
 	free := p.allocate()
 	p.tiles(0)
 	if free != "" {
-		p.body.line("%s", free)
+		p.body.Line("%s", free)
 	}
-	p.body.line("}")
+	p.body.Line("}")
 
 	head := p.types()
 	if free != "" {
@@ -65,9 +65,9 @@ func Tuned(m *model.Model, plan model.Plan) string {
 
 func (p *program) types() string {
 	var t text
-	t.line("/* Vectors at any alignment. */")
+	t.Line("/* Vectors at any alignment. */")
 	for lanes := p.Lanes(); lanes > 1; lanes /= 2 {
-		t.line("typedef %s %s __attribute__((vector_size(%d), aligned(%d), may_alias));",
+		t.Line("typedef %s %s __attribute__((vector_size(%d), aligned(%d), may_alias));",
 			p.Real, p.typeOf(lanes), lanes*p.ElementSize(), p.ElementSize())
 	}
 	return t.String() + "\n"

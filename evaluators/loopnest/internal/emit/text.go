@@ -5,33 +5,15 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/attune/attune/evaluators/loopnest/internal/ctext"
 	"github.com/attune/attune/evaluators/loopnest/internal/nest"
 )
 
 // Names that this package makes up end in an underscore, so that they meet none
 // of the nest's own.
 
-// A text indents its lines by their braces.
-type text struct {
-	builder strings.Builder
-	depth   int
-}
-
-func (t *text) String() string { return t.builder.String() }
-
-func (t *text) line(format string, args ...any) {
-	line := fmt.Sprintf(format, args...)
-	if strings.HasPrefix(line, "}") {
-		t.depth--
-	}
-	if line != "" && line[0] != '#' {
-		t.builder.WriteString(strings.Repeat("  ", t.depth))
-	}
-	t.builder.WriteString(line + "\n")
-	if strings.HasSuffix(line, "{") {
-		t.depth++
-	}
-}
+// A text is C that may hold the plain nest.
+type text struct{ ctext.Writer }
 
 // A sum is the terms of an index.
 type sum []string

@@ -37,9 +37,9 @@ func (p *program) tiles(depth int) {
 	}
 	loop := order[depth]
 	if from, to := p.bounds(loop); from != "0" {
-		p.body.line("for (long %s = 0; %[1]s < %d; %[1]s += %[3]d) {", from, p.Loops[loop].Count, p.Tile[loop])
-		p.body.line("const long %s = %s + %d < %d ? %[2]s + %[3]d : %[4]d;", to, from, p.Tile[loop], p.Loops[loop].Count)
-		defer p.body.line("}")
+		p.body.Line("for (long %s = 0; %[1]s < %d; %[1]s += %[3]d) {", from, p.Loops[loop].Count, p.Tile[loop])
+		p.body.Line("const long %s = %s + %d < %d ? %[2]s + %[3]d : %[4]d;", to, from, p.Tile[loop], p.Loops[loop].Count)
+		defer p.body.Line("}")
 	}
 	for _, r := range p.Copied {
 		if r.Has(loop) && !slices.ContainsFunc(order[depth+1:], r.Has) {
@@ -57,20 +57,20 @@ func (p *program) steps(loop int, body func(size int)) {
 	rest := p.Loops[loop].Count % p.Step[loop]
 	from, to := p.bounds(loop)
 	if step <= p.Loops[loop].Count {
-		p.body.line("for (long %s = %s; %[1]s + %[3]d <= %s; %[1]s += %[3]d) {", name, from, step, to)
+		p.body.Line("for (long %s = %s; %[1]s + %[3]d <= %s; %[1]s += %[3]d) {", name, from, step, to)
 		body(step)
-		p.body.line("}")
+		p.body.Line("}")
 	}
 	if rest == 0 {
 		return
 	} else if from == "0" {
-		p.body.line("{")
+		p.body.Line("{")
 	} else {
-		p.body.line("if (%s == %d) {", to, p.Loops[loop].Count)
+		p.body.Line("if (%s == %d) {", to, p.Loops[loop].Count)
 	}
-	p.body.line("const long %s = %d;", name, p.Loops[loop].Count-rest)
+	p.body.Line("const long %s = %d;", name, p.Loops[loop].Count-rest)
 	body(rest)
-	p.body.line("}")
+	p.body.Line("}")
 }
 
 func (p *program) registerTiles(depth int, sizes []int) {
@@ -82,7 +82,7 @@ func (p *program) registerTiles(depth int, sizes []int) {
 		return
 	}
 	if from, _ := p.bounds(p.Inner()); p.Guards == nil {
-		p.body.line("%s", p.call(sizes, from, p.innerLength()))
+		p.body.Line("%s", p.call(sizes, from, p.innerLength()))
 	} else {
 		p.guarded(sizes)
 	}

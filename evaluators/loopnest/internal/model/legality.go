@@ -10,7 +10,7 @@ import (
 // binding returns the dependences that must be kept. Those of a sum need not be,
 // if each element that it writes is told apart by the loops that it has.
 func (m *Model) binding() []nest.Dependence {
-	if m.IsSum() && !slices.ContainsFunc(m.Dependences, func(d nest.Dependence) bool {
+	if m.IsSum() && !m.keepsOrder && !slices.ContainsFunc(m.Dependences, func(d nest.Dependence) bool {
 		for loop := range d {
 			if d[loop] != '=' && m.Write.Has(loop) {
 				return true
@@ -24,7 +24,7 @@ func (m *Model) binding() []nest.Dependence {
 }
 
 // Reorders reports whether the nest is a sum whose terms may be regrouped.
-func (m *Model) Reorders() bool { return m.IsSum() && m.binding() == nil }
+func (m *Model) Reorders() bool { return m.IsSum() && !m.keepsOrder && m.binding() == nil }
 
 func (m *Model) permutable() bool {
 	return !slices.ContainsFunc(m.binding(), func(d nest.Dependence) bool { return strings.Contains(string(d), ">") })

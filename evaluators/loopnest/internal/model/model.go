@@ -17,13 +17,19 @@ type Model struct {
 	// Unconstrained leaves out the rules of registers, caches and TLB.
 	Unconstrained bool
 
+	// keepsOrder forbids regrouping the terms of a sum.
+	keepsOrder bool
 	// unrollings holds every node of the level unroll, once Space has been called.
 	unrollings []unrolling
 }
 
 // New finds the variants. There is always one.
-func New(n *nest.Nest, machine Machine) *Model {
-	m := &Model{Nest: n, Machine: machine, Dependences: n.Dependences()}
+func New(n *nest.Nest, machine Machine, keepsOrder bool) (*Model, error) {
+	dependences, err := n.Dependences()
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Nest: n, Machine: machine, Dependences: dependences, keepsOrder: keepsOrder}
 	orders := permutations(len(n.Loops))
 	for _, order := range orders {
 		if why := m.derive(order); why != "" {
@@ -39,5 +45,5 @@ func New(n *nest.Nest, machine Machine) *Model {
 			Accumulates: m.accumulates(len(n.Loops) - 1),
 		}}
 	}
-	return m
+	return m, nil
 }

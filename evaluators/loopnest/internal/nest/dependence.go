@@ -1,8 +1,12 @@
 package nest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/attune/attune/evaluators/loopnest/internal/expr"
+	"github.com/attune/attune/evaluators/loopnest/internal/isl"
 )
 
 // A Dependence holds, for each loop, whether the later of two assignments that
@@ -13,66 +17,72 @@ func (d Dependence) String() string {
 	return "(" + strings.Join(strings.Split(string(d), ""), ", ") + ")"
 }
 
-// Dependences returns those that may exist. One that is left out surely does not.
-func (n *Nest) Dependences() (found []Dependence) {
-	var try func(d string)
-	try = func(d string) {
-		if len(d) < len(n.Loops) {
-			try(d + "=")
-			try(d + "<")
-			if strings.Contains(d, "<") {
-				try(d + ">")
+// quota is isl's for a nest's dependences.
+const quota = 20e6
+
+// Dependences returns those that exist.
+func (n *Nest) Dependences() (found []Dependence, err error) {
+	c, err := isl.NewContext()
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	c.Begin(quota)
+	conflicts := c.Map("{}")
+	for _, r := range n.Refs() {
+		if r.Array == n.Write.Array {
+			pairs := c.Map(n.access(n.Write)).Then(c.Map(n.access(r)).Reverse())
+			conflicts = conflicts.Union(pairs).Union(pairs.Reverse())
+		}
+	}
+	var try func(d string, pairs isl.Map)
+	try = func(d string, pairs isl.Map) {
+		switch {
+		case pairs.IsEmpty():
+		case len(d) < len(n.Loops):
+			for _, direction := range []string{"=", "<", ">"} {
+				if direction != ">" || strings.Contains(d, "<") {
+					relation := fmt.Sprintf("{ [%s] -> [%s] : i%d %s j%[3]d }", n.counters("i"), n.counters("j"), len(d), direction)
+					try(d+direction, pairs.Intersect(c.Map(relation)))
+				}
 			}
-			return
-		}
-		conflicts := func(r *Ref) bool {
-			return r.Array == n.Write.Array && (n.mayMeet(n.Write, r, d) || n.mayMeet(r, n.Write, d))
-		}
-		if strings.Contains(d, "<") && slices.ContainsFunc(n.Refs(), conflicts) {
+		case strings.Contains(d, "<"):
 			found = append(found, Dependence(d))
 		}
 	}
-	try("")
-	return found
+	try("", conflicts)
+	return found, c.Err()
 }
 
-// mayMeet applies the GCD test and Banerjee's to each subscript.
-func (n *Nest) mayMeet(first, second *Ref, d string) bool {
-	for dim, a := range first.Subscripts {
-		b := second.Subscripts[dim]
-		low, high, divisor := 0, 0, 0
-		for loop, direction := range d {
-			x := a.Coefficients[loop]
-			y := b.Coefficients[loop]
-			last := n.Loops[loop].Count - 1
-			// x·i − y·j is linear, so its extremes are at the corners of the pairs i, j.
-			corners := []int{0, (x - y) * last}
-			switch {
-			case direction == '=':
-				x, y = x-y, 0
-			case last == 0:
-				return false
-			case direction == '<':
-				corners = []int{-y, -y * last, x*(last-1) - y*last}
-			default:
-				corners = []int{x, x * last, x*last - y*(last-1)}
-			}
-			low += slices.Min(corners)
-			high += slices.Max(corners)
-			divisor = gcd(divisor, gcd(x, y))
-		}
-		if gap := b.Constant - a.Constant; gap < low || gap > high || divisor != 0 && gap%divisor != 0 {
-			return false
-		}
+func (n *Nest) counters(letter string) string {
+	var names []string
+	for loop := range n.Loops {
+		names = append(names, fmt.Sprint(letter, loop))
 	}
-	return true
+	return strings.Join(names, ", ")
 }
 
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
+// access maps the iterations to the elements of a reference, in isl's notation.
+func (n *Nest) access(r *Ref) string {
+	var subscripts, bounds []string
+	for _, subscript := range r.Subscripts {
+		subscripts = append(subscripts, subscript.isl())
 	}
-	return max(a, -a)
+	for loop, l := range n.Loops {
+		bounds = append(bounds, fmt.Sprintf("0 <= i%d < %d", loop, l.Count))
+	}
+	for _, g := range n.Guards {
+		bounds = append(bounds, g.isl()+" >= 0")
+	}
+	return fmt.Sprintf("{ [%s] -> [%s] : %s }", n.counters("i"), strings.Join(subscripts, ", "), strings.Join(bounds, " and "))
+}
+
+func (a Affine) isl() string {
+	sum := expr.Linear{Constant: int64(a.Constant)}
+	for loop, c := range a.Coefficients {
+		sum = sum.Plus(int64(c), expr.Atom(expr.CounterName(loop)))
+	}
+	return sum.String()
 }
 
 // Carrier returns the first loop of an order in which the two assignments differ,

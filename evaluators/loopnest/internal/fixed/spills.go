@@ -1,4 +1,4 @@
-package loopnest
+package fixed
 
 import (
 	"context"
@@ -29,8 +29,7 @@ func (e *evaluator) checkSpills(ctx context.Context, plan model.Plan) error {
 	plan.Prefetch = nil
 	source := emit.Kernel(e.model, plan)
 	if _, known := e.spills[source]; !known {
-		toAssembly := []string{"-fno-omit-frame-pointer", "-x", "c", "-", "-S", "-o", "-"}
-		assembly, err := e.run(ctx, core.CauseBuild, source, slices.Concat([]string{e.CC}, e.CFlags, toAssembly)...)
+		assembly, err := e.Compile(ctx, source, "-fno-omit-frame-pointer", "-S", "-o", "-")
 		if err != nil {
 			return err
 		}

@@ -1,69 +1,21 @@
-package loopnest
+package fixed
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
-	"github.com/attune/attune/internal/proc"
 )
 
 // baselineIterations is the most that the plain nest is timed on. It would take
 // most of a minute at 2000³, so its first loop is cut short and its time scaled.
 const baselineIterations = 1e8
 
-func (e *evaluator) scratch(name string) string { return filepath.Join(e.setup.Scratch, name) }
-
-// run returns a program's output, or the failure of a trial.
-func (e *evaluator) run(ctx context.Context, cause core.Cause, input string, command ...string) (string, error) {
-	// The compiler can read anything. The harness reads only what is made here, and is timed.
-	isCompiler := cause == core.CauseBuild
-	var stderr bytes.Buffer
-	stdout, err := proc.Command{
-		Args:   command,
-		Dir:    e.setup.Dir,
-		Stdin:  strings.NewReader(input),
-		Stderr: &stderr,
-		Traced: isCompiler,
-	}.Output(ctx)
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		name := "the harness"
-		if isCompiler {
-			name = filepath.Base(command[0])
-		}
-		message := fmt.Sprintf("%s ended with %v", name, failed.ProcessState)
-		return "", &core.Failure{Cause: cause, Message: message, Output: string(stderr.Next(2000))}
-	}
-	return strings.TrimSpace(stdout), err
-}
-
-func (e *evaluator) compile(ctx context.Context, source string, more ...string) error {
-	command := slices.Concat([]string{e.CC}, e.CFlags, []string{"-x", "c", "-", "-x", "none"}, more)
-	_, err := e.run(ctx, core.CauseBuild, source, command...)
-	return err
-}
-
-// link returns the harness with a source. Workers share what they have built.
+// link returns the harness with a source.
 func (e *evaluator) link(ctx context.Context, source string, fresh bool) (program string, err error) {
-	program = e.scratch(core.HashOf(source).String())
-	if _, err := os.Stat(program); err == nil && !fresh {
-		return program, nil
-	}
-	own := e.scratch(fmt.Sprint("new-", os.Getpid()))
-	if err := e.compile(ctx, source, "-D"+e.model.Name+"=tuned_", e.scratch("harness.o"), "-lm", "-o", own); err != nil {
-		return "", err
-	}
-	return program, os.Rename(own, program)
+	return e.Link(ctx, source, fresh, "-D"+e.model.Name+"=tuned_", e.Scratch("harness.o"))
 }
 
 // code returns the C of a request, and the share of the nest's work that it does.
@@ -97,11 +49,11 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	if err != nil {
 		return nil, err
 	}
-	command := []string{program, "check", e.scratch("reference")}
+	command := []string{program, "check", e.Scratch("reference")}
 	if request.Baseline {
 		command = []string{program, "time"}
 	}
-	out, err := e.run(ctx, core.CauseOutput, "", command...)
+	out, err := e.Run(ctx, core.CauseOutput, "", command...)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package loopnest
+package fixed
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 // peak returns the core's operations a second, as Describe measured them.
 func (e *evaluator) peak() (float64, error) {
-	text, err := os.ReadFile(e.scratch("peak"))
+	text, err := os.ReadFile(e.Scratch("peak"))
 	if err != nil {
 		return 0, err
 	}

@@ -1,4 +1,4 @@
-package loopnest
+package fixed
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package loopnest
+package fixed
 
 import (
 	"cmp"
@@ -88,17 +88,15 @@ func (e *evaluator) harnessHeader() string {
 
 // prepare builds the harness and the reference result, for all workers.
 func (e *evaluator) prepare(ctx context.Context) (compiler string, peak float64, err error) {
-	version, err := e.run(ctx, core.CauseBuild, "", e.CC, "--version")
+	compiler, err = e.Version(ctx)
 	if err != nil {
-		// The error is not wrapped, since it is no trial's failure.
-		return "", 0, fmt.Errorf("cannot run the compiler %s: %s; install gcc, or set cc", e.CC, err.Error())
+		return "", 0, err
 	}
-	compiler, _, _ = strings.Cut(version, "\n")
 	program, peakText, err := e.buildHarness(ctx)
 	if err != nil {
 		return "", 0, errors.New("the plain nest cannot be built and run with these cflags: " + err.Error())
 	}
-	if err := os.WriteFile(e.scratch("peak"), []byte(peakText), 0o666); err != nil {
+	if err := os.WriteFile(e.Scratch("peak"), []byte(peakText), 0o666); err != nil {
 		return "", 0, err
 	}
 	peak, err = e.peak()
@@ -111,32 +109,32 @@ func (e *evaluator) prepare(ctx context.Context) (compiler string, peak float64,
 // buildHarness links the harness with the plain nest, and has it measure the core's peak.
 func (e *evaluator) buildHarness(ctx context.Context) (program, peak string, err error) {
 	source := strings.Replace(harness, `#include "nest.h"`, e.harnessHeader(), 1)
-	if err := e.compile(ctx, source, "-c", "-o", e.scratch("harness.o")); err != nil {
+	if _, err := e.Compile(ctx, source, "-c", "-o", e.Scratch("harness.o")); err != nil {
 		return "", "", err
 	}
 	program, err = e.link(ctx, e.source(nil), false)
 	if err != nil {
 		return "", "", err
 	}
-	peak, err = e.run(ctx, core.CauseRun, "", program, "peak")
+	peak, err = e.Run(ctx, core.CauseRun, "", program, "peak")
 	return program, peak, err
 }
 
 func (e *evaluator) writeReference(ctx context.Context, program string, peak float64) error {
 	tooLong := setting.Errorf("timeout",
 		"the nest's %.3g iterations take longer than %v; make the sizes smaller, or raise this",
-		e.model.Iterations(), e.setup.Timeout)
-	if e.model.Iterations()/peak > e.setup.Timeout.Seconds() {
+		e.model.Iterations(), e.Setup.Timeout)
+	if e.model.Iterations()/peak > e.Setup.Timeout.Seconds() {
 		return tooLong
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, e.setup.Timeout, tooLong)
+	ctx, cancel := context.WithTimeoutCause(ctx, e.Setup.Timeout, tooLong)
 	defer cancel()
-	out, err := e.run(ctx, core.CauseRun, "", program, "reference", e.scratch("reference"))
+	out, err := e.Run(ctx, core.CauseRun, "", program, "reference", e.Scratch("reference"))
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), errors.New("the plain nest cannot be run: "+err.Error()))
 	}
 	if share, _ := strconv.ParseFloat(out, 64); share < 0.5 {
-		e.log.Warn(fmt.Sprintf("only %.0f%% of the results of %s can be checked: "+
+		e.Log.Warn(fmt.Sprintf("only %.0f%% of the results of %s can be checked: "+
 			"on the check's inputs the rest overflow, or are tiny beside the largest", 100*share, e.model.Name))
 	}
 	return nil

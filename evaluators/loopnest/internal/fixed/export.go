@@ -1,4 +1,4 @@
-package loopnest
+package fixed
 
 import (
 	"context"
@@ -44,7 +44,7 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) ([]core.
 	}
 	program, err := e.link(ctx, string(export.Files[e.model.Name+".c"]), true)
 	if err == nil {
-		_, err = e.run(ctx, core.CauseOutput, "", program, "check", e.scratch("reference"))
+		_, err = e.Run(ctx, core.CauseOutput, "", program, "check", e.Scratch("reference"))
 	}
 	return []core.Metrics{{}}, err
 }

@@ -1,0 +1,197 @@
+package csource
+
+// This file has small helpers for the trees of modernc.org/cc.
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"modernc.org/cc/v4"
+)
+
+// A unit is a parsed translation unit. It is not type-checked: the user's compiler has done that, and the
+// parser's own check fails on much that is valid.
+type unit struct {
+	ast          *cc.AST
+	lines        []line
+	declarations map[*cc.Declarator]*declaration
+}
+
+const predefined = "int __predefined_declarator; typedef void *__builtin_va_list; typedef short __bf16;\n" +
+	"#define __extension__\n"
+
+// trace is the place in the parser's own source that ends some of its errors.
+var (
+	trace      = regexp.MustCompile(` \(\w+\.go:.*`)
+	errorPlace = regexp.MustCompile(`^unit:(\d+):\d+: `)
+)
+
+func parse(lines []line) (*unit, error) {
+	abi, err := cc.NewABI(runtime.GOOS, runtime.GOARCH)
+	if err != nil {
+		return nil, err
+	}
+	sources := []cc.Source{{Name: "predefined", Value: predefined}, {Name: "unit", Value: forParser(lines)}}
+	ast, err := cc.Parse(&cc.Config{ABI: abi}, sources)
+	if err != nil {
+		return nil, syntaxError(err, lines)
+	}
+	u := &unit{ast: ast, lines: lines}
+	u.findDeclarations()
+	return u, nil
+}
+
+func syntaxError(err error, lines []line) error {
+	message, _, _ := strings.Cut(err.Error(), "\n")
+	at := len(lines)
+	_, _ = fmt.Sscanf(message, "unit:%d:", &at) // Without a place, the error is at the end.
+	message = errorPlace.ReplaceAllString(trace.ReplaceAllString(message, ""), "")
+	l := lines[max(1, min(at, len(lines)))-1]
+	return fmt.Errorf("%s:%d: this C cannot be read: %s", l.file, l.number, message)
+}
+
+// lineOf returns the line on which a node begins.
+func (u *unit) lineOf(node cc.Node) line {
+	return u.lines[max(1, min(node.Position().Line, len(u.lines)))-1]
+}
+
+// walk visits a node and, while the function returns true, the nodes below it.
+func walk(node cc.Node, visit func(cc.Node) bool) {
+	value := reflect.ValueOf(node)
+	if value.Kind() != reflect.Pointer || value.IsNil() || !visit(node) {
+		return
+	}
+	for field, child := range value.Elem().Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		if below, ok := child.Interface().(cc.Node); ok {
+			walk(below, visit)
+		}
+	}
+}
+
+// each visits the nodes of one type below a root.
+func each[T cc.Node](root cc.Node, visit func(T)) {
+	walk(root, func(node cc.Node) bool {
+		if found, ok := node.(T); ok {
+			visit(found)
+		}
+		return true
+	})
+}
+
+func source(node cc.Node) string { return strings.Join(strings.Fields(cc.NodeSource(node)), " ") }
+
+// unparen returns an expression without its parentheses.
+func unparen(node cc.ExpressionNode) cc.ExpressionNode {
+	switch n := node.(type) {
+	case *cc.ExpressionList:
+		if n.ExpressionList == nil {
+			return unparen(n.AssignmentExpression)
+		}
+	case *cc.ConstantExpression:
+		return unparen(n.ConditionalExpression)
+	case *cc.PrimaryExpression:
+		if n.Case == cc.PrimaryExpressionExpr {
+			return unparen(n.ExpressionList)
+		}
+	}
+	return node
+}
+
+// identifier returns nil for any other expression.
+func identifier(node cc.ExpressionNode) *cc.PrimaryExpression {
+	if n, ok := unparen(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
+		return n
+	}
+	return nil
+}
+
+// binary takes an operation on two values apart. For any other expression the operator is "".
+func binary(node cc.ExpressionNode) (operator string, left, right cc.ExpressionNode) {
+	switch n := unparen(node).(type) {
+	case *cc.MultiplicativeExpression:
+		return n.Token.SrcStr(), n.MultiplicativeExpression, n.CastExpression
+	case *cc.AdditiveExpression:
+		return n.Token.SrcStr(), n.AdditiveExpression, n.MultiplicativeExpression
+	case *cc.ShiftExpression:
+		return n.Token.SrcStr(), n.ShiftExpression, n.AdditiveExpression
+	case *cc.RelationalExpression:
+		return n.Token.SrcStr(), n.RelationalExpression, n.ShiftExpression
+	case *cc.EqualityExpression:
+		return n.Token.SrcStr(), n.EqualityExpression, n.RelationalExpression
+	case *cc.AndExpression:
+		return "&", n.AndExpression, n.EqualityExpression
+	case *cc.ExclusiveOrExpression:
+		return "^", n.ExclusiveOrExpression, n.AndExpression
+	case *cc.InclusiveOrExpression:
+		return "|", n.InclusiveOrExpression, n.ExclusiveOrExpression
+	case *cc.LogicalAndExpression:
+		return "&&", n.LogicalAndExpression, n.InclusiveOrExpression
+	case *cc.LogicalOrExpression:
+		return "||", n.LogicalOrExpression, n.LogicalAndExpression
+	}
+	return "", nil, nil
+}
+
+// unary does the same for + - ! ~ * and & before one value.
+func unary(node cc.ExpressionNode) (operator string, operand cc.ExpressionNode) {
+	if n, ok := unparen(node).(*cc.UnaryExpression); ok && n.CastExpression != nil {
+		return n.Token.SrcStr(), n.CastExpression
+	}
+	return "", nil
+}
+
+// assignment does the same for = and its compounds. For ++ and -- the value is nil.
+func assignment(node cc.ExpressionNode) (operator string, target, value cc.ExpressionNode) {
+	switch n := unparen(node).(type) {
+	case *cc.AssignmentExpression:
+		return n.Token.SrcStr(), n.UnaryExpression, n.AssignmentExpression
+	case *cc.PostfixExpression:
+		if n.Case == cc.PostfixExpressionInc || n.Case == cc.PostfixExpressionDec {
+			return n.Token.SrcStr(), n.PostfixExpression, nil
+		}
+	case *cc.UnaryExpression:
+		if n.Case == cc.UnaryExpressionInc || n.Case == cc.UnaryExpressionDec {
+			return n.Token.SrcStr(), n.UnaryExpression, nil
+		}
+	}
+	return "", nil, nil
+}
+
+// call does the same for a call of a function by its name. For any other expression the function is nil.
+func call(node cc.ExpressionNode) (function *cc.PrimaryExpression, args []cc.ExpressionNode) {
+	n, ok := unparen(node).(*cc.PostfixExpression)
+	if !ok || n.Case != cc.PostfixExpressionCall {
+		return nil, nil
+	}
+	for list := n.ArgumentExpressionList; list != nil; list = list.ArgumentExpressionList {
+		args = append(args, list.AssignmentExpression)
+	}
+	return identifier(n.PostfixExpression), args
+}
+
+func items(block *cc.CompoundStatement) (all []*cc.BlockItem) {
+	for list := block.BlockItemList; list != nil; list = list.BlockItemList {
+		// The parser declares __func__ in each function.
+		if d := list.BlockItem.Declaration; d == nil || !strings.Contains(cc.NodeSource(d), "__func__") {
+			all = append(all, list.BlockItem)
+		}
+	}
+	return all
+}
+
+// within reports whether a node is one of some roots, or below one.
+func within[T cc.Node](node cc.Node, roots ...T) (found bool) {
+	for _, root := range roots {
+		walk(root, func(other cc.Node) bool {
+			found = found || other == node
+			return !found
+		})
+	}
+	return found
+}
