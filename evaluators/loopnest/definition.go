@@ -13,10 +13,10 @@ var templates embed.FS
 
 var definition = evaluators.Definition{
 	Name:     "loopnest",
-	Doc:      "Loop order, unrolling, tiles and prefetch for matrix multiply or another affine loop nest in C.",
+	Doc:      "Schedules, unrolling, tiles and threads for matrix multiply, or for the affine loops of a C file.",
 	Open:     Open,
 	Settings: defaultSettings(),
-	Export:   "a C file, its header and a Makefile",
+	Export:   "a C file and a Makefile",
 
 	Probes: []evaluators.Probe{{
 		Use: "matrix multiply and loop nests",

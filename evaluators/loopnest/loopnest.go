@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -58,7 +59,11 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 			Margin: s.Margin, Without: s.Without, Reorders: s.Reorder,
 		})
 	}
-	if s.Type != "" || usesReal.MatchString(text) && !declaresTypes.MatchString(text) {
+	if s.file() == "" {
+		// The export then needs no flags.
+		const format = "#ifndef M\n#define M %d\n#define N %d\n#define K %d\n#endif\ntypedef %s real;\n\n%s"
+		text = fmt.Sprintf(format, s.Sizes["M"], s.Sizes["N"], s.Sizes["K"], cmp.Or(s.Type, "double"), text)
+	} else if s.Type != "" || usesReal.MatchString(text) && !declaresTypes.MatchString(text) {
 		tools.CFlags = append(slices.Clip(tools.CFlags), "-Dreal="+cmp.Or(s.Type, "double"))
 	}
 	if s.Threads > 1 && !slices.Contains(tools.CFlags, "-fopenmp") {

@@ -63,7 +63,11 @@ func (g *generator) loopOf(n *isl.For) *schedule.Loop {
 		case *isl.If:
 			nodes = first.Then
 		case *isl.Instance:
-			return g.leaves[first.Statement].loops[n.Depth]
+			if loops := g.leaves[first.Statement].loops; n.Depth < len(loops) {
+				return loops[n.Depth]
+			}
+			// isl adds a loop where it cannot tell that a counter has only one value.
+			return &schedule.Loop{Name: "only"}
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // ErrTooHard says that a task has used up its quota.
 var ErrTooHard = errors.New("it takes isl too long")
 
-const longestTask = 15 * time.Second
+const longestTask = 10 * time.Second
 
 // libraryNames are those of isl 0.23 and later.
 var libraryNames = []string{
