@@ -50,8 +50,15 @@ func checkExportFolder(ctx context.Context, p *openProblem, dir string) error {
 func checkOverwrites(export *core.Export, dir string) error {
 	earlier, _ := os.ReadFile(filepath.Join(dir, makefile.Name)) // Without one, no copy is attune's.
 	for _, name := range fileNames(export) {
-		isOurs := func(content []byte) bool { return outfile.IsSigned(content) || makefile.HasCopy(earlier, name, content) }
-		if err := checkExportedFile(filepath.Join(dir, name), isOurs); err != nil {
+		path := filepath.Join(dir, name)
+		var isCopy, isUnchanged bool
+		err := checkExportedFile(path, func(content []byte) bool {
+			isCopy, isUnchanged = makefile.HasCopy(earlier, name, content)
+			return isUnchanged || outfile.IsSigned(content)
+		})
+		if err != nil && isCopy {
+			return usage.Errorf("--out: %s has been edited since attune wrote it, and would be lost; name another place", path)
+		} else if err != nil {
 			return err
 		}
 	}

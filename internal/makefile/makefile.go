@@ -48,9 +48,9 @@ func AddCopy(text []byte, name string, content []byte) []byte {
 	return slices.Concat(text, copyRecord(name, content))
 }
 
-// HasCopy reports whether a Makefile records a file with just this content.
-func HasCopy(text []byte, name string, content []byte) bool {
-	return bytes.Contains(text, copyRecord(name, content))
+// HasCopy reports whether a Makefile records a file, and whether it does so with just this content.
+func HasCopy(text []byte, name string, content []byte) (isRecorded, isUnchanged bool) {
+	return bytes.Contains(text, fmt.Appendf(nil, "# Exported %q ", name)), bytes.Contains(text, copyRecord(name, content))
 }
 
 func copyRecord(name string, content []byte) []byte {

@@ -5,12 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time" //TMP
 
 	"github.com/attune/attune/evaluators/loopnest/internal/codegen"
 	"github.com/attune/attune/evaluators/loopnest/internal/csource"
@@ -137,11 +135,6 @@ func preprocess(text string, flags ...string) (string, error) {
 }
 
 func (s *suite) add(region, element string, points int) {
-	defer func(t0 time.Time) {
-		if time.Since(t0) > 2*time.Second {
-			s.Log(time.Since(t0), region)
-		}
-	}(time.Now()) //TMP
 	plain := fmt.Sprint("plain", len(s.about))
 	text := fmt.Sprintf(signature, element, plain, region)
 	declarations := "double sqrt(double), fabs(double);\n" + strings.TrimPrefix(head, "#include <math.h>\n")
@@ -163,7 +156,6 @@ func (s *suite) add(region, element string, points int) {
 	threads := 1 + s.rng.IntN(2)
 	variants, dropped := schedule.Derive(model, schedule.Options{Threads: threads, VectorBytes: 32, KeepsAll: true})
 	for _, reason := range dropped {
-		s.Log(reason) //TMP
 		if !strings.Contains(reason, isl.ErrTooHard.Error()) && !strings.Contains(reason, "not linear") {
 			s.Errorf("%s\n%s", reason, region)
 		}
@@ -175,7 +167,6 @@ func (s *suite) add(region, element string, points int) {
 		plan := s.drawPlan(v, threads)
 		code, err := codegen.Generate(plan, "fell_back = 1;\n"+region)
 		if errors.Is(err, isl.ErrTooHard) {
-			s.Log("codegen too hard", v.Name) //TMP
 			continue
 		} else if err != nil {
 			s.Fatalf("%s: %v\n%s", v.Name, err, region)
@@ -209,9 +200,6 @@ func (s *suite) drawPlan(v *schedule.Variant, threads int) codegen.Plan {
 
 func (s *suite) run(compiler []string) {
 	dir := need.Files(s, map[string]string{"all.c": head + s.source + driver + "int main(void) {\n" + s.calls + "}\n"})
-	if keep := os.Getenv("ATTUNE_KEEP"); keep != "" {
-		need.Output(s, dir, "cp", "all.c", keep+compiler[0]+".c")
-	}
 	need.Output(s, dir, append(compiler, "-w", "all.c", "-lm", "-o", "all")...)
 	for line := range strings.Lines(need.Output(s, dir, filepath.Join(dir, "all"))) {
 		name, where, _ := strings.Cut(line, " ")

@@ -60,7 +60,8 @@ func (g *generator) contraction(l *leaf, tile bindings) {
 
 func (c *contraction) findSpans(l *leaf, tile bindings) {
 	symbols := scop.Symbols("tile", len(l.loops))
-	instances := c.Set(scop.Tuple(l.name, symbols...), symbols...).Apply(c.toTiles(l).Reverse()).Intersect(c.Domains[c.statement])
+	own := c.Set(scop.Tuple(l.name, symbols...), symbols...)
+	instances := own.Apply(c.toTiles(l).Reverse()).Intersect(c.Domains[c.statement])
 	c.stepsPerK = expr.Const(int64(len(c.Products)))
 	for depth := range c.statement.Loops {
 		r := instances.Range(depth)

@@ -1,12 +1,11 @@
 package codegen
 
-// This file writes what surrounds the loops: the test of whether they apply, their memory, and the macros that they use.
+// This file writes what surrounds the loops: the test of whether they apply, and their memory.
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -56,10 +55,6 @@ func (g *generator) frame(body, original string) {
 	g.Line("}")
 }
 
-func mentions(code, name string) bool {
-	return regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).MatchString(code)
-}
-
 // declareParams makes each that some code uses a long, in which no bound overflows.
 func (g *generator) declareParams(code string) {
 	var lines []string
@@ -85,6 +80,9 @@ func (g *generator) conditions() (conditions []string) {
 			conditions = append(conditions, code)
 		}
 	}
+	for _, expression := range slices.Sorted(maps.Keys(g.Types)) {
+		conditions = append(conditions, fmt.Sprintf("ATTUNE_HAS_TYPE(%s, %s)", expression, g.Types[expression].Name))
+	}
 	var reachable []region
 	for _, v := range g.Used() {
 		if v.IsLocal {
@@ -94,18 +92,20 @@ func (g *generator) conditions() (conditions []string) {
 		if v.Strides != nil {
 			first = v.Name + "[0]"
 		}
-		conditions = append(conditions, fmt.Sprintf("ATTUNE_HAS_TYPE(%s, %s)", first, v.Type.Name))
+		if _, isSize := g.Types[first]; !isSize {
+			conditions = append(conditions, fmt.Sprintf("ATTUNE_HAS_TYPE(%s, %s)", first, v.Type.Name))
+		}
 		if v.IsPointer || v.IsExposed {
 			reachable = append(reachable, g.regionOf(v))
 		}
 	}
 	for _, name := range g.ExposedSizes {
-		reachable = append(reachable, region{from: "&" + name, to: "&" + name + " + 1"})
+		reachable = append(reachable, region{elements: "&" + name + ", 0, 1"})
 	}
 	for i, a := range reachable {
 		for _, b := range reachable[:i] {
 			if (a.isWritten || b.isWritten) && (a.isPointer || b.isPointer) {
-				conditions = append(conditions, fmt.Sprintf("ATTUNE_APART(%s, %s, %s, %s)", b.from, b.to, a.from, a.to))
+				conditions = append(conditions, fmt.Sprintf("ATTUNE_APART(%s, %s)", b.elements, a.elements))
 			}
 		}
 	}
@@ -117,12 +117,13 @@ func (g *generator) conditions() (conditions []string) {
 
 // A region of memory has all that is used of a variable.
 type region struct {
-	from, to             string
+	// elements has its address, the first element and the one after the last.
+	elements             string
 	isWritten, isPointer bool
 }
 
 func (g *generator) regionOf(v *scop.Variable) region {
-	r := region{"&" + v.Name, "&" + v.Name + " + 1", g.IsWritten(v), v.IsPointer}
+	r := region{"&" + v.Name + ", 0, 1", g.IsWritten(v), v.IsPointer}
 	if len(v.Dims) == 0 {
 		return r
 	}
@@ -134,10 +135,7 @@ func (g *generator) regionOf(v *scop.Variable) region {
 	if v.Strides != nil {
 		first, last = v.Offset(lows), v.Offset(highs)
 	}
-	address := func(offset *expr.Expr) string {
-		return strings.TrimSuffix(expr.Binary("+", expr.Primary(v.Name), offset.C()).Text, " + 0")
-	}
-	r.from, r.to = address(first), address(plus(last, 1))
+	r.elements = fmt.Sprintf("%s, %s, %s", v.Name, text(first), text(plus(last, 1)))
 	return r
 }
 
@@ -185,31 +183,4 @@ func (g *generator) declare(allocations []allocation, memory string) {
 			g.Line("%s %s = 0;", v.Type.Name, v.Name)
 		}
 	}
-}
-
-// macros has the definitions of those that generated code may use, by name.
-var macros = map[string]string{
-	"ATTUNE_HAS_TYPE": "#define ATTUNE_HAS_TYPE(x, type) __builtin_types_compatible_p(__typeof__(x), type)",
-	"ATTUNE_APART": "#define ATTUNE_APART(a, a_end, b, b_end) \\\n" +
-		"  ((__UINTPTR_TYPE__)(a_end) <= (__UINTPTR_TYPE__)(b) || (__UINTPTR_TYPE__)(b_end) <= (__UINTPTR_TYPE__)(a))",
-	"ATTUNE_INDEPENDENT": "#ifdef __clang__\n#define ATTUNE_INDEPENDENT\n#else\n#define ATTUNE_INDEPENDENT _Pragma(\"GCC ivdep\")\n#endif",
-	"ATTUNE_OMP":         "#ifdef _OPENMP\n#define ATTUNE_OMP(text) _Pragma(#text)\n#else\n#define ATTUNE_OMP(text)\n#endif",
-	"ATTUNE_THREAD": "#ifdef _OPENMP\n#define ATTUNE_THREAD __extension__({ extern int omp_get_thread_num(void); omp_get_thread_num(); })\n" +
-		"#else\n#define ATTUNE_THREAD 0\n#endif",
-}
-
-// withMacros defines those that some code uses, for that code alone.
-func withMacros(code string) string {
-	all := maps.Clone(macros)
-	for _, m := range expr.Macros {
-		all[m.Name] = "#define " + m.Name + "(a, b) " + m.Body
-	}
-	var before, after string
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if mentions(code, name) {
-			before += all[name] + "\n"
-			after += "#undef " + name + "\n"
-		}
-	}
-	return before + code + after
 }

@@ -142,8 +142,10 @@ func (t *registerTile) storeElements() {
 	t.eachSum(func(row, column int64, sum string) {
 		t.Line("*(%s *)&%s[%d][%d] = %s;", t.vector(t.element), tile, row, column, sum)
 	})
-	rows := t.constant("rows", expr.New(expr.Min, expr.Const(t.Rows), subtract(t.current[t.I].to, t.box[t.I].from)))
-	columns := t.constant("columns", expr.New(expr.Min, expr.Const(t.width[t.J]), subtract(t.current[t.J].to, t.box[t.J].from)))
+	filled := func(side int) *expr.Expr {
+		return expr.New(expr.Min, expr.Const(t.width[side]), subtract(t.current[side].to, t.box[side].from))
+	}
+	rows, columns := t.constant("rows", filled(t.I)), t.constant("columns", filled(t.J))
 	t.count("row", expr.Const(0), rows, 1, func(row *expr.Expr) {
 		t.count("column", expr.Const(0), columns, 1, func(column *expr.Expr) {
 			at := map[int]span{t.I: point(add(t.box[t.I].from, row)), t.J: point(add(t.box[t.J].from, column))}

@@ -28,7 +28,8 @@ func (l *innerLoop) canVectorise() bool {
 	}
 	isPlain := true
 	for _, in := range l.instances {
-		if in.Target.Type != element || l.motion(in, in.Target) != toNext && !(l.Reduces && l.isSum(in) && l.isOnlySummed(in)) {
+		isReduced := l.Reduces && l.isSum(in) && l.isOnlySummed(in)
+		if in.Target.Type != element || l.motion(in, in.Target) != toNext && !isReduced {
 			return false
 		}
 		isPlain = isPlain && l.isPlain(in, in.Value)
@@ -41,7 +42,8 @@ func (l *innerLoop) isOnlySummed(sum instance) bool {
 	element := l.textOf(sum, sum.Target)
 	return !slices.ContainsFunc(l.instances, func(in instance) bool {
 		return slices.ContainsFunc(in.Accesses(), func(a *scop.Access) bool {
-			return l.textOf(in, a.Load) == element && !(l.isSum(in) && a.Load.Equal(in.Target))
+			isUpdate := l.isSum(in) && a.Load.Equal(in.Target)
+			return l.textOf(in, a.Load) == element && !isUpdate
 		})
 	})
 }

@@ -81,8 +81,8 @@ func (u *unit) constant(node cc.ExpressionNode, hops int) (value int64, ok bool)
 		value, _, ok = parseNumber(primary.Token.SrcStr())
 		return value, ok
 	}
-	if e, ok := lookUp(primary.LexicalScope(), primary.Token).(*cc.Enumerator); ok && e.ConstantExpression != nil {
-		return u.constant(e.ConstantExpression, hops+1)
+	if e, ok := lookUp(primary.LexicalScope(), primary.Token).(*cc.Enumerator); ok {
+		return u.enumerator(e, hops+1)
 	}
 	switch d := u.declarationOf(primary); {
 	case d == nil || u.mayChange(d):
@@ -93,6 +93,27 @@ func (u *unit) constant(node cc.ExpressionNode, hops int) (value int64, ok bool)
 		return u.argument(d, hops+8)
 	}
 	return 0, false
+}
+
+// enumerator counts on from the last one before it that has a value.
+func (u *unit) enumerator(wanted *cc.Enumerator, hops int) (value int64, ok bool) {
+	each(u.ast.TranslationUnit, func(specifier *cc.EnumSpecifier) {
+		var last cc.ExpressionNode
+		since := int64(0)
+		for list := specifier.EnumeratorList; list != nil; list = list.EnumeratorList {
+			if list.Enumerator.ConstantExpression != nil {
+				last, since = list.Enumerator.ConstantExpression, 0
+			}
+			if list.Enumerator == wanted && last == nil {
+				value, ok = since, true
+			} else if list.Enumerator == wanted {
+				value, ok = u.constant(last, hops)
+				value += since
+			}
+			since++
+		}
+	})
+	return value, ok
 }
 
 func (u *unit) argument(d *declaration, hops int) (value int64, ok bool) {

@@ -65,7 +65,14 @@ func TestRefusalsNameThePlaceAndTheReason(t *testing.T) {
 		{"[i][j]", "[i][i * j]", `r.c:7:15: "A[i][i * j]" is not affine: it multiplies a counter`},
 		{"x[i] +=", "x[index[i]] +=", `r.c:7:9: "index[i]" is not affine: it depends on data`},
 		{"j < n", "j < i * i", `r.c:6:21: "i * i" is not affine`},
-		{"j < n", "j != n", `r.c:6:17: "j != n" must bound the counter`},
+		{"j < n", "2 * j != n", `r.c:6:17: "2 * j != n" must bound the counter`},
+		{"j < n", "j != i - 1", "never ends with these sizes"},
+		{"  for (i", "#pragma omp for\n  for (i", `r.c:4: this region has "#pragma omp for"`},
+		{"  for (i", "/* Tuned by attune */\n  for (i", "r.c:5: attune has written this"},
+		{"\n}", "\n#ifdef DEBUG\n  x[0] = j;\n#endif\n}", "leaves a value in j"},
+		{"x[i] += A[i][j];", "{ unsigned h = i * 26544357u % 9; x[h]++; }", "wraps around past 32 bits"},
+		{"x[i] += A[i][j];", "{ int h = i * 9000000u; x[h % 9]++; }", "wraps around past 32 bits"},
+		{"x[i] += A[i][j];", "{ int h = i & 1; x[h]++; }", `"i & 1" is not affine`},
 		{"j++", "j--", "on the side that it moves towards"},
 		{"j++", "j *= 2", `r.c:6:24: "j *= 2" must add a constant`},
 		{"x[i] +=", "if (A[i][j] > 0) x[i] +=", "write x = c ? a : b"},
@@ -102,13 +109,15 @@ func TestWaysToWriteARegion(t *testing.T) {
 		"for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[i * m + m - 1 - j] = b[j * n + i];":                  "a[i][m - j - 1] b[j][i]",
 		"for (int i = 1; i < n; i++) { double *row = &a[i * m]; for (int j = 0; j < m; j++) row[j] = *(row - m + j); }": "a[i][j] a[i - 1][j]",
 		"for (int i = 0; i < n; i++) for (int j = 0; j < 9; j++) { int at = i * m + j; a[at] = 1; }":                    "a[i][j] | n_ >= 1 | 0 >= 0 | m_ >= 9",
+		"for (int i = 0; i != n; i++) a[i] = b[i - 1 < 0 ? 0 : i - 1 > m ? m : i - 1] + b[i >> 1];":                     "a[i] b[ATTUNE_MAX(0, ATTUNE_MIN(m, i - 1))] b[ATTUNE_FLOOR_DIV(i, 2)] | n_ >= 1 | m_ >= 0",
+		"for (int i = 0; i < THIRD; i++) a[i] = __builtin_isnan(b[i]) ? -__builtin_inff() : (double)1e-9L;":             "a[i] b[i] | THIRD_ >= 1",
 		"for (int i = 0; i < n * m; i++) a[i] = i > 0 ? b[i - 1] : 0;":                                                  "a[i] b[i - 1] | product_ >= 2",
 		"for (int i = 0; i < n; i += STEP) a[i] = b[N];":                                                                "a[i] b[N] | STEP_ == 4",
 		"for (int i = 0; i < n; i++) { double t = b[i] * 2; a[i] = t * t; }":                                            "a[i] b[i] |",
-		"for (int i = 0; i < n; i++) { double t = a[i]; a[i] = b[i]; b[i] = t; }":                                       "t_ a[i] a[i] b[i] b[i] t_ |",
+		"for (int i = 0; i < n; i++) { double t = a[i]; a[i] = b[i]; b[i] = t; }":                                       "t a[i] a[i] b[i] b[i] t |",
 		"for (unsigned long i = 0; i < n - 1ul; i++) a[i] = a[i + 1] = 0;":                                              "a[i + 1] a[i] a[i + 1] | n_ >= 2",
 	} {
-		text := fmt.Sprintf("#define STEP 4\n#define N (7)\nvoid f(int n, int m, double *a, double *b) { /* } */ %s }", body)
+		text := fmt.Sprintf("#define STEP 4\n#define N (7)\nenum { FIRST = 5, SECOND, THIRD };\nvoid f(int n, int m, double *a, double *b) { /* } */ %s }", body)
 		m, err := read(t, with("gcc"), text, map[string]int64{"n": 300, "m": 400})
 		if err != nil {
 			t.Errorf("%s: %v", body, err)

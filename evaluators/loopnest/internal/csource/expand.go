@@ -45,16 +45,29 @@ func (f *File) expandRegions() error {
 	for _, r := range f.Regions {
 		if r.flaw == "" {
 			r.findItems()
+			r.checkPragmas()
 		}
 	}
 	return nil
 }
 
-func (r *Region) findFlaw() string {
-	if strings.Contains(r.Source(), Signature) {
-		return "was written by attune; tune the file that it was made from"
+var (
+	anyPragma = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma\b.*`)
+	// A hint says how to compile a loop, and not what it does.
+	hint = regexp.MustCompile(`pragma\s+(GCC (ivdep|unroll|novector)|clang loop|(no)?unroll|ivdep|omp simd\s*$)`)
+)
+
+func (r *Region) checkPragmas() {
+	for _, text := range anyPragma.FindAllString(r.Expanded, -1) {
+		if !hint.MatchString(text) {
+			const format = "has %q, which the code in its place could not follow; remove that, and for OpenMP set threads"
+			r.flaw = fmt.Sprintf(format, strings.TrimSpace(text))
+		}
 	}
-	for _, match := range directiveLine.FindAllStringSubmatch(r.code()[r.Start:r.End], -1) {
+}
+
+func (r *Region) findFlaw() string {
+	for _, match := range directiveLine.FindAllStringSubmatch(r.code[r.Start:r.End], -1) {
 		if match[1] != "pragma" {
 			return fmt.Sprintf("has the directive #%s, which the code in its place could not follow; move that out", match[1])
 		}
@@ -80,7 +93,7 @@ func (r *Region) marked() string {
 
 func (r *Region) findItems() {
 	begin, end := r.markers()
-	r.flaw = "must begin and end in the same block of a function"
+	r.flaw = "must begin and end in the same block of a function; if it is the body of a loop or an if, put braces around it"
 	each(r.unit.ast.TranslationUnit, func(function *cc.FunctionDefinition) {
 		each(function, func(block *cc.CompoundStatement) {
 			all := items(block)
@@ -92,7 +105,7 @@ func (r *Region) findItems() {
 			r.flaw = ""
 			r.function = function
 			r.Function = function.Declarator.Name()
-			r.items = all[first+1 : last]
+			r.items, r.after = all[first+1:last], all[last+1:]
 			for _, l := range r.unit.lines[all[first].Position().Line : all[last].Position().Line-1] {
 				r.Expanded += l.text + "\n"
 			}

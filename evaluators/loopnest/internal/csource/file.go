@@ -26,6 +26,9 @@ type File struct {
 	preprocessor Preprocessor
 	sizes        map[string]int64
 	unit         *unit
+	lineStarts   []int
+	// code is the text with spaces for its comments and strings.
+	code string
 }
 
 // A Region is what stands between two pragmas, or else the body of a function.
@@ -40,7 +43,8 @@ type Region struct {
 	// numbers has the macros that are left in that, with their bodies.
 	numbers  map[string]string
 	function *cc.FunctionDefinition
-	items    []*cc.BlockItem
+	// items are its own, and after those that follow it in its block.
+	items, after []*cc.BlockItem
 	// flaw, if set, is why it cannot be read.
 	flaw string
 }
@@ -55,7 +59,15 @@ func HasPragma(text string) bool { return pragma.MatchString(text) }
 
 // Read finds the regions of a text. Each of the sizes is a variable of that name, or else a macro.
 func Read(name, text string, sizes map[string]int64, preprocessor Preprocessor) (*File, error) {
-	f := &File{Name: name, Text: text, sizes: sizes, preprocessor: preprocessor}
+	f := &File{Name: name, Text: text, sizes: sizes, preprocessor: preprocessor, code: withoutComments(text)}
+	offset := 0
+	for line := range strings.Lines(text) {
+		f.lineStarts = append(f.lineStarts, offset)
+		offset += len(line)
+	}
+	if at := strings.Index(text, "/* "+Signature); at >= 0 {
+		return nil, fmt.Errorf("%s:%d: attune has written this; tune the file that it was made from", name, f.lineAt(at))
+	}
 	if err := f.findDefines(); err != nil {
 		return nil, err
 	}
@@ -112,11 +124,19 @@ func (f *File) findDefines() error {
 		if !used[name] {
 			return SizeError{fmt.Errorf("%s has no macro or variable %s", f.Name, name)}
 		}
+		if slices.ContainsFunc(u.ast.Scope.Nodes[name], isEnumerator) {
+			return SizeError{fmt.Errorf("%s is an enumerator, whose value %s gives; remove it here", name, f.Name)}
+		}
 		if !variables[name] {
 			f.Defines = append(f.Defines, fmt.Sprintf("-D%s=%d", name, f.sizes[name]))
 		}
 	}
 	return nil
+}
+
+func isEnumerator(node cc.Node) bool {
+	_, ok := node.(*cc.Enumerator)
+	return ok
 }
 
 func (f *File) checkDefines(defined map[string]string) error {
@@ -141,14 +161,11 @@ func identifiers(text string) map[string]bool {
 }
 
 // offsetOf returns that of the start of a line, counted from 1.
-func (f *File) offsetOf(number int) (offset int) {
-	for text := range strings.Lines(f.Text) {
-		if number--; number == 0 {
-			break
-		}
-		offset += len(text)
+func (f *File) offsetOf(number int) int {
+	if number > len(f.lineStarts) {
+		return len(f.Text)
 	}
-	return offset
+	return f.lineStarts[max(1, number)-1]
 }
 
 func (f *File) lineAt(offset int) int { return 1 + strings.Count(f.Text[:offset], "\n") }
@@ -181,9 +198,8 @@ func (f *File) findPragmas(lines []line) error {
 
 var commentOrString = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
 
-// code returns the file's text with spaces for its comments and strings.
-func (f *File) code() string {
-	return commentOrString.ReplaceAllStringFunc(f.Text, func(text string) string {
+func withoutComments(text string) string {
+	return commentOrString.ReplaceAllStringFunc(text, func(text string) string {
 		blank := []byte(text)
 		for i := range blank {
 			if blank[i] != '\n' {
@@ -200,7 +216,6 @@ func (f *File) findFunctions(lines []line) error {
 	if err != nil {
 		return err
 	}
-	code := f.code()
 	searched := 0
 	each(u.ast.TranslationUnit, func(function *cc.FunctionDefinition) {
 		body := function.CompoundStatement
@@ -208,7 +223,7 @@ func (f *File) findFunctions(lines []line) error {
 		if first.file != f.Name {
 			return
 		}
-		start, end := findBlock(code, max(searched, f.offsetOf(first.number)))
+		start, end := findBlock(f.code, max(searched, f.offsetOf(first.number)))
 		searched = end
 		if hasWord(function.DeclarationSpecifiers, "void") && hasWord(body, "for") && f.lineAt(start) == first.number {
 			numbers := macros(lines[:body.Position().Line])

@@ -3,6 +3,7 @@ package csource
 // This file reads bounds, conditions and subscripts.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -55,8 +56,11 @@ func (t *translator) condition(node cc.ExpressionNode) *expr.Expr {
 	}
 	a, leftType := t.index(left)
 	b, rightType := t.index(right)
-	if leftType.IsUnsigned || rightType.IsUnsigned {
-		t.unsigned = append(t.unsigned, a, b)
+	common := expr.Common(leftType, rightType)
+	t.convert(a, leftType, common)
+	t.convert(b, rightType, common)
+	if common.IsUnsigned {
+		t.requireWithin(common, a, b)
 	}
 	return expr.New(operator, a, b)
 }
@@ -65,6 +69,9 @@ func (t *translator) condition(node cc.ExpressionNode) *expr.Expr {
 func (t *translator) polynomial(node cc.ExpressionNode) (*expr.Expr, expr.Type) {
 	if operator, left, right := binary(node); operator != "" && strings.Contains("+ - * / %", operator) {
 		return t.arithmetic(node, operator, left, right)
+	}
+	if operator, left, right := binary(node); operator == "<<" || operator == ">>" {
+		return t.shift(node, operator, left, right)
 	}
 	switch operator, operand := unary(node); operator {
 	case "+":
@@ -117,28 +124,52 @@ func (t *translator) arithmetic(node cc.Node, operator string, left, right cc.Ex
 	}
 	a = t.affine(left, a)
 	if common.IsUnsigned {
-		t.unsigned = append(t.unsigned, a)
+		t.requireWithin(common, a)
 	}
 	return expr.New(operator, a, expr.Const(divisor.Constant)), common
 }
 
-// convert notes that an unsigned index must not have wrapped around when it is widened.
-func (t *translator) convert(index *expr.Expr, from, to expr.Type) {
-	if from.IsUnsigned && to.Size > from.Size {
-		t.unsigned = append(t.unsigned, index)
+func (t *translator) shift(node cc.Node, operator string, left, right cc.ExpressionNode) (*expr.Expr, expr.Type) {
+	index, indexType := t.index(left)
+	distance, _ := t.polynomial(right)
+	bits := distance.Linear()
+	if !bits.IsConstant() || bits.Constant < 0 || bits.Constant > 30 {
+		return t.refuseUnlessPinned(node, "is not affine: it shifts by what is not a constant below 31", distance), indexType
 	}
+	if operator == "<<" {
+		return expr.New("*", index, expr.Const(1<<bits.Constant)), indexType
+	}
+	if indexType.IsUnsigned {
+		t.requireWithin(indexType, index)
+	}
+	return expr.New(expr.FloorDiv, index, expr.Const(1<<bits.Constant)), indexType
 }
 
+// extremum reads a minimum, a maximum, or a clamp: x < low ? low : (x > high ? high : x), and its like.
 func (t *translator) extremum(n *cc.ConditionalExpression) (*expr.Expr, expr.Type) {
+	const reason = "is not affine: here ?: may only take the smaller or the larger of two, or clamp"
+	if n.ExpressionList == nil {
+		return t.refuse(n, reason), expr.Int
+	}
 	test := t.condition(n.LogicalOrExpression)
-	if n.ExpressionList != nil {
-		yes, yesType := t.index(n.ExpressionList)
-		no, noType := t.index(n.ConditionalExpression)
-		if op, a, b := scop.Extremum(expr.New(expr.Select, test, yes, no)); op != "" {
-			return expr.New(op, a, b), expr.Common(yesType, noType)
+	yes, yesType := t.index(n.ExpressionList)
+	no, noType := t.index(n.ConditionalExpression)
+	common := expr.Common(yesType, noType)
+	if op, a, b := scop.Extremum(expr.New(expr.Select, test, yes, no)); op != "" {
+		return expr.New(op, a, b), common
+	}
+	for i, x := range no.Args {
+		op, _, _ := scop.Extremum(expr.New(expr.Select, test, yes, x))
+		if op == expr.Max && no.Op == expr.Min || op == expr.Min && no.Op == expr.Max {
+			width := expr.New("-", no.Args[1-i], yes)
+			if op == expr.Min {
+				width = expr.New(expr.Negate, width)
+			}
+			t.required = append(t.required, requirement{width, "clamps to a range that is empty with these sizes"})
+			return expr.New(op, yes, no), common
 		}
 	}
-	return t.refuse(n, "is not affine: here ?: may only take the smaller or the larger of two"), expr.Int
+	return t.refuse(n, reason), expr.Int
 }
 
 // symbol reads a name: a counter, an alias or a parameter.
@@ -156,8 +187,12 @@ func (t *translator) symbol(name *cc.PrimaryExpression) (*expr.Expr, expr.Type) 
 		return expr.Counter(slices.Index(t.counters, d)), s.element
 	case isAlias:
 		return alias.offset, s.element
+	case t.notIndices[d] != nil:
+		t.err = cmp.Or(t.err, t.notIndices[d])
+		return expr.Const(0), expr.Int
 	case t.isLocal(d) || t.isAssignedWithin(d):
-		return t.refuse(name, "is not affine: the region assigns to it, so it %s", readsData), expr.Int
+		const format = "is not affine: the region assigns to it; to name an index, declare it where it gets its one value"
+		return t.refuse(name, format), expr.Int
 	}
 	value, isGiven := t.sizes[d.Name()]
 	if !isGiven {
@@ -198,6 +233,7 @@ func (t *translator) param(node *cc.PrimaryExpression, size Size, value int64) *
 	at := slices.IndexFunc(t.surroundings.Sizes, func(s Size) bool { return s.Name == name })
 	if at < 0 {
 		at = len(t.surroundings.Sizes)
+		t.region.NoteType(name, size.Type)
 		size.Param = &scop.Param{Symbol: t.region.Names.Fresh(name), Name: name, IsPinned: slices.Contains(t.pinned, name)}
 		t.surroundings.Sizes = append(t.surroundings.Sizes, size)
 		t.region.Params = append(t.region.Params, size.Param)
@@ -207,19 +243,4 @@ func (t *translator) param(node *cc.PrimaryExpression, size Size, value int64) *
 		return expr.Const(value)
 	}
 	return expr.Named(size.Symbol)
-}
-
-// addHazards asks that, under some conditions, no index since the last call is both unsigned and below 0.
-func (t *translator) addHazards(node cc.Node, conditions ...*expr.Expr) {
-	for _, index := range t.unsigned {
-		// A product of a counter and a size is a part of a subscript. Wrapped around, that would be far outside its array.
-		if affine, product := t.region.Affine(index); product == nil {
-			wraps := expr.All(append(slices.Clip(conditions), expr.New("<", affine, expr.Const(0)))...)
-			t.region.Hazards = append(t.region.Hazards, scop.Hazard{
-				Depth: len(t.loops), Condition: wraps, Place: t.placeOf(node),
-				Reason: "is unsigned, and with these sizes wraps around below 0; use int",
-			})
-		}
-	}
-	t.unsigned = nil
 }

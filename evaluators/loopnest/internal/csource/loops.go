@@ -19,7 +19,8 @@ type header struct {
 func (u *unit) headerOf(s *cc.IterationStatement) (h header) {
 	if d := s.Declaration; d != nil {
 		h.test, h.step = s.ExpressionList, s.ExpressionList2
-		if list := d.InitDeclaratorList; list != nil && list.InitDeclaratorList == nil && list.InitDeclarator.Initializer != nil {
+		list := d.InitDeclaratorList
+		if list != nil && list.InitDeclaratorList == nil && list.InitDeclarator.Initializer != nil {
 			h.counter = u.declarations[list.InitDeclarator.Declarator]
 			h.start = list.InitDeclarator.Initializer.AssignmentExpression
 		}
@@ -50,7 +51,7 @@ func (t *translator) loop(s *cc.IterationStatement) {
 	t.counters = append(t.counters, h.counter)
 	step := t.step(h)
 	loop.CountsDown = step < 0
-	test := t.condition(h.test)
+	test := t.loopTest(h.test, start, step)
 	if t.err != nil {
 		return
 	}
@@ -63,7 +64,7 @@ func (t *translator) loop(s *cc.IterationStatement) {
 	// The test is also made after the last iteration, and if there is none.
 	ranBefore := expr.All(runs...).Substitute(map[string]*expr.Expr{counter.Name: expr.New("-", counter, expr.Const(step))})
 	if counterType.IsUnsigned && step < 0 {
-		t.unsigned = append(t.unsigned, counter)
+		t.requireWithin(counterType, counter)
 	}
 	t.addHazards(h.test, append(outer, expr.New("||", expr.New("==", counter, start), ranBefore))...)
 	t.middle[counter.Name] = t.middleOf(h.test, test, start, step)
@@ -73,6 +74,21 @@ func (t *translator) loop(s *cc.IterationStatement) {
 	t.statement(s.Statement)
 	t.conditions, t.loops, t.counters, t.positions = outer, t.loops[:depth], t.counters[:depth], t.positions[:depth+1]
 	t.positions[depth]++
+}
+
+// loopTest reads that of the newest loop. It takes counter != end as a bound, which the start must not be past.
+func (t *translator) loopTest(node cc.ExpressionNode, start *expr.Expr, step int64) *expr.Expr {
+	test := t.condition(node)
+	counter := expr.Counter(len(t.loops) - 1)
+	if test.Op != "!=" || !test.Args[0].Equal(counter) || test.Args[1].Uses(counter.Name) || step*step != 1 {
+		return test
+	}
+	distance := expr.New("*", expr.Const(step), expr.New("-", test.Args[1], start))
+	t.required = append(t.required, requirement{distance, "never ends with these sizes"})
+	if step < 0 {
+		return expr.New(">", test.Args...)
+	}
+	return expr.New("<", test.Args...)
 }
 
 func (t *translator) checkCounter(s *cc.IterationStatement, d *declaration) expr.Type {

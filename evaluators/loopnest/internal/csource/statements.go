@@ -1,6 +1,7 @@
 package csource
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,8 +40,10 @@ type translator struct {
 	aliases map[*declaration]reference
 	// samples has an instance of each statement.
 	samples []expr.Values
-	// unsigned has the indices, since the last hazards were added, that C takes as unsigned.
-	unsigned []*expr.Expr
+	// required has what the indices take for granted, since the last hazards were added.
+	required []requirement
+	// notIndices says why some integers that the region declares are no aliases.
+	notIndices map[*declaration]error
 }
 
 func translate(r *Region, pinned []string) *translator {
@@ -53,6 +56,7 @@ func translate(r *Region, pinned []string) *translator {
 		region:       &scop.Region{Sizes: expr.Values{}, Names: names},
 		surroundings: &Surroundings{IsRestrict: map[string]bool{}},
 		variables:    map[*declaration]*scop.Variable{}, aliases: map[*declaration]reference{},
+		notIndices: map[*declaration]error{},
 	}
 	each(r.function, func(block *cc.CompoundStatement) {
 		if len(r.items) > 0 && slices.Contains(items(block), r.items[0]) {
@@ -122,7 +126,7 @@ func (t *translator) statement(s *cc.Statement) {
 func (t *translator) branch(s *cc.SelectionStatement) {
 	outer := slices.Clip(t.conditions)
 	condition := t.condition(s.ExpressionList)
-	if refusal, ok := t.err.(*scop.Error); ok && strings.Contains(refusal.Reason, readsData) {
+	if refusal, ok := errors.AsType[*scop.Error](t.err); ok && strings.Contains(refusal.Reason, readsData) {
 		refusal.Reason += "; for a choice that depends on data, write x = c ? a : b"
 	}
 	t.addHazards(s.ExpressionList, outer...)
@@ -218,6 +222,7 @@ func (t *translator) nameIndex(d *declaration, initial cc.ExpressionNode, to exp
 		if t.err == nil {
 			t.aliases[d] = reference{offset: index}
 		}
+		t.notIndices[d] = t.err
 	})
 }
 
@@ -226,11 +231,11 @@ func (t *translator) attempt(try func()) (succeeded bool) {
 	if t.err != nil {
 		return false
 	}
-	region, surroundings, unsigned := *t.region, *t.surroundings, t.unsigned
+	region, surroundings, required := *t.region, *t.surroundings, t.required
 	try()
 	if t.err == nil {
 		return true
 	}
-	*t.region, *t.surroundings, t.unsigned, t.err = region, surroundings, unsigned, nil
+	*t.region, *t.surroundings, t.required, t.err = region, surroundings, required, nil
 	return false
 }

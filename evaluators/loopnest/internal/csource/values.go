@@ -15,10 +15,19 @@ import (
 
 // mathFunctions has, by their numbers of arguments, the pure functions on doubles. Each has a twin on floats.
 var mathFunctions = [...]string{
+	0: "inf huge_val",
 	1: "sqrt cbrt fabs exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh " +
 		"erf erfc tgamma floor ceil round trunc rint nearbyint",
 	2: "pow atan2 hypot fmin fmax fdim fmod remainder copysign",
 	3: "fma",
+}
+
+// integerFunctions has the pure ones that give an integer. The tests among them are built into compilers.
+var integerFunctions = map[string]struct{ result, parameter expr.Type }{
+	"abs": {expr.Int, expr.Int}, "labs": {expr.Long, expr.Long},
+	"lrint": {expr.Long, expr.Double}, "lrintf": {expr.Long, expr.Float},
+	"lround": {expr.Long, expr.Double}, "lroundf": {expr.Long, expr.Float},
+	"isnan": {expr.Int, expr.Double}, "isinf_sign": {expr.Int, expr.Double}, "isfinite": {expr.Int, expr.Double},
 }
 
 func (t *translator) value(node cc.ExpressionNode) *expr.Expr {
@@ -41,6 +50,10 @@ func (t *translator) value(node cc.ExpressionNode) *expr.Expr {
 	}
 	switch n := unparen(node).(type) {
 	case *cc.CastExpression:
+		// That is how gcc's float.h writes its doubles.
+		if number, ok := unparen(n.CastExpression).(*cc.PrimaryExpression); ok && number.Case == cc.PrimaryExpressionFloat {
+			return &expr.Expr{Op: expr.Cast, Args: []*expr.Expr{{Op: expr.Literal, Name: source(number)}}, Type: t.castType(n)}
+		}
 		return expr.Convert(t.value(n.CastExpression), t.castType(n))
 	case *cc.ConditionalExpression:
 		if n.ExpressionList != nil {
@@ -57,10 +70,10 @@ func (t *translator) value(node cc.ExpressionNode) *expr.Expr {
 func (t *translator) test(node cc.ExpressionNode) *expr.Expr {
 	var condition *expr.Expr
 	isAffine := t.attempt(func() {
-		hazards := len(t.unsigned)
+		before := len(t.required)
 		condition = t.condition(node)
 		// Unsigned tests such as x - 1 < n may be meant to wrap around.
-		if len(t.unsigned) > hazards && strings.Contains(source(node), "-") {
+		if len(t.required) > before && strings.ContainsAny(source(node), "-*") {
 			t.refuse(node, "may wrap around")
 		}
 	})
@@ -116,7 +129,8 @@ func (t *translator) name(n *cc.PrimaryExpression, literal *expr.Expr) *expr.Exp
 	alias, isAlias := t.aliases[d]
 	if slices.Contains(t.counters, d) || isAlias && alias.variable == nil {
 		index, indexType := t.symbol(n)
-		return &expr.Expr{Op: expr.Cast, Type: indexType, Args: []*expr.Expr{{Op: expr.Index, Args: []*expr.Expr{index}, Type: expr.Long}}}
+		value := &expr.Expr{Op: expr.Index, Args: []*expr.Expr{index}, Type: expr.Long}
+		return &expr.Expr{Op: expr.Cast, Args: []*expr.Expr{value}, Type: indexType}
 	}
 	if d != nil {
 		return t.load(n)
@@ -130,13 +144,16 @@ func (t *translator) name(n *cc.PrimaryExpression, literal *expr.Expr) *expr.Exp
 		return t.refuse(n, "is not known; if it is a size, add it to sizes")
 	}
 	t.surroundings.Declarations = appendNew(t.surroundings.Declarations, "#define "+literal.Name+body)
-	return literal
+	t.region.NoteType(literal.Name, literal.Type)
+	// With the cast, the code still compiles if the macro gets another type.
+	return &expr.Expr{Op: expr.Cast, Args: []*expr.Expr{literal}, Type: literal.Type}
 }
 
 func (t *translator) call(node cc.Node, function *cc.PrimaryExpression, args []cc.ExpressionNode) *expr.Expr {
 	e := &expr.Expr{Op: expr.Call, Name: function.Token.SrcStr()}
 	name := strings.TrimPrefix(e.Name, "__builtin_")
 	var known []string
+	var parameter expr.Type
 	if len(args) < len(mathFunctions) {
 		known = strings.Fields(mathFunctions[len(args)])
 	}
@@ -145,19 +162,19 @@ func (t *translator) call(node cc.Node, function *cc.PrimaryExpression, args []c
 	case declared != nil && (t.unit.declarations[declared] == nil || t.unit.declarations[declared].function != nil):
 		return t.refuse(node, "calls a function of the program's own; make it a macro, or move the call out of the region")
 	case slices.Contains(known, name):
-		e.Type = expr.Double
+		e.Type, parameter = expr.Double, expr.Double
 	case slices.Contains(known, strings.TrimSuffix(name, "f")):
-		e.Type = expr.Float
-	case len(args) == 1 && (name == "abs" || name == "labs"):
-		e.Type = map[string]expr.Type{"abs": expr.Int, "labs": expr.Long}[name]
+		e.Type, parameter = expr.Float, expr.Float
+	case len(args) == 1 && integerFunctions[name].result.Size > 0:
+		e.Type, parameter = integerFunctions[name].result, integerFunctions[name].parameter
 	default:
-		return t.refuse(node, "calls what is not a pure function of math.h")
+		return t.refuse(node, "calls what is not a pure function of math.h, or calls it through tgmath.h")
 	}
 	for _, arg := range args {
 		e.Args = append(e.Args, t.value(arg))
 	}
 	if name == e.Name {
-		parameters := strings.Join(slices.Repeat([]string{e.Type.Name}, len(args)), ", ")
+		parameters := strings.Join(slices.Repeat([]string{parameter.Name}, len(args)), ", ")
 		prototype := fmt.Sprintf("%s %s(%s);", e.Type.Name, name, parameters)
 		t.surroundings.Declarations = appendNew(t.surroundings.Declarations, prototype)
 	}
@@ -184,6 +201,7 @@ func (t *translator) shapeWithin(d *declaration) (shape, bool) {
 
 func (t *translator) noteTypedef(s shape) {
 	if s.typedef != "" {
+		t.region.NoteType("("+s.typedef+")0", s.element)
 		typedef := fmt.Sprintf("typedef %s %s;", s.element.Name, s.typedef)
 		t.surroundings.Declarations = appendNew(t.surroundings.Declarations, typedef)
 	}

@@ -1,6 +1,6 @@
 package csource
 
-// This file reads the uses of variables, and finds what the rest of the function does with them.
+// This file reads the uses of variables.
 
 import (
 	"slices"
@@ -11,7 +11,8 @@ import (
 	"github.com/attune/attune/evaluators/loopnest/internal/scop"
 )
 
-// A reference is a variable with its first subscripts, and an offset for the next. Without a variable, it is only the offset.
+// A reference is a variable with its first subscripts, and an offset for the next.
+// Without a variable, it is only the offset.
 type reference struct {
 	variable   *scop.Variable
 	subscripts []*expr.Expr
@@ -111,7 +112,7 @@ func (t *translator) variable(d *declaration, node cc.Node) *scop.Variable {
 // dimsOf returns the sizes of an array. Only the first may be unknown.
 func (t *translator) dimsOf(s shape) []*expr.Expr {
 	dims := make([]*expr.Expr, len(s.levels))
-	unsigned := t.unsigned
+	required := t.required
 	for dim, l := range s.levels {
 		var size *expr.Expr
 		read := func() { size, _ = t.polynomial(l.size) }
@@ -122,65 +123,6 @@ func (t *translator) dimsOf(s shape) []*expr.Expr {
 			dims[dim] = size
 		}
 	}
-	t.unsigned = unsigned
+	t.required = required
 	return dims
-}
-
-func (t *translator) isLocal(d *declaration) bool { return within(d.Declarator, t.items...) }
-
-func (t *translator) isAssignedWithin(d *declaration) bool {
-	return slices.ContainsFunc(t.items, func(item *cc.BlockItem) bool { return t.unit.isAssigned(d, item) })
-}
-
-func (t *translator) isCounter(d *declaration) (found bool) {
-	for _, item := range t.items {
-		each(item, func(s *cc.IterationStatement) { found = found || t.unit.headerOf(s).counter == d })
-	}
-	return found
-}
-
-// usesOutside returns those of a variable in the function, outside the region. It passes over loops that count with it.
-func (t *translator) usesOutside(d *declaration) (uses []*cc.PrimaryExpression) {
-	var visit func(node cc.Node) bool
-	visit = func(node cc.Node) bool {
-		switch n := node.(type) {
-		case *cc.BlockItem:
-			return !slices.Contains(t.items, n)
-		case *cc.IterationStatement:
-			if h := t.unit.headerOf(n); h.counter == d && !t.isLocal(d) && !within(t.items[0], n) {
-				walk(h.start, visit)
-				return false
-			}
-		case *cc.PrimaryExpression:
-			if n.Case == cc.PrimaryExpressionIdent && t.unit.declarationOf(n) == d {
-				uses = append(uses, n)
-			}
-		}
-		return true
-	}
-	walk(t.function.CompoundStatement, visit)
-	return uses
-}
-
-// isLive reports whether the value that the region leaves in a variable may be read.
-func (t *translator) isLive(d *declaration) bool {
-	if t.isLocal(d) {
-		return false
-	}
-	if !d.isAutomatic() || t.unit.isAddressTaken(d) {
-		return true
-	}
-	uses := t.usesOutside(d)
-	if t.mayRepeat() {
-		// The region itself may read it the next time, but never reads a counter so.
-		return len(uses) > 0 || !t.isCounter(d)
-	}
-	start := t.items[0].Position().Offset
-	return slices.ContainsFunc(uses, func(use *cc.PrimaryExpression) bool { return use.Position().Offset > start })
-}
-
-// mayRepeat reports whether one call of the function may run the region again.
-func (t *translator) mayRepeat() (found bool) {
-	each(t.function, func(s *cc.IterationStatement) { found = found || within(t.items[0], s) })
-	return found || hasWord(t.function, "goto")
 }

@@ -25,7 +25,7 @@ func (e *evaluator) explainTarget(text *strings.Builder, t *target) {
 	if sizes := t.describeSizes(t.model.Sizes, nil); sizes != "" {
 		fmt.Fprintf(text, "  is tuned for %s\n", sizes)
 	}
-	for _, size := range t.Surroundings.Sizes {
+	for _, size := range t.Sizes {
 		if size.IsPinned {
 			fmt.Fprintf(text, "  is affine only for one value of %s, so the original runs for any other\n", size.Name)
 		}

@@ -26,7 +26,8 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	command := slices.Concat([]string{e.CC}, e.flagsFromAnywhere(), []string{"-c", "./" + name, "-o", object})
 	rules := fmt.Appendf(nil, "# Written by attune.\n.PHONY: all\nall:\n\t%s\n", makefile.Quote(command...))
 	rules = makefile.AddCopy(makefile.Finish(rules, []string{object}), name, []byte(text))
-	return &core.Export{Command: []string{"make", "-C"}, Files: map[string][]byte{name: []byte(text), makefile.Name: rules}}, nil
+	files := map[string][]byte{name: []byte(text), makefile.Name: rules}
+	return &core.Export{Command: []string{"make", "-C"}, Files: files}, nil
 }
 
 // flagsFromAnywhere returns those that compile the file, with the paths of headers made absolute.
@@ -93,7 +94,8 @@ func (e *evaluator) comment(t *target, p core.Point) string {
 		lines = append(lines, "Floating-point sums add their terms in another order.")
 	}
 	lines = append(lines, "The original follows the last else. It runs if arrays overlap, or if there is no memory.",
-		"After a change to it, or to a macro that it uses and that is no plain number, tune it again.")
+		"The new loops give no last value to a local variable that nothing read afterwards.",
+		"After a change to that, to the original, or to a macro in it that is no plain number, tune again.")
 	return "  /* " + strings.Join(lines, "\n     ") + " */\n"
 }
 

@@ -16,7 +16,7 @@ import (
 // shared returns the variables that are not the region's own, and are not also its sizes.
 func (t *target) shared() []*scop.Variable {
 	return slices.DeleteFunc(slices.Clone(t.model.Variables), func(v *scop.Variable) bool {
-		isSize := slices.ContainsFunc(t.Surroundings.Sizes, func(s csource.Size) bool { return s.Name == v.Name })
+		isSize := slices.ContainsFunc(t.Sizes, func(s csource.Size) bool { return s.Name == v.Name })
 		return v.IsLocal || isSize
 	})
 }
@@ -27,7 +27,7 @@ func (t *target) harness(code string, constants expr.Values) string {
 	var w ctext.Writer
 	var params, args, before, after []string
 	names := map[string]*expr.Expr{}
-	for i, size := range t.Surroundings.Sizes {
+	for i, size := range t.Sizes {
 		names[size.Symbol] = expr.Named(size.Name)
 		if size.IsConstant && constants != nil {
 			w.Line("#define %s ((%s)%d)", size.Name, size.Type.Name, constants[size.Symbol])
@@ -43,7 +43,7 @@ func (t *target) harness(code string, constants expr.Values) string {
 	}
 	for _, declaration := range t.Declarations {
 		isSize := func(s csource.Size) bool { return strings.HasPrefix(declaration, "#define "+s.Name+" ") }
-		if !slices.ContainsFunc(t.Surroundings.Sizes, isSize) {
+		if !slices.ContainsFunc(t.Sizes, isSize) {
 			w.Line("%s", declaration)
 		}
 	}
@@ -87,8 +87,8 @@ func (t *target) isResult(v *scop.Variable) bool { return v.IsLive && t.model.Is
 // last element that are used, the length of a row, whether it is written, whether it is checked, and the most
 // assignments that one element gets.
 func (t *target) layout(sizes expr.Values) string {
-	text := fmt.Sprintln(len(t.Surroundings.Sizes), len(t.shared()))
-	for _, size := range t.Surroundings.Sizes {
+	text := fmt.Sprintln(len(t.Sizes), len(t.shared()))
+	for _, size := range t.Sizes {
 		text += fmt.Sprintln(sizes[size.Symbol])
 	}
 	terms := 1.0

@@ -224,7 +224,7 @@ func (e *evaluator) summary(compiler string) string {
 // describeSizes lists those that differ from some others.
 func (t *target) describeSizes(sizes, others expr.Values) string {
 	var values []string
-	for _, size := range t.Surroundings.Sizes {
+	for _, size := range t.Sizes {
 		if other, ok := others[size.Symbol]; !ok || other != sizes[size.Symbol] {
 			values = append(values, fmt.Sprintf("%s = %d", size.Name, sizes[size.Symbol]))
 		}

@@ -57,7 +57,7 @@ func timedSizes(m *scop.Model, threads int) expr.Values {
 
 func (t *target) largestSize() int64 {
 	largest := int64(1)
-	for _, size := range t.Surroundings.Sizes {
+	for _, size := range t.Sizes {
 		largest = max(largest, t.timed[size.Symbol])
 	}
 	return largest

@@ -28,8 +28,13 @@ func integers(name, level string, start int64, values ...int64) parameter {
 	return p
 }
 
-func choice(name, first, second string) parameter {
-	return parameter{name: name, level: "threads", start: core.Value{Name: first}, values: []core.Value{{Name: first}, {Name: second}}}
+// choice starts with the first name.
+func choice(name string, names ...string) parameter {
+	p := parameter{name: name, level: "threads", start: core.Value{Name: names[0]}}
+	for _, value := range names {
+		p.values = append(p.values, core.Value{Name: value})
+	}
+	return p
 }
 
 func (p parameter) where(applies func(*schedule.Loop, *schedule.Contraction) bool) parameter {
@@ -66,7 +71,7 @@ func (e *evaluator) parameters() []parameter {
 		integers("T_rows", "tile", 96, 24, 48, 96, 144, 192, 288).where(contracts),
 		integers("T_columns", "tile", 2048, 256, 512, 1024, 2048, 4096).where(contracts),
 		integers("T_steps", "tile", 256, 64, 128, 192, 256, 384, 512).where(contracts),
-		choice("parallel", "outer", "inner").where(isParallel),
+		choice("parallel", "outer", "inner", "none").where(isParallel),
 		choice("schedule", "static", "dynamic").where(isParallel),
 	}
 }
@@ -148,6 +153,9 @@ func (e *evaluator) plan(v *schedule.Variant, p core.Point) codegen.Plan {
 		Jam: value("U_jam"), Unroll: value("U_vector"), Rows: value("U_rows"), Vectors: value("U_columns"),
 		PanelRows: value("T_rows"), PanelColumns: value("T_columns"), PanelSteps: value("T_steps"),
 		Threads: e.Threads, Deeper: p.Params["parallel"].Name == "inner", Schedule: p.Params["schedule"].Name,
+	}
+	if p.Params["parallel"].Name == "none" {
+		plan.Threads = 1
 	}
 	for _, name := range []string{schedule.TileOuter, schedule.TileMiddle, schedule.TileInner, schedule.TileBlock} {
 		plan.Tiles[name] = value(name)

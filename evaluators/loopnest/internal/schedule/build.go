@@ -15,8 +15,9 @@ type builder struct {
 	Options
 	rows []Row
 	// work has the instances of each statement.
-	work map[*scop.Statement]float64
-	err  error
+	work  map[*scop.Statement]float64
+	noted map[string]bool
+	err   error
 }
 
 // A scope is some statements within some loops.
@@ -51,6 +52,7 @@ func (b *builder) enter(s scope, row Row, index int) scope {
 
 func (b *builder) build() error {
 	b.ISL.Begin(variantQuota)
+	b.noted = map[string]bool{}
 	all := scope{statements: slices.Clone(b.Statements), dependences: b.Dependences, entries: 1}
 	for index := range b.rows {
 		all.unused = append(all.unused, index)
@@ -158,6 +160,9 @@ func (b *builder) nest(s scope) *Node {
 	if len(legal) == 0 {
 		return b.untangle(s)
 	}
+	if at := slices.IndexFunc(legal, func(index int) bool { return b.freesContraction(s, index) }); at >= 0 {
+		return b.loop(s, b.rows[legal[at]], legal[at])
+	}
 	// The row that would make the worst inner loop goes outside.
 	chosen := legal[0]
 	for _, index := range legal[1:] {
@@ -166,6 +171,18 @@ func (b *builder) nest(s scope) *Node {
 		}
 	}
 	return b.loop(s, b.rows[chosen], chosen)
+}
+
+// freesContraction reports whether within a loop over the row at an index, a contraction could part from the rest.
+func (b *builder) freesContraction(s scope, index int) bool {
+	if len(s.statements) == 1 || maxFreedom(s.statements, s.outer) < 4 {
+		return false
+	}
+	defer b.ISL.Scope()()
+	inside := b.enter(s, b.rows[index], index)
+	return slices.ContainsFunc(components(s.statements, binding(inside.dependences)), func(group []*scop.Statement) bool {
+		return len(group) == 1 && b.contractionOf(group[0], inside) != nil
+	})
 }
 
 // legalRows returns the indices of those that can be the next loop.
@@ -240,10 +257,14 @@ func (b *builder) hasWorkForThreads(s scope) bool {
 	return b.Threads > 1 && (work/s.entries >= minParallelWork || b.KeepsAll)
 }
 
-// note says what a dependence forbids.
+// note says what a dependence forbids. Each statement gets one note of a kind for each loop, which is the first argument.
 func (b *builder) note(d *scop.Dependence, format string, args ...any) {
-	text := fmt.Sprintf(format, args...) + ", since " + d.Describe(b.Region)
-	if s := d.To.Statement; !slices.Contains(b.Obstacles[s], text) {
-		b.Obstacles[s] = append(b.Obstacles[s], text)
+	s := d.To.Statement
+	if len(d.From.Loops) > len(s.Loops) {
+		s = d.From.Statement
+	}
+	if key := fmt.Sprint(s.Name, format, args[0]); !b.noted[key] {
+		b.noted[key] = true
+		b.Obstacles[s] = append(b.Obstacles[s], fmt.Sprintf(format, args...)+", since "+d.Describe(b.Region))
 	}
 }

@@ -55,9 +55,11 @@ func (b *builder) contractionOf(s *scop.Statement, within scope) *Contraction {
 	}
 	// J is best where the target is contiguous, and I where it is longest.
 	stride := func(depth int) float64 { return b.stride(s.Accesses()[0], unit(s, depth)) }
-	for _, j := range slices.SortedStableFunc(slices.Values(kept), func(x, y int) int { return cmp.Compare(stride(x), stride(y)) }) {
-		for _, i := range b.longestFirst(s, kept) {
-			c := &Contraction{I: i, J: j, Sums: summed, Batch: keep(kept, func(depth int) bool { return depth != i && depth != j })}
+	shortness := func(depth int) float64 { return -b.length(s, depth) }
+	for _, j := range sortedBy(kept, stride) {
+		for _, i := range sortedBy(kept, shortness) {
+			c := &Contraction{I: i, J: j, Sums: summed}
+			c.Batch = keep(kept, func(depth int) bool { return depth != i && depth != j })
 			isLarge := min(b.length(s, i), b.length(s, j), b.length(s, summed...)) >= minSide
 			if i != j && isLarge && c.separate(terms) && b.findBounds(s, c) {
 				return c
@@ -99,8 +101,8 @@ func (b *builder) length(s *scop.Statement, depths ...int) float64 {
 	return product
 }
 
-func (b *builder) longestFirst(s *scop.Statement, depths []int) []int {
-	return slices.SortedStableFunc(slices.Values(depths), func(x, y int) int { return cmp.Compare(b.length(s, y), b.length(s, x)) })
+func sortedBy(depths []int, key func(int) float64) []int {
+	return slices.SortedStableFunc(slices.Values(depths), func(x, y int) int { return cmp.Compare(key(x), key(y)) })
 }
 
 // separate sorts the factors of each term into the two sides, and reports whether that can be done.
@@ -162,7 +164,8 @@ func (b *builder) findBounds(s *scop.Statement, c *Contraction) bool {
 	return ok
 }
 
-// constraints returns those on a statement's counters once some are projected out. It reports whether they are all linear.
+// constraints returns those on a statement's counters once some are projected out.
+// It reports whether they are all linear.
 func (b *builder) constraints(s *scop.Statement, without ...int) (bounds []*expr.Expr, ok bool) {
 	instances := b.Domains[s]
 	for _, depth := range without {
@@ -176,17 +179,17 @@ func (b *builder) constraints(s *scop.Statement, without ...int) (bounds []*expr
 		}
 		excess := expr.New("-", test.Args[0], test.Args[1])
 		lack := expr.New(expr.Negate, excess)
-		switch one := expr.Const(1); {
-		case !excess.IsLinear():
+		if !excess.IsLinear() {
 			return nil, false
-		case test.Op == "!=":
-			// It is a constant.
-		case test.Op == "==":
-			bounds = append(bounds, excess, lack)
-		default:
-			forms := map[string]*expr.Expr{">=": excess, "<=": lack, ">": expr.New("-", excess, one), "<": expr.New("-", lack, one)}
-			bounds = append(bounds, forms[test.Op].Linear().Expr())
 		}
+		// isl writes != only between constants.
+		bounds = append(bounds, map[string][]*expr.Expr{
+			"==": {excess, lack}, ">=": {excess}, "<=": {lack},
+			">": {expr.New("-", excess, expr.Const(1))}, "<": {expr.New("-", lack, expr.Const(1))},
+		}[test.Op]...)
+	}
+	for i, bound := range bounds {
+		bounds[i] = bound.Linear().Expr()
 	}
 	return bounds, true
 }

@@ -18,6 +18,12 @@ const (
 	productCycles    = 0.55
 )
 
+// A loop of fewer than shortLoop iterations takes so many cycles more, since it fills no vectors.
+const shortLoop = 16
+
+// newByteCycles is for the first touch of memory that has just been allocated.
+const newByteCycles = 1
+
 // stride returns how many elements an access moves by, when the counters move in a direction.
 func (b *builder) stride(a *scop.Access, step []float64) float64 {
 	sum := 0.0
@@ -27,7 +33,12 @@ func (b *builder) stride(a *scop.Access, step []float64) float64 {
 	return math.Round(math.Abs(sum)*100) / 100
 }
 
-func (b *builder) accessCycles(s *scop.Statement, step []float64) (cycles float64) {
+// loopCycles is for one instance in an inner loop over a row, apart from any waiting.
+func (b *builder) loopCycles(s *scop.Statement, step []float64, row Row) float64 {
+	cycles := contiguousCycles
+	if iterations := b.iterations([]*scop.Statement{s}, row); iterations < shortLoop {
+		cycles += shortLoop / iterations
+	}
 	for _, a := range s.Accesses() {
 		switch stride := b.stride(a, step); {
 		case stride > 1:
@@ -68,7 +79,7 @@ func (b *builder) costAsInner(s scope, index int) (cycles float64) {
 		for _, row := range b.outerIfInner(s, one, index)[len(s.outer):] {
 			own = within(b.Model, own, row)
 		}
-		each := contiguousCycles + b.accessCycles(one, step)
+		each := b.loopCycles(one, step, b.rows[index])
 		if b.carried(binding(own), b.rows[index]) != nil {
 			each += latencyCycles / 2
 		}
@@ -98,6 +109,11 @@ func (b *builder) estimate() {
 		}
 		b.Cycles += b.work[s] * cycles
 	})
+	for _, v := range b.Used() {
+		if v.IsLocal {
+			b.Cycles += newByteCycles * float64(v.Type.Size) * b.Elements(v, b.Sizes)
+		}
+	}
 }
 
 func (b *builder) leafCycles(s *scop.Statement, loops []*Loop) float64 {
@@ -118,7 +134,7 @@ func (b *builder) leafCycles(s *scop.Statement, loops []*Loop) float64 {
 	if last == nil {
 		return 1
 	}
-	cycles := contiguousCycles + b.accessCycles(s, step)
+	cycles := b.loopCycles(s, step, last.Row)
 	switch {
 	case last.Inner != nil && last.Inner.IsVector:
 	case isJammed || last.Inner == nil:

@@ -83,7 +83,8 @@ func components(statements []*scop.Statement, dependences []*scop.Dependence) (g
 	}
 	for left := statements; len(left) > 0; {
 		first := left[slices.IndexFunc(left, func(s *scop.Statement) bool {
-			return !slices.ContainsFunc(left, func(other *scop.Statement) bool { return precedes(other, s) && !precedes(s, other) })
+			comesBefore := func(other *scop.Statement) bool { return precedes(other, s) && !precedes(s, other) }
+			return !slices.ContainsFunc(left, comesBefore)
 		})]
 		groups = append(groups, keep(left, func(s *scop.Statement) bool { return precedes(s, first) }))
 		left = keep(left, func(s *scop.Statement) bool { return !precedes(s, first) })

@@ -96,7 +96,8 @@ func (b *builder) skew(s, inside scope, outer *Node) {
 			return
 		}
 	}
-	b.note(b.find(across, skewed(inner.Row, maxSkew, outer.Row), ">="), "the loop %s is not unrolled into %s", outer.Name, inner.Name)
+	inTheWay := b.find(across, skewed(inner.Row, maxSkew, outer.Row), ">=")
+	b.note(inTheWay, "the loop %s is not unrolled into %s", outer.Name, inner.Name)
 }
 
 // hasReuse reports whether neighbouring iterations of the outer of the last two loops load the same elements.

@@ -50,17 +50,20 @@ func (b *builder) isWorthTiling(s scope, band []int) bool {
 	if len(band) == 1 || canPart {
 		return canPart
 	}
-	best := b.bestInner(s, band)
-	for _, one := range s.statements {
-		step := b.directionAsInner(s, one, best)
-		for _, a := range one.Accesses() {
-			isReused := len(a.Load.Args) > 0 && len(a.Load.Args) < freedom(one, s.outer)
-			if step != nil && (isReused || b.stride(a, step) > 1) {
-				return true
-			}
-		}
-	}
-	return b.carried(s.dependences, b.rows[band[0]]) != nil
+	hasReuse := slices.ContainsFunc(s.statements, func(one *scop.Statement) bool {
+		return slices.ContainsFunc(one.Accesses(), func(a *scop.Access) bool {
+			return len(a.Load.Args) > 0 && len(a.Load.Args) < freedom(one, s.outer)
+		})
+	})
+	return hasReuse || b.hasStrides(s, b.bestInner(s, band)) || b.carried(s.dependences, b.rows[band[0]]) != nil
+}
+
+// hasStrides reports whether any access would skip elements, if the row at an index were the innermost loop.
+func (b *builder) hasStrides(s scope, index int) bool {
+	return slices.ContainsFunc(s.statements, func(one *scop.Statement) bool {
+		step := b.directionAsInner(s, one, index)
+		return step != nil && slices.ContainsFunc(one.Accesses(), func(a *scop.Access) bool { return b.stride(a, step) > 1 })
+	})
 }
 
 func (b *builder) bestInner(s scope, indices []int) (best int) {
@@ -76,14 +79,15 @@ func (b *builder) bestInner(s scope, indices []int) (best int) {
 // tileLoops gives each row of a band the parameter that suits the place of its loop within a tile.
 func (b *builder) tileLoops(s scope, band []int, hasInner bool) (loops []*Loop) {
 	inner := -1
-	if hasInner {
-		inner = b.bestInner(s, band)
+	// A tile is long only along rows.
+	if best := b.bestInner(s, band); hasInner && !b.hasStrides(s, best) {
+		inner = best
 	}
 	for at, index := range band {
 		loop := &Loop{Name: nameOf(s.statements, b.rows[index]) + "_tile", Row: b.rows[index], Tile: TileMiddle}
 		if index == inner {
 			loop.Tile = TileInner
-		} else if at == 0 && (len(band) > 2 || b.carried(binding(s.dependences), loop.Row) != nil) {
+		} else if at == 0 && b.carried(binding(s.dependences), loop.Row) != nil {
 			loop.Tile = TileOuter
 		}
 		loops = append(loops, loop)

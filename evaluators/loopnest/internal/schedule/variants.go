@@ -21,6 +21,8 @@ const (
 	maxVariants = 8
 	// After maxSetbacks tasks that were too hard for isl, only the simple variants are tried.
 	maxSetbacks = 2
+	// An expansion of up to cachedElements stays in the second level of cache.
+	cachedElements = 1 << 15
 )
 
 // A source says where a variant's rows come from.
@@ -80,13 +82,14 @@ type deriver struct {
 // Derive returns the variants of a region with the most promising first, and a sentence on each that was dropped.
 func Derive(m *scop.Model, options Options) (variants []*Variant, dropped []string) {
 	d := &deriver{Options: options}
-	d.deriveFrom(m, nil)
-	if region, expansions := m.Expand(); region != nil {
-		if expanded, err := scop.New(m.ISL, region, m.ReordersSums); err != nil {
-			d.drop("those with expanded variables", err)
-		} else {
-			d.deriveFrom(expanded, expansions)
-		}
+	d.deriveFrom(m, "", nil)
+	largest := 0.0
+	for _, v := range m.Used() {
+		largest = max(largest, m.Elements(v, m.Sizes))
+	}
+	all := d.deriveExpanded(m, "expanded-", 1.25*largest, nil)
+	if all != nil && largest > cachedElements {
+		d.deriveExpanded(m, "partly-expanded-", cachedElements, all)
 	}
 	slices.SortStableFunc(d.variants, func(a, b *Variant) int { return cmp.Compare(a.Cycles, b.Cycles) })
 	d.setbacks = 0
@@ -98,6 +101,21 @@ func Derive(m *scop.Model, options Options) (variants []*Variant, dropped []stri
 		}
 	}
 	return variants, d.dropped
+}
+
+// deriveExpanded returns the expansions of up to so many elements, and adds their variants unless it has done so before.
+func (d *deriver) deriveExpanded(m *scop.Model, prefix string, limit float64, before []string) (expansions []string) {
+	region, expansions := m.Expand(limit)
+	if region == nil || slices.Equal(expansions, before) {
+		return nil
+	}
+	expanded, err := scop.New(m.ISL, region, m.ReordersSums)
+	if err != nil {
+		d.drop("those with expanded variables", err)
+		return nil
+	}
+	d.deriveFrom(expanded, prefix, expansions)
+	return expansions
 }
 
 func (d *deriver) drop(name string, reason error) {
@@ -123,7 +141,7 @@ func (d *deriver) admit(v *Variant, better []*Variant) error {
 	return d.Try(v)
 }
 
-func (d *deriver) deriveFrom(m *scop.Model, expansions []string) {
+func (d *deriver) deriveFrom(m *scop.Model, prefix string, expansions []string) {
 	rows := map[source]func() ([]Row, error){}
 	for _, s := range []source{written, distributed, fused, belowOutermost} {
 		rows[s] = sync.OnceValues(func() ([]Row, error) { return rowsOf(m, s) })
@@ -134,11 +152,8 @@ func (d *deriver) deriveFrom(m *scop.Model, expansions []string) {
 	}
 	shapes := map[string]bool{}
 	for _, r := range recipes {
-		v := &Variant{Name: r.name, Model: m, Expansions: expansions, Obstacles: map[*scop.Statement][]string{}}
+		v := &Variant{Name: prefix + r.name, Model: m, Expansions: expansions, Obstacles: map[*scop.Statement][]string{}}
 		v.isSimple = r.source == written && !r.tiles
-		if expansions != nil {
-			v.Name = "expanded-" + v.Name
-		}
 		b := &builder{Variant: v, recipe: r, Options: d.Options, work: work}
 		err := isl.ErrTooHard
 		if v.isSimple || d.setbacks < maxSetbacks {

@@ -58,7 +58,8 @@ func (m *Model) writtenSchedule(statements ...*Statement) isl.Map {
 
 func (m *Model) findDependences() {
 	// A statement's write meets all that its read of the same element does.
-	accesses := slices.DeleteFunc(slices.Clone(m.Accesses), func(a *Access) bool { return !a.IsWrite && a.Load.Equal(a.Target) })
+	readsTarget := func(a *Access) bool { return !a.IsWrite && a.Load.Equal(a.Target) }
+	accesses := slices.DeleteFunc(slices.Clone(m.Accesses), readsTarget)
 	order := map[[2]*Statement]isl.Map{}
 	for _, from := range accesses {
 		for _, to := range accesses {

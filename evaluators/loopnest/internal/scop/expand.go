@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/isl"
@@ -20,9 +21,9 @@ type expansion struct {
 	depths []int
 }
 
-// Expand returns the region with every expansion that needs no more elements than the largest array
-// has, and a sentence on each. The region is nil if there is none.
-func (m *Model) Expand() (expanded *Region, notes []string) {
+// Expand returns the region with every expansion that needs at most so many elements, and a sentence
+// on each. The region is nil if there is none.
+func (m *Model) Expand(limit float64) (expanded *Region, notes []string) {
 	m.ISL.Begin(quota)
 	region := *m.Region
 	region.Statements = slices.Clone(m.Statements)
@@ -35,7 +36,8 @@ func (m *Model) Expand() (expanded *Region, notes []string) {
 		flow, readsEarlier := m.Flow(v)
 		for _, web := range m.webs(v, flow) {
 			x := expansion{of: v, statements: web}
-			if m.chooseDepths(&x, flow, readsEarlier); x.depths != nil {
+			x.depths = m.chooseDepths(x, flow, readsEarlier, limit)
+			if x.depths != nil {
 				notes = append(notes, m.apply(x, &region))
 			}
 		}
@@ -74,19 +76,15 @@ func (m *Model) webs(v *Variable, flow isl.Map) (webs [][]*Statement) {
 }
 
 // chooseDepths takes, from the inside out, the loops in which no value passes between iterations.
-func (m *Model) chooseDepths(x *expansion, flow isl.Map, readsEarlier isl.Set) {
+func (m *Model) chooseDepths(x expansion, flow isl.Map, readsEarlier isl.Set, limit float64) (depths []int) {
 	for _, s := range x.statements {
 		if !readsEarlier.Intersect(m.Domains[s]).IsEmpty() {
-			return
+			return nil
 		}
 	}
 	private := 0
 	for m.isPrivate(x.statements, flow, private) {
 		private++
-	}
-	limit := 0.0
-	for _, v := range m.Used() {
-		limit = max(limit, 1.25*m.Elements(v, m.Sizes))
 	}
 	elements := m.Elements(x.of, m.Sizes)
 	for depth := private - 1; depth >= 0; depth-- {
@@ -95,10 +93,11 @@ func (m *Model) chooseDepths(x *expansion, flow isl.Map, readsEarlier isl.Set) {
 		}
 		elements *= float64(Length(m.rangeOf(x.statements, depth)).Eval(m.Sizes))
 		if elements > limit {
-			return
+			break
 		}
-		x.depths = slices.Insert(x.depths, 0, depth)
+		depths = slices.Insert(depths, 0, depth)
 	}
+	return depths
 }
 
 // isPrivate reports whether all of a web is in one loop at a depth, and each value stays within an iteration.
@@ -119,7 +118,7 @@ func (m *Model) isPrivate(web []*Statement, flow isl.Map, depth int) bool {
 }
 
 // isReused reports whether different iterations of a loop use the same element.
-func (m *Model) isReused(x *expansion, depth int) bool {
+func (m *Model) isReused(x expansion, depth int) bool {
 	return slices.ContainsFunc(m.Dependences, func(d *Dependence) bool {
 		from, to := d.From.Statement, d.To.Statement
 		if d.From.Load.Name != x.of.Name || !slices.Contains(x.statements, from) || !slices.Contains(x.statements, to) {
@@ -152,7 +151,8 @@ func (m *Model) apply(x expansion, region *Region) (note string) {
 		counters = append(counters, expr.Counter(depth))
 		loops += "[" + x.statements[0].Loops[depth].Name + "]"
 	}
-	array := newTemporary(region.Names.Fresh(x.of.Name), x.of.Type, append(box, m.Footprints[x.of]...))
+	name := strings.TrimRight(x.of.Name, "_")
+	array := newTemporary(region.Names.Fresh(name+"_each"), x.of.Type, append(box, m.Footprints[x.of]...))
 	region.Variables = append(region.Variables, array)
 	redirect := func(load *expr.Expr) *expr.Expr {
 		if load.Name != x.of.Name {
@@ -167,7 +167,7 @@ func (m *Model) apply(x expansion, region *Region) (note string) {
 			region.Statements = append(region.Statements, m.copyBack(s, last, redirect(s.Target), region))
 		}
 	}
-	return fmt.Sprintf("%s at line %d is expanded to %s%s", x.of.Name, x.statements[0].Line, array.Name, loops)
+	return fmt.Sprintf("%s at line %d is expanded to %s%s", name, x.statements[0].Line, strings.TrimRight(array.Name, "_"), loops)
 }
 
 func newTemporary(name string, element expr.Type, box []isl.Range) *Variable {

@@ -19,6 +19,8 @@ type Region struct {
 	Hazards []Hazard
 	// ExposedSizes names the variables behind parameters that a pointer may reach.
 	ExposedSizes []string
+	// Types has those that macros, sizes and typedefs had, by an expression of each.
+	Types map[string]expr.Type
 	// Sizes has the value of each parameter that the region is tuned for.
 	Sizes expr.Values
 	Names Names
@@ -73,6 +75,12 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%.80q %s", e.Text, e.Reason) }
+
+// NoteType records that of an expression, for generated code to test.
+func (r *Region) NoteType(expression string, t expr.Type) {
+	r.Types = maps.Collect(maps.All(r.Types)) // A copy of the region may be put back.
+	r.Types[expression] = t
+}
 
 // Variable finds one by name.
 func (r *Region) Variable(name string) *Variable {

@@ -2,6 +2,7 @@ package scop
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 )
@@ -147,6 +148,9 @@ func IsCondition(e *expr.Expr) bool {
 func (r *Region) Source(s *Statement, e *expr.Expr) string {
 	if e.Op == expr.Load {
 		text := e.Name
+		if r.Variable(e.Name).IsLocal {
+			text = strings.TrimRight(text, "_")
+		}
 		for _, subscript := range e.Args {
 			text += "[" + r.Source(s, subscript) + "]"
 		}

@@ -77,7 +77,8 @@ func (t Toolchain) Link(ctx context.Context, source string, fresh bool, more ...
 		return program, nil
 	}
 	own := t.Scratch(fmt.Sprint("new-", os.Getpid()))
-	if _, err := t.Compile(ctx, source, slices.Concat([]string{"-x", "none"}, more, []string{"-lm", "-o", own})...); err != nil {
+	arguments := slices.Concat([]string{"-x", "none"}, more, []string{"-lm", "-o", own})
+	if _, err := t.Compile(ctx, source, arguments...); err != nil {
 		return "", err
 	}
 	return program, os.Rename(own, program)
