@@ -65,7 +65,7 @@ func (e *evaluator) parameters() []parameter {
 		integers("U_rows", "unroll", min(6, int64(e.Machine.Registers-3)/2+1), 1, 2, 3, 4, 5, 6, 8, 12).where(contracts),
 		integers("U_columns", "unroll", vectors, 1, 2, 3, 4).where(contracts),
 		tile(schedule.TileOuter, 16, 4, 8, 16, 32, 64),
-		tile(schedule.TileMiddle, 16, 4, 8, 16, 32, 64, 128),
+		tile(schedule.TileMiddle, 32, 4, 8, 16, 32, 64, 128),
 		tile(schedule.TileInner, 512, 32, 64, 128, 256, 512, 1024, 4096),
 		tile(schedule.TileBlock, 96, 24, 48, 72, 96, 144, 192),
 		integers("T_rows", "tile", 96, 24, 48, 96, 144, 192, 288).where(contracts),
@@ -125,12 +125,25 @@ func (e *evaluator) registerRule() string {
 	return fmt.Sprintf("%s <= %d && %[1]s >= %[3]d", used, e.Machine.Registers, min(e.Machine.Registers/2, 16))
 }
 
-// secondStarts tries the first variants with the values that most often do better than the usual ones.
+// secondStarts gives the first variants that have them other values of the parameters whose best differ most between regions.
 func secondStarts(starts []core.Point) (more []core.Point) {
-	for _, start := range starts[:min(2, len(starts))] {
-		if _, ok := start.Params["schedule"]; ok {
-			more = append(more, core.Point{Params: maps.Clone(start.Params)})
-			more[len(more)-1].Params["schedule"] = core.Value{Name: "dynamic"}
+	const variantsEach = 2
+	for _, change := range []struct {
+		name  string
+		value core.Value
+	}{
+		{"schedule", core.Value{Name: "dynamic"}},
+		{schedule.TileMiddle, core.Value{Int: 128}},
+		{schedule.TileMiddle, core.Value{Int: 8}},
+	} {
+		changed := 0
+		for _, start := range starts {
+			if _, has := start.Params[change.name]; has && changed < variantsEach {
+				params := maps.Clone(start.Params)
+				params[change.name] = change.value
+				more = append(more, core.Point{Params: params})
+				changed++
+			}
 		}
 	}
 	return more
