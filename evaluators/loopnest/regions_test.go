@@ -83,6 +83,20 @@ func TestExplainNamesTheDependenceInTheWay(t *testing.T) {
 	}
 }
 
+// Without a dominant diagonal, the rounding errors of this grow past any fixed tolerance.
+func TestASolverPassesTheCheck(t *testing.T) {
+	e, d := describeRegion(t, `void f(int n, double A[n][n]) {
+  for (int k = 0; k < n; k++)
+    for (int i = k + 1; i < n; i++) {
+      A[i][k] /= A[k][k];
+      for (int j = k + 1; j < n; j++) A[i][j] -= A[i][k] * A[k][j];
+    }
+}`, "sizes = { n = 900 }")
+	if _, err := e.Measure(t.Context(), core.Request{Point: d.Targets[0].Space.Starts[0]}); err != nil || !strings.Contains(d.Explanation, "register tiles") {
+		t.Errorf("got %v, with\n%s", err, d.Explanation)
+	}
+}
+
 // The compiler loses the last terms of each sum, in the tuned code alone.
 func TestTheCheckOfARegionFindsALostTerm(t *testing.T) {
 	for _, element := range []string{"double", "float", "int"} {

@@ -20,6 +20,8 @@ const (
 	slowBaseline = 1
 	// enoughChecked is the share of each result in which a fault should show.
 	enoughChecked = 0.5
+	// A result is unstable if the last digits of the inputs move it by over this share of its array's largest.
+	unstable = 1.0 / 256
 )
 
 // A baseline is what the first runs of the original have shown. Evaluators share it through a file.
@@ -107,7 +109,7 @@ func (e *evaluator) probe(ctx context.Context, t *target, b baseline) error {
 	return err
 }
 
-// inputs are those of the driver's on which most results can be checked at small sizes.
+// inputs are those of the driver's on which, at small sizes, most results can be checked, and those are steadiest.
 type inputs struct {
 	Pattern int
 	// AreUnstable says that even so, some results depend on how each step is rounded.
@@ -122,7 +124,7 @@ func (e *evaluator) inputsOf(ctx context.Context, t *target) (inputs, error) {
 			return best, err
 		}
 		all := t.smallSizes()
-		checked := -1.0
+		chosen := report{checked: -1}
 		for pattern := range patterns {
 			var r report
 			for _, sizes := range all {
@@ -130,8 +132,9 @@ func (e *evaluator) inputsOf(ctx context.Context, t *target) (inputs, error) {
 					return best, err
 				}
 			}
-			if r.checked > checked+0.05 {
-				best, checked = inputs{pattern, r.unstable > 0}, r.checked
+			isFarSteadier := r.checked > chosen.checked-0.05 && r.moved < chosen.moved/100
+			if r.checked > chosen.checked+0.05 || isFarSteadier {
+				best, chosen = inputs{pattern, r.moved > unstable}, r
 			}
 		}
 		return best, nil

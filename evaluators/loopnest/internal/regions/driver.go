@@ -53,8 +53,8 @@ func (e *evaluator) link(ctx context.Context, t *target, code string, constants 
 type report struct {
 	seconds float64
 	// For a reference, checked is the least share of any result in which a fault would show.
-	// unstable is the greatest that has moved far with the last digits of the inputs.
-	checked, unstable float64
+	// moved is how far any has moved with the last digits of the inputs, as a share of its array's largest.
+	checked, moved float64
 }
 
 // drive runs a harness at some sizes.
@@ -71,6 +71,6 @@ func (e *evaluator) drive(
 	if err != nil {
 		return r, err
 	}
-	_, err = fmt.Sscan(output+" 0 0", &r.seconds, &r.checked, &r.unstable)
+	_, err = fmt.Sscan(output+" 0 0", &r.seconds, &r.checked, &r.moved)
 	return r, err
 }
