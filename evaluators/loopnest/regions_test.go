@@ -83,6 +83,16 @@ func TestExplainNamesTheDependenceInTheWay(t *testing.T) {
 	}
 }
 
+// The rows are longer than the loops, and so a cut of m would hardly shorten the span of memory.
+func TestOnlyRepeatsAreCutForTiming(t *testing.T) {
+	e, d := describeRegion(t, `void f(int n, int m, double A[900][900], double C[900][900]) {
+  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < m; k++) C[i][j] += A[i][k] * A[j][k];
+}`, "sizes = { n = 800, m = 200 }")
+	if _, err := e.Measure(t.Context(), core.Request{Point: d.Targets[0].Space.Starts[0]}); err != nil || strings.Contains(d.Tools, "is timed at") {
+		t.Errorf("got %v, and %s", err, d.Tools)
+	}
+}
+
 // Without a dominant diagonal, the rounding errors of this grow past any fixed tolerance.
 func TestASolverPassesTheCheck(t *testing.T) {
 	e, d := describeRegion(t, `void f(int n, double A[n][n]) {

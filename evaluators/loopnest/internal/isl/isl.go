@@ -56,7 +56,9 @@ type Context struct {
 	ctx       uintptr
 	functions map[string]uintptr
 	objects   []object
-	err       error
+	// maps has those that have been read, by their text.
+	maps map[string]uintptr
+	err  error
 	// alarm calls abort, which closing keeps apart from Close.
 	alarm   *time.Timer
 	closing sync.Mutex
@@ -76,7 +78,7 @@ func NewContext() (*Context, error) {
 		return nil, err
 	}
 	const continueOnError = 1
-	c := &Context{library: l, functions: map[string]uintptr{}}
+	c := &Context{library: l, functions: map[string]uintptr{}, maps: map[string]uintptr{}}
 	c.ctx = c.call("ctx_alloc")
 	c.setOption("on_error", continueOnError)
 	c.alarm = time.AfterFunc(longestTask, c.abort)
@@ -89,6 +91,9 @@ func (c *Context) Close() {
 	defer c.closing.Unlock()
 	c.alarm.Stop()
 	c.freeFrom(0)
+	for _, pointer := range c.maps {
+		c.call("union_map_free", pointer)
+	}
 	c.call("ctx_free", c.ctx)
 	c.ctx = 0
 }

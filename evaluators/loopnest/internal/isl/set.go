@@ -12,8 +12,13 @@ type Map struct{ object }
 // Set reads one.
 func (c *Context) Set(text string) Set { return Set{c.own("union_set", c.readSet(c.ctx, text))} }
 
-// Map reads one.
-func (c *Context) Map(text string) Map { return Map{c.own("union_map", c.readMap(c.ctx, text))} }
+// Map reads one. That takes longer than most uses of it, so each is kept until the context is closed.
+func (c *Context) Map(text string) Map {
+	if c.maps[text] == 0 {
+		c.maps[text] = c.readMap(c.ctx, text)
+	}
+	return Map{c.build("union_map", "union_map_copy", c.maps[text])}
+}
 
 // IsEmpty is false after an error.
 func (o object) IsEmpty() bool { return o.ask("is_empty") == 1 }

@@ -85,16 +85,13 @@ func (t *target) isResult(v *scop.Variable) bool { return v.IsLive && t.model.Is
 
 // layout tells the driver the sizes, and then of each variable: its kind, the bytes of an element, the first and the
 // last element that are used, the length of a row, whether it is written, whether it is checked, and the most
-// assignments that one element gets.
+// terms of any sum.
 func (t *target) layout(sizes expr.Values) string {
 	text := fmt.Sprintln(len(t.Sizes), len(t.shared()))
 	for _, size := range t.Sizes {
 		text += fmt.Sprintln(sizes[size.Symbol])
 	}
-	terms := 1.0
-	for _, s := range t.model.Statements {
-		terms = max(terms, t.model.Instances(s, sizes)/t.model.Elements(t.model.Variable(s.Target.Name), sizes))
-	}
+	terms := t.model.LongestSum(sizes)
 	for _, v := range t.shared() {
 		kind := "signed"
 		if v.Type.IsFloat {

@@ -11,12 +11,12 @@ import (
 	"github.com/attune/attune/evaluators/loopnest/internal/isl"
 )
 
-// tuned returns a point's code, which falls back to the region's preprocessed text.
+// tuned returns a point's code for the harness. That must not fall back to the original, which would pass any check.
 func (e *evaluator) tuned(t *target, p core.Point) (code string, err error) {
 	if code, ok := t.codes[p.Hash()]; ok {
 		return code, nil
 	}
-	code, err = e.generate(t, p, t.Expanded)
+	code, err = e.generate(t, p, "__builtin_trap();")
 	if err == nil {
 		t.codes[p.Hash()] = code
 	}

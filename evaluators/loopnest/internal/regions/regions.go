@@ -131,7 +131,8 @@ func (e *evaluator) addTarget(ctx context.Context, c *isl.Context, region *csour
 	t.timed = timedSizes(t.model, e.Threads)
 	t.scale = t.model.Work(t.model.Sizes) / t.model.Work(t.timed)
 	t.operations = t.model.Operations(t.model.Sizes)
-	if t.model.HasFloatSum() {
+	// Sizes that cannot be run are refused once all regions are read.
+	if t.model.HasFloatSum() && checkMemory(t, e.Setup.Memory) == nil {
 		small, err := e.inputsOf(ctx, t)
 		if err != nil {
 			return fmt.Errorf("%s:%d: this region cannot be run: %s", e.File, region.Line, describeFailure(err))

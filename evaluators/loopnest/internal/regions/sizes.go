@@ -88,11 +88,14 @@ func (t *target) smallSizes() (all []expr.Values) {
 func checkMemory(t *target, limit int64) error {
 	most := 0.0
 	for _, v := range t.variants {
-		most = max(most, v.Bytes(t.timed))
+		most = max(most, v.Bytes(t.timed)-t.model.Bytes(t.timed))
 	}
 	for _, v := range t.model.Used() {
+		first, last := t.model.Span(v, t.timed)
+		bytes := (last - min(0, first) + 1) * float64(v.Type.Size)
+		most += bytes
 		if t.model.IsWritten(v) {
-			most += 1.2 * t.model.Elements(v, t.timed) * float64(v.Type.Size)
+			most += 1.2 * bytes
 		}
 	}
 	if most <= 0.8*float64(limit) {

@@ -5,6 +5,7 @@ package schedule
 import (
 	"slices"
 
+	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/isl"
 	"github.com/attune/attune/evaluators/loopnest/internal/scop"
 )
@@ -12,6 +13,9 @@ import (
 // where returns the pairs of a dependence whose counters in a row stand in a relation.
 func where(m *scop.Model, d *scop.Dependence, row Row, relation string) isl.Map {
 	from, to := d.From.Statement, d.To.Statement
+	if row[from].Op == expr.Number && row[to].Op == expr.Number && expr.New(relation, row[from], row[to]).Eval(nil) != 0 {
+		return d.Pairs
+	}
 	return d.Pairs.Intersect(m.Compare(from, row[from], relation, to, row[to]))
 }
 

@@ -3,7 +3,6 @@ package scop
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/isl"
@@ -46,14 +45,9 @@ func (r *Region) WrittenTimes() map[*Statement][]*expr.Expr {
 	return times
 }
 
-// writtenSchedule maps the instances of some statements to their times.
-func (m *Model) writtenSchedule(statements ...*Statement) isl.Map {
-	times := m.WrittenTimes()
-	var maps []string
-	for _, s := range statements {
-		maps = append(maps, s.Tuple()+" -> "+Tuple("", times[s]...))
-	}
-	return m.Map(strings.Join(maps, "; "))
+// writtenSchedule maps the instances of a statement to their times.
+func (m *Model) writtenSchedule(s *Statement) isl.Map {
+	return m.Map(s.Tuple() + " -> " + Tuple("", m.WrittenTimes()[s]...))
 }
 
 func (m *Model) findDependences() {
@@ -102,16 +96,19 @@ func (m *Model) KeepSumsInOrder() {
 // instances that read a value from before the region.
 func (m *Model) Flow(v *Variable) (flow isl.Map, readsEarlier isl.Set) {
 	writes, reads := m.Map(""), m.Map("")
+	times := m.Map("")
 	for _, a := range m.Accesses {
-		switch {
-		case a.Load.Name != v.Name:
-		case a.IsWrite:
+		if a.Load.Name != v.Name {
+			continue
+		}
+		times = times.Union(m.writtenSchedule(a.Statement))
+		if a.IsWrite {
 			writes = writes.Union(m.elements[a])
-		default:
+		} else {
 			reads = reads.Union(m.elements[a])
 		}
 	}
-	flow, unwritten := isl.Flow(writes, reads, m.writtenSchedule(m.Statements...))
+	flow, unwritten := isl.Flow(writes, reads, times)
 	return flow, unwritten.Domain()
 }
 

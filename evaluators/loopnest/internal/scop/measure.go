@@ -87,25 +87,51 @@ func (v *Variable) StridesAt(sizes expr.Values) []float64 {
 	return strides
 }
 
-// Span returns the offsets of the first and the last element that may be touched.
+// Span returns the offsets of the first and the last element that may be touched, or of the rows that have those.
 func (m *Model) Span(v *Variable, sizes expr.Values) (first, last float64) {
 	for dim, stride := range v.StridesAt(sizes) {
+		if dim > 0 && v.Strides == nil {
+			last += stride * float64(v.Dims[dim].Eval(sizes)-1)
+			continue
+		}
 		first += stride * float64(m.Footprints[v][dim].Low.Eval(sizes))
 		last += stride * float64(m.Footprints[v][dim].High.Eval(sizes))
 	}
 	return first, last
 }
 
-// Elements counts those in the span.
+// Elements counts those in the box around all that are touched.
 func (m *Model) Elements(v *Variable, sizes expr.Values) float64 {
-	first, last := m.Span(v, sizes)
-	return last - first + 1
+	elements := 1.0
+	for _, subscript := range m.Footprints[v] {
+		elements *= float64(Length(subscript).Eval(sizes))
+	}
+	return elements
 }
 
-// Bytes sums the spans of all variables.
+// Bytes sums those of all variables.
 func (m *Model) Bytes(sizes expr.Values) (bytes float64) {
 	for _, v := range m.Used() {
 		bytes += m.Elements(v, sizes) * float64(v.Type.Size)
 	}
 	return bytes
+}
+
+// LongestSum estimates the most terms that any sum has.
+func (m *Model) LongestSum(sizes expr.Values) float64 {
+	longest := 1.0
+	for _, s := range m.Statements {
+		if s.Terms() == nil {
+			continue
+		}
+		// Each other assignment to the variable begins a sum.
+		sums := m.Elements(m.Variable(s.Target.Name), sizes)
+		for _, other := range m.Statements {
+			if other.Target.Name == s.Target.Name && other.Terms() == nil {
+				sums = max(sums, m.Instances(other, sizes))
+			}
+		}
+		longest = max(longest, m.Instances(s, sizes)/sums)
+	}
+	return longest
 }
