@@ -198,8 +198,9 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 
 // finishTime estimates what a finalist takes at the end of a search: a build, and its share of the races.
 func (t *target) finishTime() time.Duration {
-	const cyclesPerSecond, runs = 3e9, 5
-	seconds := 0.5 + runs*t.variants[0].Cycles/t.scale/cyclesPerSecond
+	const cyclesPerSecond, cyclesToFillAByte, runs = 3e9, 8, 6
+	cycles := t.variants[0].Cycles/t.scale + cyclesToFillAByte*t.model.Bytes(t.timed)
+	seconds := 0.7 + runs*cycles/cyclesPerSecond
 	return time.Duration(seconds * float64(time.Second))
 }
 
