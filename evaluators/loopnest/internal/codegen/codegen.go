@@ -23,6 +23,8 @@ type Plan struct {
 	Tiles expr.Values
 	// Jam counts the iterations that are jammed into an inner loop, and Unroll the vectors in a step of that.
 	Jam, Unroll int64
+	// Aligns runs single iterations of a vector loop until its first store is aligned.
+	Aligns bool
 	// A contraction's register tile has Rows by Vectors. Its panels have PanelRows by PanelColumns, and
 	// PanelSteps steps of its sums.
 	Rows, Vectors, PanelRows, PanelColumns, PanelSteps int64

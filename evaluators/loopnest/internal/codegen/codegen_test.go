@@ -192,7 +192,7 @@ func (s *suite) drawPlan(v *schedule.Variant, threads int) codegen.Plan {
 	upTo := func(most int64) int64 { return 1 + s.rng.Int64N(most) }
 	tiles := expr.Values{schedule.TileOuter: upTo(6), schedule.TileMiddle: 1 + upTo(8), schedule.TileInner: 3 + upTo(16), schedule.TileBlock: 3 + upTo(9)}
 	return codegen.Plan{
-		Variant: v, Tiles: tiles, Jam: upTo(4), Unroll: upTo(2), VectorBytes: 8 << upTo(2),
+		Variant: v, Tiles: tiles, Jam: upTo(4), Unroll: upTo(2), Aligns: upTo(3) == 1, VectorBytes: 8 << upTo(2),
 		Rows: upTo(4), Vectors: upTo(2), PanelRows: upTo(16), PanelColumns: upTo(32), PanelSteps: upTo(20),
 		Threads: threads, Deeper: s.rng.IntN(3) == 0, Schedule: []string{"static", "dynamic"}[s.rng.IntN(2)],
 	}

@@ -77,6 +77,7 @@ func (l *innerLoop) isPlain(in instance, e *expr.Expr) bool {
 func (l *innerLoop) vectorLoops(to *expr.Expr, copies int64) {
 	element := l.elementType()
 	lanes := l.lanes(element)
+	l.align(to)
 	unroll := l.Unroll
 	// sums has the vectors for each element that is summed, and order those elements.
 	sums := map[string][]string{}
@@ -112,6 +113,17 @@ func (l *innerLoop) vectorLoops(to *expr.Expr, copies int64) {
 		}
 		l.Line("%s += %s;", l.fixed[target], strings.Join(terms, " + "))
 	}
+}
+
+// align writes the iterations before the first whose vector store would be aligned.
+func (l *innerLoop) align(to *expr.Expr) {
+	at := slices.IndexFunc(l.instances, func(in instance) bool { return l.motion(in, in.Target) == toNext })
+	if !l.Aligns || at < 0 {
+		return
+	}
+	first := l.instances[at]
+	const format = "for (; %s < %s && (__UINTPTR_TYPE__)&%s %% %d != 0; %[1]s++)"
+	l.block(fmt.Sprintf(format, l.counter.Name, text(to), l.textOf(first, first.Target), l.VectorBytes), l.scalarBody)
 }
 
 // vectorBody writes the iterations of one vector, counted from the loop's counter.

@@ -62,6 +62,7 @@ func (e *evaluator) parameters() []parameter {
 	return []parameter{
 		integers("U_jam", "unroll", 4, 1, 2, 3, 4, 6, 8).where(isJammed),
 		integers("U_vector", "unroll", 1, 1, 2, 4).where(isVector),
+		integers("align", "unroll", 0, 0, 1).where(isVector),
 		integers("U_rows", "unroll", min(6, int64(e.Machine.Registers-3)/2+1), 1, 2, 3, 4, 5, 6, 8, 12).where(contracts),
 		integers("U_columns", "unroll", vectors, 1, 2, 3, 4).where(contracts),
 		tile(schedule.TileOuter, 16, 4, 8, 16, 32, 64),
@@ -135,6 +136,7 @@ func secondStarts(starts []core.Point) (more []core.Point) {
 		{"schedule", core.Value{Name: "dynamic"}},
 		{schedule.TileMiddle, core.Value{Int: 128}},
 		{schedule.TileMiddle, core.Value{Int: 8}},
+		{"align", core.Value{Int: 1}},
 	} {
 		changed := 0
 		for _, start := range starts {
@@ -163,7 +165,8 @@ func (e *evaluator) plan(v *schedule.Variant, p core.Point) codegen.Plan {
 	value := func(name string) int64 { return max(1, p.Params[name].Int) }
 	plan := codegen.Plan{
 		Variant: v, Tiles: expr.Values{}, VectorBytes: int64(e.Machine.VectorBytes),
-		Jam: value("U_jam"), Unroll: value("U_vector"), Rows: value("U_rows"), Vectors: value("U_columns"),
+		Aligns: p.Params["align"].Int == 1,
+		Jam:    value("U_jam"), Unroll: value("U_vector"), Rows: value("U_rows"), Vectors: value("U_columns"),
 		PanelRows: value("T_rows"), PanelColumns: value("T_columns"), PanelSteps: value("T_steps"),
 		Threads: e.Threads, Deeper: p.Params["parallel"].Name == "inner", Schedule: p.Params["schedule"].Name,
 	}
