@@ -116,6 +116,12 @@ func (e *evaluator) startOf(v *schedule.Variant) core.Point {
 			start.Params[p.name] = p.start
 		}
 	}
+	// Tiles and panels are few and often uneven, so that they are best handed out as threads become free.
+	if v.Uses(func(loop *schedule.Loop, c *schedule.Contraction) bool {
+		return loop.IsParallel && loop.Tile != "" || c != nil && c.IsParallel
+	}) {
+		start.Params["schedule"] = core.Value{Name: "dynamic"}
+	}
 	return start
 }
 
@@ -133,7 +139,6 @@ func secondStarts(starts []core.Point) (more []core.Point) {
 		name  string
 		value core.Value
 	}{
-		{"schedule", core.Value{Name: "dynamic"}},
 		{schedule.TileMiddle, core.Value{Int: 128}},
 		{schedule.TileMiddle, core.Value{Int: 8}},
 		{"align", core.Value{Int: 1}},
