@@ -23,8 +23,8 @@ func TestTheCheckOnHardNests(t *testing.T) {
 		"void f(const float L[N][N], float X[N][N]) { for (int i = 0; i < N; i++) for (int k = 0; k < i; k++) for (int j = 0; j < N; j++) X[i][j] -= L[i][k] * X[k][j]; }": "",
 		"void f(float x[N]) { for (int i = 1; i < N; i++) x[i] = 100 * x[i - 1]; }":                                                                                        "can be checked",
 		"void f(float x[N]) { for (int i = 0; i < N; i++) x[i] *= 1; }":                                                                                                    "",
-		"void f(float x[N]) { for (int i = 0; i < N; i++) x[i] += 1e50; }": "can be checked",
-		"void f(double A[N][N]) { for (int k = 0; k < N; k++) for (int i = k + 1; i < N; i++) for (int j = k + 1; j < N; j++) A[i][j] -= A[i][k] * A[k][j]; }": "",
+		"void f(float x[N]) { for (int i = 0; i < N; i++) x[i] += 1e50; }":                                                                                                 "can be checked",
+		"void f(double A[N][N]) { for (int k = 0; k < N; k++) for (int i = k + 1; i < N; i++) for (int j = k + 1; j < N; j++) A[i][j] -= A[i][k] * A[k][j]; }":             "",
 		"void f(float x[N]) { for (int i = 0; i < 1000000000; i++) for (int j = 0; j < 1000000000; j++) x[0] += 1; }":                                                      "take longer than 1m0s",
 	} {
 		dir := need.Files(t, map[string]string{"n.c": text})

@@ -41,6 +41,8 @@ type generator struct {
 	ctext.Writer
 	// leaves has those of the tree, by the names that isl knows them by.
 	leaves map[string]*leaf
+	// labelled does so for its loops.
+	labelled map[string]*schedule.Loop
 	// shared has the loops and the contractions that threads share.
 	shared map[any]bool
 	// declared has the names of the blocks that are open.
@@ -57,7 +59,10 @@ type generator struct {
 func Generate(plan Plan, original string) (string, error) {
 	plan.ISL.Begin(quota)
 	defer plan.ISL.Scope()()
-	g := &generator{Plan: plan, leaves: map[string]*leaf{}, shared: map[any]bool{}, vectors: map[expr.Type]string{}}
+	g := &generator{
+		Plan: plan, leaves: map[string]*leaf{}, labelled: map[string]*schedule.Loop{},
+		shared: map[any]bool{}, vectors: map[expr.Type]string{},
+	}
 	g.chooseShared(g.Tree, g.Deeper)
 	loops := g.scheduleOf(g.Tree, nil).Loops(g.Context)
 	if err := g.ISL.Err(); err != nil {

@@ -3,6 +3,7 @@ package codegen
 // This file writes the loops that isl has built.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
@@ -54,22 +55,9 @@ func (g *generator) assignment(s *scop.Statement, write func(*expr.Expr) expr.Co
 	}
 }
 
-// loopOf returns the tree's loop that one of isl's stands for.
+// loopOf returns the tree's loop that one of isl's stands for. One of isl's own has no properties.
 func (g *generator) loopOf(n *isl.For) *schedule.Loop {
-	for nodes := n.Body; ; {
-		switch first := nodes[0].(type) {
-		case *isl.For:
-			nodes = first.Body
-		case *isl.If:
-			nodes = first.Then
-		case *isl.Instance:
-			if loops := g.leaves[first.Statement].loops; n.Depth < len(loops) {
-				return loops[n.Depth]
-			}
-			// isl adds a loop where it cannot tell that a counter has only one value.
-			return &schedule.Loop{Name: "only"}
-		}
-	}
+	return cmp.Or(g.labelled[n.Label], &schedule.Loop{Name: "offset"})
 }
 
 func (g *generator) loop(n *isl.For, names bindings) {

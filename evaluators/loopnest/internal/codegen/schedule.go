@@ -77,7 +77,9 @@ func (g *generator) scheduleOf(nodes []*schedule.Node, outer []*schedule.Loop) (
 			next = isl.Leaf(g.addLeaf(node, outer).instances)
 		} else {
 			next = g.scheduleOf(node.Body, append(slices.Clip(outer), node.Loop))
-			next = next.InLoop(g.counterMap(node.Loop, len(outer)), loopType(node.Loop))
+			label := fmt.Sprint("loop", len(g.labelled))
+			g.labelled[label] = node.Loop
+			next = next.InLoop(label, g.counterMap(node.Loop, len(outer)), loopType(node.Loop))
 		}
 		if i == 0 {
 			all = next

@@ -1,20 +1,18 @@
 package isl
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 )
 
 // A Node is a [*For], an [*If] or an [*Instance].
 type Node any
 
-// A For counts through its range by Step. Its counter is named c and then Depth, which is the number of
-// the schedule's loops around it. A loop of the schedule that runs only once may have no For.
+// A For counts through its range by Step. A loop of the schedule that runs only once may have none.
 type For struct {
 	Counter string
-	Depth   int
+	// Label is that of the schedule's loop. It is "" for one that isl has added, as it does for some
+	// strides. So neither the counter's name nor the depth tells which loop this is.
+	Label string
 	Range
 	Step int64
 	Body []Node
@@ -37,31 +35,34 @@ func (s Schedule) Loops(given Set) []Node {
 	s.setOption("ast_build_detect_min_max", 1)
 	s.setOption("ast_build_scale_strides", 0)
 	build := s.build("ast_build", "ast_build_from_context", given.params().copy())
-	return readNode(build.get("ast_node", "node_from_schedule", s.copy()))
+	return readNode(build.get("ast_node", "node_from_schedule", s.copy()), "")
 }
 
 // These are the cases of isl_ast_node_type, and of isl_ast_expr_type.
 const (
-	nodeFor, nodeIf, nodeBlock, nodeUser = 1, 2, 3, 5
-	exprOperation, exprID, exprInt       = 0, 1, 2
+	nodeFor, nodeIf, nodeBlock, nodeMark, nodeUser = 1, 2, 3, 4, 5
+	exprOperation, exprID, exprInt                 = 0, 1, 2
 )
 
-func readNode(node object) []Node {
+// readNode gives a label to the outermost loops that come before any other mark.
+func readNode(node object, label string) []Node {
 	switch node.ask("get_type") {
 	case nodeFor:
-		return []Node{readFor(node)}
+		return []Node{readFor(node, label)}
+	case nodeMark:
+		return readNode(node.get("ast_node", "mark_get_node"), node.idName(node.get("id", "mark_get_id").pointer))
 	case nodeIf:
 		branch := &If{Condition: readExpr(node.get("ast_expr", "if_get_cond"))}
-		branch.Then = readNode(node.get("ast_node", "if_get_then_node"))
+		branch.Then = readNode(node.get("ast_node", "if_get_then_node"), label)
 		if node.ask("if_has_else_node") == 1 {
-			branch.Else = readNode(node.get("ast_node", "if_get_else_node"))
+			branch.Else = readNode(node.get("ast_node", "if_get_else_node"), label)
 		}
 		return []Node{branch}
 	case nodeBlock:
 		var nodes []Node
 		children := node.get("ast_node_list", "block_get_children")
 		for i := range children.ask("size") {
-			nodes = append(nodes, readNode(children.get("ast_node", "get_at", uintptr(i)))...)
+			nodes = append(nodes, readNode(children.get("ast_node", "get_at", uintptr(i)), label)...)
 		}
 		return nodes
 	case nodeUser:
@@ -73,9 +74,8 @@ func readNode(node object) []Node {
 	return nil
 }
 
-func readFor(node object) *For {
-	loop := &For{Counter: readExpr(node.get("ast_expr", "for_get_iterator")).Name, Step: 1}
-	loop.Depth, _ = strconv.Atoi(strings.TrimPrefix(loop.Counter, "c")) // It fails only after an error of isl's.
+func readFor(node object, label string) *For {
+	loop := &For{Counter: readExpr(node.get("ast_expr", "for_get_iterator")).Name, Label: label, Step: 1}
 	loop.Low = readExpr(node.get("ast_expr", "for_get_init"))
 	loop.High = loop.Low
 	if node.ask("for_is_degenerate") == 0 {
@@ -90,7 +90,7 @@ func readFor(node object) *For {
 			node.fail()
 		}
 	}
-	loop.Body = readNode(node.get("ast_node", "for_get_body"))
+	loop.Body = readNode(node.get("ast_node", "for_get_body"), "")
 	return loop
 }
 
@@ -108,8 +108,12 @@ func readExpr(e object) *expr.Expr {
 	case exprInt:
 		return expr.Const(int64(e.call("val_get_num_si", e.get("val", "get_val").pointer)))
 	case exprOperation:
-		op := operators[e.ask("op_get_type")]
 		args := readArgs(e)
+		kind := e.ask("op_get_type")
+		if kind < 0 {
+			break
+		}
+		op := operators[kind]
 		for (op == expr.Min || op == expr.Max) && len(args) > 2 {
 			args = append(args[2:], expr.New(op, args[0], args[1]))
 		}

@@ -1,7 +1,7 @@
 // Package isl calls the integer set library without cgo. Sets and maps are written in its notation.
 //
-// isl answers a fault, or an end of its quota, with a null object, and any call on that gives another.
-// So callers make many calls and then ask [Context.Err].
+// isl answers a fault, or an end of its quota, with a null object, on which some of its functions crash. From then
+// on this package gives null objects without calling it. So callers make many calls and then ask [Context.Err].
 package isl
 
 import (
@@ -27,6 +27,7 @@ var libraryNames = []string{
 type library struct {
 	handle           uintptr
 	readSet, readMap func(ctx uintptr, text string) uintptr
+	newID            func(ctx uintptr, name string, user uintptr) uintptr
 	idName           func(id uintptr) string
 	setAbort         func(ctx uintptr)
 	lastError        func(ctx uintptr) string
@@ -41,6 +42,7 @@ var load = sync.OnceValues(func() (*library, error) {
 		l := &library{handle: handle}
 		purego.RegisterLibFunc(&l.readSet, handle, "isl_union_set_read_from_str")
 		purego.RegisterLibFunc(&l.readMap, handle, "isl_union_map_read_from_str")
+		purego.RegisterLibFunc(&l.newID, handle, "isl_id_alloc")
 		purego.RegisterLibFunc(&l.idName, handle, "isl_id_get_name")
 		purego.RegisterLibFunc(&l.lastError, handle, "isl_ctx_last_error_msg")
 		purego.RegisterLibFunc(&l.setAbort, handle, "isl_ctx_abort")
@@ -177,11 +179,19 @@ func (c *Context) own(kind string, pointer uintptr) object {
 
 // build calls a function that uses up its arguments, and gives an object of a kind.
 func (c *Context) build(kind, function string, args ...uintptr) object {
+	if c.err != nil {
+		return object{c, kind, 0}
+	}
 	return c.own(kind, c.call(function, args...))
 }
 
 // copy returns a reference for a function to use up.
-func (o object) copy() uintptr { return o.call(o.kind+"_copy", o.pointer) }
+func (o object) copy() uintptr {
+	if o.err != nil {
+		return 0
+	}
+	return o.call(o.kind+"_copy", o.pointer)
+}
 
 // with calls one of an object's own functions that use it up, and give another of its kind.
 func (o object) with(function string, args ...uintptr) object {
@@ -200,10 +210,12 @@ func (o object) get(kind, function string, args ...uintptr) object {
 
 // ask is like get, for a count, a truth or a case of an enumeration.
 func (o object) ask(function string) int {
-	answer := int(int32(o.call(o.kind+"_"+function, o.pointer)))
-	if answer < 0 || o.pointer == 0 {
+	answer := -1
+	if o.err == nil && o.pointer != 0 {
+		answer = int(int32(o.call(o.kind+"_"+function, o.pointer)))
+	}
+	if answer < 0 {
 		o.fail()
-		return -1
 	}
 	return answer
 }

@@ -26,11 +26,14 @@ func Leaf(instances Set) Schedule {
 // Then runs another schedule after this one.
 func (s Schedule) Then(next Schedule) Schedule { return Schedule{s.with("sequence", next.copy())} }
 
-// InLoop puts a loop around a schedule. The map gives each instance the loop's counter.
-func (s Schedule) InLoop(counter Map, how LoopType) Schedule {
+// InLoop puts a loop around a schedule. The map gives each instance the loop's counter,
+// and each [For] that is made of it has its label.
+func (s Schedule) InLoop(label string, counter Map, how LoopType) Schedule {
 	member := s.build("multi_union_pw_aff", "multi_union_pw_aff_from_union_map", counter.copy())
 	band := s.with("insert_partial_schedule", member.copy()).get("schedule_node", "get_root").with("child", 0)
-	return Schedule{band.with("band_member_set_ast_loop_type", 0, uintptr(how)).get("schedule", "get_schedule")}
+	band = band.with("band_member_set_ast_loop_type", 0, uintptr(how))
+	mark := s.own("id", s.newID(s.ctx, label, 0))
+	return Schedule{band.with("insert_mark", mark.copy()).get("schedule", "get_schedule")}
 }
 
 // Plan runs isl's scheduler, and returns each instance's time. The result keeps the order of all pairs in
