@@ -106,7 +106,7 @@ func readNest(dir, name string) (string, error) {
 
 // parseFixed returns nil unless a file is one perfect nest of fixed sizes, for one thread.
 func (s settings) parseFixed(text string) *nest.Nest {
-	if csource.HasPragma(text) || s.Threads > 1 {
+	if csource.HasPragma(text) || s.Threads > 1 || csource.Unmatched(text) >= 0 {
 		return nil
 	}
 	text, _ = unicode.UTF8BOM.NewDecoder().String(text) // It replaces what it cannot decode.

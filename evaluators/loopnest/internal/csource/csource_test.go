@@ -93,6 +93,7 @@ func TestRefusalsNameThePlaceAndTheReason(t *testing.T) {
 		{"#pragma endscop", "", "r.c:4: this #pragma scop has no #pragma endscop"},
 		{"#pragma scop", "", "r.c:8: this #pragma endscop has no partner"},
 		{"#pragma scop", "{\n#pragma scop\n}", "must begin and end in the same block"},
+		{"x[i] += A[i][j];", "f) sor (int i) { const double *", "r.c:7: this C cannot be read: a ) has no partner"},
 		{"j < n", "j < 0", "never runs with these sizes"},
 		{"x[i] += A[i][j];", "x[i] += ;", "r.c:7: this C cannot be read"},
 	} {

@@ -3,11 +3,13 @@ package csource
 // This file has small helpers for the trees of modernc.org/cc.
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
 	"runtime"
 	"strings"
+	"time"
 
 	"modernc.org/cc/v4"
 )
@@ -29,19 +31,60 @@ var (
 	errorPlace = regexp.MustCompile(`^unit:(\d+):\d+: `)
 )
 
+// These allow many times what the parser needs for sound C.
+const parseTime, parseTimePerByte = 3 * time.Second, 20 * time.Microsecond
+
 func parse(lines []line) (*unit, error) {
 	abi, err := cc.NewABI(runtime.GOOS, runtime.GOARCH)
 	if err != nil {
 		return nil, err
 	}
-	sources := []cc.Source{{Name: "predefined", Value: predefined}, {Name: "unit", Value: forParser(lines)}}
-	ast, err := cc.Parse(&cc.Config{ABI: abi}, sources)
+	text := forParser(lines)
+	if at := Unmatched(text); at >= 0 {
+		l := lines[strings.Count(text[:at], "\n")]
+		return nil, fmt.Errorf("%s:%d: this C cannot be read: a %c has no partner", l.file, l.number, text[at])
+	}
+	sources := []cc.Source{{Name: "predefined", Value: predefined}, {Name: "unit", Value: text}}
+	u := &unit{lines: lines}
+	parsed := make(chan error, 1)
+	go func() {
+		var err error
+		u.ast, err = cc.Parse(&cc.Config{ABI: abi}, sources)
+		parsed <- err
+	}()
+	// After some errors of syntax the parser never ends, and it cannot be stopped. The evaluator's process ends it.
+	select {
+	case err = <-parsed:
+	case <-time.After(parseTime + time.Duration(len(text))*parseTimePerByte):
+		return nil, errors.New("the file cannot be read as C; compile it to find the error of syntax")
+	}
 	if err != nil {
 		return nil, syntaxError(err, lines)
 	}
-	u := &unit{ast: ast, lines: lines}
 	u.findDeclarations()
 	return u, nil
+}
+
+// Unmatched returns the offset of a bracket without a partner, or -1. On some such texts, modernc.org/cc v4.36 never ends.
+func Unmatched(text string) int {
+	code := withoutComments(text)
+	var open []int
+	for at := range len(code) {
+		kind := strings.IndexByte(")]}", code[at])
+		switch {
+		case strings.IndexByte("([{", code[at]) >= 0:
+			open = append(open, at)
+		case kind < 0:
+		case len(open) == 0 || code[open[len(open)-1]] != "([{"[kind]:
+			return at
+		default:
+			open = open[:len(open)-1]
+		}
+	}
+	if len(open) > 0 {
+		return open[len(open)-1]
+	}
+	return -1
 }
 
 func syntaxError(err error, lines []line) error {
