@@ -97,7 +97,7 @@ func (c *contraction) mostStepsPerK() *expr.Expr {
 	return steps
 }
 
-// panelElements bounds those of one side, in whole lines of the cache.
+// panelElements bounds those of one side.
 func (c *contraction) panelElements(side int) *expr.Expr {
 	most := func(depth int) *expr.Expr {
 		return expr.New(expr.Min, expr.Const(c.blockSize(depth)), scop.Length(c.Boxes[c.statement][depth]))
@@ -227,18 +227,18 @@ func (c *contraction) copy(side int, bounds []*expr.Expr, of func(schedule.Produ
 	}
 	// The arrays are read in the order in which they lie.
 	if c.isContiguous(of(c.Products[0]), side) {
-		c.eachStep(c.current[c.k()], func(counters bindings, step *expr.Expr) {
+		c.eachStep(func(counters bindings, step *expr.Expr) {
 			c.eachPanel(side, func(first *expr.Expr) { fill(first, counters, step) })
 		})
 	} else {
 		c.eachPanel(side, func(first *expr.Expr) {
-			c.eachStep(c.current[c.k()], func(counters bindings, step *expr.Expr) { fill(first, counters, step) })
+			c.eachStep(func(counters bindings, step *expr.Expr) { fill(first, counters, step) })
 		})
 	}
 }
 
 // eachStep loops over the sums. The body gets the place in a panel of their first product.
-func (c *contraction) eachStep(first span, body func(counters bindings, step *expr.Expr)) {
+func (c *contraction) eachStep(body func(counters bindings, step *expr.Expr)) {
 	var loop func(sums []int, counters bindings, step *expr.Expr)
 	loop = func(sums []int, counters bindings, step *expr.Expr) {
 		if len(sums) == 0 {
@@ -247,7 +247,7 @@ func (c *contraction) eachStep(first span, body func(counters bindings, step *ex
 		}
 		s := c.whole[sums[0]]
 		if sums[0] == c.k() {
-			s = first
+			s = c.current[c.k()]
 		}
 		c.count(c.name(sums[0]), s.from, s.to, 1, func(counter *expr.Expr) {
 			next := add(multiply(step, s.length()), subtract(counter, s.from))

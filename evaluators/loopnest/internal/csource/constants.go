@@ -9,6 +9,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 )
 
@@ -64,7 +65,7 @@ func (u *unit) constant(node cc.ExpressionNode, hops int) (value int64, ok bool)
 	if hops > maxHops {
 		return 0, false
 	}
-	if operator, left, right := binary(node); operator != "" && strings.Contains("+ - * / %", operator) {
+	if operator, left, right := csyntax.Binary(node); operator != "" && strings.Contains("+ - * / %", operator) {
 		a, hasLeft := u.constant(left, hops+4)
 		b, hasRight := u.constant(right, hops+4)
 		return expr.New(operator, expr.Const(a), expr.Const(b)).Eval(nil), hasLeft && hasRight
@@ -73,7 +74,7 @@ func (u *unit) constant(node cc.ExpressionNode, hops int) (value int64, ok bool)
 		value, ok = u.constant(operand, hops+1)
 		return -value, ok
 	}
-	primary, isPrimary := unparen(node).(*cc.PrimaryExpression)
+	primary, isPrimary := csyntax.Unparen(node).(*cc.PrimaryExpression)
 	if !isPrimary {
 		return 0, false
 	}

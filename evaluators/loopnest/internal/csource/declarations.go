@@ -8,6 +8,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 )
 
@@ -137,7 +138,7 @@ func (u *unit) specified(specifiers cc.Node, scope *cc.Scope) (s shape, ok bool)
 	walk(specifiers, func(node cc.Node) bool {
 		specifier, isType := node.(*cc.TypeSpecifier)
 		if isType {
-			words = append(words, source(specifier))
+			words = append(words, csyntax.Source(specifier))
 		}
 		if isType && specifier.Case == cc.TypeSpecifierTypeName {
 			name = &specifier.Token

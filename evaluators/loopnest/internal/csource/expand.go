@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"modernc.org/cc/v4"
+
+	"github.com/attune/attune/evaluators/internal/csyntax"
 )
 
 // Signature is in the comment that heads a region which attune has written.
@@ -115,6 +117,6 @@ func (r *Region) findItems() {
 
 func isMarker(text string) func(*cc.BlockItem) bool {
 	return func(item *cc.BlockItem) bool {
-		return item.Statement != nil && item.Statement.ExpressionStatement != nil && source(item) == text
+		return item.Statement != nil && item.Statement.ExpressionStatement != nil && csyntax.Source(item) == text
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/scop"
 )
@@ -46,7 +47,7 @@ func (t *translator) condition(node cc.ExpressionNode) *expr.Expr {
 	if operator, operand := unary(node); operator == "!" {
 		return expr.New("!", t.condition(operand))
 	}
-	operator, left, right := binary(node)
+	operator, left, right := csyntax.Binary(node)
 	if operator == "&&" || operator == "||" {
 		return expr.New(operator, t.condition(left), t.condition(right))
 	}
@@ -67,10 +68,10 @@ func (t *translator) condition(node cc.ExpressionNode) *expr.Expr {
 
 // polynomial reads an index that may hold any products, as the subscript of a flat array does.
 func (t *translator) polynomial(node cc.ExpressionNode) (*expr.Expr, expr.Type) {
-	if operator, left, right := binary(node); operator != "" && strings.Contains("+ - * / %", operator) {
+	if operator, left, right := csyntax.Binary(node); operator != "" && strings.Contains("+ - * / %", operator) {
 		return t.arithmetic(node, operator, left, right)
 	}
-	if operator, left, right := binary(node); operator == "<<" || operator == ">>" {
+	if operator, left, right := csyntax.Binary(node); operator == "<<" || operator == ">>" {
 		return t.shift(node, operator, left, right)
 	}
 	switch operator, operand := unary(node); operator {
@@ -80,7 +81,7 @@ func (t *translator) polynomial(node cc.ExpressionNode) (*expr.Expr, expr.Type) 
 		index, indexType := t.polynomial(operand)
 		return expr.New(expr.Negate, index), indexType
 	}
-	switch n := unparen(node).(type) {
+	switch n := csyntax.Unparen(node).(type) {
 	case *cc.CastExpression:
 		index, from := t.polynomial(n.CastExpression)
 		if to := t.castType(n); !to.IsFloat && to.Size >= expr.Int.Size {

@@ -8,6 +8,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/scop"
 )
@@ -77,7 +78,7 @@ func translate(r *Region, pinned []string) *translator {
 }
 
 func (t *translator) placeOf(node cc.Node) scop.Place {
-	return scop.Place{Line: t.unit.lineOf(node).number, Text: source(node)}
+	return scop.Place{Line: t.unit.lineOf(node).number, Text: csyntax.Source(node)}
 }
 
 // refuse returns a zero, so that its caller can go on.
@@ -141,7 +142,7 @@ func (t *translator) branch(s *cc.SelectionStatement) {
 
 // effects reads an expression that is a statement.
 func (t *translator) effects(node cc.ExpressionNode) {
-	list, isList := unparen(node).(*cc.ExpressionList)
+	list, isList := csyntax.Unparen(node).(*cc.ExpressionList)
 	if !isList {
 		t.assign(node)
 	}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"modernc.org/cc/v4"
+
+	"github.com/attune/attune/evaluators/internal/csyntax"
 )
 
 // A unit is a parsed translation unit. It is not type-checked: the user's compiler has done that, and the
@@ -25,11 +27,7 @@ type unit struct {
 const predefined = "int __predefined_declarator; typedef void *__builtin_va_list; typedef short __bf16;\n" +
 	"#define __extension__\n"
 
-// trace is the place in the parser's own source that ends some of its errors.
-var (
-	trace      = regexp.MustCompile(` \(\w+\.go:.*`)
-	errorPlace = regexp.MustCompile(`^unit:(\d+):\d+: `)
-)
+var errorPlace = regexp.MustCompile(`^unit:(\d+):\d+: `)
 
 // These allow many times what the parser needs for sound C.
 const parseTime, parseTimePerByte = 3 * time.Second, 20 * time.Microsecond
@@ -88,10 +86,10 @@ func Unmatched(text string) int {
 }
 
 func syntaxError(err error, lines []line) error {
-	message, _, _ := strings.Cut(err.Error(), "\n")
+	message := csyntax.FirstMessage(err)
 	at := len(lines)
 	_, _ = fmt.Sscanf(message, "unit:%d:", &at) // Without a place, the error is at the end.
-	message = errorPlace.ReplaceAllString(trace.ReplaceAllString(message, ""), "")
+	message = errorPlace.ReplaceAllString(message, "")
 	l := lines[max(1, min(at, len(lines)))-1]
 	return fmt.Errorf("%s:%d: this C cannot be read: %s", l.file, l.number, message)
 }
@@ -127,63 +125,17 @@ func each[T cc.Node](root cc.Node, visit func(T)) {
 	})
 }
 
-func source(node cc.Node) string { return strings.Join(strings.Fields(cc.NodeSource(node)), " ") }
-
-// unparen returns an expression without its parentheses.
-func unparen(node cc.ExpressionNode) cc.ExpressionNode {
-	switch n := node.(type) {
-	case *cc.ExpressionList:
-		if n.ExpressionList == nil {
-			return unparen(n.AssignmentExpression)
-		}
-	case *cc.ConstantExpression:
-		return unparen(n.ConditionalExpression)
-	case *cc.PrimaryExpression:
-		if n.Case == cc.PrimaryExpressionExpr {
-			return unparen(n.ExpressionList)
-		}
-	}
-	return node
-}
-
 // identifier returns nil for any other expression.
 func identifier(node cc.ExpressionNode) *cc.PrimaryExpression {
-	if n, ok := unparen(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
+	if n, ok := csyntax.Unparen(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
 		return n
 	}
 	return nil
 }
 
-// binary takes an operation on two values apart. For any other expression the operator is "".
-func binary(node cc.ExpressionNode) (operator string, left, right cc.ExpressionNode) {
-	switch n := unparen(node).(type) {
-	case *cc.MultiplicativeExpression:
-		return n.Token.SrcStr(), n.MultiplicativeExpression, n.CastExpression
-	case *cc.AdditiveExpression:
-		return n.Token.SrcStr(), n.AdditiveExpression, n.MultiplicativeExpression
-	case *cc.ShiftExpression:
-		return n.Token.SrcStr(), n.ShiftExpression, n.AdditiveExpression
-	case *cc.RelationalExpression:
-		return n.Token.SrcStr(), n.RelationalExpression, n.ShiftExpression
-	case *cc.EqualityExpression:
-		return n.Token.SrcStr(), n.EqualityExpression, n.RelationalExpression
-	case *cc.AndExpression:
-		return "&", n.AndExpression, n.EqualityExpression
-	case *cc.ExclusiveOrExpression:
-		return "^", n.ExclusiveOrExpression, n.AndExpression
-	case *cc.InclusiveOrExpression:
-		return "|", n.InclusiveOrExpression, n.ExclusiveOrExpression
-	case *cc.LogicalAndExpression:
-		return "&&", n.LogicalAndExpression, n.InclusiveOrExpression
-	case *cc.LogicalOrExpression:
-		return "||", n.LogicalOrExpression, n.LogicalAndExpression
-	}
-	return "", nil, nil
-}
-
-// unary does the same for + - ! ~ * and & before one value.
+// unary takes apart + - ! ~ * and & before one value. For any other expression the operator is "".
 func unary(node cc.ExpressionNode) (operator string, operand cc.ExpressionNode) {
-	if n, ok := unparen(node).(*cc.UnaryExpression); ok && n.CastExpression != nil {
+	if n, ok := csyntax.Unparen(node).(*cc.UnaryExpression); ok && n.CastExpression != nil {
 		return n.Token.SrcStr(), n.CastExpression
 	}
 	return "", nil
@@ -191,7 +143,7 @@ func unary(node cc.ExpressionNode) (operator string, operand cc.ExpressionNode) 
 
 // assignment does the same for = and its compounds. For ++ and -- the value is nil.
 func assignment(node cc.ExpressionNode) (operator string, target, value cc.ExpressionNode) {
-	switch n := unparen(node).(type) {
+	switch n := csyntax.Unparen(node).(type) {
 	case *cc.AssignmentExpression:
 		return n.Token.SrcStr(), n.UnaryExpression, n.AssignmentExpression
 	case *cc.PostfixExpression:
@@ -208,7 +160,7 @@ func assignment(node cc.ExpressionNode) (operator string, target, value cc.Expre
 
 // call does the same for a call of a function by its name. For any other expression the function is nil.
 func call(node cc.ExpressionNode) (function *cc.PrimaryExpression, args []cc.ExpressionNode) {
-	n, ok := unparen(node).(*cc.PostfixExpression)
+	n, ok := csyntax.Unparen(node).(*cc.PostfixExpression)
 	if !ok || n.Case != cc.PostfixExpressionCall {
 		return nil, nil
 	}

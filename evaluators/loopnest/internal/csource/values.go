@@ -9,6 +9,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/scop"
 )
@@ -34,7 +35,7 @@ func (t *translator) value(node cc.ExpressionNode) *expr.Expr {
 	if t.err != nil {
 		return expr.Const(0)
 	}
-	switch operator, left, right := binary(node); operator {
+	switch operator, left, right := csyntax.Binary(node); operator {
 	case "":
 	case "&&", "||":
 		return operation(operator, t.test(left), t.value(right))
@@ -48,11 +49,11 @@ func (t *translator) value(node cc.ExpressionNode) *expr.Expr {
 	if function, args := call(node); function != nil {
 		return t.call(node, function, args)
 	}
-	switch n := unparen(node).(type) {
+	switch n := csyntax.Unparen(node).(type) {
 	case *cc.CastExpression:
 		// That is how gcc's float.h writes its doubles.
-		if number, ok := unparen(n.CastExpression).(*cc.PrimaryExpression); ok && number.Case == cc.PrimaryExpressionFloat {
-			return &expr.Expr{Op: expr.Cast, Args: []*expr.Expr{{Op: expr.Literal, Name: source(number)}}, Type: t.castType(n)}
+		if number, ok := csyntax.Unparen(n.CastExpression).(*cc.PrimaryExpression); ok && number.Case == cc.PrimaryExpressionFloat {
+			return &expr.Expr{Op: expr.Cast, Args: []*expr.Expr{{Op: expr.Literal, Name: csyntax.Source(number)}}, Type: t.castType(n)}
 		}
 		return expr.Convert(t.value(n.CastExpression), t.castType(n))
 	case *cc.ConditionalExpression:
@@ -73,7 +74,7 @@ func (t *translator) test(node cc.ExpressionNode) *expr.Expr {
 		before := len(t.required)
 		condition = t.condition(node)
 		// Unsigned tests such as x - 1 < n may be meant to wrap around.
-		if len(t.required) > before && strings.ContainsAny(source(node), "-*") {
+		if len(t.required) > before && strings.ContainsAny(csyntax.Source(node), "-*") {
 			t.refuse(node, "may wrap around")
 		}
 	})

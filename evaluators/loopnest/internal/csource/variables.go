@@ -7,6 +7,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/loopnest/internal/expr"
 	"github.com/attune/attune/evaluators/loopnest/internal/scop"
 )
@@ -45,10 +46,10 @@ func (t *translator) reference(node cc.ExpressionNode) reference {
 		}
 		return reference{variable: t.variable(d, node), offset: expr.Const(0)}
 	}
-	if n, ok := unparen(node).(*cc.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex {
+	if n, ok := csyntax.Unparen(node).(*cc.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex {
 		return t.moved(n.PostfixExpression, "+", n.ExpressionList).element()
 	}
-	if operator, left, right := binary(node); operator == "+" || operator == "-" {
+	if operator, left, right := csyntax.Binary(node); operator == "+" || operator == "-" {
 		return t.moved(left, operator, right)
 	}
 	switch operator, operand := unary(node); operator {

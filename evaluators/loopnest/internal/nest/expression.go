@@ -8,25 +8,12 @@ import (
 	"strings"
 
 	"modernc.org/cc/v4"
+
+	"github.com/attune/attune/evaluators/internal/csyntax"
 )
 
-// unparen returns an expression without its parentheses.
-func unparen(node cc.ExpressionNode) cc.ExpressionNode {
-	switch n := node.(type) {
-	case *cc.ExpressionList:
-		if n.ExpressionList == nil {
-			return unparen(n.AssignmentExpression)
-		}
-	case *cc.PrimaryExpression:
-		if n.Case == cc.PrimaryExpressionExpr {
-			return unparen(n.ExpressionList)
-		}
-	}
-	return node
-}
-
 func identifier(node cc.ExpressionNode) string {
-	if n, ok := unparen(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
+	if n, ok := csyntax.Unparen(node).(*cc.PrimaryExpression); ok && n.Case == cc.PrimaryExpressionIdent {
 		return n.Token.SrcStr()
 	}
 	return ""
@@ -34,7 +21,7 @@ func identifier(node cc.ExpressionNode) string {
 
 // split takes arithmetic apart. A sign has no left side.
 func split(node cc.ExpressionNode) (operator string, left, right cc.ExpressionNode) {
-	switch n := unparen(node).(type) {
+	switch n := csyntax.Unparen(node).(type) {
 	case *cc.AdditiveExpression:
 		return n.Token.SrcStr(), n.AdditiveExpression, n.MultiplicativeExpression
 	case *cc.MultiplicativeExpression:
@@ -104,7 +91,7 @@ func (p *parser) affine(node cc.ExpressionNode) (a Affine) {
 }
 
 func (p *parser) assignment(node cc.ExpressionNode) {
-	set, ok := unparen(node).(*cc.AssignmentExpression)
+	set, ok := csyntax.Unparen(node).(*cc.AssignmentExpression)
 	if !ok || !slices.Contains([]string{"=", "+=", "-="}, set.Token.SrcStr()) {
 		p.errorf("%s is no assignment by =, += or -=", source(node))
 		return
@@ -163,14 +150,14 @@ func (p *parser) value(node cc.ExpressionNode) *Expr {
 
 func (p *parser) ref(node cc.ExpressionNode) *Ref {
 	r := &Ref{Affine: Affine{Coefficients: make([]int, len(p.Loops))}}
-	base := unparen(node)
+	base := csyntax.Unparen(node)
 	for {
 		n, ok := base.(*cc.PostfixExpression)
 		if !ok || n.Case != cc.PostfixExpressionIndex {
 			break
 		}
 		r.Subscripts = slices.Insert(r.Subscripts, 0, p.affine(n.ExpressionList))
-		base = unparen(n.PostfixExpression)
+		base = csyntax.Unparen(n.PostfixExpression)
 	}
 	i := slices.IndexFunc(p.Params, func(a *Array) bool { return a.Name == identifier(base) })
 	if i < 0 || len(r.Subscripts) == 0 || len(r.Subscripts) != len(p.Params[i].Dims) {

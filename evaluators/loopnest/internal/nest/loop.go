@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"modernc.org/cc/v4"
+
+	"github.com/attune/attune/evaluators/internal/csyntax"
 )
 
 func (p *parser) loop(s *cc.IterationStatement) {
@@ -20,11 +22,11 @@ func (p *parser) loop(s *cc.IterationStatement) {
 			name = list.InitDeclarator.Declarator.Name()
 			start = list.InitDeclarator.Initializer.AssignmentExpression
 		}
-	} else if set, ok := unparen(s.ExpressionList).(*cc.AssignmentExpression); ok && set.Token.SrcStr() == "=" {
+	} else if set, ok := csyntax.Unparen(s.ExpressionList).(*cc.AssignmentExpression); ok && set.Token.SrcStr() == "=" {
 		name = identifier(set.UnaryExpression)
 		start = set.AssignmentExpression
 	}
-	bound, compares := unparen(test).(*cc.RelationalExpression)
+	bound, compares := csyntax.Unparen(test).(*cc.RelationalExpression)
 	hasUpperBound := compares && identifier(bound.RelationalExpression) == name && bound.Token.SrcStr()[0] == '<'
 	if name == "" || start == nil || step == nil || !hasUpperBound || !isIncrement(step, name) {
 		p.errorf("this loop must count up by one, as in: for (int i = 0; i < N; i++)")

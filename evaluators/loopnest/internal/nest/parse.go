@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
+
+	"github.com/attune/attune/evaluators/internal/csyntax"
 )
 
 const (
@@ -42,9 +43,8 @@ func Parse(path, text, real string, sizes map[string]int64) (*Nest, error) {
 	sources := []cc.Source{{Name: "<sizes>", Value: predefined}, {Name: path, Value: text + "\n"}}
 	ast, err := cc.Translate(&cc.Config{ABI: abi}, sources)
 	if err != nil {
-		first, _, _ := strings.Cut(err.Error(), "\n")
 		return nil, fmt.Errorf("%s; a nest is one function with no #include, and each of its sizes is a key of sizes",
-			trace.ReplaceAllString(first, ""))
+			csyntax.FirstMessage(err))
 	}
 	var functions []*cc.FunctionDefinition
 	for unit := ast.TranslationUnit; unit != nil; unit = unit.TranslationUnit {
@@ -65,9 +65,6 @@ func Parse(path, text, real string, sizes map[string]int64) (*Nest, error) {
 	return p.Nest, p.err
 }
 
-// trace is the place in cc's own source that ends some of its errors.
-var trace = regexp.MustCompile(` \(\w+\.go:.*`)
-
 // A parser keeps its first error, and stops going deeper.
 type parser struct {
 	*Nest
@@ -85,7 +82,7 @@ func (p *parser) errorf(format string, args ...any) {
 }
 
 func source(node cc.Node) string {
-	return fmt.Sprintf("%.60q", strings.Join(strings.Fields(cc.NodeSource(node)), " "))
+	return fmt.Sprintf("%.60q", csyntax.Source(node))
 }
 
 func (p *parser) params(function *cc.FunctionType) {

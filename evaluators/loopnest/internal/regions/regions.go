@@ -43,8 +43,10 @@ type Config struct {
 
 type evaluator struct {
 	Config
-	file    *csource.File
-	targets []*target
+	// compiler is its version.
+	compiler string
+	file     *csource.File
+	targets  []*target
 	// refusals say why the other regions are left as they are.
 	refusals []string
 }
@@ -71,10 +73,11 @@ type target struct {
 // New reads the file, and derives the variants of its regions.
 func New(ctx context.Context, config Config) (core.Evaluator, error) {
 	e := &evaluator{Config: config}
-	if _, err := e.Version(ctx); err != nil {
+	var err error
+	e.compiler, err = e.Version(ctx)
+	if err != nil {
 		return nil, err
 	}
-	var err error
 	e.file, err = csource.Read(e.File, e.Text, e.Sizes, func(text string, flags ...string) (string, error) {
 		return e.Compile(ctx, text, slices.Concat(e.headerFlags(), flags, []string{"-E", "-dD", "-w"})...)
 	})
@@ -167,26 +170,22 @@ func (e *evaluator) target(name string) *target {
 	return e.targets[max(0, slices.IndexFunc(e.targets, func(t *target) bool { return t.name == name }))]
 }
 
-func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
-	compiler, err := e.Version(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (e *evaluator) Describe(context.Context) (*core.Description, error) {
 	for _, refusal := range e.refusals {
 		e.Log.Warn("a region is left as it is: " + refusal)
 	}
 	description := &core.Description{
 		Files:    e.file.Headers,
-		Versions: map[string]string{"the compiler": compiler, "the core": fmt.Sprintf("%+v", e.Machine)},
+		Versions: map[string]string{"the compiler": e.compiler, "the core": fmt.Sprintf("%+v", e.Machine)},
 		Metrics:  []string{"seconds", "gflops"}, Timed: []string{"seconds", "gflops"}, Runs: true,
-		Tools: e.summary(compiler), Explanation: e.explain(),
+		Tools: e.summary(), Explanation: e.explain(),
 	}
 	if !e.IsBuiltIn {
 		description.Files = append([]string{e.File}, description.Files...)
 	}
 	for _, t := range e.targets {
 		settings := fmt.Sprint(t.model.Sizes, e.CFlags, e.Machine, e.Threads, e.Reorders)
-		fingerprint := core.HashOf(revision, t.harness(t.Expanded, t.timed), t.Source(), compiler, settings)
+		fingerprint := core.HashOf(revision, t.harness(t.Expanded, t.timed), t.Source(), e.compiler, settings)
 		description.Targets = append(description.Targets, core.Target{
 			Name: t.name, Space: e.spaceOf(t), RunsBaseline: true,
 			Fingerprint: fingerprint, Recipe: core.HashOf(fingerprint.String(), e.CC),
@@ -205,8 +204,8 @@ func (t *target) finishTime() time.Duration {
 }
 
 // summary has the compiler, and what the user must know of the result.
-func (e *evaluator) summary(compiler string) string {
-	parts := []string{compiler}
+func (e *evaluator) summary() string {
+	parts := []string{e.compiler}
 	for _, t := range e.targets {
 		if changed := t.describeSizes(t.timed, t.model.Sizes); changed != "" {
 			parts = append(parts, fmt.Sprintf("%s is timed at %s, and scaled", t.name, changed))

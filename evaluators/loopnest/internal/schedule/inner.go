@@ -120,8 +120,11 @@ func (b *builder) hasReuse(s scope, outer, inner Row) bool {
 func (b *builder) split(s scope, row Row) *Node {
 	only := s.statements[0]
 	step := direction(only, s.outer, row)
+	if len(s.statements) > 1 || step == nil {
+		return nil
+	}
 	d := b.carried(binding(s.dependences), row)
-	if len(s.statements) > 1 || step == nil || d == nil || d.From.IsWrite == d.To.IsWrite {
+	if d == nil || d.From.IsWrite == d.To.IsWrite {
 		return nil
 	}
 	read := d.From

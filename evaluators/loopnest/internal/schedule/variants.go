@@ -236,10 +236,8 @@ func plan(m *scop.Model, first []Row, fuses bool) isl.Map {
 	for _, row := range first {
 		left = within(m, left, row)
 	}
-	for _, d := range left {
-		if !d.IsRelaxed {
-			validity = validity.Union(d.Pairs)
-		}
+	for _, d := range binding(left) {
+		validity = validity.Union(d.Pairs)
 	}
 	for _, v := range m.Used() {
 		if m.IsWritten(v) {

@@ -163,7 +163,10 @@ func (m *Model) apply(x expansion, region *Region) (note string) {
 	for _, s := range x.statements {
 		i := slices.Index(m.Statements, s)
 		region.Statements[i] = region.Statements[i].RewriteLoads(redirect)
-		if last := m.lastWrites(s); x.of.IsLive && s.Target.Name == x.of.Name && !last.IsEmpty() {
+		if !x.of.IsLive || s.Target.Name != x.of.Name {
+			continue
+		}
+		if last := m.lastWrites(s); !last.IsEmpty() {
 			region.Statements = append(region.Statements, m.copyBack(s, last, redirect(s.Target), region))
 		}
 	}

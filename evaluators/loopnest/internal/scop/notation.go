@@ -38,9 +38,9 @@ func (m *Model) Set(text string, symbols ...*expr.Expr) isl.Set {
 	return m.ISL.Set(m.withParams(text, symbols))
 }
 
-// Map is like Set.
-func (m *Model) Map(text string, symbols ...*expr.Expr) isl.Map {
-	return m.ISL.Map(m.withParams(text, symbols))
+// Map reads what stands between the braces.
+func (m *Model) Map(text string) isl.Map {
+	return m.ISL.Map(m.withParams(text, nil))
 }
 
 func (m *Model) withParams(text string, symbols []*expr.Expr) string {

@@ -6,6 +6,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/rtl/internal/ir"
 )
 
@@ -122,7 +123,7 @@ func (g *generator) truthOf(v value) value { return g.outcome(g.isNonzero(v), tr
 // jumpIf jumps if an expression's truth is sense.
 func (g *generator) jumpIf(n cc.ExpressionNode, sense bool, to label) {
 	n = unwrap(n)
-	switch op, left, right := operands(n); {
+	switch op, left, right := csyntax.Binary(n); {
 	case op == "&&" && !sense, op == "||" && sense:
 		g.jumpIf(left, sense, to)
 		g.jumpIf(right, sense, to)
@@ -143,7 +144,7 @@ func (g *generator) jumpIf(n cc.ExpressionNode, sense bool, to label) {
 }
 
 func (g *generator) comparison(n cc.ExpressionNode) comparison {
-	op, left, right := operands(n)
+	op, left, right := csyntax.Binary(n)
 	a, b := g.value(left), g.value(right)
 	g.at = n
 	return g.compare(op, a, b)
@@ -154,7 +155,7 @@ func (g *generator) logical(n cc.ExpressionNode) value {
 		g.settle()
 		return g.valueOf(func(to label) { g.jumpIf(n, false, to) })
 	}
-	op, left, right := operands(n)
+	op, left, right := csyntax.Binary(n)
 	if v := g.truthOf(g.value(left)); !v.known || v.nonzero() == (op == "||") {
 		return v
 	}

@@ -7,6 +7,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/attune/attune/evaluators/internal/csyntax"
 	"github.com/attune/attune/evaluators/rtl/internal/ir"
 )
 
@@ -30,33 +31,6 @@ func unwrap(n cc.ExpressionNode) cc.ExpressionNode {
 	return n
 }
 
-// operands takes a binary expression apart. For another its operator is "".
-func operands(n cc.ExpressionNode) (op string, left, right cc.ExpressionNode) {
-	switch x := n.(type) {
-	case *cc.MultiplicativeExpression:
-		return x.Token.SrcStr(), x.MultiplicativeExpression, x.CastExpression
-	case *cc.AdditiveExpression:
-		return x.Token.SrcStr(), x.AdditiveExpression, x.MultiplicativeExpression
-	case *cc.ShiftExpression:
-		return x.Token.SrcStr(), x.ShiftExpression, x.AdditiveExpression
-	case *cc.RelationalExpression:
-		return x.Token.SrcStr(), x.RelationalExpression, x.ShiftExpression
-	case *cc.EqualityExpression:
-		return x.Token.SrcStr(), x.EqualityExpression, x.RelationalExpression
-	case *cc.AndExpression:
-		return "&", x.AndExpression, x.EqualityExpression
-	case *cc.ExclusiveOrExpression:
-		return "^", x.ExclusiveOrExpression, x.AndExpression
-	case *cc.InclusiveOrExpression:
-		return "|", x.InclusiveOrExpression, x.ExclusiveOrExpression
-	case *cc.LogicalAndExpression:
-		return "&&", x.LogicalAndExpression, x.InclusiveOrExpression
-	case *cc.LogicalOrExpression:
-		return "||", x.LogicalOrExpression, x.LogicalAndExpression
-	}
-	return "", nil, nil
-}
-
 // value emits an expression.
 func (g *generator) value(n cc.ExpressionNode) value {
 	n = unwrap(n)
@@ -65,7 +39,7 @@ func (g *generator) value(n cc.ExpressionNode) value {
 		g.at = n
 		return g.load(p)
 	}
-	switch op, left, right := operands(n); {
+	switch op, left, right := csyntax.Binary(n); {
 	case op == "&&" || op == "||":
 		return g.logical(n)
 	case mirrored[op] != "":
