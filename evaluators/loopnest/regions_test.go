@@ -75,11 +75,21 @@ func TestExplainNamesTheDependenceInTheWay(t *testing.T) {
 	for _, want := range []string{
 		"the loop j is not interchanged or tiled with t, since S1",
 		"is not vectorised, since S1 writes A[i][j] before S1 reads A[i][j - 1]",
-		"threads do not share the loop t", "wavefronts of tiles", "is timed at steps = 100",
+		"threads do not share the loop t", "is timed at steps = 100",
 	} {
 		if !strings.Contains(d.Tools+d.Explanation, want) {
 			t.Errorf("%q is not in\n%s\n%s", want, d.Tools, d.Explanation)
 		}
+	}
+}
+
+// With a loop over time as well, isl needs so long for these loops that a busy machine may drop the variant.
+func TestARecurrenceGetsWavefronts(t *testing.T) {
+	_, d := describeRegion(t, `void f(int n, float A[n][n]) {
+  for (int i = 1; i < n; i++) for (int j = 1; j < n - 1; j++) A[i][j] = (A[i - 1][j + 1] + A[i][j - 1]) / 2;
+}`, "sizes = { n = 1000 }\nthreads = 2")
+	if !strings.Contains(d.Explanation, "wavefronts of tiles") {
+		t.Errorf("there are no wavefronts in\n%s", d.Explanation)
 	}
 }
 
