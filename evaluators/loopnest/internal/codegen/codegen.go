@@ -53,6 +53,8 @@ type generator struct {
 	panels, slot string
 	slotBytes    *expr.Expr
 	inParallel   bool
+	// wavefront is set while the body of one is written.
+	wavefront *wavefront
 }
 
 // Generate returns the code for a plan. Where that does not apply, it runs the original text.

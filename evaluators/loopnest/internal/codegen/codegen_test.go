@@ -94,6 +94,9 @@ var classics = []string{
 	"for (int p = 0; p < m; p++) for (int i = 1; i <= n; i++) C[(p + 1) % 2][i] = (C[p % 2][i - 1] + C[p % 2][i + 1]) / 2;",
 }
 
+// kinds are words for the transformations that the test must meet.
+var kinds = []string{"register tiles", "in the other tiles", "jammed", "split", "fused with", "parallel", "wavefronts", "vectorised"}
+
 func TestRandomPointsMatchTheOriginal(t *testing.T) {
 	for part, compiler := range [][]string{{"gcc", "-fsanitize=address,undefined", "-fno-sanitize-recover", "-fopenmp"}, {"clang-19", "-O1"}} {
 		t.Run(compiler[0], func(t *testing.T) {
@@ -109,7 +112,7 @@ func TestRandomPointsMatchTheOriginal(t *testing.T) {
 				s.add(drawRegion(rng, element), element, 2)
 			}
 			s.run(compiler)
-			for _, want := range []string{"register tiles", "in the other tiles", "jammed", "split", "fused with", "parallel", "vectorised"} {
+			for _, want := range kinds {
 				if !s.met[want] && part == 0 {
 					t.Errorf("no point had %q", want)
 				}
@@ -153,7 +156,7 @@ func (s *suite) add(region, element string, points int) {
 	} else if err != nil {
 		s.Fatalf("%v\n%s", err, region)
 	}
-	threads := 1 + s.rng.IntN(2)
+	threads := 1 + s.rng.IntN(3)
 	variants, dropped := schedule.Derive(model, schedule.Options{Threads: threads, VectorBytes: 32, KeepsAll: true})
 	for _, reason := range dropped {
 		if !strings.Contains(reason, isl.ErrTooHard.Error()) && !strings.Contains(reason, "not linear") {
@@ -182,7 +185,7 @@ func (s *suite) add(region, element string, points int) {
 
 func (s *suite) noteKinds(v *schedule.Variant) {
 	for _, statement := range v.Statements {
-		for _, kind := range []string{"register tiles", "in the other tiles", "jammed", "split", "fused with", "parallel", "vectorised"} {
+		for _, kind := range kinds {
 			s.met[kind] = s.met[kind] || strings.Contains(v.Describe(statement), kind)
 		}
 	}

@@ -71,14 +71,21 @@ func (g *generator) loop(n *isl.For, names bindings) {
 		g.jam(n, inner, names)
 		return
 	}
+	if g.shared[loop] && loop.Wavefront != nil && g.isAllIn(loop.Wavefront, n.Body) {
+		g.block("", func() { g.shareRows(n, from, to, names) })
+		return
+	}
 	g.share(loop, func() {
-		g.count(loop.Name, from, to, n.Step, func(counter *expr.Expr) { g.nodes(n.Body, with(names, n.Counter, counter)) })
+		g.count(loop.Name, from, to, n.Step, func(counter *expr.Expr) {
+			g.beginTile(loop, counter)
+			g.nodes(n.Body, with(names, n.Counter, counter))
+		})
 	})
 }
 
 // share writes a loop, for threads if they are to share it.
 func (g *generator) share(loop *schedule.Loop, write func()) {
-	if !g.shared[loop] {
+	if !g.shared[loop] || loop.Wavefront != nil {
 		write()
 		return
 	}

@@ -33,6 +33,8 @@ var macros = map[string]string{
 #else
 #define ATTUNE_THREAD 0
 #endif`,
+
+	"ATTUNE_WAIT": waitMacro,
 }
 
 func mentions(code, name string) bool {
@@ -52,5 +54,18 @@ func withMacros(code string) string {
 			after += "#undef " + name + "\n"
 		}
 	}
-	return before + code + after
+	return before + quiet + code + endOfQuiet + after
 }
+
+// Given constant sizes, gcc warns of iterations that it cannot rule out in a loop for the rest of a vector loop.
+const (
+	quiet = `#if defined __GNUC__ && !defined __clang__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
+#endif
+`
+	endOfQuiet = `#if defined __GNUC__ && !defined __clang__
+#pragma GCC diagnostic pop
+#endif
+`
+)

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/ebitengine/purego"
@@ -16,6 +18,7 @@ import (
 // ErrTooHard says that a task has used up its quota.
 var ErrTooHard = errors.New("it takes isl too long")
 
+// longestTask is in the processor's time, so that a busy machine comes to the same variants.
 const longestTask = 10 * time.Second
 
 // libraryNames are those of isl 0.23 and later.
@@ -64,6 +67,8 @@ type Context struct {
 	// alarm calls abort, which closing keeps apart from Close.
 	alarm   *time.Timer
 	closing sync.Mutex
+	// begun is the process's time, in nanoseconds, at the start of the task.
+	begun atomic.Int64
 }
 
 // An object has a kind such as "union_set", which is a part of the names of its functions.
@@ -83,6 +88,7 @@ func NewContext() (*Context, error) {
 	c := &Context{library: l, functions: map[string]uintptr{}, maps: map[string]uintptr{}}
 	c.ctx = c.call("ctx_alloc")
 	c.setOption("on_error", continueOnError)
+	c.begun.Store(int64(processTime()))
 	c.alarm = time.AfterFunc(longestTask, c.abort)
 	return c, nil
 }
@@ -100,13 +106,24 @@ func (c *Context) Close() {
 	c.ctx = 0
 }
 
-// abort sets a flag that makes isl fail at its next step. It may be called during any other call.
+// abort, once the task has had its time, sets a flag that makes isl fail at its next step. It may be called during any other call.
 func (c *Context) abort() {
 	c.closing.Lock()
 	defer c.closing.Unlock()
-	if c.ctx != 0 {
-		c.setAbort(c.ctx)
+	if c.ctx == 0 {
+		return
 	}
+	if left := longestTask - (processTime() - time.Duration(c.begun.Load())); left > 0 {
+		c.alarm.Reset(max(left, time.Second))
+		return
+	}
+	c.setAbort(c.ctx)
+}
+
+func processTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // Scope returns a function that frees the objects which are made from now on.
@@ -125,6 +142,7 @@ func (c *Context) freeFrom(first int) {
 // Begin starts a task: it forgets any error, and allows so many of isl's steps. They are counted so that
 // every machine comes to the same variants. Since some steps are very slow, a task also ends after longestTask.
 func (c *Context) Begin(quota int) {
+	c.begun.Store(int64(processTime()))
 	c.alarm.Reset(longestTask)
 	c.err = nil
 	c.call("ctx_resume", c.ctx)

@@ -25,7 +25,7 @@ import (
 )
 
 // revision must rise whenever a point's code, or the way it is measured, changes.
-const revision = "1"
+const revision = "2"
 
 // A Config has what the problem says.
 type Config struct {

@@ -13,7 +13,7 @@ import (
 const (
 	// A size that only repeats work on the same data, as the number of time steps does, is cut while there
 	// are over enoughWork instances. It keeps minRepeats for each thread, so that tiles in time can show their gain.
-	enoughWork, minRepeats = 1e8, 24
+	enoughWork, minRepeats = 1e8, 32
 	// Past maxWork instances, all large sizes are cut.
 	maxWork, largeSize = 8.2e9, 256
 )

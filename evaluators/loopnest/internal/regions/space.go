@@ -51,6 +51,10 @@ func (e *evaluator) parameters() []parameter {
 	isParallel := func(loop *schedule.Loop, c *schedule.Contraction) bool {
 		return loop.IsParallel || c != nil && c.IsParallel
 	}
+	// A wavefront's rows always go to the threads in turn.
+	hasSchedule := func(loop *schedule.Loop, c *schedule.Contraction) bool {
+		return isParallel(loop, c) && loop.Wavefront == nil
+	}
 	tile := func(name string, start int64, values ...int64) parameter {
 		hasTile := func(loop *schedule.Loop, _ *schedule.Contraction) bool { return loop.Tile == name }
 		return integers(name, "tile", start, values...).where(hasTile)
@@ -73,7 +77,7 @@ func (e *evaluator) parameters() []parameter {
 		integers("T_columns", "tile", 2048, 256, 512, 1024, 2048, 4096).where(contracts),
 		integers("T_steps", "tile", 256, 64, 128, 192, 256, 384, 512).where(contracts),
 		choice("parallel", "outer", "inner", "none").where(isParallel),
-		choice("schedule", "static", "dynamic").where(isParallel),
+		choice("schedule", "static", "dynamic").where(hasSchedule),
 	}
 }
 
@@ -118,7 +122,7 @@ func (e *evaluator) startOf(v *schedule.Variant) core.Point {
 	}
 	// Tiles and panels are few and often uneven, so that they are best handed out as threads become free.
 	if v.Uses(func(loop *schedule.Loop, c *schedule.Contraction) bool {
-		return loop.IsParallel && loop.Tile != "" || c != nil && c.IsParallel
+		return loop.IsParallel && loop.Tile != "" && loop.Wavefront == nil || c != nil && c.IsParallel
 	}) {
 		start.Params["schedule"] = core.Value{Name: "dynamic"}
 	}

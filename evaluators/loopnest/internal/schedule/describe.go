@@ -39,7 +39,7 @@ func (v *Variant) describeLoop(s *scop.Statement, loop *Loop) string {
 		return "split where " + v.Source(s, loop.Row[s].Args[0].Args[0]) + " is 0"
 	case loop.Row[s].Linear().IsConstant():
 		return ""
-	case loop.Plus != nil:
+	case loop.Wavefront != nil:
 		text = "wavefronts of tiles of " + text
 	case loop.Tile != "":
 		text = "tiles of " + text

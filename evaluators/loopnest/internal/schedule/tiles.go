@@ -114,9 +114,8 @@ func (b *builder) forThreads(s scope, loops []*Loop) []*Loop {
 			return loops
 		}
 	}
-	loops[0].Name = "wave"
-	loops[0].Plus = loops[1]
-	loops[1].IsParallel = true
+	loops[0].Wavefront = loops[1]
+	loops[0].IsParallel = true
 	return loops
 }
 

@@ -50,8 +50,8 @@ type Loop struct {
 	Row  Row
 	// Tile names the parameter with the size of the row's tiles, if the loop counts those.
 	Tile string
-	// Plus is a loop over tiles whose counter is added to this one's, which makes wavefronts.
-	Plus *Loop
+	// Wavefront is the next loop over tiles, if threads can share this one only by staying behind each other in that.
+	Wavefront *Loop
 	// IsSplit says that the row has just three values, each of which gets code of its own.
 	IsSplit bool
 	// IsParallel says that threads may share its iterations, and that there is enough work for that.
@@ -76,9 +76,6 @@ func (l *Loop) Counter(s *scop.Statement, tiles expr.Values) *expr.Expr {
 	counter := l.Row[s]
 	if l.Tile != "" {
 		counter = expr.New(expr.FloorDiv, counter, expr.Const(tiles[l.Tile]))
-	}
-	if l.Plus != nil {
-		counter = expr.New("+", counter, l.Plus.Counter(s, tiles))
 	}
 	return counter
 }
