@@ -133,10 +133,7 @@ func (c *contraction) blocks() {
 		c.eachBlock(c.k(), func() {
 			c.steps = c.define("const long", "steps", multiply(c.current[c.k()].length(), c.stepsPerK))
 			c.copy(c.J, c.RightBounds, func(p schedule.Product) *expr.Expr { return p.Right })
-			if c.shared[c.Contraction] {
-				c.Line("ATTUNE_OMP(omp for schedule(%s))", c.Schedule)
-			}
-			c.eachBlock(c.I, func() {
+			c.eachBlockOfRows(func() {
 				c.skipUnless(c.corners(c.Bounds, c.current, expr.Max))
 				c.copy(c.I, c.LeftBounds, func(p schedule.Product) *expr.Expr { return p.Left })
 				c.eachPanel(c.J, func(j *expr.Expr) {
@@ -152,6 +149,26 @@ func (c *contraction) eachBlock(depth int, body func()) {
 	c.count(c.name(depth)+"_block", c.whole[depth].from, c.whole[depth].to, size, func(from *expr.Expr) {
 		to := c.constant(c.name(depth)+"_end", expr.New(expr.Min, plus(from, size), c.whole[depth].to))
 		c.current[depth] = span{from, to}
+		body()
+	})
+}
+
+// eachBlockOfRows makes the blocks smaller if threads share them, so that each thread gets as many.
+func (c *contraction) eachBlockOfRows(body func()) {
+	if !c.shared[c.Contraction] {
+		c.eachBlock(c.I, body)
+		return
+	}
+	threads, whole := int64(c.Threads), c.whole[c.I]
+	divideUp := func(a, b *expr.Expr) *expr.Expr { return expr.New("/", plus(add(a, b), -1), b) }
+	rows := expr.New(expr.Max, whole.length(), expr.Const(1))
+	blocks := c.define("const long", "blocks", times(divideUp(rows, expr.Const(threads*c.blockSize(c.I))), threads))
+	size := c.define("const long", "rows", times(divideUp(rows, times(blocks, c.width[c.I])), c.width[c.I]))
+	c.Line("ATTUNE_OMP(omp for schedule(%s))", c.Schedule)
+	c.count("block", expr.Const(0), blocks, 1, func(block *expr.Expr) {
+		from := c.define("const long", c.name(c.I)+"_block", add(whole.from, multiply(block, size)))
+		to := c.define("const long", c.name(c.I)+"_end", expr.New(expr.Min, add(from, size), whole.to))
+		c.current[c.I] = span{from, to}
 		body()
 	})
 }

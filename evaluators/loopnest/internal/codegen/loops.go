@@ -77,7 +77,7 @@ func (g *generator) loop(n *isl.For, names bindings) {
 	}
 	g.share(loop, func() {
 		g.count(loop.Name, from, to, n.Step, func(counter *expr.Expr) {
-			g.beginTile(loop, counter)
+			g.beginTile(loop, counter, subtract(to, from))
 			g.nodes(n.Body, with(names, n.Counter, counter))
 		})
 	})

@@ -77,7 +77,7 @@ func (g *generator) shareRows(n *isl.For, from, to *expr.Expr, names bindings) {
 
 // beginTile does nothing unless a loop is that along the rows of a wavefront. Since isl may spread
 // a tile over two loops, it has been passed only when a later one begins.
-func (g *generator) beginTile(loop *schedule.Loop, tile *expr.Expr) {
+func (g *generator) beginTile(loop *schedule.Loop, tile, tiles *expr.Expr) {
 	w := g.wavefront
 	if w == nil || w.along != loop {
 		return
@@ -85,7 +85,9 @@ func (g *generator) beginTile(loop *schedule.Loop, tile *expr.Expr) {
 	before := text(plus(tile, -1))
 	g.waitFor(before, w)
 	g.Line("__atomic_store_n(%s, %s, __ATOMIC_RELEASE);", w.own, before)
-	g.waitFor(text(tile), w)
+	// Close behind the row above, a thread would have to take each line from another core's cache.
+	distance := expr.New("/", tiles, expr.Const(4*int64(g.Threads)))
+	g.waitFor(text(add(tile, distance)), w)
 }
 
 func (g *generator) waitFor(tile string, w *wavefront) {
