@@ -67,6 +67,8 @@ type Target struct {
 	StandIns map[string]string
 	// Recording is set if every point was measured before, and Build only looks the results up.
 	Recording *Recording
+	// Weight multiplies its gains when a run shares its time among the targets. 0 stands for 1.
+	Weight float64
 	// ExportTime estimates that of building a winner from its export. A run with a time limit leaves room for it.
 	ExportTime time.Duration
 	// ExamineTime does so for the work of an [Examiner] on a winner, which is done once.

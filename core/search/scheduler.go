@@ -36,7 +36,7 @@ func newScheduler(t *tuneSession, searches []*targetSearch) *scheduler {
 	}
 	// If not all get a turn, the largest do.
 	slices.SortStableFunc(s.takers, func(a, b *pausableSearch) int {
-		return cmp.Compare(math.Abs(b.search.target.baselineCost), math.Abs(a.search.target.baselineCost))
+		return cmp.Compare(b.weigh(math.Abs(b.search.target.baselineCost)), a.weigh(math.Abs(a.search.target.baselineCost)))
 	})
 	return s
 }
@@ -120,8 +120,17 @@ func (s *scheduler) expectedGain(taker *pausableSearch) float64 {
 	if scale > 0 {
 		gain += priorGain * scale * min(1, priorTrials/trials)
 	}
+	gain = taker.weigh(gain)
 	if s.session.Time > 0 {
 		return gain / max(taker.search.log.spent.Seconds(), trials*1e-3)
 	}
 	return gain / trials
+}
+
+// weigh returns what a cost of its target counts for, beside those of the others.
+func (p *pausableSearch) weigh(cost float64) float64 {
+	if weight := p.search.target.Weight; weight > 0 {
+		return weight * cost
+	}
+	return cost
 }

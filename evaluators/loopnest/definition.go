@@ -3,7 +3,10 @@ package loopnest
 import (
 	"embed"
 
+	"github.com/spf13/cobra"
+
 	"github.com/attune/attune/evaluators"
+	"github.com/attune/attune/evaluators/loopnest/internal/gemm/record"
 )
 
 func init() { evaluators.Register(definition) }
@@ -24,5 +27,9 @@ var definition = evaluators.Definition{
 			evaluator = { use = "loopnest", nest = "matmul", sizes = { M = 8, N = 8, K = 8 } }
 			objective.minimize = "seconds"`,
 	}},
-	Templates: []evaluators.Template{{Name: "matmul", Doc: "tune matrix multiply", Files: templates}},
+	Templates: []evaluators.Template{
+		{Name: "matmul", Doc: "tune matrix multiply", Files: templates},
+		{Name: "gemm", Doc: "tune a matrix multiply that links as BLAS", Files: templates},
+	},
+	Commands: func() []*cobra.Command { return []*cobra.Command{record.Command()} },
 }

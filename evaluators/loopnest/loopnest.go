@@ -3,7 +3,8 @@
 // derives variants and their constraints; the search picks one, with its unrolling and tiles.
 //
 // A small perfect nest of fixed sizes becomes a function of its own, in which each edge has its own code.
-// In any other file, regions are replaced by code that is right for all sizes.
+// In any other file, regions are replaced by code that is right for all sizes. The nest gemm is a matrix
+// multiply with the arguments of BLAS.
 package loopnest
 
 import (
@@ -48,12 +49,16 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 	if err := s.check(setup, machine); err != nil {
 		return nil, err
 	}
+	if s.Nest == "gemm" {
+		return s.openGemm(setup, machine)
+	}
 	text, err := readNest(setup.Dir, s.Nest)
 	if err != nil {
 		return nil, err
 	}
 	tools := toolchain.Toolchain{Setup: setup, CC: s.CC, CFlags: s.CFlags}
 	if n := s.parseFixed(text); n != nil {
+		n.Name = cmp.Or(s.Name, n.Name)
 		return fixed.New(n, fixed.Config{
 			Toolchain: tools, Log: log, Machine: machine, File: s.file(), Text: text, Sizes: s.Sizes, Type: s.Type,
 			Margin: s.Margin, Without: s.Without, Reorders: s.Reorder,
@@ -71,7 +76,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 	}
 	return regions.New(ctx, regions.Config{
 		Toolchain: tools, Log: log, Machine: machine, File: s.Nest, IsBuiltIn: s.file() == "", Text: text, Sizes: s.Sizes,
-		Threads: s.Threads, Reorders: s.Reorder, Without: s.Without,
+		Name: s.Name, Threads: s.Threads, Reorders: s.Reorder, Without: s.Without,
 	})
 }
 
@@ -99,7 +104,7 @@ func readNest(dir, name string) (string, error) {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return "", setting.Errorf("nest", `%v; name "matmul", or a C file relative to the problem file`, err)
+		return "", setting.Errorf("nest", `%v; name "gemm", "matmul", or a C file relative to the problem file`, err)
 	}
 	return string(content), nil
 }

@@ -64,6 +64,7 @@ func targetToWire(t core.Target) *wire.Target {
 		Rules:              t.Rules[:],
 		ExportNanoseconds:  int64(t.ExportTime),
 		ExamineNanoseconds: int64(t.ExamineTime),
+		Weight:             t.Weight,
 		Recording:          recordingToWire(t.Recording),
 	}
 }
@@ -81,6 +82,7 @@ func targetFromWire(t *wire.Target) core.Target {
 		Rules:        hashFromWire(t.GetRules()),
 		ExportTime:   time.Duration(t.GetExportNanoseconds()),
 		ExamineTime:  time.Duration(t.GetExamineNanoseconds()),
+		Weight:       t.GetWeight(),
 		Recording:    recordingFromWire(t.GetRecording()),
 	}
 }

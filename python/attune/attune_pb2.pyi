@@ -693,7 +693,7 @@ class Step(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ["baseline", "examine_nanoseconds", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "recording", "rules", "runs_baseline", "space", "stand_ins"]
+    __slots__ = ["baseline", "examine_nanoseconds", "export_nanoseconds", "fingerprint", "goal", "name", "recipe", "recording", "rules", "runs_baseline", "space", "stand_ins", "weight"]
     class StandInsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -713,6 +713,7 @@ class Target(_message.Message):
     RUNS_BASELINE_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
     STAND_INS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
     baseline: Metrics
     examine_nanoseconds: int
     export_nanoseconds: int
@@ -725,7 +726,8 @@ class Target(_message.Message):
     runs_baseline: bool
     space: Space
     stand_ins: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ..., examine_nanoseconds: _Optional[int] = ..., recording: _Optional[_Union[Recording, _Mapping]] = ...) -> None: ...
+    weight: float
+    def __init__(self, name: _Optional[str] = ..., space: _Optional[_Union[Space, _Mapping]] = ..., baseline: _Optional[_Union[Metrics, _Mapping]] = ..., fingerprint: _Optional[bytes] = ..., runs_baseline: bool = ..., goal: _Optional[_Union[Metrics, _Mapping]] = ..., stand_ins: _Optional[_Mapping[str, str]] = ..., recipe: _Optional[bytes] = ..., rules: _Optional[bytes] = ..., export_nanoseconds: _Optional[int] = ..., examine_nanoseconds: _Optional[int] = ..., recording: _Optional[_Union[Recording, _Mapping]] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class TargetSetup(_message.Message):
     __slots__ = ["name", "settings"]

@@ -513,7 +513,9 @@ type Target struct {
 	// An estimate for examining one, which happens once however often it is built.
 	ExamineNanoseconds int64 `protobuf:"varint,11,opt,name=examine_nanoseconds,json=examineNanoseconds,proto3" json:"examine_nanoseconds,omitempty"`
 	// Absent unless every point was measured before.
-	Recording     *Recording `protobuf:"bytes,12,opt,name=recording,proto3" json:"recording,omitempty"`
+	Recording *Recording `protobuf:"bytes,12,opt,name=recording,proto3" json:"recording,omitempty"`
+	// Multiplies the gains of the target when a run shares its time. 0 stands for 1.
+	Weight        float64 `protobuf:"fixed64,13,opt,name=weight,proto3" json:"weight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -630,6 +632,13 @@ func (x *Target) GetRecording() *Recording {
 		return x.Recording
 	}
 	return nil
+}
+
+func (x *Target) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
 }
 
 // Each list has an entry for each row of the target's space.
@@ -4085,7 +4094,7 @@ const file_attune_proto_rawDesc = "" +
 	"\x06memory\x18\x11 \x01(\x03R\x06memory\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa0\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb8\x04\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
 	"\x05space\x18\x02 \x01(\v2\x10.attune.v1.SpaceR\x05space\x12.\n" +
@@ -4099,7 +4108,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x12export_nanoseconds\x18\n" +
 	" \x01(\x03R\x11exportNanoseconds\x12/\n" +
 	"\x13examine_nanoseconds\x18\v \x01(\x03R\x12examineNanoseconds\x122\n" +
-	"\trecording\x18\f \x01(\v2\x14.attune.v1.RecordingR\trecording\x1a;\n" +
+	"\trecording\x18\f \x01(\v2\x14.attune.v1.RecordingR\trecording\x12\x16\n" +
+	"\x06weight\x18\r \x01(\x01R\x06weight\x1a;\n" +
 	"\rStandInsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xeb\x02\n" +

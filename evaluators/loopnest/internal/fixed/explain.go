@@ -2,11 +2,9 @@ package fixed
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/attune/attune/core"
+	"github.com/attune/attune/evaluators/loopnest/internal/toolchain"
 )
 
 func (e *evaluator) explain(bound float64) string {
@@ -32,7 +30,7 @@ func (e *evaluator) explain(bound float64) string {
 			start = start.Clone()
 			if m.Plan(start).Variant == v {
 				delete(start.Params, "variant")
-				fmt.Fprintf(&text, "  starts from %s\n", describe(start))
+				fmt.Fprintf(&text, "  starts from %s\n", toolchain.DescribePoint(start))
 			}
 		}
 		for _, rule := range m.Rules(v) {
@@ -43,13 +41,4 @@ func (e *evaluator) explain(bound float64) string {
 		fmt.Fprintf(&text, "\nRejected orders\n  %s\n", strings.Join(m.Rejected, "\n  "))
 	}
 	return text.String()
-}
-
-// describe lists a point's values for people.
-func describe(p core.Point) string {
-	var values []string
-	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
-		values = append(values, name+"="+p.Params[name].String())
-	}
-	return strings.Join(values, " ")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/loopnest/internal/emit"
+	"github.com/attune/attune/evaluators/loopnest/internal/toolchain"
 	"github.com/attune/attune/internal/makefile"
 )
 
@@ -21,7 +22,7 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 	}
 	how := "This is the plain nest, which nothing beat."
 	if point != nil {
-		how = "Tuned with " + describe(*point) + "."
+		how = "Tuned with " + toolchain.DescribePoint(*point) + "."
 	}
 	about := fmt.Sprintf("/* Written by attune.\n   The arrays are %s, row by row. "+
 		"They may have any alignment, and must not overlap.\n", strings.Join(arrays, ", "))

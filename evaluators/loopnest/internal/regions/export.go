@@ -1,15 +1,16 @@
 package regions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/loopnest/internal/csource"
+	"github.com/attune/attune/evaluators/loopnest/internal/toolchain"
 	"github.com/attune/attune/internal/makefile"
 	"github.com/attune/attune/internal/paths"
 )
@@ -21,7 +22,7 @@ func (e *evaluator) Export(_ context.Context, choices []core.Choice) (*core.Expo
 		return nil, err
 	}
 	// Names that make could misread are left to the shell.
-	name := strings.TrimSuffix(filepath.Base(e.File), ".c") + ".c"
+	name := cmp.Or(e.Name, strings.TrimSuffix(filepath.Base(e.File), ".c")) + ".c"
 	const object = "tuned.o"
 	command := slices.Concat([]string{e.CC}, e.flagsFromAnywhere(), []string{"-c", "./" + name, "-o", object})
 	rules := fmt.Appendf(nil, "# Written by attune.\n.PHONY: all\nall:\n\t%s\n", makefile.Quote(command...))
@@ -70,17 +71,16 @@ func (e *evaluator) replaced(choices []core.Choice) (string, error) {
 		}
 		text = text[:t.Start] + code + text[t.End:]
 	}
+	if function := e.targets[0].Function; e.Name != "" && e.Name != function {
+		text = fmt.Sprintf("#define %s %s\n%s", function, e.Name, strings.TrimPrefix(text, "\ufeff"))
+	}
 	return text, nil
 }
 
 // comment says what has been done to a region.
 func (e *evaluator) comment(t *target, p core.Point) string {
 	v := t.variantOf(p)
-	var values []string
-	for _, name := range slices.Sorted(maps.Keys(p.Params)) {
-		values = append(values, name+"="+p.Params[name].String())
-	}
-	lines := []string{csource.Signature + ", and right for all sizes.", strings.Join(values, " ")}
+	lines := []string{csource.Signature + ", and right for all sizes.", toolchain.DescribePoint(p)}
 	if sizes := t.describeSizes(t.model.Sizes, nil); sizes != "" {
 		lines[0] = csource.Signature + " for " + sizes + ", and right for all sizes."
 	}

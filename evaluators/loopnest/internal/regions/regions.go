@@ -35,10 +35,12 @@ type Config struct {
 	// File names the text, which is on no disk if it IsBuiltIn.
 	File, Text string
 	IsBuiltIn  bool
-	Sizes      map[string]int64
-	Threads    int
-	Reorders   bool
-	Without    []string
+	// Name, if set, replaces that of the function, and of the file.
+	Name     string
+	Sizes    map[string]int64
+	Threads  int
+	Reorders bool
+	Without  []string
 }
 
 type evaluator struct {
@@ -100,6 +102,10 @@ func New(ctx context.Context, config Config) (core.Evaluator, error) {
 		return nil, setting.Errorf("nest", "%s", strings.Join(e.refusals, "\n"))
 	}
 	for _, t := range e.targets {
+		if first := e.targets[0].Function; e.Name != "" && t.Function != first {
+			return nil, setting.Errorf("name", "can rename one function, and %s has regions in %s and in %s; remove this key",
+				e.File, first, t.Function)
+		}
 		if err := e.checkTarget(t); err != nil {
 			return nil, err
 		}
