@@ -69,3 +69,11 @@ func guidance(_ context.Context, scratch string, shapes []string) error {
 	fmt.Printf("\nThe best call took %g seconds.\n", best)
 	return nil
 }
+
+func matmulProblem(shape, keys string) ([]byte, error) {
+	var m, n, k int
+	if _, err := fmt.Sscanf(shape, "%dx%dx%d", &m, &n, &k); err != nil {
+		return nil, fmt.Errorf("%s is no shape such as 64x64x64", shape)
+	}
+	return fmt.Appendf(nil, "evaluator = {use = 'loopnest', nest = 'matmul', sizes = {M = %d, N = %d, K = %d}, %s}\nobjective.minimize = 'seconds'", m, n, k, keys), nil
+}

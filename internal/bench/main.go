@@ -10,7 +10,7 @@
 //	go run ./internal/bench overhead [-python PATH] TABLE.toml...
 //	go run ./internal/bench count    [-python PATH] PROBLEM.toml
 //	go run ./internal/bench scale    PROBLEM.toml
-//	go run ./internal/bench blas     [-time D] MxNxK...
+//	go run ./internal/bench blas     [-time D] [-threads N] [-keep DIR] MxNxK... [untuned MxNxK...]
 //	go run ./internal/bench guidance [-trials N] [-keep DIR] MxNxK
 //	go run ./internal/bench placebo  [-trials N] RUNS
 //	go run ./internal/bench arm      "PROGRAM [ARG...]"...
@@ -48,10 +48,11 @@ var (
 	strategy = flags.String("strategy", "auto", "the strategy whose points are used")
 	wait     = flags.Float64("wait", 0.2, "the seconds that a worker's trial takes")
 	slots    = flags.Int("slots", 1, "evaluators of each worker")
-	tuning   = flags.String("time", "90s", "the time to search each shape or file")
+	threads  = flags.Int("threads", 1, "the threads of a matrix multiply")
+	tuning   = flags.String("time", "90s", "the time to search each file, or all shapes")
 	peer     = flags.String("peer", "", "another attune, such as the last release")
 	python   = flags.String("python", "python3", "a Python that has optuna and python-constraint")
-	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, guidance's store, or the builds of guards and faults, in this folder")
+	keep     = flags.String("keep", "", "keep Optuna's curves, which its seeds decide, guidance's store, or the builds of blas, guards and faults, in this folder")
 )
 
 const llvmVersion = "19"

@@ -167,10 +167,14 @@ func (t *target) constraints() []string {
 			fmt.Sprintf(`edge != "dots" || copy_A == "never" && 2 * (%d %% lanes) <= lanes && %t`, s.N, !s.TransA),
 		)
 	}
-	if !t.isCached() {
-		rules = append(rules, fmt.Sprintf(`copy_B == "never" || T_columns * T_steps <= %d`, max(t.machine.L2/t.elementBytes, 1024)))
+	if t.isCached() {
+		return rules
 	}
-	return rules
+	copyFits := fmt.Sprintf("T_columns * T_steps <= %d", max(t.machine.L2/t.elementBytes, 4096))
+	if !s.TransB {
+		copyFits = `copy_B == "never" || ` + copyFits
+	}
+	return append(rules, copyFits)
 }
 
 func (t *target) generalSpace() core.SpaceDef {

@@ -103,6 +103,7 @@ func (t *target) shapeWishes(params []core.Param, space *core.Space) []wishes {
 		other("edge", kernel.Masked, kernel.Overlap),
 		other("copy_B", kernel.Fused, kernel.Never),
 		other("sums", "from_C", "from_zero"),
+		other("sums", "from_C", "from_zero").with(wishes{"U_steps": 32}),
 		other("U_steps", 32, 2),
 		other("P_B", kernel.Near, kernel.Never),
 	)
@@ -210,6 +211,9 @@ func (t *target) cycles(plan kernel.Plan) (cycles float64) {
 			step := max(sums, loads, busySums)/2 + loads/16
 			cycles += float64(rowTiles*columnTiles) * (steps*step + sums + 8)
 		}
+	}
+	if s.N%plan.Lanes != 0 && plan.Edge == kernel.Masked {
+		cycles += float64(s.M)
 	}
 	dot := float64(kernel.DivideUp(s.K, plan.Lanes))*0.75 + 3
 	return cycles + float64(dotColumns)*(float64(s.M)*dot+steps)

@@ -75,3 +75,17 @@ func (r *routine) addLanes(w *ctext.Writer, vectors []string) []string {
 	}
 	return vectors
 }
+
+// StoreEightDots ends a step of the general path's dot products.
+func (r *routine) StoreEightDots() string {
+	w := &ctext.Writer{Depth: 4}
+	var sums []string
+	for row := range 8 {
+		sums = append(sums, fmt.Sprint("sum", row))
+	}
+	totals := r.addLanes(w, sums)
+	for row := range sums {
+		w.Line("if (i + %d < m) store_one(&x, i + %[1]d, j, %s[%d], 0, 0);", row, totals[row/r.Lanes], row%r.Lanes)
+	}
+	return strings.TrimSuffix(w.String(), "\n")
+}

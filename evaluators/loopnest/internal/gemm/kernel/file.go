@@ -122,12 +122,12 @@ func (r *routine) Matches() string {
 
 // MatchesFactors returns the test of alpha and beta.
 func (r *routine) MatchesFactors() string {
-	test := "alpha != 0"
+	test := "!is_zero(alpha)"
 	if r.Shape.Alpha != nil {
-		test = "alpha == " + number(r.Shape.Alpha)
+		test = "is_same(alpha, " + number(r.Shape.Alpha) + ")"
 	}
 	if r.Shape.Beta != nil {
-		test += " && beta == " + number(r.Shape.Beta)
+		test += " && is_same(beta, " + number(r.Shape.Beta) + ")"
 	}
 	return test
 }

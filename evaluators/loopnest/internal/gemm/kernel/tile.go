@@ -103,7 +103,10 @@ func (t tile) declare(w *ctext.Writer) {
 	w.Line("const long b_step = in_panel ? %d : x->b_step;", width)
 	switch t.edge {
 	case Overlap:
-		w.Line("const long last = width - %d, b_last = in_panel ? %d : last;", t.Lanes, width-t.Lanes)
+		w.Line("const long last = width - %d;", t.Lanes)
+		if !t.readsPanel() {
+			w.Line("const long b_last = in_panel ? %d : last;", width-t.Lanes)
+		}
 	case Masked:
 		w.Line("const long lanes = width - %d;", width-t.Lanes)
 	}
@@ -126,13 +129,10 @@ func (t tile) start(w *ctext.Writer) {
 	if !t.PrefetchC {
 		return
 	}
-	// Sums that start from C cannot wait for it, and so it is the next tile's that is fetched.
-	from := 0
-	if t.FromC {
-		from = t.vectors * t.Lanes
-	}
+	// A tile that is soon done, or that starts from C, cannot wait for that. It fetches the part of a later tile.
+	width := t.vectors * t.Lanes
 	w.Line("for (long i = 0; i < %d; i++)", t.rows)
-	w.Line("  prefetch(c + i * ldc + %d, %d);", from, t.vectors*t.Lanes)
+	w.Line("  prefetch(c + i * ldc + (steps < 64 ? %d : %d), %d);", 2*width, truth(t.FromC)*width, width)
 }
 
 func (t tile) prefetch(w *ctext.Writer) {
