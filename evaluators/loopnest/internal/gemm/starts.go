@@ -85,7 +85,8 @@ func (t *target) shapeWishes(params []core.Param, space *core.Space) []wishes {
 		panelBytes := first["U_vectors"].(int) * t.set.VectorBytes
 		narrow := wishes{"T_columns": 1, "T_steps": t.machine.L1 / 2 / panelBytes, "T_rows": 240, "P_A": 0, "P_B": kernel.Right}
 		thin := first.with(narrow).with(wishes{"T_steps": 16, "copy_B": kernel.Never, "sums": "from_C", "P_C": 0})
-		all = append(all, first.with(narrow).with(wishes{"copy_B": kernel.Fused}))
+		inPlace := wishes{"copy_B": kernel.Never, "T_columns": s.N, "T_steps": s.K, "U_rows": 6, "U_vectors": t.set.Registers / 8}
+		all = append(all, first.with(narrow).with(wishes{"copy_B": kernel.Fused}), first.with(inPlace))
 		if s.M <= 32 {
 			all = append(all, thin, thin.with(wishes{"T_steps": 32}))
 		} else {
@@ -129,7 +130,7 @@ func (t *target) usualWishes() wishes {
 		w["copy_B"] = kernel.Once
 	case s.TransB || s.M >= 256 && bytesOf(s.K, s.LDB) > t.machine.L2:
 		w["copy_B"] = kernel.First
-	case s.M > 32 && (!isAligned || s.LDB > 32 && bytesOf(s.K, s.LDB) > t.machine.L1*3/4):
+	case s.M > 32 && (!isAligned || s.LDB > 32 && bytesOf(s.K, s.LDB) > 2*t.machine.L1):
 		w["copy_B"] = kernel.Fused
 	}
 	if s.TransA && bytesOf(s.K, s.LDA) > t.machine.L2/4 {

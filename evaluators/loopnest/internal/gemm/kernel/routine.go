@@ -174,7 +174,7 @@ func (r *routine) next() string {
 	if !r.PrefetchA {
 		return "0"
 	}
-	return fmt.Sprintf("tile_a + (%d + (j - j0) %% %[1]d) * (copies_a ? x.steps : a_row)", r.Rows)
+	return fmt.Sprintf("x.is_large ? tile_a + (%d + (j - j0) %% %[1]d) * (copies_a ? x.steps : a_row) : x.c", r.Rows)
 }
 
 func (r *routine) callTiles(w *ctext.Writer, rows run, copies bool) {

@@ -121,7 +121,7 @@ func (t tile) start(w *ctext.Writer) {
 		}
 		w.Line("vector_%s %s;", t.Unit, strings.Join(sums, ", "))
 	}
-	if t.FromC {
+	if t.FromC || t.Shape == nil {
 		w.Line("if (x->mode & FROM_C) {")
 		t.eachSum(func(row, vector int) { w.Line("%s = %s;", sum(row, vector), t.load(rowOfC(row), vector, "last")) })
 		w.Line("}")
@@ -131,7 +131,7 @@ func (t tile) start(w *ctext.Writer) {
 	}
 	// A tile that is soon done, or that starts from C, cannot wait for that. It fetches the part of a later tile.
 	width := t.vectors * t.Lanes
-	w.Line("for (long i = 0; i < %d; i++)", t.rows)
+	w.Line("for (long i = 0; x->is_large && i < %d; i++)", t.rows)
 	w.Line("  prefetch(c + i * ldc + (steps < 64 ? %d : %d), %d);", 2*width, truth(t.FromC)*width, width)
 }
 
