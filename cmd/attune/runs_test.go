@@ -100,9 +100,9 @@ func TestTheReportInChromium(t *testing.T) {
 		return p.do(`[...document.querySelectorAll("` + table + ` tbody td")].map(c => c.textContent).join("|")`)
 	}
 	for got, want := range map[string]string{
-		p.do(`document.querySelector("h1").textContent`): "Run 1: <i>.toml",
-		cells(".factors"):      "x|100%|8",
-		cells("#failures")[:7]: "run|28|",
+		p.do(`document.querySelector("#run").textContent`): "Run 1: <i>.toml",
+		cells(".factors"): "x|100%|8|8",
+		p.do(`document.querySelector(".failure h3").textContent`):     "run: 28 trials",
 		strings.Join(strings.Split(cells("#cache"), "|")[20:23], " "): "measured 112 100%",
 		p.do(`document.querySelector(".best").getBBox().width > 300`): "true",
 	} {

@@ -83,24 +83,24 @@ func TestViewerInChromium(t *testing.T) {
 	}
 	page := tab{t, ctx}.open(url)
 	for text, want := range map[string]string{"r0 = 8": "output", "r0 = r0 + 257": "257", "r0 = <b>": "<b>"} {
-		if got := page.edit(text); !strings.Contains(got, want) || strings.Contains(got, "output") != (want == "output") || page.do(`byId("steps").rows.length`) != "3" {
+		if got := page.edit(text); !strings.Contains(got, want) || strings.Contains(got, "output") != (want == "output") || page.do(`byId("steps").rows.length`) != "4" {
 			t.Errorf("the edit %s: %s", text, got)
 		}
 	}
-	if got := page.edit("r0 = 7"); got != "" || page.do(`byId("steps").rows.length`) != "4" {
+	if got := page.edit("r0 = 7"); got != "" || page.do(`byId("steps").rows.length`) != "5" {
 		t.Errorf("a sound edit: %s", got)
 	}
 
 	page.choose("odd")
 	page.act(`byId("steps").rows[1].click(), byId("phase-s").click()`)
 	const look = `[byId("steps").rows.length, document.querySelectorAll(".removed").length > 0, byId("graph").querySelectorAll("rect").length > 3, document.querySelector("[data-runs='ran 20×']") !== null]`
-	if after, before := page.do(look), page.do(`byId("back").click(), `+look); after != "3,true,true,true" || before != "3,false,true,true" {
+	if after, before := page.do(look), page.do(`byId("back").click(), `+look); after != "4,true,true,true" || before != "4,false,true,true" {
 		t.Errorf("after a phase: %s; before it: %s", after, before)
 	}
 	page.do(`byId("forward").click(), byId("strategy").value = "random", byId("budget").value = 1e9, byId("search").click()`)
 	page.until(`byId("done").value > 50`).act(`byId("stop").click()`)
 	page.act(`byId("accept").click()`)
-	if got := page.act(`byId("save").click()`); !strings.Contains(got, "attune-steps.toml") || page.do(`byId("steps").rows.length > 4`) != "true" {
+	if got := page.act(`byId("save").click()`); !strings.Contains(got, "attune-steps.toml") || page.do(`byId("steps").rows.length > 5`) != "true" {
 		t.Errorf("after the search: %s", got)
 	}
 	steps := page.do(`byId("steps").textContent`)

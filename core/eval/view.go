@@ -12,6 +12,8 @@ type Shower interface {
 type View struct {
 	Name  string `json:"name"`
 	Steps []Step `json:"steps"`
+	// Baseline has the function's metrics in that, if they are known.
+	Baseline Metrics `json:"baseline,omitempty"`
 }
 
 // A Step is a function after a phase. If that changed nothing, it has only the phase.

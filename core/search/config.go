@@ -56,7 +56,11 @@ type Config struct {
 }
 
 // A Label names a run for people.
-type Label struct{ Problem, Strategy string }
+type Label struct {
+	Problem, Strategy string
+	// HowToUse tells the reader of a report what to do with the winners, and Command is for that. Each may be empty.
+	HowToUse, Command string `cbor:",omitempty"`
+}
 
 func (c Config) validate() error {
 	if len(c.Workers) == 0 {

@@ -72,7 +72,7 @@ func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 		key := a.Name + ":" + f.Name
 		if _, seen := b.indexes[key]; !seen {
 			b.indexes[key] = len(b.views)
-			b.views = append(b.views, core.View{Name: f.Name})
+			b.views = append(b.views, core.View{Name: f.Name, Baseline: core.Metrics{"size": float64(a.Shares[f.Name])}})
 		}
 		text, err := a.engine.Text(a.module, i)
 		if err != nil {

@@ -19,7 +19,7 @@ var definition = evaluators.Definition{
 	Doc:      "Schedules, unrolling, tiles and threads for matrix multiply, or for the affine loops of a C file.",
 	Open:     Open,
 	Settings: defaultSettings(),
-	Export:   "a C file and a Makefile",
+	Export:   "a C file and a Makefile, which for gemm also builds a library to link before your BLAS",
 
 	Probes: []evaluators.Probe{{
 		Use: "matrix multiply and loop nests",

@@ -17,7 +17,7 @@ func (e *evaluator) Show(ctx context.Context, request core.Request) ([]core.View
 	if err != nil {
 		return nil, err
 	}
-	view := core.View{Name: t.start.Name}
+	view := core.View{Name: t.start.Name, Baseline: t.metrics}
 	f := t.start
 	for i, phase := range slices.Concat([]string{""}, request.Point.Sequence) {
 		next, step := f, core.Step{Phase: phase}

@@ -16,6 +16,7 @@ import (
 	"github.com/attune/attune/core/problem"
 	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/store"
+	"github.com/attune/attune/evaluators"
 	"github.com/attune/attune/internal/host"
 	"github.com/attune/attune/internal/report"
 	"github.com/attune/attune/internal/report/cell"
@@ -42,6 +43,8 @@ type RunOptions struct {
 	// before and after, if set, are the command's own steps around the search. after stands for the export.
 	before func(*openProblem) error
 	after  func(*openProblem, *core.Result, selection) error
+	// howToUse, if set, tells the reader of a report what that step has given.
+	howToUse string
 	// began is when the command did, if that was before Run.
 	began time.Time
 }
@@ -137,7 +140,7 @@ func (r *runCall) tune(ctx, interruptCtx context.Context) (*core.Result, error) 
 	config.TotalBudget = r.TotalBudget
 	config.Pool = pool
 	config.Store = s
-	config.Label = search.Label{Problem: r.Title, Strategy: r.strategy.Name}
+	config.Label = r.label()
 	config.Reproducers = strings.TrimSuffix(r.Store, filepath.Ext(r.Store)) + "-failures"
 
 	progress := report.ShowRun(r.console.Err, config, r.pool.status)
@@ -207,7 +210,9 @@ func (r *runCall) deliver(ctx context.Context, result *core.Result) error {
 		sayUnpicked(r.console, r.problem.Objective)
 	}
 	if r.HTML != "" {
-		if err := writePage(ctx, r.console, newSubject(r.problem, filepath.Base(r.Title), choices), r.HTML); err != nil {
+		subject := newSubject(r.problem, filepath.Base(r.Title), choices)
+		subject.AddResult(result)
+		if err := writePage(ctx, r.console, subject, r.HTML); err != nil {
 			return err
 		}
 	}
@@ -221,6 +226,20 @@ func (r *runCall) deliver(ctx context.Context, result *core.Result) error {
 		r.console.say("To export these: %s", shellescape.QuoteCommand(r.ExportCommand))
 	}
 	return nil
+}
+
+// label is what the store keeps for the run's report.
+func (r *runCall) label() search.Label {
+	label := search.Label{Problem: r.Title, Strategy: r.strategy.Name, HowToUse: r.howToUse}
+	if r.howToUse != "" {
+		return label
+	}
+	label.Command = shellescape.QuoteCommand(r.ExportCommand)
+	label.HowToUse = "This command writes a file with the winners of the problem's last run."
+	if definition, _ := evaluators.Lookup(r.problem.Use); definition.Export != "" {
+		label.HowToUse += " Beside it, it writes " + definition.Export + "."
+	}
+	return label
 }
 
 // pointOf returns nil, which stands for the baseline, where there is no score.

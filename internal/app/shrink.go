@@ -44,6 +44,8 @@ func Shrink(ctx, interruptCtx context.Context, console Console, options ShrinkOp
 		return err
 	}
 	options.Title = options.Image
+	options.howToUse = "The winners are in " + options.Winners + ". Commit that file, and your build with attune cc " +
+		"gives the smaller image in every checkout."
 	options.before = func(open *openProblem) error {
 		if earlier == nil {
 			return nil

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,14 @@ type stepsFile struct {
 	known map[string][]string
 	// chosen says that the user named the steps to begin with, so they are saved even if unchanged.
 	chosen bool
+	// saves has those that can be undone, and the last at its end.
+	saves []pastSave
+}
+
+// A pastSave has the file's content before it, which is nil if there was no file, and after it.
+type pastSave struct {
+	before, after []byte
+	known         map[string][]string
 }
 
 // save merges steps into the file. If that replaces any which this viewer has never had,
@@ -69,8 +78,31 @@ func (s *stepsFile) save(steps map[string][]string) (message string, err error) 
 	if err := writeWithFolder(s.path, text); err != nil {
 		return "", err
 	}
+	s.saves = append(s.saves, pastSave{before: earlier, after: text, known: s.known})
 	s.known = steps
 	return message, nil
+}
+
+// undoSave puts back what the last save replaced, unless something else has written the file since.
+func (s *stepsFile) undoSave() (message string, err error) {
+	if len(s.saves) == 0 {
+		return "There is no save to undo.", nil
+	}
+	last := s.saves[len(s.saves)-1]
+	if content, err := os.ReadFile(s.path); err != nil || !bytes.Equal(content, last.after) {
+		return "", fmt.Errorf("%s has changed since it was saved, and is left as it is; undo further, and save again", s.path)
+	}
+	if last.before == nil {
+		err = os.Remove(s.path)
+	} else {
+		err = writeWithFolder(s.path, last.before)
+	}
+	if err != nil {
+		return "", err
+	}
+	s.saves = s.saves[:len(s.saves)-1]
+	s.known = last.known
+	return fmt.Sprintf("%s is as it was before that save.", s.path), nil
 }
 
 // writeNumberedCopy writes to the first of PATH.1, PATH.2 and so on that does not exist.

@@ -10,11 +10,11 @@ func ViewsToWire(views []core.View) *wire.Views { return &wire.Views{Views: each
 func ViewsFromWire(views *wire.Views) []core.View { return each(views.GetViews(), viewFromWire) }
 
 func viewToWire(v core.View) *wire.View {
-	return &wire.View{Name: Text(v.Name), Steps: each(v.Steps, stepToWire)}
+	return &wire.View{Name: Text(v.Name), Steps: each(v.Steps, stepToWire), Baseline: v.Baseline}
 }
 
 func viewFromWire(v *wire.View) core.View {
-	return core.View{Name: v.GetName(), Steps: each(v.GetSteps(), stepFromWire)}
+	return core.View{Name: v.GetName(), Steps: each(v.GetSteps(), stepFromWire), Baseline: v.GetBaseline()}
 }
 
 func stepToWire(s core.Step) *wire.Step {

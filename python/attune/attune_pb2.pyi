@@ -775,12 +775,21 @@ class Value(_message.Message):
     def __init__(self, int: _Optional[int] = ..., name: _Optional[str] = ..., kind: _Optional[_Union[Kind, str]] = ...) -> None: ...
 
 class View(_message.Message):
-    __slots__ = ["name", "steps"]
+    __slots__ = ["baseline", "name", "steps"]
+    class BaselineEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    baseline: _containers.ScalarMap[str, float]
     name: str
     steps: _containers.RepeatedCompositeFieldContainer[Step]
-    def __init__(self, name: _Optional[str] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., baseline: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Views(_message.Message):
     __slots__ = ["views"]

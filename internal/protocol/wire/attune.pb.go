@@ -1917,9 +1917,11 @@ func (x *Views) GetViews() []*View {
 }
 
 type View struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Steps         []*Step                `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Steps []*Step                `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
+	// The metrics of the function in the baseline, if it has any.
+	Baseline      map[string]float64 `protobuf:"bytes,3,rep,name=baseline,proto3" json:"baseline,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1964,6 +1966,13 @@ func (x *View) GetName() string {
 func (x *View) GetSteps() []*Step {
 	if x != nil {
 		return x.Steps
+	}
+	return nil
+}
+
+func (x *View) GetBaseline() map[string]float64 {
+	if x != nil {
+		return x.Baseline
 	}
 	return nil
 }
@@ -4228,10 +4237,14 @@ const file_attune_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\".\n" +
 	"\x05Views\x12%\n" +
-	"\x05views\x18\x01 \x03(\v2\x0f.attune.v1.ViewR\x05views\"A\n" +
+	"\x05views\x18\x01 \x03(\v2\x0f.attune.v1.ViewR\x05views\"\xb9\x01\n" +
 	"\x04View\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
-	"\x05steps\x18\x02 \x03(\v2\x0f.attune.v1.StepR\x05steps\"\xba\x01\n" +
+	"\x05steps\x18\x02 \x03(\v2\x0f.attune.v1.StepR\x05steps\x129\n" +
+	"\bbaseline\x18\x03 \x03(\v2\x1d.attune.v1.View.BaselineEntryR\bbaseline\x1a;\n" +
+	"\rBaselineEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xba\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12(\n" +
 	"\x06blocks\x18\x02 \x03(\v2\x10.attune.v1.BlockR\x06blocks\x126\n" +
@@ -4450,7 +4463,7 @@ func file_attune_proto_rawDescGZIP() []byte {
 }
 
 var file_attune_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 71)
+var file_attune_proto_msgTypes = make([]protoimpl.MessageInfo, 72)
 var file_attune_proto_goTypes = []any{
 	(Kind)(0),            // 0: attune.v1.Kind
 	(*Empty)(nil),        // 1: attune.v1.Empty
@@ -4517,13 +4530,14 @@ var file_attune_proto_goTypes = []any{
 	nil,                  // 62: attune.v1.Point.ParamsEntry
 	nil,                  // 63: attune.v1.Metrics.ValuesEntry
 	nil,                  // 64: attune.v1.Built.MetricsEntry
-	nil,                  // 65: attune.v1.Step.MetricsEntry
-	nil,                  // 66: attune.v1.Part.MetricsEntry
-	nil,                  // 67: attune.v1.Files.FilesEntry
-	nil,                  // 68: attune.v1.Examination.UncheckedEntry
-	nil,                  // 69: attune.v1.Fault.FilesEntry
-	nil,                  // 70: attune.v1.LinkedImage.FunctionsEntry
-	nil,                  // 71: attune.v1.Trial.MetricsEntry
+	nil,                  // 65: attune.v1.View.BaselineEntry
+	nil,                  // 66: attune.v1.Step.MetricsEntry
+	nil,                  // 67: attune.v1.Part.MetricsEntry
+	nil,                  // 68: attune.v1.Files.FilesEntry
+	nil,                  // 69: attune.v1.Examination.UncheckedEntry
+	nil,                  // 70: attune.v1.Fault.FilesEntry
+	nil,                  // 71: attune.v1.LinkedImage.FunctionsEntry
+	nil,                  // 72: attune.v1.Trial.MetricsEntry
 }
 var file_attune_proto_depIdxs = []int32{
 	10, // 0: attune.v1.Setup.space:type_name -> attune.v1.Space
@@ -4562,86 +4576,87 @@ var file_attune_proto_depIdxs = []int32{
 	23, // 33: attune.v1.Built.inferred:type_name -> attune.v1.Metrics
 	27, // 34: attune.v1.Views.views:type_name -> attune.v1.View
 	28, // 35: attune.v1.View.steps:type_name -> attune.v1.Step
-	29, // 36: attune.v1.Step.blocks:type_name -> attune.v1.Block
-	65, // 37: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
-	66, // 38: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
-	22, // 39: attune.v1.Choice.point:type_name -> attune.v1.Point
-	31, // 40: attune.v1.Choices.choices:type_name -> attune.v1.Choice
-	67, // 41: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
-	35, // 42: attune.v1.Examined.examination:type_name -> attune.v1.Examination
-	68, // 43: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
-	36, // 44: attune.v1.Examination.faults:type_name -> attune.v1.Fault
-	22, // 45: attune.v1.Examination.mended:type_name -> attune.v1.Point
-	69, // 46: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
-	23, // 47: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
-	70, // 48: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
-	23, // 49: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
-	2,  // 50: attune.v1.Manifest.knows:type_name -> attune.v1.Knowledge
-	46, // 51: attune.v1.Question.evaluate:type_name -> attune.v1.Points
-	46, // 52: attune.v1.Question.estimate:type_name -> attune.v1.Points
-	1,  // 53: attune.v1.Question.run:type_name -> attune.v1.Empty
-	1,  // 54: attune.v1.Question.definition:type_name -> attune.v1.Empty
-	46, // 55: attune.v1.Question.status:type_name -> attune.v1.Points
-	47, // 56: attune.v1.Question.children:type_name -> attune.v1.Children
-	48, // 57: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
-	49, // 58: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
-	46, // 59: attune.v1.Question.cross:type_name -> attune.v1.Points
-	46, // 60: attune.v1.Question.complete:type_name -> attune.v1.Points
-	45, // 61: attune.v1.Question.share:type_name -> attune.v1.Share
-	22, // 62: attune.v1.Share.point:type_name -> attune.v1.Point
-	22, // 63: attune.v1.Points.points:type_name -> attune.v1.Point
-	22, // 64: attune.v1.Children.node:type_name -> attune.v1.Point
-	22, // 65: attune.v1.Neighbours.point:type_name -> attune.v1.Point
-	22, // 66: attune.v1.Mutation.point:type_name -> attune.v1.Point
-	51, // 67: attune.v1.Answer.runs:type_name -> attune.v1.Run
-	53, // 68: attune.v1.Answer.trials:type_name -> attune.v1.Trial
-	22, // 69: attune.v1.Answer.points:type_name -> attune.v1.Point
-	55, // 70: attune.v1.Answer.statuses:type_name -> attune.v1.Status
-	10, // 71: attune.v1.Answer.definition:type_name -> attune.v1.Space
-	10, // 72: attune.v1.Run.space:type_name -> attune.v1.Space
-	52, // 73: attune.v1.Run.levels:type_name -> attune.v1.Level
-	22, // 74: attune.v1.Run.start:type_name -> attune.v1.Point
-	22, // 75: attune.v1.Trial.point:type_name -> attune.v1.Point
-	71, // 76: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
-	39, // 77: attune.v1.Trial.failure:type_name -> attune.v1.Failure
-	54, // 78: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
-	9,  // 79: attune.v1.Recording.MetricsEntry.value:type_name -> attune.v1.Numbers
-	8,  // 80: attune.v1.Recording.RepeatsEntry.value:type_name -> attune.v1.Repeats
-	21, // 81: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
-	20, // 82: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
-	3,  // 83: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
-	1,  // 84: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
-	24, // 85: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
-	24, // 86: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
-	24, // 87: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
-	32, // 88: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
-	32, // 89: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
-	32, // 90: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
-	24, // 91: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
-	32, // 92: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
-	31, // 93: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
-	1,  // 94: attune.v1.Evaluator.Knows:input_type -> attune.v1.Empty
-	42, // 95: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	50, // 96: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	1,  // 97: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	5,  // 98: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	25, // 99: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	23, // 100: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	23, // 101: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	33, // 102: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	38, // 103: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	1,  // 104: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	26, // 105: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	37, // 106: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	34, // 107: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
-	2,  // 108: attune.v1.Evaluator.Knows:output_type -> attune.v1.Knowledge
-	43, // 109: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	44, // 110: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	97, // [97:111] is the sub-list for method output_type
-	83, // [83:97] is the sub-list for method input_type
-	83, // [83:83] is the sub-list for extension type_name
-	83, // [83:83] is the sub-list for extension extendee
-	0,  // [0:83] is the sub-list for field type_name
+	65, // 36: attune.v1.View.baseline:type_name -> attune.v1.View.BaselineEntry
+	29, // 37: attune.v1.Step.blocks:type_name -> attune.v1.Block
+	66, // 38: attune.v1.Step.metrics:type_name -> attune.v1.Step.MetricsEntry
+	67, // 39: attune.v1.Part.metrics:type_name -> attune.v1.Part.MetricsEntry
+	22, // 40: attune.v1.Choice.point:type_name -> attune.v1.Point
+	31, // 41: attune.v1.Choices.choices:type_name -> attune.v1.Choice
+	68, // 42: attune.v1.Files.files:type_name -> attune.v1.Files.FilesEntry
+	35, // 43: attune.v1.Examined.examination:type_name -> attune.v1.Examination
+	69, // 44: attune.v1.Examination.unchecked:type_name -> attune.v1.Examination.UncheckedEntry
+	36, // 45: attune.v1.Examination.faults:type_name -> attune.v1.Fault
+	22, // 46: attune.v1.Examination.mended:type_name -> attune.v1.Point
+	70, // 47: attune.v1.Fault.files:type_name -> attune.v1.Fault.FilesEntry
+	23, // 48: attune.v1.LinkedImage.metrics:type_name -> attune.v1.Metrics
+	71, // 49: attune.v1.LinkedImage.functions:type_name -> attune.v1.LinkedImage.FunctionsEntry
+	23, // 50: attune.v1.Rebuilt.metrics:type_name -> attune.v1.Metrics
+	2,  // 51: attune.v1.Manifest.knows:type_name -> attune.v1.Knowledge
+	46, // 52: attune.v1.Question.evaluate:type_name -> attune.v1.Points
+	46, // 53: attune.v1.Question.estimate:type_name -> attune.v1.Points
+	1,  // 54: attune.v1.Question.run:type_name -> attune.v1.Empty
+	1,  // 55: attune.v1.Question.definition:type_name -> attune.v1.Empty
+	46, // 56: attune.v1.Question.status:type_name -> attune.v1.Points
+	47, // 57: attune.v1.Question.children:type_name -> attune.v1.Children
+	48, // 58: attune.v1.Question.neighbours:type_name -> attune.v1.Neighbours
+	49, // 59: attune.v1.Question.mutate:type_name -> attune.v1.Mutation
+	46, // 60: attune.v1.Question.cross:type_name -> attune.v1.Points
+	46, // 61: attune.v1.Question.complete:type_name -> attune.v1.Points
+	45, // 62: attune.v1.Question.share:type_name -> attune.v1.Share
+	22, // 63: attune.v1.Share.point:type_name -> attune.v1.Point
+	22, // 64: attune.v1.Points.points:type_name -> attune.v1.Point
+	22, // 65: attune.v1.Children.node:type_name -> attune.v1.Point
+	22, // 66: attune.v1.Neighbours.point:type_name -> attune.v1.Point
+	22, // 67: attune.v1.Mutation.point:type_name -> attune.v1.Point
+	51, // 68: attune.v1.Answer.runs:type_name -> attune.v1.Run
+	53, // 69: attune.v1.Answer.trials:type_name -> attune.v1.Trial
+	22, // 70: attune.v1.Answer.points:type_name -> attune.v1.Point
+	55, // 71: attune.v1.Answer.statuses:type_name -> attune.v1.Status
+	10, // 72: attune.v1.Answer.definition:type_name -> attune.v1.Space
+	10, // 73: attune.v1.Run.space:type_name -> attune.v1.Space
+	52, // 74: attune.v1.Run.levels:type_name -> attune.v1.Level
+	22, // 75: attune.v1.Run.start:type_name -> attune.v1.Point
+	22, // 76: attune.v1.Trial.point:type_name -> attune.v1.Point
+	72, // 77: attune.v1.Trial.metrics:type_name -> attune.v1.Trial.MetricsEntry
+	39, // 78: attune.v1.Trial.failure:type_name -> attune.v1.Failure
+	54, // 79: attune.v1.Trial.parts:type_name -> attune.v1.PartCost
+	9,  // 80: attune.v1.Recording.MetricsEntry.value:type_name -> attune.v1.Numbers
+	8,  // 81: attune.v1.Recording.RepeatsEntry.value:type_name -> attune.v1.Repeats
+	21, // 82: attune.v1.Point.PartsEntry.value:type_name -> attune.v1.Sequence
+	20, // 83: attune.v1.Point.ParamsEntry.value:type_name -> attune.v1.Value
+	3,  // 84: attune.v1.Evaluator.Open:input_type -> attune.v1.Setup
+	1,  // 85: attune.v1.Evaluator.Describe:input_type -> attune.v1.Empty
+	24, // 86: attune.v1.Evaluator.Build:input_type -> attune.v1.Request
+	24, // 87: attune.v1.Evaluator.Measure:input_type -> attune.v1.Request
+	24, // 88: attune.v1.Evaluator.Estimate:input_type -> attune.v1.Request
+	32, // 89: attune.v1.Evaluator.Export:input_type -> attune.v1.Choices
+	32, // 90: attune.v1.Evaluator.Rebuild:input_type -> attune.v1.Choices
+	32, // 91: attune.v1.Evaluator.Check:input_type -> attune.v1.Choices
+	24, // 92: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
+	32, // 93: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
+	31, // 94: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
+	1,  // 95: attune.v1.Evaluator.Knows:input_type -> attune.v1.Empty
+	42, // 96: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	50, // 97: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	1,  // 98: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	5,  // 99: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	25, // 100: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	23, // 101: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	23, // 102: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	33, // 103: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	38, // 104: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	1,  // 105: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	26, // 106: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	37, // 107: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	34, // 108: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	2,  // 109: attune.v1.Evaluator.Knows:output_type -> attune.v1.Knowledge
+	43, // 110: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	44, // 111: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	98, // [98:112] is the sub-list for method output_type
+	84, // [84:98] is the sub-list for method input_type
+	84, // [84:84] is the sub-list for extension type_name
+	84, // [84:84] is the sub-list for extension extendee
+	0,  // [0:84] is the sub-list for field type_name
 }
 
 func init() { file_attune_proto_init() }
@@ -4672,7 +4687,7 @@ func file_attune_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_attune_proto_rawDesc), len(file_attune_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   71,
+			NumMessages:   72,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -16,7 +16,7 @@ const width, height = 480, 280
 //go:embed parts.html
 var parts string
 
-// Page parses a page that may use the templates "style", and "axes" for a [Frame].
+// Page parses a page that may use the template "axes" for a [Frame].
 func Page(text string, functions template.FuncMap) (*template.Template, error) {
 	return template.Must(template.New("page").Funcs(functions).Parse(parts)).Parse(text)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/attune/attune/internal/ranking"
+	"github.com/attune/attune/internal/report/style"
 )
 
 //go:embed page.html page.css page.js draw.js
@@ -55,7 +56,7 @@ type rankDiagram struct {
 // WriteHTML writes a page that needs no other file, and no network.
 func WriteHTML(out io.Writer, r *ranking.Report) error {
 	p := page{Method: method(r), AreOpen: len(r.Problems) <= maxOpenProblems, Data: pageData{Strategies: r.Strategies}}
-	p.Style = template.CSS(asset("page.css"))
+	p.Style = style.With(asset("page.css"))
 	p.Script = template.JS(asset("draw.js") + asset("page.js"))
 	var sections []section
 	for i, t := range r.Tables {

@@ -34,7 +34,7 @@ func (t *target) Chart() *convergence {
 	a, b := t.objective.Value(low-pad), t.objective.Value(high+pad)
 	c := &convergence{Frame: chart.Frame{
 		XLabel: "trials",
-		YLabel: "objective",
+		YLabel: t.objective.Expression,
 		X:      chart.Scale{High: float64(len(t.costs))},
 		Y:      chart.Scale{Low: min(a, b), High: max(a, b)},
 	}}

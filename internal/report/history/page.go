@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"maps"
 	"math"
 	"slices"
-	"sort"
 	"time"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/cache"
@@ -18,14 +18,27 @@ import (
 	"github.com/attune/attune/internal/report"
 	"github.com/attune/attune/internal/report/cell"
 	"github.com/attune/attune/internal/report/chart"
+	"github.com/attune/attune/internal/report/style"
 )
 
-//go:embed page.html
-var pageText string
+var (
+	//go:embed page.html
+	pageText string
+	//go:embed page.css
+	ownStyle string
+)
+
+// So many targets, those with the largest gains, get a section. The others have only a row in a table.
+const detailedTargets = 20
 
 type page struct {
 	store.Run
+	report.Outcome
+	Style template.CSS
+	// Targets has the largest gain first.
 	Targets []*target
+	// Shared describes the points that they share.
+	Shared []string
 	// Answers counts the trials by what answered them.
 	Answers map[string]int
 	// Saved is the time that evaluators once took for the trials that came whole from the cache.
@@ -34,34 +47,20 @@ type page struct {
 	Failures []*failureGroup
 }
 
-type failureGroup struct {
-	Count   int
-	Example store.Trial
-}
-
-type target struct {
-	Name string
-	// Baseline and Winner are NaN if there is none.
-	Baseline, Winner float64
-	// costs has each trial's, and NaN for a failure; sorted has those of the others.
-	costs, sorted []float64
-	objective     core.Objective
-	// Front is set for a run with several objectives that has ended. objectives has those of each successful trial.
-	Front      *core.Front
-	objectives [][]float64
-	rankStats
-}
-
 // WriteHTML writes a page that needs no other file, no network and no script.
 func WriteHTML(out io.Writer, from *store.Store, run store.Run) error {
-	p := &page{Run: run, Answers: map[string]int{}}
+	p := &page{Run: run, Answers: map[string]int{}, Style: style.With(ownStyle)}
 	if err := p.read(from); err != nil {
 		return err
 	}
+	p.findOutcome()
 	t, err := chart.Page(pageText, template.FuncMap{
 		"number":  cell.Number,
 		"change":  cell.Change,
 		"briefly": report.DescribeBriefly,
+		"command": shellescape.QuoteCommand,
+		"isKnown": func(x float64) bool { return !math.IsNaN(x) },
+		"growth":  func(before, after float64) string { return fmt.Sprintf("%+.0f", after-before) },
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		"round":   func(d time.Duration) time.Duration { return d.Round(10 * time.Millisecond) },
 	})
@@ -73,68 +72,89 @@ func WriteHTML(out io.Writer, from *store.Store, run store.Run) error {
 	return cmp.Or(err, t.Execute(out, p))
 }
 
+func (p *page) findOutcome() {
+	if p.Result == nil {
+		p.Outcome = report.Outcome{Headline: "The run has not ended", Baseline: math.NaN(), Best: math.NaN()}
+		return
+	}
+	summary := report.Run{Result: p.Result, Objective: p.Objective, Took: p.Took}
+	p.Outcome = summary.Outcome()
+	p.Shared = summary.DescribeShared()
+	for _, t := range p.Detailed() {
+		t.Text = summary.DescribeTarget(*t.result)
+	}
+}
+
+// Detailed returns the targets that get a section, and Others the rest.
+func (p *page) Detailed() []*target { return p.Targets[:min(len(p.Targets), detailedTargets)] }
+func (p *page) Others() []*target   { return p.Targets[len(p.Detailed()):] }
+
+// OnlyWinner returns the description of a run's one target, unless that is a file of an image or has a front.
+func (p *page) OnlyWinner() string {
+	if len(p.Targets) != 1 || !p.HasWinner || p.Result.Image != nil || p.Targets[0].Front != nil {
+		return ""
+	}
+	return p.Targets[0].Text
+}
+
 // read goes through the trials twice, for a trial's rank is known only after the last.
 func (p *page) read(from *store.Store) error {
 	targets := map[string]*target{}
-	failed := map[core.Cause]*failureGroup{}
+	find := func(name string) *target {
+		if targets[name] == nil {
+			targets[name] = newTarget(name, p.Run)
+			p.Targets = append(p.Targets, targets[name])
+		}
+		return targets[name]
+	}
+	failed := failureGroups{}
+	for _, result := range cmp.Or(p.Result, &core.Result{}).Targets {
+		find(result.Name).setResult(&result)
+		for _, group := range result.Failures {
+			failed.add(result.Name, group.Count, group.Examples[0].Failure)
+		}
+	}
 	err := from.Trials(p.ID, func(t store.Trial) error {
-		if targets[t.Target] == nil {
-			targets[t.Target] = p.newTarget(t.Target)
-		}
-		targets[t.Target].costs = append(targets[t.Target].costs, p.Objective.Value(t.Objective))
-		if t.Objectives != nil {
-			targets[t.Target].objectives = append(targets[t.Target].objectives, t.Objectives)
-		}
+		find(t.Target).addCost(t)
 		p.Answers[t.Answer]++
 		if cache.Tier(t.Answer) == cache.Attempted {
 			p.Saved += t.Took
 		}
-		if t.Failure != nil {
-			failed[t.Failure.Cause] = cmp.Or(failed[t.Failure.Cause], &failureGroup{Example: t})
-			failed[t.Failure.Cause].Count++
+		if t.Failure != nil && p.Result == nil {
+			failed.add(t.Target, 1, *t.Failure)
 		}
 		return nil
 	})
-	p.Targets = slices.SortedFunc(maps.Values(targets), func(a, b *target) int { return cmp.Compare(a.Name, b.Name) })
-	p.Failures = slices.SortedFunc(maps.Values(failed), func(a, b *failureGroup) int {
-		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Example.Failure.Cause, b.Example.Failure.Cause))
-	})
-	for _, t := range p.Targets {
-		t.sorted = slices.DeleteFunc(slices.Sorted(slices.Values(t.costs)), math.IsNaN)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, from.Trials(p.ID, func(trial store.Trial) error {
+	p.Failures = failed.sorted()
+	p.sortTargets()
+	for _, t := range p.Others() {
+		delete(targets, t.Name)
+	}
+	return from.Trials(p.ID, func(trial store.Trial) error {
 		// A run that is under way may have added more.
 		if t := targets[trial.Target]; t != nil && trial.Failure == nil && int(t.all.n) < len(t.sorted) {
 			t.add(trial, t.rank(p.Objective.Value(trial.Objective)))
 		}
 		return nil
-	}))
+	})
 }
 
-func (p *page) newTarget(name string) *target {
-	t := &target{Name: name, Baseline: math.NaN(), Winner: math.NaN(), objective: p.Objective}
-	if baseline, ok := p.Baselines[name]; ok {
-		t.Baseline = baseline
+func (p *page) sortTargets() {
+	total := 0.0
+	for _, t := range p.Targets {
+		t.sortCosts()
+		total += t.gain()
 	}
-	for _, result := range cmp.Or(p.Result, &core.Result{}).Targets {
-		if result.Name == name && result.Best != nil {
-			t.Winner = result.Best.Objective
-			t.Front = result.Pareto
-			if result.Baseline != nil {
-				t.Baseline = result.Baseline.Objective
-			}
+	for _, t := range p.Targets {
+		if total > 0 {
+			t.ShareOfGain = t.gain() / total
 		}
 	}
-	return t
+	slices.SortStableFunc(p.Targets, func(a, b *target) int { return cmp.Compare(b.gain(), a.gain()) })
 }
-
-// rank gives equal costs the middle of their places.
-func (t *target) rank(cost float64) float64 {
-	end := sort.Search(len(t.sorted), func(i int) bool { return t.sorted[i] > cost })
-	return float64(sort.SearchFloat64s(t.sorted, cost)+end) / 2 / float64(len(t.sorted))
-}
-
-func (t *target) Trials() int { return len(t.costs) }
 
 // A cacheRow is a line of the table of what the cache saved.
 type cacheRow struct {

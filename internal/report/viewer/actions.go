@@ -25,8 +25,11 @@ func (v *server) show(ctx context.Context, q Query, _ func(any)) (any, error) {
 	defer v.showing.Unlock()
 	targets := v.snapshot().Targets
 	i := slices.IndexFunc(targets, func(t Target) bool { return t.Name == q.Target })
-	if i < 0 || len(q.Steps) > maxSteps {
-		return nil, fmt.Errorf("there is no target %q, or it has more than the limit of %d steps", q.Target, maxSteps)
+	if i < 0 {
+		return nil, fmt.Errorf("there is no target %q; reload the page", q.Target)
+	}
+	if len(q.Steps) > maxSteps {
+		return nil, fmt.Errorf("a target may have %d steps; go back to an earlier one, and go on from there", maxSteps)
 	}
 	p := targets[i].Point
 	if v.Search == nil {
@@ -47,7 +50,7 @@ func (v *server) show(ctx context.Context, q Query, _ func(any)) (any, error) {
 
 func (v *server) search(ctx context.Context, q Query, send func(any)) (any, error) {
 	if q.Budget < 1 || !slices.Contains(v.Strategies, q.Strategy) {
-		return nil, errors.New("a search needs a built-in strategy, and at least one trial")
+		return nil, errors.New("a search needs a strategy from the list; choose one, and give it at least one trial")
 	}
 	if !v.searching.TryLock() {
 		return nil, errors.New("a search is under way; stop it first")
@@ -88,4 +91,10 @@ func (v *server) save(context.Context, struct{}, func(any)) (any, error) {
 	v.editing.Lock()
 	defer v.editing.Unlock()
 	return v.Save(v.Steps())
+}
+
+func (v *server) undoSave(context.Context, struct{}, func(any)) (any, error) {
+	v.editing.Lock()
+	defer v.editing.Unlock()
+	return v.UndoSave()
 }

@@ -1,22 +1,21 @@
-// Holds which step is shown, and asks the server for the rest.
+// Holds which step is shown and what can be undone, and asks the server for the rest.
 
-const { targets, editable, strategies } = JSON.parse(byId("data").textContent);
-const names = {
-  b: "branch chaining", c: "common subexpressions", d: "unreachable code", e: "empty blocks", h: "dead assignments",
-  i: "block reordering", j: "loop jumps", k: "register allocation", l: "loop transformations", m: "merge blocks",
-  o: "evaluation order", q: "strength reduction", r: "reverse branches", s: "instruction selection", u: "useless jumps",
-};
-// A served tab remembers its target, and a search's best that is not yet accepted. The server keeps the steps.
+const { targets, served, editable, strategies } = JSON.parse(byId("data").textContent);
+// A served tab remembers its target, its actions, and a search's best that is not yet accepted. The server keeps the steps.
 const remember = (key, value) => editable && sessionStorage.setItem(location.pathname + key, JSON.stringify(value));
 const recall = (key) => (editable ? JSON.parse(sessionStorage.getItem(location.pathname + key)) : null);
 const targetNamed = (name) => targets.find((t) => t.name === name);
 let target, at;
-const steps = () => target.views[byId("function").selectedIndex]?.steps ?? [];
+const view = () => target.views[byId("function").selectedIndex] ?? { steps: [] };
 const sequenceUpTo = (n) => (target.point.sequence ?? []).slice(0, n);
+// An action is a change of a target's steps from before to after, or else a save.
+const actions = recall("actions") ?? { done: [], undone: [] };
 
 // The server answers in lines of JSON. All but the last are news.
 async function ask(path, question, onNews) {
-  const response = await fetch(path, { method: "POST", body: JSON.stringify(question) });
+  const stopped = new Error("attune view has stopped. Start it again, and open the address that it prints.");
+  const response = await fetch(path, { method: "POST", body: JSON.stringify(question) }).catch(() => null);
+  if (!response?.ok) throw stopped;
   let text = "";
   for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
     const lines = (text + chunk).split("\n");
@@ -27,7 +26,7 @@ async function ask(path, question, onNews) {
       onNews(line);
     }
   }
-  throw new Error("attune has stopped.");
+  throw stopped;
 }
 
 // Runs what the user asked for, and shows its result or why it was refused.
@@ -38,6 +37,9 @@ const act = (action) => async (...args) => {
   } catch (error) {
     byId("message").textContent = error.message;
   }
+  remember("actions", actions);
+  byId("undo").ariaDisabled = actions.done.length === 0;
+  byId("redo").ariaDisabled = actions.undone.length === 0;
   document.body.ariaBusy = false;
 };
 
@@ -46,62 +48,87 @@ async function load(chosen, sequence) {
   if (sequence || !chosen.views) {
     const before = chosen.point.sequence ?? [];
     const question = { target: chosen.name, steps: sequence ?? before, replaces: sequence && before };
-    chosen.views = (await ask("show", question)) ?? [];
+    chosen.views = served ? ((await ask("show", question)) ?? []) : [];
     chosen.point.sequence = sequence ?? chosen.point.sequence;
   }
+  if (target !== chosen) drawPhases(chosen);
   target = chosen;
   remember("target", target.name);
   byId("target").value = target.name;
-  byId("function").replaceChildren(...target.views.map((view) => new Option(view.name)));
+  byId("summary").textContent = target.summary;
+  byId("function").replaceChildren(...target.views.map((view) => new Option(titleOfView(view))));
   byId("function").parentNode.hidden = target.views.length === 1 && target.views[0].name === target.name;
-  byId("phases").replaceChildren();
-  for (const phase of editable ? target.phases : [])
-    add(byId("phases"), "button", phase, { title: names[phase], id: "phase-" + phase }).onclick = act(() => append([phase]));
   show(Infinity);
 }
 
-const append = (more) => load(target, [...sequenceUpTo(at), ...more]);
+function drawPhases(chosen) {
+  byId("phases").replaceChildren();
+  for (const phase of editable ? chosen.phases : [])
+    add(byId("phases"), "button", phaseTitle(phase), { id: "phase-" + phase }).onclick = act(() => append(phase));
+}
+
+const perform = (action) => (action.target === undefined ? ask("save", {}) : load(targetNamed(action.target), action.after));
+const revert = (action) => (action.target === undefined ? ask("unsave", {}) : load(targetNamed(action.target), action.before));
+
+async function begin(action) {
+  const message = await perform(action);
+  actions.done.push(action);
+  actions.undone = [];
+  return message;
+}
+
+const change = (chosen, after) => begin({ target: chosen.name, before: chosen.point.sequence ?? [], after });
+const append = (step) => change(target, [...sequenceUpTo(at), step]);
+
+// Moves the last action from one list to the other. One that fails is dropped, so that those before it can be reached.
+async function replay(from, to, run, verb) {
+  if (from.length === 0) return `There is nothing to ${verb}.`;
+  const action = from.pop(), message = await run(action);
+  to.push(action);
+  return message;
+}
+
+const undo = act(() => replay(actions.done, actions.undone, revert, "undo"));
+const redo = act(() => replay(actions.undone, actions.done, perform, "redo"));
 
 function show(n) {
-  const all = steps(), table = byId("steps"), metrics = Object.keys(all[0]?.metrics ?? {}).sort().reverse();
-  at = Math.max(0, Math.min(n, all.length - 1));
-  table.replaceChildren();
-  const head = add(table, "tr");
-  for (const title of ["Phase", ...metrics]) add(head, "th", title);
-  all.forEach((step, i) => {
-    const row = add(table, "tr", "", { class: (i === at ? "current " : "") + (step.blocks ? "" : "dormant") });
-    add(row, "td", i ? `${i}. ${step.phase} ${Object.hasOwn(names, step.phase) ? names[step.phase] : ""}` : "Start");
-    for (const metric of metrics) {
-      const first = all[0].metrics[metric], value = step.metrics?.[metric];
-      add(row, "td", step.blocks ? number(value) + (first ? ` (${Math.round((100 * value) / first)}%)` : "") : "dormant");
-    }
-    row.onclick = () => show(i);
-  });
-  byId("back").disabled = at === 0;
-  byId("forward").disabled = at >= all.length - 1;
-  const blocksAt = (i) => all.slice(0, i + 1).findLast((step) => step.blocks)?.blocks ?? [];
-  drawCode(blocksAt(at), blocksAt(Math.max(0, at - 1)), edit);
-  drawGraph(blocksAt(at));
+  const last = view().steps.length - 1, hadFocus = byId("code").contains(document.activeElement);
+  at = Math.max(0, Math.min(n, last));
+  drawSteps(view(), at, show);
+  byId("back").ariaDisabled = at === 0;
+  byId("forward").ariaDisabled = at >= last;
+  const blocks = stateAt(view(), at).blocks ?? [], earlier = stateAt(view(), Math.max(0, at - 1)).blocks ?? [];
+  byId("step").textContent = describeStep(view(), at, drawCode(blocks, earlier, editable ? edit : null));
+  drawGraph(blocks);
+  const firstChange = byId("code").querySelector(".added, .removed");
+  byId("code").scrollTop = firstChange ? firstChange.offsetTop - 60 : 0;
+  if (hadFocus) byId("code").querySelector("[tabindex]")?.focus({ preventScroll: true });
 }
 
 function edit(row, place) {
-  if (!editable || row.querySelector("input")) return;
+  if (row.querySelector("input")) return;
   const text = row.textContent;
   row.replaceChildren();
   const input = add(row, "input", "", { value: text, "aria-label": "RTL " + place, spellcheck: false });
+  input.focus();
   input.select();
+  const refuse = (error) => `${error.message}\nNothing has changed. Correct the RTL and press Enter, or press Escape.`;
   input.onkeydown = (event) => {
-    if (event.key === "Enter") act(() => append([`${place}: ${input.value.trim()}`]))();
-    if (event.key === "Escape") row.textContent = text;
+    event.stopPropagation();
+    if (event.key === "Enter") act(() => append(`${place}: ${input.value.trim()}`).catch(refuse))();
+    if (event.key !== "Escape") return;
+    row.textContent = text;
+    row.focus();
   };
 }
 
 async function search() {
-  const from = { target, steps: sequenceUpTo(at) }, budget = Number(byId("budget").value);
-  const running = (now) => ([byId("search").disabled, byId("stop").disabled] = [now, !now]);
+  const from = { target, steps: sequenceUpTo(at) }, budget = Math.floor(byId("budget").value);
+  const running = (now) => ([byId("search").ariaDisabled, byId("stop").disabled] = [now, !now]);
+  if (byId("search").ariaDisabled === "true") return "A search is under way; stop it first.";
   running(true);
   byId("accept").disabled = true;
-  byId("done").max = budget;
+  byId("done").max = Math.max(1, budget);
   try {
     const best = await ask("search", { target: target.name, steps: from.steps, strategy: byId("strategy").value, budget }, (news) => {
       byId("done").value = news.trials;
@@ -110,9 +137,28 @@ async function search() {
     });
     remember("found", { target: from.target.name, steps: [...from.steps, ...(best ?? [])] });
     byId("accept").disabled = false;
+    if (document.activeElement === byId("stop")) byId("accept").focus();
   } finally {
     running(false);
   }
+}
+
+// Up and down move among the lines of the code if one has the focus, and otherwise among the steps if one of those has.
+function moveVertically(from, distance) {
+  if (from.closest("#steps")) return show(at + distance);
+  const lines = [...byId("code").querySelectorAll("[tabindex]")];
+  lines[lines.indexOf(from) + distance]?.focus();
+}
+
+function onKey(event) {
+  const from = event.target, key = (event.ctrlKey || event.metaKey ? "Control+" : "") + event.key.toLowerCase();
+  if (event.altKey || from.matches("input, select")) return;
+  if (key === "arrowleft" || key === "arrowright") show(at + (key === "arrowleft" ? -1 : 1));
+  else if ((key === "arrowup" || key === "arrowdown") && from.matches("#steps tr, .line")) moveVertically(from, key === "arrowup" ? -1 : 1);
+  else if (key === "enter" && from.matches(".line, rect")) from.onclick();
+  else if (key === "Control+z" && editable) (event.shiftKey ? redo : undo)();
+  else return;
+  event.preventDefault();
 }
 
 document.body.classList.toggle("editable", editable);
@@ -122,12 +168,12 @@ byId("target").onchange = act((event) => load(targets[event.target.selectedIndex
 byId("function").onchange = () => show(Infinity);
 byId("back").onclick = () => show(at - 1);
 byId("forward").onclick = () => show(at + 1);
+byId("undo").onclick = undo;
+byId("redo").onclick = redo;
 byId("search").onclick = act(search);
-byId("stop").onclick = () => ask("stop", {});
+byId("stop").onclick = () => ask("stop", {}).catch((error) => (byId("message").textContent = error.message));
 byId("accept").disabled = !recall("found");
-byId("accept").onclick = act(() => load(targetNamed(recall("found").target), recall("found").steps));
-byId("save").onclick = act(() => ask("save", {}));
-document.onkeydown = (event) => {
-  if (!event.target.matches("input, select") && /^Arrow(Left|Right)$/.test(event.key)) show(at + (event.key === "ArrowLeft" ? -1 : 1));
-};
+byId("accept").onclick = act(() => change(targetNamed(recall("found").target), recall("found").steps));
+byId("save").onclick = act(() => begin({}));
+document.onkeydown = onKey;
 act(() => load(targetNamed(recall("target")) ?? targets[0]))();

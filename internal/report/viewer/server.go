@@ -49,6 +49,7 @@ func (s Subject) Serve(ctx context.Context, port int, announce func(url string))
 		mux.Handle("POST "+root+"search", jsonHandler(v.search))
 		mux.Handle("POST "+root+"stop", jsonHandler(v.stop))
 		mux.Handle("POST "+root+"save", jsonHandler(v.save))
+		mux.Handle("POST "+root+"unsave", jsonHandler(v.undoSave))
 	}
 	web := &http.Server{
 		Handler:           http.MaxBytesHandler(mux, maxRequest),

@@ -5,19 +5,24 @@ package viewer
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"html/template"
 	"io"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/internal/report/cell"
+	"github.com/attune/attune/internal/report/style"
 )
 
 var (
 	//go:embed page.html
 	page string
 	//go:embed page.css
-	style string
+	ownStyle string
 	//go:embed page.js
 	script string
+	//go:embed steps.js
+	stepsScript string
 	//go:embed draw.js
 	drawing string
 )
@@ -31,7 +36,9 @@ type Subject struct {
 	// some steps, once its budget is spent or stop yields.
 	Search func(ctx context.Context, q Query, stop <-chan struct{}, observe func(core.Event)) ([]string, error)
 	// Save keeps the steps of the targets, and returns what to tell the user.
-	Save       func(steps map[string][]string) (message string, err error)
+	Save func(steps map[string][]string) (message string, err error)
+	// UndoSave puts back what the last save replaced.
+	UndoSave   func() (message string, err error)
 	Strategies []string
 }
 
@@ -40,6 +47,8 @@ type Target struct {
 	Name   string     `json:"name"`
 	Point  core.Point `json:"point"`
 	Phases []string   `json:"phases"`
+	// Summary is the whole target's line in that of a run, if the point is the run's winner.
+	Summary string `json:"summary"`
 	// Views are filled in for a page that is saved.
 	Views []core.View `json:"views"`
 }
@@ -63,6 +72,17 @@ func (s Subject) Steps() map[string][]string {
 	return steps
 }
 
+// AddResult gives each target whose point is a run's winner the figures of that run.
+func (s Subject) AddResult(result *core.Result) {
+	for i, t := range result.Targets {
+		if t.Best != nil && t.Best.Point != nil && t.Baseline != nil && t.Best.Point.Hash() == s.Targets[i].Point.Hash() {
+			baseline, best := t.Baseline.Objective, t.Best.Objective
+			s.Targets[i].Summary = fmt.Sprintf("In the run, the objective of all of %s went from the baseline's %s to %s (%s).",
+				t.Name, cell.Number(baseline), cell.Number(best), cell.Change(baseline, best))
+		}
+	}
+}
+
 // Write saves the page, with every view in it.
 func (s Subject) Write(ctx context.Context, out io.Writer) error {
 	for i, t := range s.Targets {
@@ -81,7 +101,9 @@ func (s Subject) render(out io.Writer, served bool) error {
 		return err
 	}
 	return t.Execute(out, map[string]any{
-		"Title": s.Title, "Style": template.CSS(style), "Script": template.JS(drawing + script),
-		"Data": map[string]any{"targets": s.Targets, "editable": served && s.Search != nil, "strategies": s.Strategies},
+		"Title": s.Title, "Style": style.With(ownStyle), "Script": template.JS(drawing + stepsScript + script),
+		"Data": map[string]any{
+			"targets": s.Targets, "served": served, "editable": served && s.Search != nil, "strategies": s.Strategies,
+		},
 	})
 }

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/attune/attune/internal/need"
+)
+
+// faintText lists the elements whose own text has too little contrast with what is behind it.
+const faintText = `(() => {
+	const parse = (colour) => colour.match(/[\d.]+/g).map(Number);
+	const light = (rgb) => [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight * ((rgb[i] / 255 + 0.055) / 1.055) ** 2.4, 0.05);
+	const behind = (e) => { const rgb = parse(getComputedStyle(e).backgroundColor); return rgb[3] === 0 ? behind(e.parentElement) : rgb; };
+	return [...document.querySelectorAll("body :not(script, option, :disabled)")].filter((e) => {
+		if (!e.checkVisibility() || ![...e.childNodes].some((n) => n.nodeType === Node.TEXT_NODE && n.data.trim())) return false;
+		const ratio = light(parse(getComputedStyle(e)[e.ownerSVGElement ? "fill" : "color"])) / light(behind(e));
+		return Math.max(ratio, 1 / ratio) < 4.5 && e.ariaDisabled !== "true";
+	}).map((e) => e.textContent.slice(0, 30));
+})()`
+
+// readsWell opens a page in a narrow and a wide window, each light and dark, and returns its text.
+func (p tab) readsWell(url string) (text string) {
+	p.t.Helper()
+	for _, width := range []int64{400, 1400} {
+		for scheme, paper := range map[string]string{"light": "rgb(255, 255, 255)", "dark": "rgb(22, 24, 28)"} {
+			if err := chromedp.Do(p.ctx, chromedp.EmulateViewport(width, 900), preferScheme(scheme), chromedp.Navigate(url)); err != nil {
+				p.t.Fatal(err)
+			}
+			p.until(`document.body.ariaBusy !== "true"`).do(`document.querySelectorAll("details").forEach((d) => d.open = true)`)
+			for script, want := range map[string]string{
+				`getComputedStyle(document.body).backgroundColor`:                              paper,
+				`document.documentElement.scrollWidth <= document.documentElement.clientWidth`: "true",
+				`document.querySelectorAll("b, i, img").length`:                                "0",
+				faintText: "",
+			} {
+				if got := p.do(script); got != want {
+					p.t.Errorf("%s at %d pixels, %s: %.60s is %s, not %s", url, width, scheme, script, got, want)
+				}
+			}
+		}
+	}
+	return p.do(`document.body.innerText`)
+}
+
+func TestTheReportOpensWithTheResult(t *testing.T) {
+	t.Parallel()
+	const command = "evaluator = {use = 'command', run = ['sh', '-c', '%s', '{x}']}\nparam = [{name = 'x', min = 1, max = 6}]\n"
+	dir := need.Files(t, map[string]string{
+		"values.toml": historyProblem,
+		"fails.toml":  fmt.Sprintf(command, `echo "<img src=x>" >&2; exit 1`) + "objective.minimize = 'value'",
+		"front.toml":  fmt.Sprintf(command, `echo "{{\"a\": $0, \"b\": $((7 - $0))}}"`) + "objective = [{minimize = 'a'}, {minimize = 'b'}]",
+		"slow.toml":   fmt.Sprintf(command, `echo $0 >>ran; [ $(wc -l <ran) -gt 2 ] && sleep 60; sleep 1; echo 5`) + "objective.minimize = 'value'",
+		"gemm.toml":   "evaluator = {use = 'loopnest', nest = 'gemm', shapes = [[3, 5, 4]], blas = 'libblas.so.3', others = 'blas'}\nobjective.minimize = 'seconds'",
+	})
+	p := tab{t, openBrowser(t)}
+	report := func(dir string) string {
+		attune(t, dir, "report").exits(0)
+		return p.readsWell("file://" + filepath.Join(dir, "run.html"))
+	}
+
+	attune(t, dir, "run values.toml --strategy exhaustive").exits(0)
+	mentionsAll(t, report(dir), "The winner has value at 80", "x=8", "What was checked", "attune export values.toml", "run: 28 trials")
+
+	attune(t, dir, "run fails.toml").exits(1)
+	text := report(dir)
+	mentionsAll(t, text, "The run has no winner", "no trial succeeded", "<img src=x>", "run: 6 trials")
+	if strings.Contains(text, "How to use it") {
+		t.Error("a run without a winner has something to use")
+	}
+
+	attune(t, dir, "run front.toml --strategy exhaustive").exits(0)
+	mentionsAll(t, report(dir), "The front of a and b has 6 points", "--pick")
+
+	attune(t, dir, "run gemm.toml --budget 2").exits(0)
+	mentionsAll(t, report(dir), "below the baseline's", "the baseline is libblas.so.3", "link before your BLAS", "U_rows=")
+
+	abandoned := attune(t, dir, "run slow.toml -j 1 --store slow.db")
+	awaitTrials(t, filepath.Join(dir, "slow.db"))
+	attune(t, dir, "report --store slow.db").exits(0)
+	if err := abandoned.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "The run has not ended")
+	_ = abandoned.Process.Signal(os.Interrupt) // It may have ended after the first.
+	_ = abandoned.Wait()
+}
+
+func TestThePagesAgreeWithTheSummary(t *testing.T) {
+	t.Parallel()
+	dir, p := rtlProblem(t, ""), tab{t, openBrowser(t)}
+	result := attune(t, dir, "run p.toml --budget 60 --json --html steps.html").result()
+	attune(t, dir, "report").exits(0)
+	p.readsWell("file://" + filepath.Join(dir, "run.html"))
+	var baseline, best float64
+	for _, target := range result.Targets {
+		baseline += target.Baseline.Objective
+		best += target.Best.Objective
+	}
+	if got, want := p.do(`[...document.querySelectorAll(".figures dd")].slice(0, 2).map((e) => e.textContent)`),
+		fmt.Sprintf("%.6g,%.6g", baseline, best); got != want {
+		t.Errorf("the report has %s, and the summary %s", got, want)
+	}
+
+	p.readsWell("file://" + filepath.Join(dir, "steps.html"))
+	for _, target := range result.Targets {
+		p.choose(target.Name)
+		for _, metric := range []string{"size", "instructions"} {
+			want := fmt.Sprintf("%.0f (the baseline has %.0f)", target.Best.Metrics[metric], target.Baseline.Metrics[metric])
+			mentionsAll(t, strings.ReplaceAll(p.do(`byId("step").textContent`), ",", ""), want)
+		}
+	}
+}
+
+func TestTheViewerByKeyboard(t *testing.T) {
+	t.Parallel()
+	dir, p := rtlProblem(t, ""), tab{t, openBrowser(t)}
+	server := member(t, dir, "view p.toml")
+	p.readsWell(server.awaitSaying(`(http://\S+)\n`)[1])
+	press := func(keys ...string) string {
+		for _, key := range keys {
+			if err := chromedp.Do(p.ctx, chromedp.KeyEvent(key)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return p.act("0")
+	}
+	reach := func(selector string) {
+		for range 200 {
+			if press(kb.Tab); p.do(`document.activeElement.matches("`+selector+`")`) == "true" {
+				return
+			}
+		}
+		t.Fatalf("Tab does not reach %s", selector)
+	}
+	steps := func() string { return p.do(`target.point.sequence ?? []`) }
+	isSaved := func() bool { _, err := os.Stat(filepath.Join(dir, "attune-steps.toml")); return err == nil }
+	first := steps()
+
+	reach(".line")
+	press(kb.Enter, "r0 = 7", kb.Enter)
+	edited := steps()
+	reach("#phase-u")
+	press(kb.Enter)
+	reach("#save")
+	press(kb.Enter)
+	if !strings.HasSuffix(edited, "r0 = 7") || steps() != edited+",u" || !isSaved() {
+		t.Fatalf("the steps are %s, and then %s", edited, steps())
+	}
+	reach("#undo")
+	if press(kb.Enter); isSaved() {
+		t.Error("the save is not undone")
+	}
+	if press(kb.Enter); steps() != edited {
+		t.Errorf("the phase is not undone: %s", steps())
+	}
+	if press(kb.Enter); steps() != first {
+		t.Errorf("the edit is not undone: %s", steps())
+	}
+	mentionsAll(t, press(kb.Enter), "nothing to undo")
+	if press(kb.Tab, kb.Enter); steps() != edited {
+		t.Errorf("the edit is not done again: %s", steps())
+	}
+
+	if err := server.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	server.exits(0)
+	mentionsAll(t, press(kb.Enter), "Start it again")
+}
