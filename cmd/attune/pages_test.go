@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -55,8 +56,8 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 	dir := need.Files(t, map[string]string{
 		"values.toml": historyProblem,
 		"fails.toml":  fmt.Sprintf(command, `echo "<img src=x>" >&2; exit 1`) + "objective.minimize = 'value'",
-		"front.toml":  fmt.Sprintf(command, `echo "{{\"a\": $0, \"b\": $((7 - $0))}}"`) + "objective = [{minimize = 'a'}, {minimize = 'b'}]",
-		"slow.toml":   fmt.Sprintf(command, `echo $0 >>ran; [ $(wc -l <ran) -gt 2 ] && sleep 60; sleep 1; echo 5`) + "objective.minimize = 'value'",
+		"front.toml":  fmt.Sprintf(command, `echo "{\"a\": $0, \"b\": $((7 - $0))}"`) + "objective.minimize = ['a', 'b']",
+		"slow.toml":   fmt.Sprintf(command, `echo $0 >>ran; sleep 600`) + "objective.minimize = 'value'",
 		"gemm.toml":   "evaluator = {use = 'loopnest', nest = 'gemm', shapes = [[3, 5, 4]], blas = 'libblas.so.3', others = 'blas'}\nobjective.minimize = 'seconds'",
 	})
 	p := tab{t, openBrowser(t)}
@@ -66,7 +67,7 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 	}
 
 	attune(t, dir, "run values.toml --strategy exhaustive").exits(0)
-	mentionsAll(t, report(dir), "The winner has value at 80", "x=8", "What was checked", "attune export values.toml", "run: 28 trials")
+	mentionsAll(t, report(dir), "The best value is 80", "x=8", "What was checked", "attune export values.toml", "run: 28 trials")
 
 	attune(t, dir, "run fails.toml").exits(1)
 	text := report(dir)
@@ -79,10 +80,10 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 	mentionsAll(t, report(dir), "The front of a and b has 6 points", "--pick")
 
 	attune(t, dir, "run gemm.toml --budget 2").exits(0)
-	mentionsAll(t, report(dir), "below the baseline's", "the baseline is libblas.so.3", "link before your BLAS", "U_rows=")
+	mentionsAll(t, report(dir), "Tuning has cut seconds by", "the baseline is libblas.so.3", "link before your BLAS", "U_rows=")
 
 	abandoned := attune(t, dir, "run slow.toml -j 1 --store slow.db")
-	awaitTrials(t, filepath.Join(dir, "slow.db"))
+	need.Eventually(t, "a trial has begun", func() bool { _, err := os.Stat(filepath.Join(dir, "ran")); return err == nil })
 	attune(t, dir, "report --store slow.db").exits(0)
 	if err := abandoned.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
@@ -98,14 +99,9 @@ func TestThePagesAgreeWithTheSummary(t *testing.T) {
 	result := attune(t, dir, "run p.toml --budget 60 --json --html steps.html").result()
 	attune(t, dir, "report").exits(0)
 	p.readsWell("file://" + filepath.Join(dir, "run.html"))
-	var baseline, best float64
-	for _, target := range result.Targets {
-		baseline += target.Baseline.Objective
-		best += target.Best.Objective
-	}
-	if got, want := p.do(`[...document.querySelectorAll(".figures dd")].slice(0, 2).map((e) => e.textContent)`),
-		fmt.Sprintf("%.6g,%.6g", baseline, best); got != want {
-		t.Errorf("the report has %s, and the summary %s", got, want)
+	total := regexp.MustCompile(`\ntotal\D+(\S+) +(\S+) +(\S+)`).FindStringSubmatch(attune(t, dir, "show").exits(0).stdout.String())
+	if got := p.do(`[...document.querySelectorAll(".figures dd")].map((e) => e.textContent)`); got != strings.Join(total[1:], ",") {
+		t.Errorf("the report has %s, and the summary %s", got, total[0])
 	}
 
 	p.readsWell("file://" + filepath.Join(dir, "steps.html"))
@@ -115,6 +111,22 @@ func TestThePagesAgreeWithTheSummary(t *testing.T) {
 			want := fmt.Sprintf("%.0f (the baseline has %.0f)", target.Best.Metrics[metric], target.Baseline.Metrics[metric])
 			mentionsAll(t, strings.ReplaceAll(p.do(`byId("step").textContent`), ",", ""), want)
 		}
+	}
+}
+
+func TestTheViewerFollowsAFunctionThatIsInlined(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "clang-"+need.LLVM)
+	const source = "static int square(int x) { return x * x; }\n" +
+		"int sum(const int *a, int n) { int s = 0; while (n--) s += square(a[n]); return s; }\n"
+	dir, p := need.Files(t, map[string]string{"a.c": source}), tab{t, openBrowser(t)}
+	attune(t, dir, "view a.c --html steps.html").exits(0)
+	p.readsWell("file://" + filepath.Join(dir, "steps.html"))
+	// With no winner the point is the baseline's, and so each function ends where that has it.
+	titles := p.do(`[...byId("function").options].map((o) => o.text)`)
+	sizes := regexp.MustCompile(`^sum \((\d+) → (\d+)\),square \(0 → 0\)$`).FindStringSubmatch(titles)
+	if sizes == nil || sizes[1] != sizes[2] {
+		t.Errorf("got %s", titles)
 	}
 }
 

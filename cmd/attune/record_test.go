@@ -30,6 +30,24 @@ func TestANumPyProgramIsRecordedTunedAndPreloaded(t *testing.T) {
 	if got := need.Output(t, dir, "env", "LD_PRELOAD=tuned/libattune_dgemm.so", python, "p.py"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+
+	again := prepare(t, dir, "record -- "+python+" p.py")
+	again.Env = append(again.Env, "LD_PRELOAD="+filepath.Join(dir, "tuned/libattune_dgemm.so"))
+	again.start().exits(0)
+	if text := contentOf(t, dir, "gemm.toml"); !strings.Contains(text, "blas = ") || strings.Contains(text, "libattune") {
+		t.Errorf("the baseline is not the program's BLAS:\n%s", text)
+	}
+	if contentOf(t, dir, "gemm.toml.1") != string(problem) {
+		t.Error("the earlier problem is lost")
+	}
+}
+
+func TestCtrlCKeepsWhatWasRecorded(t *testing.T) {
+	t.Parallel()
+	python := need.Python(t, "numpy")
+	const interrupt = "import os, signal\nos.kill(os.getppid(), signal.SIGINT)\nos.kill(os.getpid(), signal.SIGINT)\n"
+	dir := need.Files(t, map[string]string{"p.py": numpyProgram + interrupt})
+	attune(t, dir, "record -- "+python+" p.py").exits(0).mustSay("5,002 calls")
 }
 
 func TestRecordingLosesNothing(t *testing.T) {

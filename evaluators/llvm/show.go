@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +18,9 @@ func (e *evaluator) Show(_ context.Context, request core.Request) ([]core.View, 
 	if err != nil {
 		return nil, err
 	}
-	b := viewBuilder{point: request.Point, indexes: map[string]int{}, texts: map[string]string{}}
+	b := viewBuilder{
+		point: request.Point, indexes: map[string]int{}, states: map[string]string{}, present: map[string]bool{},
+	}
 	longest := 0
 	for _, sequence := range b.point.Parts {
 		longest = max(longest, len(sequence))
@@ -33,6 +36,7 @@ func (e *evaluator) Show(_ context.Context, request core.Request) ([]core.View, 
 				return nil, err
 			}
 		}
+		b.endRemoved(n)
 	}
 	return b.views, nil
 }
@@ -52,9 +56,11 @@ func firstPhases(p core.Point, n int) core.Point {
 type viewBuilder struct {
 	point core.Point
 	views []core.View
-	// indexes has each function's place in views, and texts its latest code, by source and name.
+	// indexes has each function's place in views, and states its latest size and code, by source and name.
 	indexes map[string]int
-	texts   map[string]string
+	states  map[string]string
+	// present has those that the phase at hand has left.
+	present map[string]bool
 }
 
 // addStep adds the functions of a source that has been through the first n phases.
@@ -70,6 +76,7 @@ func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 			continue
 		}
 		key := a.Name + ":" + f.Name
+		b.present[key] = true
 		if _, seen := b.indexes[key]; !seen {
 			b.indexes[key] = len(b.views)
 			b.views = append(b.views, core.View{Name: f.Name, Baseline: core.Metrics{"size": float64(a.Shares[f.Name])}})
@@ -79,15 +86,31 @@ func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 			return err
 		}
 		step := core.Step{Phase: sequence[n]}
-		if text != b.texts[key] {
-			b.texts[key] = text
+		// A function that loses its last use keeps its code, but takes no more room.
+		size := cproject.SizeMetrics(sizes.Functions[i])["size"]
+		if state := fmt.Sprint(size, "\n", text); state != b.states[key] {
+			b.states[key] = state
 			step.Blocks = blocksOf(text)
-			step.Metrics = core.Metrics{"size": cproject.SizeMetrics(sizes.Functions[i])["size"]}
+			step.Metrics = core.Metrics{"size": size}
 		}
 		view := &b.views[b.indexes[key]]
 		view.Steps = append(view.Steps, step)
 	}
 	return nil
+}
+
+// endRemoved gives a last step to each function that the nth phase has removed.
+func (b *viewBuilder) endRemoved(n int) {
+	for key, i := range b.indexes {
+		view := &b.views[i]
+		sequence := slices.Concat([]string{""}, b.point.Sequence, b.point.Parts[view.Name])
+		if !b.present[key] && b.states[key] != "" && n < len(sequence) {
+			b.states[key] = ""
+			removed := []core.Block{{Label: "removed", Runs: -1}}
+			view.Steps = append(view.Steps, core.Step{Phase: sequence[n], Blocks: removed, Metrics: core.Metrics{"size": 0}})
+		}
+	}
+	clear(b.present)
 }
 
 var (

@@ -101,7 +101,7 @@ func TestGemmRefusesBadKeys(t *testing.T) {
 		"blas = 'libm.so.6'":                                "p.toml:5: evaluator.blas: it has neither cblas_dgemm nor dgemm_",
 		"name = 'cblas_dgemm'":                              "already has the names of BLAS",
 		"name = 'my-gemm'":                                  "must be a name of C",
-		"name = 'int'":                                      "a name that C leaves free",
+		"name = 'int'":                                      "p.toml:5: evaluator.name: int is taken",
 		"shapes = [" + strings.Repeat("[1,1,1],", 65) + "]": "the limit is 64",
 	} {
 		if _, _, err := openKeys(t, "nest = 'gemm'\n"+keys); err == nil || !strings.Contains(err.Error(), want) {
@@ -134,5 +134,38 @@ func TestEveryNestTakesAName(t *testing.T) {
 		if symbols := need.Output(t, dir, "nm", "-g", "--defined-only", "mine.o"); !strings.HasSuffix(strings.TrimSpace(symbols), "T mine") {
 			t.Errorf("%s defines %s", keys, symbols)
 		}
+	}
+}
+
+func TestTheLibraryLivesAmongOthers(t *testing.T) {
+	t.Parallel()
+	dir := exportStarts(t, "nest = 'gemm'\nname = 'mm'\nthreads = 2\nblas = 'libblas.so.3'\nothers = 'blas'\nshapes = [[150, 150, 150]]")
+	// Each module has a BLAS of its own, which is to get the calls that the library passes on.
+	const module = `void cblas_dgemm(int, int, int, int, int, int, double, double *, int, double *, int, double, double *, int);
+#ifdef RESULT
+void cblas_dgemm(int l, int s, int t, int m, int n, int k, double x, double *a, int u, double *b, int v, double y, double *c, int w) { *c = RESULT; }
+#else
+int multiply(int n) {
+  static double a[22500] = {3}, c[22500];
+  cblas_dgemm(101, 111, 111, n, n, n, 1, a, n, a, n, 0, c, n);
+  return c[0];
+}
+#endif`
+	const program = `#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(void) {
+  int (*one)(int) = dlsym(dlopen("./1.so", RTLD_NOW), "multiply"), (*two)(int) = dlsym(dlopen("./2.so", RTLD_NOW), "multiply"), status;
+  printf("%d %d %d ", one(2), two(2), one(150));
+  if (fork() == 0) alarm(60), _exit(one(150));
+  wait(&status);
+  printf("%d", WEXITSTATUS(status));
+}`
+	const script = `printf %s "$1" >module.c; printf %s "$2" >main.c; cc main.c -ldl
+		for n in 1 2; do cc -shared -fPIC -DRESULT=$n module.c -o blas$n.so; cc -shared -fPIC module.c ./blas$n.so -o $n.so; done
+		LD_PRELOAD=./libmm.so ./a.out`
+	if got := need.Output(t, dir, "sh", "-ec", script, "sh", module, program); got != "1 2 9 9" {
+		t.Errorf("got %s", got)
 	}
 }

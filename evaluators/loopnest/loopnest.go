@@ -15,6 +15,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-hclog"
 	"golang.org/x/text/encoding/unicode"
@@ -43,6 +44,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 	if err := setup.Decode(&s); err != nil {
 		return nil, err
 	}
+	s.Type = strings.ToLower(s.Type)
 	if err := s.Machine.Decode("evaluator.machine", &machine); err != nil {
 		return nil, err
 	}

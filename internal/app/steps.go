@@ -65,7 +65,7 @@ func (s *stepsFile) save(steps map[string][]string) (message string, err error) 
 
 	message = fmt.Sprintf("The steps are in %s.", s.path)
 	if needsCopy {
-		copyPath, err := writeNumberedCopy(s.path, earlier)
+		copyPath, err := outfile.WriteNumberedCopy(s.path, earlier)
 		if err != nil {
 			return "", err
 		}
@@ -103,19 +103,4 @@ func (s *stepsFile) undoSave() (message string, err error) {
 	s.saves = s.saves[:len(s.saves)-1]
 	s.known = last.known
 	return fmt.Sprintf("%s is as it was before that save.", s.path), nil
-}
-
-// writeNumberedCopy writes to the first of PATH.1, PATH.2 and so on that does not exist.
-func writeNumberedCopy(path string, content []byte) (string, error) {
-	for n := 1; ; n++ {
-		name := fmt.Sprint(path, ".", n)
-		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		_, err = file.Write(content)
-		return name, errors.Join(err, file.Close())
-	}
 }

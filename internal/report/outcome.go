@@ -26,6 +26,8 @@ type Outcome struct {
 	Reason    string
 	// Checks says how far the winners can be trusted.
 	Checks string
+	// Unsearched counts the targets that got no trial.
+	Unsearched int
 }
 
 // Outcome returns that of a run that has ended.
@@ -37,10 +39,17 @@ func (r Run) Outcome() Outcome {
 		if _, isMetric := r.Image.Best[metric]; !isMetric {
 			metric = sizeMetric
 		}
-		o.Measure = metric + " of " + r.Image.Name
+		o.Measure = metric + " for " + r.Image.Name
 		o.Baseline, o.Best = r.Image.Baseline[metric], r.Image.Best[metric]
+	} else if len(summable(r.Targets)) < len(r.Targets) {
+		o.Measure += ", in total over the targets that run"
 	} else if len(r.Targets) > 1 {
 		o.Measure += ", in total"
+	}
+	for _, t := range r.Targets {
+		if isUnsearched(t) {
+			o.Unsearched++
+		}
 	}
 	if err := NoResult(r.Result); err != nil {
 		o.Headline = "The run has no winner"
@@ -59,9 +68,9 @@ func (r Run) headline(o Outcome) string {
 	if r.Objective.HasSeveral() {
 		return r.frontHeadline()
 	}
-	winners := "The winner has"
-	if len(r.Targets) > 1 {
-		winners = "The winners have"
+	name := r.Objective.Expression
+	if strings.Contains(name, " ") {
+		name = "the objective"
 	}
 	percent := 100 * (o.Best - o.Baseline) / math.Abs(o.Baseline)
 	switch {
@@ -70,11 +79,11 @@ func (r Run) headline(o Outcome) string {
 	case math.IsNaN(o.Best):
 		return "Only some of the targets have a winner"
 	case math.IsNaN(percent) || math.IsInf(percent, 0):
-		return fmt.Sprintf("%s %s at %s", winners, r.Objective.Expression, cell.Number(o.Best))
+		return fmt.Sprintf("The best %s is %s", strings.TrimPrefix(name, "the "), cell.Number(o.Best))
 	case percent > 0:
-		return fmt.Sprintf("%s %s %.1f%% above the baseline's", winners, r.Objective.Expression, percent)
+		return fmt.Sprintf("Tuning has raised %s by %.1f%%", name, percent)
 	}
-	return fmt.Sprintf("%s %s %.1f%% below the baseline's", winners, r.Objective.Expression, math.Abs(percent))
+	return fmt.Sprintf("Tuning has cut %s by %.1f%%", name, math.Abs(percent))
 }
 
 func (r Run) frontHeadline() string {
@@ -98,9 +107,6 @@ func (r Run) describeTrust() string {
 	}
 	if slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Race != nil }) {
 		text += "A timed winner had to beat the baseline in a fresh race, with 95% confidence.\n"
-	}
-	if r.Image != nil {
-		text += strings.Join(r.Image.Notes, "\n")
 	}
 	return strings.TrimSpace(text)
 }

@@ -34,7 +34,7 @@ func (r Run) describeTarget(t core.TargetResult) string {
 		lines = append(lines, describeMetrics(t))
 	}
 	if t.Race != nil && t.Baseline != nil {
-		lines = append(lines, describeRace(t.Race, t.Baseline.Objective))
+		lines = append(lines, r.describeRace(t.Race, t.Baseline.Objective))
 	} else if t.Best != nil && t.Best.Interval != nil {
 		median := cell.Number(t.Best.Objective) + describeInterval(*t.Best.Interval, cell.Number)
 		lines = append(lines, "  the median of fresh runs: "+median)
@@ -123,8 +123,14 @@ func describeMetrics(t core.TargetResult) string {
 	return wrapList("metrics", metrics)
 }
 
-func describeRace(race *search.Race, baseline float64) string {
-	percent := func(gain float64) string { return cell.Change(baseline, baseline+gain) }
+func (r Run) describeRace(race *search.Race, baseline float64) string {
+	percent := func(gain float64) string {
+		// In a round in which the baseline was slow, the gain in time may be more than its median.
+		if r.Objective.Expression == timeMetric && !r.Objective.Maximize {
+			gain = min(gain, baseline)
+		}
+		return cell.Change(baseline, baseline+gain)
+	}
 	gain := percent(race.Gain) + describeInterval(race.Interval, percent)
 	return fmt.Sprintf("  the best finalist's gain in a fresh race of %d rounds with the baseline: %s", race.Rounds, gain)
 }

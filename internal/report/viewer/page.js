@@ -55,7 +55,7 @@ async function load(chosen, sequence) {
   target = chosen;
   remember("target", target.name);
   byId("target").value = target.name;
-  byId("summary").textContent = target.summary;
+  byId("summary").textContent = describeTarget(target);
   byId("function").replaceChildren(...target.views.map((view) => new Option(titleOfView(view))));
   byId("function").parentNode.hidden = target.views.length === 1 && target.views[0].name === target.name;
   show(Infinity);

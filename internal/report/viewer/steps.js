@@ -17,6 +17,20 @@ function titleOfView(view) {
   return last === undefined || baseline === undefined ? view.name : `${view.name} (${number(baseline)} → ${number(last)})`;
 }
 
+// The sizes of the functions, with the rest, add up to the size in the run's summary.
+function describeTarget(target) {
+  const ofFunctions = target.views.reduce((sum, view) => sum + (stateAt(view, view.steps.length).metrics?.size ?? 0), 0);
+  if (!target.size || target.size <= ofFunctions) return target.summary;
+  return `${target.summary} Its functions take ${number(ofFunctions)} of its ${number(target.size)} bytes, and data and padding the rest.`;
+}
+
+function describeChange(view, at, lines) {
+  const blocks = view.steps[at].blocks, before = stateAt(view, at - 1).blocks;
+  if (!blocks) return "changed nothing";
+  if (lines.added + lines.removed > 0) return `added ${lines.added} and removed ${lines.removed} of the lines`;
+  return blocks.length === before.length ? "changed no line but for its numbers" : `made ${blocks.length} blocks of ${before.length}`;
+}
+
 function drawSteps(view, at, onChoose) {
   const table = byId("steps"), metrics = metricsOf(view), hadFocus = table.contains(document.activeElement);
   table.replaceChildren();
@@ -51,8 +65,6 @@ function describeStep(view, at, lines) {
     const baseline = view.baseline?.[metric] === undefined ? "" : ` (the baseline has ${number(view.baseline[metric])})`;
     return `${metric} ${change}${number(after[metric])}${baseline}`;
   });
-  let what = "Before the first step";
-  if (at > 0) what = `Step ${at}, ${phaseTitle(view.steps[at].phase)}, `;
-  if (at > 0) what += view.steps[at].blocks ? `added ${lines.added} and removed ${lines.removed} of the lines` : "changed nothing";
+  const what = at === 0 ? "Before the first step" : `Step ${at}, ${phaseTitle(view.steps[at].phase)}, ${describeChange(view, at, lines)}`;
   return `${what}: ${figures.join(", ")}.`;
 }

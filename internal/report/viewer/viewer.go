@@ -49,6 +49,8 @@ type Target struct {
 	Phases []string   `json:"phases"`
 	// Summary is the whole target's line in that of a run, if the point is the run's winner.
 	Summary string `json:"summary"`
+	// Size is then that of the whole target, or 0.
+	Size float64 `json:"size"`
 	// Views are filled in for a page that is saved.
 	Views []core.View `json:"views"`
 }
@@ -79,6 +81,7 @@ func (s Subject) AddResult(result *core.Result) {
 			baseline, best := t.Baseline.Objective, t.Best.Objective
 			s.Targets[i].Summary = fmt.Sprintf("In the run, the objective of all of %s went from the baseline's %s to %s (%s).",
 				t.Name, cell.Number(baseline), cell.Number(best), cell.Change(baseline, best))
+			s.Targets[i].Size = t.Best.Metrics["size"]
 		}
 	}
 }

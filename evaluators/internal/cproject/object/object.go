@@ -70,13 +70,10 @@ func (f *File) Share() (own Size, common int64) {
 			own.Text -= int64(section.Size)
 		case ".eh_frame":
 			// A header that functions share comes first, then the function's entry.
-			// That is padded with zeros to 4 bytes, but to 8 if it is the last.
 			data, _ := section.Data()
 			if len(data) >= 4 {
 				common = 4 + int64(f.elf.ByteOrder.Uint32(data))
-				const shortestEntry = 17
-				used := max(int64(len(bytes.TrimRight(data, "\x00"))), common+shortestEntry)
-				own.Text -= common + int64(len(data)) - (used+3)&^3
+				own.Text -= int64(len(data)) - entrySize(data[min(common, int64(len(data))):])
 			}
 		}
 	}
@@ -103,6 +100,13 @@ func (f *File) FunctionShares() map[string]int64 {
 	return shares
 }
 
+// entrySize returns that of an entry of .eh_frame which is not the last. It is padded with zeros to 4 bytes, and the last to 8.
+func entrySize(entry []byte) int64 {
+	const shortestEntry = 17
+	used := max(int64(len(bytes.TrimRight(entry, "\x00"))), shortestEntry)
+	return (used + 3) &^ 3
+}
+
 type unwindEntry struct {
 	size     int64
 	codeSize uint64
@@ -119,7 +123,7 @@ func (f *File) unwindEntries() (entries []unwindEntry) {
 	for len(data) >= 16 {
 		size := min(4+int64(word(data)), int64(len(data)))
 		if word(data[4:]) != 0 {
-			entries = append(entries, unwindEntry{size, uint64(word(data[12:]))})
+			entries = append(entries, unwindEntry{entrySize(data[:size]), uint64(word(data[12:]))})
 		}
 		data = data[size:]
 	}

@@ -108,7 +108,7 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) ([]core.
 	if len(choices) == 1 {
 		kernels = append(kernels, e.kernelOf(e.target(choices[0].Target), choices[0].Point))
 		// The text is then that of the trial, unless that had fewer steps, and need not be compiled again.
-		kernels[0].About, kernels[0].IsFaster = "", false
+		kernels[0].About, kernels[0].IsFaster = "", true
 	} else {
 		kernels = e.kernels(choices)
 	}

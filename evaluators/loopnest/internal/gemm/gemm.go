@@ -178,8 +178,7 @@ func (e *evaluator) Describe(ctx context.Context) (*core.Description, error) {
 func (e *evaluator) tryDriver(ctx context.Context) error {
 	program, err := e.link(ctx, e.file(nil).Source(), false)
 	if failure, ok := errors.AsType[*core.Failure](err); ok {
-		return setting.Errorf("cflags", "the kernels do not compile with these and the name %s; "+
-			"they need gcc 8 or clang, and a name that C leaves free\n%s", e.Name, strings.TrimSpace(failure.Output))
+		return e.explainFailure(ctx, strings.TrimSpace(failure.Output))
 	}
 	if err != nil || e.BLAS == "" {
 		return err
@@ -189,6 +188,17 @@ func (e *evaluator) tryDriver(ctx context.Context) error {
 		return setting.Errorf("blas", "%s; name a shared library, such as libopenblas.so.0", strings.TrimSpace(failure.Output))
 	}
 	return err
+}
+
+// explainFailure blames the name if the driver builds with another.
+func (e *evaluator) explainFailure(ctx context.Context, output string) error {
+	renamed := *e
+	renamed.Name = "attune_gemm"
+	if _, err := renamed.link(ctx, renamed.file(nil).Source(), false); err == nil {
+		return setting.Errorf("name", "%s is taken, by C or by the kernels' own code; choose another, such as my_gemm", e.Name)
+	}
+	return setting.Errorf("cc", "%s cannot build the kernels with the flags %q; they need gcc 8 or clang, and OpenMP for threads\n%s",
+		e.CC, e.CFlags, output)
 }
 
 // weightOf makes the same share of any target's time count the same. Shapes that say how

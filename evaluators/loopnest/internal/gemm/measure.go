@@ -109,7 +109,7 @@ func (e *evaluator) source(t *target, request core.Request) string {
 	if request.Baseline {
 		point = t.def.Starts[0]
 	}
-	k := kernel.Kernel{Plan: t.plan(point)}
+	k := kernel.Kernel{Plan: t.plan(point), IsFaster: true}
 	if t.shape != nil {
 		k.Shape = &t.timedShapes()[0].Shape
 	}
@@ -118,11 +118,12 @@ func (e *evaluator) source(t *target, request core.Request) string {
 
 // link returns the driver with a source.
 func (e *evaluator) link(ctx context.Context, source string, fresh bool) (program string, err error) {
-	object := e.Scratch("driver.o")
+	object := e.Scratch(e.Name + "-driver.o")
 	if _, err := os.Stat(object); err != nil {
 		file := e.file(nil)
 		const names = "#define _DEFAULT_SOURCE\n%s#define REAL %s\n#define LETTER %q\n" +
-			"#define GEMM %s\n#define BATCH %[4]s_batch\n#define PACK %[4]s_pack\n#define EXTRAS %[4]s_extras\n"
+			"#define GEMM %s\n#define IF_FASTER %[4]s_if_faster\n" +
+			"#define BATCH %[4]s_batch\n#define PACK %[4]s_pack\n#define EXTRAS %[4]s_extras\n"
 		head := fmt.Sprintf(names, file.Header(), e.Real, file.Letter(), e.Name)
 		own := e.Scratch(fmt.Sprint("driver-", os.Getpid()))
 		// The check must see a NaN, whatever the user's flags.
@@ -154,9 +155,13 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 		return nil, err
 	}
 	command := []string{program, "time"}
-	if request.Baseline && e.BLAS != "" {
+	isBLAS := request.Baseline && e.BLAS != ""
+	if isBLAS {
 		command = append(command, e.BLAS)
-	} else if !request.Timing {
+	} else if e.BLAS != "" {
+		command[1] = "library"
+	}
+	if !isBLAS && !request.Timing {
 		if err := e.check(ctx, program, t.timedShapes()); err != nil {
 			return nil, err
 		}

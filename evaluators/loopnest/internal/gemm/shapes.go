@@ -94,7 +94,7 @@ func readShapes(items Shapes) (shapes []shape, err error) {
 			return nil, setting.Errorf("shapes", "shape %d %v", i+1, err)
 		}
 		if earlier := numbers[s.name]; earlier > 0 {
-			return nil, setting.Errorf("shapes", "shape %d is the same as shape %d; keep one", i+1, earlier)
+			return nil, setting.Errorf("shapes", "shape %d is the same as shape %d, and one kernel serves any number of calls or size of batch; keep one", i+1, earlier)
 		}
 		numbers[s.name] = i + 1
 		shapes = append(shapes, s)

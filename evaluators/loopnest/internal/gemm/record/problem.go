@@ -62,7 +62,7 @@ func (r *recording) summary(chosen []entry) []string {
 	}
 	for _, other := range typeNames {
 		if share := r.shareOf(r.ofType(other)...); other != typeNames[chosen[0].ElementBytes] && share >= 1 {
-			lines = append(lines, fmt.Sprintf("Calls on %ss have %.0f%%. To tune those, record with --type %[1]s.", other, share))
+			lines = append(lines, fmt.Sprintf("Calls on %ss have %.0f%%. To tune those, record with --type %[1]s --out %[1]s.toml.", other, share))
 		}
 	}
 	return lines
@@ -95,9 +95,12 @@ func (r *recording) problem(chosen []entry) string {
 	for _, line := range r.summary(chosen) {
 		text.WriteString("# " + line + "\n")
 	}
-	blas, _ := json.Marshal(r.blas) // Any string has a form in JSON, which is also one of TOML.
-	const head = "\n[evaluator]\nuse = \"loopnest\"\nnest = \"gemm\"\ntype = %q\nblas = %s\nothers = \"blas\"\nshapes = [\n"
-	fmt.Fprintf(&text, head, typeNames[chosen[0].ElementBytes], blas)
+	fmt.Fprintf(&text, "\n[evaluator]\nuse = \"loopnest\"\nnest = \"gemm\"\ntype = %q\n", typeNames[chosen[0].ElementBytes])
+	if r.blas != "" {
+		blas, _ := json.Marshal(r.blas) // Any string has a form in JSON, which is also one of TOML.
+		fmt.Fprintf(&text, "blas = %s\nothers = \"blas\"\n", blas)
+	}
+	text.WriteString("shapes = [\n")
 	for _, e := range chosen {
 		fmt.Fprintf(&text, "  %s, # %.1f%%\n", e.table(), r.shareOf(e))
 	}

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
@@ -70,6 +70,7 @@ func (o options) check() error {
 }
 
 func (o options) run(ctx context.Context, program []string) error {
+	o.typeName = strings.ToLower(o.typeName)
 	if err := o.check(); err != nil {
 		return err
 	}
@@ -83,19 +84,36 @@ func (o options) run(ctx context.Context, program []string) error {
 		return err
 	}
 	chosen := r.choose(o.typeName, o.shapes)
-	if len(chosen) == 0 {
-		return fmt.Errorf("%s multiplied no matrices of %s in a shared BLAS, so nothing was written; "+
-			"if it has its BLAS linked in, list the shapes in a problem file", program[0], cmp.Or(o.typeName, "floats or double")+"s")
+	switch {
+	case len(chosen) == 0 && r.hasFailed:
+		return fmt.Errorf("%s failed before it multiplied any matrices, so nothing was written", program[0])
+	case len(chosen) == 0:
+		return fmt.Errorf("%s multiplied no matrices of %ss in a shared BLAS, so nothing was written; "+
+			"if it has its BLAS linked in, list the shapes in a problem file", program[0], cmp.Or(o.typeName, "floats or double"))
 	}
+	if err := o.write(r.problem(chosen)); err != nil {
+		return err
+	}
+	// Each export needs a folder of its own.
+	folder := map[string]string{"double": "tuned", "float": "tuned-float"}[typeNames[chosen[0].ElementBytes]]
+	fmt.Fprintf(os.Stderr, "%s\nTo tune: attune run %s --time 2m --out %s\n",
+		strings.Join(r.summary(chosen), "\n"), shellescape.Quote(o.out), folder)
+	return nil
+}
+
+// write keeps a copy of an earlier problem file, which the user may have edited.
+func (o options) write(problem string) error {
 	if err := os.MkdirAll(filepath.Dir(o.out), 0o777); err != nil {
 		return err
 	}
-	if err := os.WriteFile(o.out, []byte(r.problem(chosen)), 0o666); err != nil {
-		return err
+	if earlier, err := os.ReadFile(o.out); err == nil && len(earlier) > 0 {
+		copyPath, err := outfile.WriteNumberedCopy(o.out, earlier)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "The earlier %s is now %s.\n", o.out, copyPath)
 	}
-	fmt.Fprintf(os.Stderr, "%s\nTo tune: attune run %s --time 2m --out tuned\n",
-		strings.Join(r.summary(chosen), "\n"), shellescape.Quote(o.out))
-	return nil
+	return os.WriteFile(o.out, []byte(problem), 0o666)
 }
 
 // record keeps its files in a folder. What a program has called before it fails, or is stopped, still counts.
@@ -115,6 +133,10 @@ func record(ctx context.Context, dir string, program []string) (*recording, erro
 	if err := createTable(tablePath); err != nil {
 		return nil, err
 	}
+	// The terminal gives Ctrl-C to the program too, which may take its time to end.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM)
+	defer stop()
 	result, err := proc.Command{
 		Args:  program,
 		Env:   []string{"LD_PRELOAD=" + strings.TrimSpace(library+" "+os.Getenv("LD_PRELOAD")), "ATTUNE_GEMM_TABLE=" + tablePath},
@@ -123,7 +145,8 @@ func record(ctx context.Context, dir string, program []string) (*recording, erro
 	if result.State == nil {
 		return nil, fmt.Errorf("cannot run %s: %w", program[0], err)
 	}
-	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+	hasFailed := err != nil
+	if hasFailed {
 		fmt.Fprintf(os.Stderr, "attune: %s ended with %v\n", program[0], result.State)
 	}
 	r, err := readTable(tablePath)
@@ -131,5 +154,6 @@ func record(ctx context.Context, dir string, program []string) (*recording, erro
 		return nil, err
 	}
 	r.took = result.Took
+	r.hasFailed = hasFailed
 	return r, nil
 }

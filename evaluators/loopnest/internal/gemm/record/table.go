@@ -46,6 +46,7 @@ type recording struct {
 	// calls and inGemm count all, and took is the time of the program.
 	calls        uint64
 	inGemm, took time.Duration
+	hasFailed    bool
 }
 
 func createTable(path string) error {
