@@ -56,16 +56,16 @@ sees the files that its arguments or --input name, and what it writes stays in m
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringVar(&s.stats, "stats", "", "write the counts, in all, by function and by block, to this JSON `file`")
-	flags.StringVar(&s.profile, "profile", "", "write a `file` for go tool pprof")
+	flags.StringVar(&s.stats, "stats", "", "write the counts, in all, by function and by block, to this JSON `FILE`")
+	flags.StringVar(&s.profile, "profile", "", "write a `FILE` for go tool pprof")
 	flags.StringVar(&s.model, "model", "", "the cycle model: sa-110, cortex-m4 or none "+
 		"(default cortex-m4 if the program starts in Thumb, else sa-110)")
-	flags.StringArrayVar(&s.inputs, "input", nil, "a further `file` that the program may read")
-	flags.StringVar(&s.save, "save", "", "put the files that the program wrote in this `folder`")
+	flags.StringArrayVar(&s.inputs, "input", nil, "a further `FILE` that the program may read")
+	flags.StringVar(&s.save, "save", "", "put the files that the program wrote in this `DIR`")
 	flags.Uint64Var(&s.instructions, "max-instructions", defaultInstructions, "the limit on instructions")
-	flags.StringVar(&s.memory, "memory", humanize.IBytes(defaultMemory), "the `size` of the heap and the stack together")
+	flags.StringVar(&s.memory, "memory", humanize.IBytes(defaultMemory), "the `SIZE` of the heap and the stack together")
 	flags.StringVar(&s.output, "max-output", humanize.IBytes(defaultOutput),
-		"the limit on the `size` of all that it writes")
+		"the limit on the `SIZE` of all that it writes")
 	return cmd
 }
 

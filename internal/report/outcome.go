@@ -95,7 +95,8 @@ func (r Run) frontHeadline() string {
 	for _, objective := range r.Objective.All() {
 		names = append(names, objective.Expression)
 	}
-	return fmt.Sprintf("The front of %s has %s", english.OxfordWordSeries(names, "and"), english.Plural(points, "point", ""))
+	objectives := english.OxfordWordSeries(names, "and")
+	return fmt.Sprintf("The front of %s has %s", objectives, english.Plural(points, "point", ""))
 }
 
 // describeTrust has a sentence on a line.

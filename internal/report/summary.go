@@ -27,6 +27,10 @@ func (r Run) writeSummary(out io.Writer) error {
 	if err := writeTable(&text, r.tableRows()); err != nil {
 		return err
 	}
+	if r.Objective.HasSeveral() {
+		fmt.Fprintf(&text, "That is the best in %s alone, and may be the worst of the front in the rest.\n",
+			r.Objective.Expression)
+	}
 	for _, shared := range r.Shared {
 		text.WriteString("\n" + r.describeShared(shared) + "\n")
 	}
