@@ -57,6 +57,7 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 		"values.toml": historyProblem,
 		"fails.toml":  fmt.Sprintf(command, `echo "<img src=x>" >&2; exit 1`) + "objective.minimize = 'value'",
 		"front.toml":  fmt.Sprintf(command, `echo "{\"a\": $0, \"b\": $((7 - $0))}"`) + "objective.minimize = ['a', 'b']",
+		"worse.toml":  strings.Replace(fmt.Sprintf(command, "echo $0"), "use", "baseline = {x = 1}, use", 1) + "objective = {minimize = 'value', require = 'value >= 3'}",
 		"slow.toml":   fmt.Sprintf(command, `echo $0 >>ran; sleep 600`) + "objective.minimize = 'value'",
 		"gemm.toml":   "evaluator = {use = 'loopnest', nest = 'gemm', shapes = [[3, 5, 4]], blas = 'libblas.so.3', others = 'blas'}\nobjective.minimize = 'seconds'",
 	})
@@ -78,6 +79,11 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 
 	attune(t, dir, "run front.toml --strategy exhaustive").exits(0)
 	mentionsAll(t, report(dir), "The front of a and b has 6 points", "--pick")
+
+	attune(t, dir, "run worse.toml --strategy exhaustive").exits(0)
+	attune(t, dir, "run worse.toml --budget 6").exits(0)
+	attune(t, dir, "report 4").exits(0)
+	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "value is 200.0% worse", "Run 5 is a later one")
 
 	attune(t, dir, "run gemm.toml --budget 2").exits(0)
 	mentionsAll(t, report(dir), "Tuning has cut seconds by", "the baseline is libblas.so.3", "link before your BLAS", "U_rows=")
@@ -178,6 +184,11 @@ func TestTheViewerByKeyboard(t *testing.T) {
 	mentionsAll(t, press(kb.Enter), "nothing to undo")
 	if press(kb.Tab, kb.Enter); steps() != edited {
 		t.Errorf("the edit is not done again: %s", steps())
+	}
+
+	p.act(`byId("phase-u").click(), byId("phase-s").click(), byId("undo").click(), byId("undo").click()`)
+	if steps() != edited {
+		t.Errorf("actions that overlap leave %s", steps())
 	}
 
 	if err := server.Process.Signal(os.Interrupt); err != nil {

@@ -31,13 +31,13 @@ func compileCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, files []string) error { return f.compile(files) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "write the program, an ELF file, to this `path`")
-	flags.StringVar(&f.order, "phases", Batch, "batch, none, or the `letters` of phases in their order")
-	flags.StringVar(&f.winners, "winners", "", "give functions the steps in this `file`, from an export or the viewer")
-	flags.StringArrayVarP(&f.options.Includes, "include", "I", nil, "look for headers in this `folder`")
+	flags.StringVarP(&f.output, "output", "o", "", "write the program, an ELF file, to this `FILE`")
+	flags.StringVar(&f.order, "phases", Batch, "batch, none, or the `LETTERS` of phases in their order")
+	flags.StringVar(&f.winners, "winners", "", "give functions the steps in this `FILE`, from an export or the viewer")
+	flags.StringArrayVarP(&f.options.Includes, "include", "I", nil, "look for headers in this `DIR`")
 	flags.StringArrayVarP(&f.options.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
-	flags.StringVar(&f.listing, "listing", "", "write the machine code as assembly to this `file`")
-	flags.StringVar(&f.rtl, "rtl", "", "write the RTLs after the last phase to this `file`")
+	flags.StringVar(&f.listing, "listing", "", "write the machine code as assembly to this `FILE`")
+	flags.StringVar(&f.rtl, "rtl", "", "write the RTLs after the last phase to this `FILE`")
 	_ = cmd.MarkFlagRequired("output") // It exists.
 	return cmd
 }

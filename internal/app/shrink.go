@@ -46,6 +46,10 @@ func Shrink(ctx, interruptCtx context.Context, console Console, options ShrinkOp
 	options.Title = options.Image
 	options.howToUse = "The winners are in " + options.Winners + ". Commit that file, and your build with attune cc " +
 		"gives the smaller image in every checkout."
+	if earlier != nil {
+		options.howToUse = options.Winners + " had winners already. It now has whichever give the smaller image, " +
+			"those or this run's, as the command said at its end. Commit that file, and build as before."
+	}
 	options.before = func(open *openProblem) error {
 		if earlier == nil {
 			return nil

@@ -24,6 +24,8 @@ type Outcome struct {
 	// HasWinner says that there is something to use. Otherwise Reason may say why not.
 	HasWinner bool
 	Reason    string
+	// IsUnfinished says that the build fails even with the winners, and IsOptimal that no point can be better.
+	IsUnfinished, IsOptimal bool
 	// Checks says how far the winners can be trusted.
 	Checks string
 	// Unsearched counts the targets that got no trial.
@@ -58,6 +60,11 @@ func (r Run) Outcome() Outcome {
 		return o
 	}
 	o.Headline = r.headline(o)
+	if r.Image != nil && r.Image.Hash.IsZero() {
+		o.Headline += ", but the image still cannot be built"
+		o.IsUnfinished = true
+	}
+	o.IsOptimal = !slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return !isOptimal(t) })
 	if o.HasWinner {
 		o.Checks = r.describeTrust()
 	}
@@ -80,10 +87,19 @@ func (r Run) headline(o Outcome) string {
 		return "Only some of the targets have a winner"
 	case math.IsNaN(percent) || math.IsInf(percent, 0):
 		return fmt.Sprintf("The best %s is %s", strings.TrimPrefix(name, "the "), cell.Number(o.Best))
+	case r.Objective.Require != "" && r.Objective.Value(o.Best) > r.Objective.Value(o.Baseline):
+		const format = "The baseline does not meet what is required. The winner does, and %s is %.1f%% worse for it"
+		return fmt.Sprintf(format, name, math.Abs(percent))
+	case slices.ContainsFunc(r.Targets, isGainInDoubt):
+		return fmt.Sprintf("Tuning has changed %s by %+.1f%%, which on so few inputs may be chance", name, percent)
 	case percent > 0:
 		return fmt.Sprintf("Tuning has raised %s by %.1f%%", name, percent)
 	}
 	return fmt.Sprintf("Tuning has cut %s by %.1f%%", name, math.Abs(percent))
+}
+
+func isGainInDoubt(t core.TargetResult) bool {
+	return t.Instances != nil && t.Instances.Gain != nil && t.Instances.Gain.Interval[0] <= 0
 }
 
 func (r Run) frontHeadline() string {
@@ -103,8 +119,8 @@ func (r Run) frontHeadline() string {
 func (r Run) describeTrust() string {
 	text := r.describeExaminations() + r.describeChecks()
 	if text == "" {
-		text = "The figures are from a fresh evaluation of each winner. " +
-			"Beyond what your problem itself checks, attune does not know whether its results are right.\n"
+		text = "The winner's trial did not fail. attune has no check of its own for this kind of problem, " +
+			"so that says only as much as the problem itself checks.\n"
 	}
 	if slices.ContainsFunc(r.Targets, func(t core.TargetResult) bool { return t.Race != nil }) {
 		text += "A timed winner had to beat the baseline in a fresh race, with 95% confidence.\n"

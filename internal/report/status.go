@@ -49,7 +49,7 @@ func WriteStatus(out io.Writer, file *winners.File, statuses []winners.Status, a
 		fmt.Fprintf(&text, "The winners of %s still apply. Others no longer do, in %d of %s.\n",
 			english.Plural(applying, "function", ""), stale, english.Plural(len(statuses)-untuned, "source", ""))
 	}
-	if stale > 0 && saved > 0 {
+	if stale > 0 && lost > 0 {
 		fmt.Fprintf(&text, "About %d of the %d bytes that they saved are lost.\n", lost, saved)
 	}
 	if stale+untuned > 0 {

@@ -92,7 +92,11 @@ func describePoint(p, start core.Point) []string {
 	parts := sortedKeys(p.Parts)
 	slices.SortStableFunc(parts, func(a, b string) int { return cmp.Compare(len(p.Parts[b]), len(p.Parts[a])) })
 	for _, name := range parts[:min(len(parts), shownParts)] {
-		lines = append(lines, wrapList("then on "+name, p.Parts[name]))
+		label := "on " + name
+		if hasSequence {
+			label = "then " + label
+		}
+		lines = append(lines, wrapList(label, p.Parts[name]))
 	}
 	if len(parts) > shownParts {
 		lines = append(lines, fmt.Sprintf("  and sequences for %d more (--json has them all)", len(parts)-shownParts))

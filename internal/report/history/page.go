@@ -39,6 +39,8 @@ type page struct {
 	Targets []*target
 	// Shared describes the points that they share.
 	Shared []string
+	// ReplacedBy is the number of the last run of the same problem, if that is a later one.
+	ReplacedBy int
 	// Answers counts the trials by what answered them.
 	Answers map[string]int
 	// Saved is the time that evaluators once took for the trials that came whole from the cache.
@@ -54,6 +56,15 @@ func WriteHTML(out io.Writer, from *store.Store, run store.Run) error {
 		return err
 	}
 	p.findOutcome()
+	runs, err := from.Runs()
+	if err != nil {
+		return err
+	}
+	for _, other := range runs {
+		if other.ID > run.ID && other.Problem == run.Problem && other.Result != nil {
+			p.ReplacedBy = other.ID
+		}
+	}
 	t, err := chart.Page(pageText, template.FuncMap{
 		"number":  cell.Number,
 		"change":  cell.Change,

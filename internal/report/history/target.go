@@ -102,3 +102,6 @@ func (t *target) InWinner(name string) string {
 	}
 	return "absent"
 }
+
+// HasInstances reports whether its trials are single runs on different inputs, which cannot be set side by side.
+func (t *target) HasInstances() bool { return t.result != nil && t.result.Instances != nil }

@@ -90,11 +90,25 @@ func (v *server) stop(context.Context, struct{}, func(any)) (any, error) {
 func (v *server) save(context.Context, struct{}, func(any)) (any, error) {
 	v.editing.Lock()
 	defer v.editing.Unlock()
-	return v.Save(v.Steps())
+	message, err := v.Save(v.Steps())
+	if err != nil {
+		return nil, err
+	}
+	v.saveCount++
+	v.saves = append(v.saves, v.saveCount)
+	return map[string]any{"message": message, "number": v.saveCount}, nil
 }
 
-func (v *server) undoSave(context.Context, struct{}, func(any)) (any, error) {
+func (v *server) undoSave(_ context.Context, number int, _ func(any)) (any, error) {
 	v.editing.Lock()
 	defer v.editing.Unlock()
-	return v.UndoSave()
+	last := len(v.saves) - 1
+	if last < 0 || v.saves[last] != number {
+		return nil, errors.New("another tab has saved since, so the file is left as it is; undo further, and save again")
+	}
+	message, err := v.UndoSave()
+	if err == nil {
+		v.saves = v.saves[:last]
+	}
+	return message, err
 }

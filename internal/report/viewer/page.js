@@ -29,19 +29,25 @@ async function ask(path, question, onNews) {
   throw stopped;
 }
 
-// Runs what the user asked for, and shows its result or why it was refused.
-const act = (action) => async (...args) => {
+// Shows the result of what the user asked for, or why it was refused.
+let underWay = 0;
+async function showResult(promise) {
+  underWay++;
   document.body.ariaBusy = true;
   try {
-    byId("message").textContent = (await action(...args)) ?? "";
+    byId("message").textContent = (await promise) ?? "";
   } catch (error) {
     byId("message").textContent = error.message;
   }
   remember("actions", actions);
   byId("undo").ariaDisabled = actions.done.length === 0;
   byId("redo").ariaDisabled = actions.undone.length === 0;
-  document.body.ariaBusy = false;
-};
+  document.body.ariaBusy = --underWay > 0;
+}
+
+// Each action waits for the one before it, since it builds on the steps that this leaves.
+let lastAction = Promise.resolve();
+const act = (action) => (...args) => (lastAction = showResult(lastAction.then(() => action(...args))));
 
 // The steps change only once the server has accepted them.
 async function load(chosen, sequence) {
@@ -67,8 +73,14 @@ function drawPhases(chosen) {
     add(byId("phases"), "button", phaseTitle(phase), { id: "phase-" + phase }).onclick = act(() => append(phase));
 }
 
-const perform = (action) => (action.target === undefined ? ask("save", {}) : load(targetNamed(action.target), action.after));
-const revert = (action) => (action.target === undefined ? ask("unsave", {}) : load(targetNamed(action.target), action.before));
+async function save(action) {
+  const { message, number } = await ask("save", {});
+  action.number = number;
+  return message;
+}
+
+const perform = (action) => (action.target === undefined ? save(action) : load(targetNamed(action.target), action.after));
+const revert = (action) => (action.target === undefined ? ask("unsave", action.number) : load(targetNamed(action.target), action.before));
 
 async function begin(action) {
   const message = await perform(action);
@@ -164,13 +176,13 @@ function onKey(event) {
 document.body.classList.toggle("editable", editable);
 byId("target").append(...targets.map((t) => new Option(t.name)));
 byId("strategy").append(...(strategies ?? []).map((name) => new Option(name, name, name === "auto", name === "auto")));
-byId("target").onchange = act((event) => load(targets[event.target.selectedIndex]));
+byId("target").onchange = act(() => load(targets[byId("target").selectedIndex]));
 byId("function").onchange = () => show(Infinity);
 byId("back").onclick = () => show(at - 1);
 byId("forward").onclick = () => show(at + 1);
 byId("undo").onclick = undo;
 byId("redo").onclick = redo;
-byId("search").onclick = act(search);
+byId("search").onclick = () => showResult(search());
 byId("stop").onclick = () => ask("stop", {}).catch((error) => (byId("message").textContent = error.message));
 byId("accept").disabled = !recall("found");
 byId("accept").onclick = act(() => change(targetNamed(recall("found").target), recall("found").steps));

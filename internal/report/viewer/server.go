@@ -28,6 +28,9 @@ type server struct {
 	stops              chan struct{}
 	// editing guards the steps of Targets. They are kept here, so that a page that is loaded again has them.
 	editing sync.Mutex
+	// saves has the numbers of those that are not undone, and saveCount counts all. editing guards both.
+	saves     []int
+	saveCount int
 }
 
 // Serve serves on loopback until the context ends. It tells announce the page's address,
