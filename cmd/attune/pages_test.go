@@ -59,7 +59,6 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 		"front.toml":  fmt.Sprintf(command, `echo "{\"a\": $0, \"b\": $((7 - $0))}"`) + "objective.minimize = ['a', 'b']",
 		"worse.toml":  strings.Replace(fmt.Sprintf(command, "echo $0"), "use", "baseline = {x = 1}, use", 1) + "objective = {minimize = 'value', require = 'value >= 3'}",
 		"slow.toml":   fmt.Sprintf(command, `echo $0 >>ran; sleep 600`) + "objective.minimize = 'value'",
-		"gemm.toml":   "evaluator = {use = 'loopnest', nest = 'gemm', shapes = [[3, 5, 4]], blas = 'libblas.so.3', others = 'blas'}\nobjective.minimize = 'seconds'",
 	})
 	p := tab{t, openBrowser(t)}
 	report := func(dir string) string {
@@ -85,9 +84,6 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 	attune(t, dir, "report 4").exits(0)
 	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "value is 200.0% worse", "Run 5 is a later one")
 
-	attune(t, dir, "run gemm.toml --budget 2").exits(0)
-	mentionsAll(t, report(dir), "Tuning has cut seconds by", "the baseline is libblas.so.3", "link before your BLAS", "U_rows=")
-
 	abandoned := attune(t, dir, "run slow.toml -j 1 --store slow.db")
 	need.Eventually(t, "a trial has begun", func() bool { _, err := os.Stat(filepath.Join(dir, "ran")); return err == nil })
 	attune(t, dir, "report --store slow.db").exits(0)
@@ -97,6 +93,35 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "The run has not ended")
 	_ = abandoned.Process.Signal(os.Interrupt) // It may have ended after the first.
 	_ = abandoned.Wait()
+}
+
+func TestTheReportOfEachKindOfCode(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "gcc")
+	need.Program(t, "make")
+	const seconds = "\nobjective.minimize = 'seconds'"
+	dir := need.Files(t, map[string]string{
+		"gemm.toml": "evaluator = {use = 'loopnest', nest = 'gemm', shapes = [[3, 5, 4]]}" + seconds,
+		"nest.toml": "evaluator = {use = 'loopnest', nest = 'matmul', sizes = {M = 24, N = 24, K = 24}}" + seconds,
+		"a.c":       "int main(int n, char **v) { int s = 0; while (n--) s += v[n][0] * n; return s; }\n",
+		"build":     fmt.Sprintf("make -B CC='%s cc gcc'", prepare(t, "", "").Path),
+		"Makefile":  "app: a.c\n\t$(CC) -O2 -c a.c\n\t$(CC) a.o -o app\n",
+	})
+	p := tab{t, openBrowser(t)}
+	for command, want := range map[string]string{
+		"run gemm.toml --budget 1":          "3x5x4",
+		"run nest.toml --budget 1":          "matmul",
+		"run a.c --budget 5 -- gcc -Os":     "a.c",
+		"shrink app --budget 2 -- sh build": "flash",
+	} {
+		attune(t, dir, command).exits(0)
+		attune(t, dir, "report").exits(0)
+		text := p.readsWell("file://" + filepath.Join(dir, "run.html"))
+		mentionsAll(t, text, "Baseline", want)
+		if !regexp.MustCompile(`^Run \d: \S+\s+(Tuning has cut|Nothing beat)`).MatchString(text) {
+			t.Errorf("the page of %s begins with %.80q", command, text)
+		}
+	}
 }
 
 func TestThePagesAgreeWithTheSummary(t *testing.T) {

@@ -18,8 +18,10 @@ print(c.sum(), (b @ a.T).sum(), (a.astype("f") @ b.T.astype("f")).sum())
 
 func TestANumPyProgramIsRecordedTunedAndPreloaded(t *testing.T) {
 	t.Parallel()
+	need.Program(t, "cc")
 	python := need.Python(t, "numpy")
 	dir := need.Files(t, map[string]string{"p.py": numpyProgram})
+	need.Program(t, "make")
 	want := need.Output(t, dir, python, "p.py")
 	attune(t, dir, "record --shapes 1 -- "+python+" p.py").exits(0).mustSay("5,002 calls")
 	problem, err := os.ReadFile(filepath.Join(dir, "gemm.toml"))
@@ -44,6 +46,7 @@ func TestANumPyProgramIsRecordedTunedAndPreloaded(t *testing.T) {
 
 func TestCtrlCKeepsWhatWasRecorded(t *testing.T) {
 	t.Parallel()
+	need.Program(t, "cc")
 	python := need.Python(t, "numpy")
 	const interrupt = "import os, signal\nos.kill(os.getppid(), signal.SIGINT)\nos.kill(os.getpid(), signal.SIGINT)\n"
 	dir := need.Files(t, map[string]string{"p.py": numpyProgram + interrupt})
@@ -52,6 +55,7 @@ func TestCtrlCKeepsWhatWasRecorded(t *testing.T) {
 
 func TestRecordingLosesNothing(t *testing.T) {
 	t.Parallel()
+	need.Program(t, "cc")
 	dir := need.Files(t, map[string]string{"gemm.toml": "mine"})
 	attune(t, dir, "record -- true").exits(2).mustSay("gemm.toml")
 	attune(t, dir, "record --out new.toml -- true").exits(1).mustSay("multiplied no matrices")

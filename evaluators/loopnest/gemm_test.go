@@ -16,8 +16,12 @@ import (
 	"github.com/attune/attune/internal/need"
 )
 
+// suite is the folder of libblas-test, which has the reference BLAS too.
+const suite = "/usr/lib/x86_64-linux-gnu/blas"
+
 // openKeys returns an evaluator with its description, or an error with its line.
 func openKeys(t *testing.T, keys string) (core.Evaluator, *core.Description, error) {
+	need.Program(t, "cc")
 	p, err := problem.Parse("p.toml", []byte("objective.minimize = 'seconds'\n[evaluator]\nuse = 'loopnest'\n"+keys))
 	if err != nil {
 		return nil, nil, err
@@ -36,6 +40,7 @@ func openKeys(t *testing.T, keys string) (core.Evaluator, *core.Description, err
 
 // exportStarts builds the export with the last start of each target.
 func exportStarts(t *testing.T, keys string) (dir string) {
+	need.Program(t, "make")
 	e, d, err := openKeys(t, keys)
 	if err != nil {
 		t.Fatal(err)
@@ -58,7 +63,6 @@ func exportStarts(t *testing.T, keys string) (dir string) {
 }
 
 func TestGemmPassesTheTestsOfTheReferenceBLAS(t *testing.T) {
-	const suite = "/usr/lib/x86_64-linux-gnu/blas"
 	for letter, real := range map[string]string{"d": "double", "s": "float"} {
 		t.Run(real, func(t *testing.T) {
 			t.Parallel()
@@ -139,6 +143,7 @@ func TestEveryNestTakesAName(t *testing.T) {
 
 func TestTheLibraryLivesAmongOthers(t *testing.T) {
 	t.Parallel()
+	need.Program(t, suite+"/xblat3d")
 	dir := exportStarts(t, "nest = 'gemm'\nname = 'mm'\nthreads = 2\nblas = 'libblas.so.3'\nothers = 'blas'\nshapes = [[150, 150, 150]]")
 	// Each module has a BLAS of its own, which is to get the calls that the library passes on.
 	const module = `void cblas_dgemm(int, int, int, int, int, int, double, double *, int, double *, int, double, double *, int);

@@ -114,6 +114,7 @@ func TestTheExportChoosesItsInstructionsWhenItRuns(t *testing.T) {
 		t.Skip("the emulated processors are x86")
 	}
 	t.Parallel()
+	need.Program(t, "gcc")
 	need.Program(t, "qemu-x86_64")
 	s := dense(9, 11, 5, "NN")
 	e := &evaluator{Config: Config{Machine: tiny, Name: "mm", Real: "double", Threads: 1}}
