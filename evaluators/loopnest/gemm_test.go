@@ -115,10 +115,10 @@ func TestGemmRefusesBadKeys(t *testing.T) {
 }
 
 func TestTheCheckOfGemmFindsAWrongKernel(t *testing.T) {
-	// This compiler makes each tile take the second row of A for the third.
+	// This compiler makes each tile take the first row of A for the second.
 	script := filepath.Join(t.TempDir(), "cc")
 	if err := os.WriteFile(script, []byte("#!/bin/sh\n[ $1 = --version ] && exec cc $1\n"+
-		`sed 's/a\[2 \* a_row\]/a[1 * a_row]/' | cc "$@"`), 0o700); err != nil {
+		`sed 's/a\[1 \* a_row\]/a[0 * a_row]/' | cc "$@"`), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	e, d, err := openKeys(t, "nest = 'gemm'\nshapes = [[3, 40, 7]]\ncc = '"+script+"'")
