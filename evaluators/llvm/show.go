@@ -63,6 +63,11 @@ type viewBuilder struct {
 	present map[string]bool
 }
 
+// phasesOf returns that of each step of a function. The first step has none.
+func (b *viewBuilder) phasesOf(function string) []string {
+	return slices.Concat([]string{""}, b.point.Sequence, b.point.Parts[function])
+}
+
 // addStep adds the functions of a source that has been through the first n phases.
 func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 	// Before the last phase, the code may well call what it is to inline.
@@ -71,7 +76,7 @@ func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 		return generationFailed(err)
 	}
 	for i, f := range a.module.Functions() {
-		sequence := slices.Concat([]string{""}, b.point.Sequence, b.point.Parts[f.Name])
+		sequence := b.phasesOf(f.Name)
 		if n >= len(sequence) || f.Borrowed {
 			continue
 		}
@@ -103,8 +108,10 @@ func (b *viewBuilder) addStep(a *appliedSource, n int) error {
 func (b *viewBuilder) endRemoved(n int) {
 	for key, i := range b.indexes {
 		view := &b.views[i]
-		sequence := slices.Concat([]string{""}, b.point.Sequence, b.point.Parts[view.Name])
-		if !b.present[key] && b.states[key] != "" && n < len(sequence) {
+		if b.present[key] || b.states[key] == "" {
+			continue
+		}
+		if sequence := b.phasesOf(view.Name); n < len(sequence) {
 			b.states[key] = ""
 			removed := []core.Block{{Label: "removed", Runs: -1}}
 			view.Steps = append(view.Steps, core.Step{Phase: sequence[n], Blocks: removed, Metrics: core.Metrics{"size": 0}})

@@ -3,12 +3,12 @@ package loopnest
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/setting"
 	"github.com/attune/attune/evaluators/loopnest/internal/gemm"
+	"github.com/attune/attune/evaluators/loopnest/internal/gemm/kernel"
 	"github.com/attune/attune/evaluators/loopnest/internal/model"
 	"github.com/attune/attune/evaluators/loopnest/internal/toolchain"
 	"github.com/attune/attune/internal/paths"
@@ -31,9 +31,7 @@ func (s settings) openGemm(setup core.Setup, machine model.Machine) (core.Evalua
 	if given, _ := setup.Settings.Split("cflags"); len(given) == 0 {
 		s.CFlags = []string{"-O2"}
 	}
-	if s.Threads > 1 && !slices.Contains(s.CFlags, "-fopenmp") {
-		s.CFlags = append(slices.Clip(s.CFlags), "-fopenmp")
-	}
+	s.CFlags = s.withOpenMP(s.CFlags)
 	// A name without a folder is for the dynamic linker to find.
 	if strings.Contains(s.BLAS, "/") {
 		s.BLAS = paths.Within(setup.Dir, s.BLAS)
@@ -41,7 +39,7 @@ func (s settings) openGemm(setup core.Setup, machine model.Machine) (core.Evalua
 	element := cmp.Or(s.Type, "double")
 	return gemm.New(gemm.Config{
 		Toolchain: toolchain.Toolchain{Setup: setup, CC: s.CC, CFlags: s.CFlags}, Machine: machine,
-		Name: cmp.Or(s.Name, map[string]string{"double": "attune_dgemm", "float": "attune_sgemm"}[element]), Real: element,
+		Name: cmp.Or(s.Name, "attune_"+kernel.Letter(element)+"gemm"), Real: element,
 		Shapes: s.Shapes, Instructions: s.Instructions, BLAS: s.BLAS, PassesOthers: others == "blas", Threads: s.Threads,
 	})
 }

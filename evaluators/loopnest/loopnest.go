@@ -73,9 +73,7 @@ func Open(ctx context.Context, setup core.Setup, log hclog.Logger) (core.Evaluat
 	} else if s.Type != "" || usesReal.MatchString(text) && !declaresTypes.MatchString(text) {
 		tools.CFlags = append(slices.Clip(tools.CFlags), "-Dreal="+cmp.Or(s.Type, "double"))
 	}
-	if s.Threads > 1 && !slices.Contains(tools.CFlags, "-fopenmp") {
-		tools.CFlags = append(slices.Clip(tools.CFlags), "-fopenmp")
-	}
+	tools.CFlags = s.withOpenMP(tools.CFlags)
 	return regions.New(ctx, regions.Config{
 		Toolchain: tools, Log: log, Machine: machine, File: s.Nest, IsBuiltIn: s.file() == "", Text: text, Sizes: s.Sizes,
 		Name: s.Name, Threads: s.Threads, Reorders: s.Reorder, Without: s.Without,
@@ -87,6 +85,14 @@ var (
 	usesReal      = regexp.MustCompile(`\breal\s+[*(\w]`)
 	declaresTypes = regexp.MustCompile(`\btypedef\b|#\s*(define\s+real\b|include\s*")`)
 )
+
+// withOpenMP adds its flag to some others, if the code is for several threads.
+func (s settings) withOpenMP(flags []string) []string {
+	if s.Threads == 1 || slices.Contains(flags, "-fopenmp") {
+		return flags
+	}
+	return append(slices.Clip(flags), "-fopenmp")
+}
 
 // file returns the path of the user's, or "" if the nest is built in.
 func (s settings) file() string {

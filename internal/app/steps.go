@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/attune/attune/internal/outfile"
+	"github.com/attune/attune/internal/report/viewer"
 	"github.com/attune/attune/internal/winners"
 )
 
@@ -21,25 +22,17 @@ type stepsFile struct {
 	known map[string][]string
 	// chosen says that the user named the steps to begin with, so they are saved even if unchanged.
 	chosen bool
-	// saves has those that can be undone, and the last at its end.
-	saves []pastSave
-}
-
-// A pastSave has the file's content before it, which is nil if there was no file, and after it.
-type pastSave struct {
-	before, after []byte
-	known         map[string][]string
 }
 
 // save merges steps into the file. If that replaces any which this viewer has never had,
 // it first keeps a copy of the file.
-func (s *stepsFile) save(steps map[string][]string) (message string, err error) {
+func (s *stepsFile) save(steps map[string][]string) (message string, undo viewer.Undo, err error) {
 	if err := outfile.CheckReplace("--save", s.path); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	earlier, err := os.ReadFile(s.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return "", nil, err
 	}
 	file, err := winners.Parse(s.path, earlier)
 	needsCopy := err != nil && len(earlier) > 0
@@ -67,40 +60,36 @@ func (s *stepsFile) save(steps map[string][]string) (message string, err error) 
 	if needsCopy {
 		copyPath, err := outfile.WriteNumberedCopy(s.path, earlier)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		message += fmt.Sprintf(" Those that it had before are in %s.", copyPath)
 	}
 	text, err := file.Text()
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	if err := writeWithFolder(s.path, text); err != nil {
-		return "", err
+		return "", nil, err
 	}
-	s.saves = append(s.saves, pastSave{before: earlier, after: text, known: s.known})
+	known := s.known
 	s.known = steps
-	return message, nil
+	return message, func() (string, error) { return s.undoSave(earlier, text, known) }, nil
 }
 
-// undoSave puts back what the last save replaced, unless something else has written the file since.
-func (s *stepsFile) undoSave() (message string, err error) {
-	if len(s.saves) == 0 {
-		return "There is no save to undo.", nil
-	}
-	last := s.saves[len(s.saves)-1]
-	if content, err := os.ReadFile(s.path); err != nil || !bytes.Equal(content, last.after) {
+// undoSave puts back what a save replaced, unless something else has written the file since. It takes the file's
+// content before the save, which is nil if there was no file, and after it, and the steps that were known before.
+func (s *stepsFile) undoSave(before, after []byte, known map[string][]string) (message string, err error) {
+	if content, err := os.ReadFile(s.path); err != nil || !bytes.Equal(content, after) {
 		return "", fmt.Errorf("%s has changed since it was saved, and is left as it is; undo further, and save again", s.path)
 	}
-	if last.before == nil {
+	if before == nil {
 		err = os.Remove(s.path)
 	} else {
-		err = writeWithFolder(s.path, last.before)
+		err = writeWithFolder(s.path, before)
 	}
 	if err != nil {
 		return "", err
 	}
-	s.saves = s.saves[:len(s.saves)-1]
-	s.known = last.known
+	s.known = known
 	return fmt.Sprintf("%s is as it was before that save.", s.path), nil
 }

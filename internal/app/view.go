@@ -104,7 +104,6 @@ func allowEditing(subject *viewer.Subject, console Console, p *problem.Problem, 
 	}
 	file := &stepsFile{path: options.Save, known: subject.Steps(), chosen: options.Start != ""}
 	subject.Save = file.save
-	subject.UndoSave = file.undoSave
 	subject.Strategies = strategies.Names()
 	subject.Search = func(
 		ctx context.Context, q viewer.Query, stop <-chan struct{}, observe func(core.Event),

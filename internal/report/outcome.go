@@ -48,11 +48,7 @@ func (r Run) Outcome() Outcome {
 	} else if len(r.Targets) > 1 {
 		o.Measure += ", in total"
 	}
-	for _, t := range r.Targets {
-		if isUnsearched(t) {
-			o.Unsearched++
-		}
-	}
+	o.Unsearched = len(r.unsearched())
 	if err := NoResult(r.Result); err != nil {
 		o.Headline = "The run has no winner"
 		o.HasWinner = false
@@ -130,8 +126,7 @@ func (r Run) describeTrust() string {
 
 // DescribeTarget gives a target's paragraph of the summary, without its name and its failures.
 func (r Run) DescribeTarget(t core.TargetResult) string {
-	t.Failures = nil
-	_, text, _ := strings.Cut(strings.TrimPrefix(r.describeTarget(t), t.Name), "\n  ")
+	text := strings.TrimPrefix(strings.Join(r.describeResult(t), "\n"), "  ")
 	return strings.ReplaceAll(text, "\n  ", "\n")
 }
 

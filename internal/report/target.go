@@ -19,7 +19,20 @@ const (
 
 // describeTarget gives one target's paragraph of the summary.
 func (r Run) describeTarget(t core.TargetResult) string {
-	lines := append([]string{t.Name}, r.describeWinner(t)...)
+	lines := append([]string{t.Name}, r.describeResult(t)...)
+	for _, group := range t.Failures {
+		if group.Cause == core.CauseMiscompile {
+			continue // The summary ends with those.
+		}
+		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count))
+		lines = append(lines, Indent("  ", describeFailure(group.Examples[0].Failure, shownOutputLines)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// describeResult gives the lines on a target's winner, each of which is indented.
+func (r Run) describeResult(t core.TargetResult) []string {
+	lines := r.describeWinner(t)
 	if replaced := sortedKeys(t.StandIns); len(replaced) > 0 {
 		const format = "  it never runs, so its objective reads %s for %s"
 		lines = append(lines, fmt.Sprintf(format, t.StandIns[replaced[0]], strings.Join(replaced, " and ")))
@@ -42,14 +55,7 @@ func (r Run) describeTarget(t core.TargetResult) string {
 	if len(t.Front) > 1 {
 		lines = append(lines, describeFront(t.Front))
 	}
-	for _, group := range t.Failures {
-		if group.Cause == core.CauseMiscompile {
-			continue // The summary ends with those.
-		}
-		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count))
-		lines = append(lines, Indent("  ", describeFailure(group.Examples[0].Failure, shownOutputLines)))
-	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 func (r Run) describeWinner(t core.TargetResult) []string {

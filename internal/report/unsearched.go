@@ -16,6 +16,10 @@ func isUnsearched(t core.TargetResult) bool {
 	return t.Trials == 0 && !t.HeldOut && !hasWinner(t)
 }
 
+func (r Run) unsearched() []core.TargetResult {
+	return slices.DeleteFunc(slices.Clone(r.Targets), func(t core.TargetResult) bool { return !isUnsearched(t) })
+}
+
 // timeForFirstTurn estimates what one more target would need, from the pace of the whole
 // search. If no trial ended, a trial takes at least as long as the search did.
 func (r Run) timeForFirstTurn() time.Duration {
@@ -44,7 +48,7 @@ func (r Run) explainUnsearched(t core.TargetResult) string {
 
 // adviseOnUnsearched returns a line that says how to reach every target, or nothing.
 func (r Run) adviseOnUnsearched() string {
-	missed := slices.DeleteFunc(slices.Clone(r.Targets), func(t core.TargetResult) bool { return !isUnsearched(t) })
+	missed := r.unsearched()
 	if len(missed) == 0 {
 		return ""
 	}

@@ -90,12 +90,12 @@ func (v *server) stop(context.Context, struct{}, func(any)) (any, error) {
 func (v *server) save(context.Context, struct{}, func(any)) (any, error) {
 	v.editing.Lock()
 	defer v.editing.Unlock()
-	message, err := v.Save(v.Steps())
+	message, undo, err := v.Save(v.Steps())
 	if err != nil {
 		return nil, err
 	}
 	v.saveCount++
-	v.saves = append(v.saves, v.saveCount)
+	v.saves = append(v.saves, pastSave{v.saveCount, undo})
 	return map[string]any{"message": message, "number": v.saveCount}, nil
 }
 
@@ -103,10 +103,10 @@ func (v *server) undoSave(_ context.Context, number int, _ func(any)) (any, erro
 	v.editing.Lock()
 	defer v.editing.Unlock()
 	last := len(v.saves) - 1
-	if last < 0 || v.saves[last] != number {
+	if last < 0 || v.saves[last].number != number {
 		return nil, errors.New("another tab has saved since, so the file is left as it is; undo further, and save again")
 	}
-	message, err := v.UndoSave()
+	message, err := v.saves[last].undo()
 	if err == nil {
 		v.saves = v.saves[:last]
 	}

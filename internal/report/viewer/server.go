@@ -28,9 +28,15 @@ type server struct {
 	stops              chan struct{}
 	// editing guards the steps of Targets. They are kept here, so that a page that is loaded again has them.
 	editing sync.Mutex
-	// saves has the numbers of those that are not undone, and saveCount counts all. editing guards both.
-	saves     []int
+	// saves has those that are not undone, and saveCount counts all. editing guards both.
+	saves     []pastSave
 	saveCount int
+}
+
+// A pastSave has a number, by which the tab that made it asks to undo it.
+type pastSave struct {
+	number int
+	undo   Undo
 }
 
 // Serve serves on loopback until the context ends. It tells announce the page's address,

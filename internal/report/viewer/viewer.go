@@ -36,11 +36,12 @@ type Subject struct {
 	// some steps, once its budget is spent or stop yields.
 	Search func(ctx context.Context, q Query, stop <-chan struct{}, observe func(core.Event)) ([]string, error)
 	// Save keeps the steps of the targets, and returns what to tell the user.
-	Save func(steps map[string][]string) (message string, err error)
-	// UndoSave puts back what the last save replaced.
-	UndoSave   func() (message string, err error)
+	Save       func(steps map[string][]string) (message string, undo Undo, err error)
 	Strategies []string
 }
+
+// An Undo puts back what a save replaced, and returns what to tell the user.
+type Undo func() (message string, err error)
 
 // A Target is one with the point that it is first shown with.
 type Target struct {

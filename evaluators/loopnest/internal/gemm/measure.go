@@ -161,12 +161,12 @@ func (e *evaluator) Measure(ctx context.Context, request core.Request) (core.Met
 	} else if e.BLAS != "" {
 		command[1] = "library"
 	}
+	shapes := t.timedShapes()
 	if !isBLAS && !request.Timing {
-		if err := e.check(ctx, program, t.timedShapes()); err != nil {
+		if err := e.check(ctx, program, shapes); err != nil {
 			return nil, err
 		}
 	}
-	shapes := t.timedShapes()
 	output, err := e.Run(ctx, core.CauseRun, driverInput(shapes, false), command...)
 	if err != nil {
 		return nil, err

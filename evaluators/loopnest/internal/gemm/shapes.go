@@ -172,16 +172,19 @@ func (e entry) name() string {
 	return name
 }
 
-// leastLeading returns the leading dimensions of dense operands.
 func (e entry) leastLeading() [3]int {
-	isColumnMajor := e.Layout == "column"
-	length := func(rows, columns int, isTransposed bool) int {
+	return LeastLeading(e.M, e.N, e.K, e.Trans[0] == 'T', e.Trans[1] == 'T', e.Layout == "column")
+}
+
+// LeastLeading returns the leading dimensions of A, B and C in a call whose operands are dense.
+func LeastLeading[Size int | int32](m, n, k Size, transA, transB, isColumnMajor bool) [3]Size {
+	length := func(rows, columns Size, isTransposed bool) Size {
 		if isTransposed != isColumnMajor {
 			return rows
 		}
 		return columns
 	}
-	return [3]int{length(e.M, e.K, e.Trans[0] == 'T'), length(e.K, e.N, e.Trans[1] == 'T'), length(e.M, e.N, false)}
+	return [3]Size{length(m, k, transA), length(k, n, transB), length(m, n, false)}
 }
 
 func (e entry) shape(name string) (shape, error) {

@@ -179,7 +179,7 @@ func (t *target) rankTiles(common wishes, params []core.Param, space *core.Space
 	seen := map[[3]int]bool{}
 	for _, c := range all {
 		plan := t.plan(c.point(params))
-		rows, columns, _ := t.tilesOf(plan)
+		rows, columns, _ := plan.Cuts(&t.shape.Shape)
 		if size := [3]int{plan.Lanes, rows.Size, columns.Count}; !seen[size] {
 			seen[size] = true
 			ranked = append(ranked, c.wishes)
@@ -188,19 +188,11 @@ func (t *target) rankTiles(common wishes, params []core.Param, space *core.Space
 	return ranked
 }
 
-func (t *target) tilesOf(plan kernel.Plan) (rows, columns kernel.Cut, dotColumns int) {
-	s := t.shape
-	if plan.Edge == kernel.Dots {
-		dotColumns = s.N % plan.Lanes
-	}
-	return kernel.NewCut(s.M, plan.Rows), kernel.NewCut(kernel.DivideUp(s.N-dotColumns, plan.Lanes), plan.Vectors), dotColumns
-}
-
 // cycles estimates those of a product, for a core that starts two multiplications and two loads in each.
 func (t *target) cycles(plan kernel.Plan) (cycles float64) {
 	s := t.shape
 	steps := float64(s.K)
-	rows, columns, dotColumns := t.tilesOf(plan)
+	rows, columns, dotColumns := plan.Cuts(&s.Shape)
 	// A vector of B costs more than a value of A if it comes from the second level of cache.
 	loadOfB := 1.0
 	if s.K*s.N*t.elementBytes > t.machine.L1 {

@@ -5,6 +5,8 @@ import (
 	_ "embed"
 	"strings"
 	"text/template"
+
+	"github.com/attune/attune/evaluators/loopnest/internal/gemm/kernel"
 )
 
 // Lookup has find_next, which finds a function in that BLAS. It must come first in a file.
@@ -15,17 +17,14 @@ var Lookup string
 //go:embed symbols.c.txt
 var symbols string
 
-var symbolsTemplate = template.Must(template.New("").Parse(symbols))
-
 // Symbols defines the CBLAS and Fortran functions for float or double, in all their usual spellings. Each runs
 // the macro HANDLE_s or HANDLE_d, whose arguments are a statement that calls the BLAS, and then those of cblas_dgemm.
 // There next() returns the function of the BLAS, or null; fits says that an int holds each size; and is_fortran is set
 // in a Fortran function.
 func Symbols(real string) string {
-	letter := map[string]string{"float": "s", "double": "d"}[real]
 	var text strings.Builder
-	data := map[string]string{"Real": real, "Letter": letter}
-	if err := symbolsTemplate.Execute(&text, data); err != nil {
+	data := map[string]string{"Real": real, "Letter": kernel.Letter(real)}
+	if err := template.Must(template.New("").Parse(symbols)).Execute(&text, data); err != nil {
 		panic(err) // The template is this package's own.
 	}
 	return text.String()

@@ -64,7 +64,7 @@ func (r *routine) writeDotGroup(w *ctext.Writer, rows, from, to int) {
 
 // addLanes merges some vectors pair by pair, until each has become one lane. It returns those that are left.
 func (r *routine) addLanes(w *ctext.Writer, vectors []string) []string {
-	for distance := 1; distance < r.Lanes; distance *= 2 {
+	for _, distance := range r.Distances() {
 		var merged []string
 		for i := 0; i < len(vectors); i += 2 {
 			a, b := vectors[i], vectors[min(i+1, len(vectors)-1)]

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"text/template"
 )
 
@@ -33,9 +34,11 @@ type File struct {
 //go:embed *.txt
 var texts embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"truth": truth, "upper": strings.ToUpper, "attribute": attributeOf, "number": number,
-}).ParseFS(texts, "*.txt"))
+// templates parses them only when they are needed, since attune cc starts for every file of a build.
+var templates = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"truth": truth, "upper": strings.ToUpper, "attribute": attributeOf, "number": number}
+	return template.Must(template.New("").Funcs(functions).ParseFS(texts, "*.txt"))
+})
 
 func number(x *float64) string { return "(real)" + strconv.FormatFloat(*x, 'g', -1, 64) }
 
@@ -47,8 +50,11 @@ func ElementBytes(real string) int {
 	return 8
 }
 
-// Letter returns the one that BLAS has for the type.
-func (f File) Letter() string { return map[string]string{"float": "s", "double": "d"}[f.Real] }
+// Letter returns the one that BLAS has for float or double.
+func Letter(real string) string { return map[string]string{"float": "s", "double": "d"}[real] }
+
+// Letter returns that of the file's type.
+func (f File) Letter() string { return Letter(f.Real) }
 
 // Header returns the text of NAME.h.
 func (f File) Header() string { return execute("header.h.txt", f) }
@@ -64,7 +70,7 @@ func (f File) Source() string {
 
 func execute(name string, data any) string {
 	var text strings.Builder
-	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
+	if err := templates().ExecuteTemplate(&text, name, data); err != nil {
 		panic(err) // The templates are this package's own.
 	}
 	return text.String()
@@ -135,7 +141,7 @@ func (r *routine) MatchesFactors() string {
 // Shuffles defines, for each distance, the two halves of a step of a transposition.
 func (r *routine) Shuffles() string {
 	var lines []string
-	for distance := 1; distance < r.Lanes; distance *= 2 {
+	for _, distance := range r.Distances() {
 		var low, high []string
 		for lane := range r.Lanes {
 			from := lane

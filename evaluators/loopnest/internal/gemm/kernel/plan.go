@@ -122,6 +122,14 @@ func NewCut(things, most int) Cut {
 	return Cut{count, size, count*size - things}
 }
 
+// Cuts returns the tiles that a plan makes of a shape, and counts the columns that it leaves to dot products.
+func (p Plan) Cuts(s *Shape) (rows, columns Cut, dotColumns int) {
+	if p.Edge == Dots {
+		dotColumns = s.N % p.Lanes
+	}
+	return NewCut(s.M, p.Rows), NewCut(DivideUp(s.N-dotColumns, p.Lanes), p.Vectors), dotColumns
+}
+
 // DivideUp rounds a quotient up.
 func DivideUp(a, b int) int { return (a + b - 1) / b }
 

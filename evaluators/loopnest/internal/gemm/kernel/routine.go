@@ -28,15 +28,10 @@ func newRoutine(k Kernel, id, elementBytes int) *routine {
 	r.Name = "general_" + k.Set.Name
 	if s := k.Shape; s != nil {
 		r.Name = fmt.Sprint("shape", id)
-		if k.Edge == Dots {
-			r.DotColumns = s.N % k.Lanes
-		}
-		r.rows = NewCut(s.M, k.Rows)
-		r.columns = NewCut(DivideUp(s.N-r.DotColumns, k.Lanes), k.Vectors)
+		r.rows, r.columns, r.DotColumns = k.Cuts(s)
 		// Plans that come to the same tiles then come to the same text, which is measured once.
 		r.Rows = r.rows.Size
 		r.Vectors = max(1, r.columns.Size)
-		r.FusesFinish = k.FusesFinish && (s.Bias || s.ReLU)
 	}
 	return r
 }

@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/attune/attune/evaluators/loopnest/internal/gemm"
 )
 
 // A table is laid out as in recorder.c.txt.
@@ -82,13 +84,6 @@ func (e entry) isValid() bool {
 		min(e.M, e.N, e.K) > 0 && e.LDA >= least[0] && e.LDB >= least[1] && e.LDC >= least[2]
 }
 
-// leastLeading returns the leading dimensions of dense operands.
 func (e entry) leastLeading() [3]int32 {
-	length := func(rows, columns, transposition int32) int32 {
-		if (transposition == trans) != (e.Layout == columnMajor) {
-			return rows
-		}
-		return columns
-	}
-	return [3]int32{length(e.M, e.K, e.TransA), length(e.K, e.N, e.TransB), length(e.M, e.N, noTrans)}
+	return gemm.LeastLeading(e.M, e.N, e.K, e.TransA == trans, e.TransB == trans, e.Layout == columnMajor)
 }
