@@ -16,6 +16,8 @@ type (
 	Checker = eval.Checker
 	// An Exporter is an evaluator whose points a user can build without attune.
 	Exporter = eval.Exporter
+	// A Sizer is an exporter that can say which functions a gain in size has come from.
+	Sizer = eval.Sizer
 	// An Imager is an evaluator whose targets end up in one image, such as a linked program.
 	Imager = eval.Imager
 	// An Examiner is an evaluator that runs finalists on inputs of its own making.

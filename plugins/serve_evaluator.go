@@ -117,6 +117,15 @@ func (s *evaluatorServer) Show(ctx context.Context, in *wire.Request) (*wire.Vie
 	return protocol.ViewsToWire(views), protocol.ErrorToWire(err)
 }
 
+func (s *evaluatorServer) FunctionSizes(ctx context.Context, in *wire.Choice) (*wire.Metrics, error) {
+	sizer, ok := s.evaluator.(core.Sizer)
+	if !ok {
+		return nil, protocol.ErrorToWire(errors.ErrUnsupported)
+	}
+	sizes, err := sizer.FunctionSizes(ctx, protocol.ChoiceFromWire(in))
+	return protocol.MetricsToWire(sizes), protocol.ErrorToWire(err)
+}
+
 func (s *evaluatorServer) Examine(ctx context.Context, in *wire.Choice) (*wire.Examined, error) {
 	examiner, ok := s.evaluator.(core.Examiner)
 	if !ok {

@@ -2,9 +2,12 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -122,6 +125,46 @@ func TestTheReportOfEachKindOfCode(t *testing.T) {
 			t.Errorf("the page of %s begins with %.80q", command, text)
 		}
 	}
+}
+
+func TestTheReportGivesTheGainByFunction(t *testing.T) {
+	t.Parallel()
+	need.Program(t, "make")
+	source := checkout(t, "examples/firmware/sensor.c")
+	p := tab{t, openBrowser(t)}
+	for _, compiler := range []struct{ name, level, inFlags string }{{"clang-" + need.LLVM, "-Oz", ""}, {"gcc", "-Os", "gcc -Os"}} {
+		dir := t.TempDir()
+		attune(t, dir, "run "+source+" --budget 60 --out out -- "+compiler.inFlags+" -DNDEBUG").exits(0)
+		need.Output(t, dir, need.Program(t, compiler.name), compiler.level, "-DNDEBUG", "-c", source)
+		baseline := functionSizes(t, dir, "sensor.o")
+		winner := functionSizes(t, dir, "out/sensor.o")
+		names := slices.AppendSeq(slices.Collect(maps.Keys(baseline)), maps.Keys(winner))
+		slices.Sort(names)
+		var want []string
+		for _, name := range slices.Compact(names) {
+			if baseline[name] != winner[name] {
+				want = append(want, fmt.Sprintf("%s\t%d\t%d\t%+d", name, baseline[name], winner[name], winner[name]-baseline[name]))
+			}
+		}
+
+		attune(t, dir, "report").exits(0)
+		p.readsWell("file://" + filepath.Join(dir, "run.html"))
+		got := p.do(`[...document.querySelectorAll(".functions tbody tr")].map((row) => row.innerText).sort()`)
+		if want == nil || got != strings.Join(want, ",") {
+			t.Errorf("with %s the report has %q, and nm %q", compiler.name, got, want)
+		}
+	}
+}
+
+// functionSizes asks nm, and adds a function's clones to it.
+func functionSizes(t *testing.T, dir, object string) map[string]int {
+	sizes := map[string]int{}
+	symbols := need.Output(t, dir, "nm", "--print-size", "--radix=d", object)
+	for _, match := range regexp.MustCompile(` (\d+) [tT] (\w+)`).FindAllStringSubmatch(symbols, -1) {
+		size, _ := strconv.Atoi(match[1])
+		sizes[match[2]] += size
+	}
+	return sizes
 }
 
 func TestThePagesAgreeWithTheSummary(t *testing.T) {

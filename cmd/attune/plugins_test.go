@@ -124,7 +124,9 @@ func TestTheTutorialsPlugins(t *testing.T) {
 	}
 	need.Output(t, "", "go", "build", "-o", filepath.Join(dir, "mutator"), filepath.Join(dir, "main.go"))
 	for _, path := range []string{"./mutator", "./beam.py", "problem.toml"} {
-		attune(t, dir, "check "+path).exits(0)
+		if warnings := attune(t, dir, "check "+path).exits(0).stderr.String(); strings.Contains(warnings, "same points") {
+			t.Errorf("%s is sound, but gets a warning: %s", path, warnings)
+		}
 	}
 	mentionsAll(t, attune(t, dir, "compare problem.toml --seeds 3 --budget 30 --strategies ./mutator,beam.py:width=1").exits(0).stdout.String(), " ./mutator ", " beam.py:width=1 ")
 	mentionsAll(t, attune(t, dir, "run problem.toml --strategy ./beam.py").exits(0).stdout.String(), "x=42", "run: unlucky")

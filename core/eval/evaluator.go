@@ -44,6 +44,13 @@ type Exporter interface {
 	Rebuild(ctx context.Context, choices []Choice) ([]Metrics, error)
 }
 
+// A Sizer is an [Exporter] that can say which functions a gain in size has come from.
+type Sizer interface {
+	// FunctionSizes returns the bytes of each function of a winner that has been rebuilt, or of a baseline.
+	// It returns [errors.ErrUnsupported] if the problem is not about size.
+	FunctionSizes(ctx context.Context, choice Choice) (map[string]float64, error)
+}
+
 // A Request names a point of a target.
 type Request struct {
 	Target string

@@ -1,20 +1,14 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/attune/attune/core/eval"
 	"github.com/attune/attune/core/space"
 )
-
-// maxListedChanges is how many functions a result names.
-const maxListedChanges = 12
 
 // An ImageResult compares the image of the winners with the baseline's.
 type ImageResult struct {
@@ -27,13 +21,6 @@ type ImageResult struct {
 	// Unmet says that neither image meets what the objective requires.
 	Unmet bool
 	Notes []string
-}
-
-// A FunctionChange is the size of a function in two images. It is 0 where the function is absent.
-type FunctionChange struct {
-	Name     string  `json:"name"`
-	Baseline float64 `json:"baseline"`
-	Best     float64 `json:"best"`
 }
 
 // An imageJudge accepts winners only if the whole image is no worse for them.
@@ -101,22 +88,4 @@ func (j *imageJudge) result() *ImageResult {
 		Unmet:    unmet != nil,
 		Notes:    slices.Concat(j.rejections, j.best.Notes),
 	}
-}
-
-func largestChanges(baseline, best map[string]float64) []FunctionChange {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(baseline)), maps.Keys(best))
-	slices.Sort(names)
-	var changes []FunctionChange
-	for _, name := range slices.Compact(names) {
-		if best[name] != baseline[name] {
-			changes = append(changes, FunctionChange{name, baseline[name], best[name]})
-		}
-	}
-	growth := func(c FunctionChange) float64 { return c.Best - c.Baseline }
-	slices.SortStableFunc(changes, func(a, b FunctionChange) int {
-		return cmp.Compare(math.Abs(growth(b)), math.Abs(growth(a)))
-	})
-	changes = changes[:min(len(changes), maxListedChanges)]
-	slices.SortStableFunc(changes, func(a, b FunctionChange) int { return cmp.Compare(growth(a), growth(b)) })
-	return changes
 }

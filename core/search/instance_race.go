@@ -122,8 +122,11 @@ func (r *instanceRace) Evaluate(ctx context.Context, points ...space.Point) ([]e
 			return nil, err
 		}
 	}
-	if points, _ := r.space.Size(); float64(len(r.raced)) >= points || r.repeats >= maxRepeats {
+	if points, _ := r.space.Size(); float64(len(r.raced)) >= points {
 		return nil, stopError{StopConverged}
+	}
+	if r.repeats >= maxRepeats {
+		return nil, ErrRepeats
 	}
 	var trials []eval.Trial
 	for _, one := range asked {

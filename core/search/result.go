@@ -55,6 +55,8 @@ type TargetResult struct {
 	Exported bool
 	// Examination is the winner's, if the evaluator has made one.
 	Examination *eval.Examination `cbor:",omitempty"`
+	// Changes holds the functions whose sizes the winner has changed most, if the evaluator is an [eval.Sizer].
+	Changes []FunctionChange `cbor:",omitempty"`
 	// Succeeded says that at least one trial did not fail.
 	Succeeded bool
 	// Failures are those of the trials and of rejected finalists, by cause.

@@ -94,8 +94,10 @@ func (r *targetRun) reasonToStop(ctx context.Context) error {
 		return stopError{StopBudget}
 	case r.log.isOutOfTime():
 		return stopError{StopTime}
-	case r.repeats >= maxRepeats, r.log.isAtGoal():
+	case r.log.isAtGoal():
 		return stopError{StopConverged}
+	case r.repeats >= maxRepeats:
+		return ErrRepeats
 	}
 	return context.Cause(ctx)
 }

@@ -1,6 +1,9 @@
 package search
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Stop is the reason why a search ended.
 type Stop string
@@ -16,6 +19,9 @@ const (
 
 // Error lets [errors.Is] tell why [Run.Evaluate] says that a run is over.
 func (s Stop) Error() string { return string(s) }
+
+// ErrRepeats is the kind of [StopConverged] at which a strategy has proposed nothing but old points for too long.
+var ErrRepeats = fmt.Errorf("%w", stopError{StopConverged})
 
 // A stopError carries a Stop through a strategy.
 type stopError struct{ reason Stop }

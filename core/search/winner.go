@@ -49,8 +49,12 @@ func (s *selector) selectWinner(c contexts, reduceCtx context.Context, offers *o
 		err = s.selectExact(c.run, reduceCtx)
 	}
 	result.Exported = s.confirmer.hasExported
-	if result.Best != nil && result.Best.Point != nil {
-		result.Examination = s.confirmer.examined[result.Best.Point.Hash()]
+	if err != nil || result.Best == nil || result.Best.Point == nil {
+		return err
+	}
+	result.Examination = s.confirmer.examined[result.Best.Point.Hash()]
+	if result.Exported {
+		result.Changes, err = changesOfWinner(c.run, s.pipeline, result.Best.Point)
 	}
 	if x := result.Examination; x != nil && x.Mended != nil {
 		result.Best.Point = x.Mended
@@ -113,6 +117,6 @@ func (s *selector) withdrawWinner(ctx context.Context, failure *eval.Failure) er
 	if result.Pareto != nil {
 		result.Pareto = newFront(s.target, result.Pareto.Points[1:])
 	}
-	result.Race, result.Examination = nil, nil // They were the winner's.
+	result.Race, result.Examination, result.Changes = nil, nil, nil // They were the winner's.
 	return s.log.failures.addRejected(ctx, p, failure)
 }

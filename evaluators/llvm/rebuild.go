@@ -10,6 +10,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
+	"github.com/attune/attune/evaluators/internal/cproject/object"
 	"github.com/attune/attune/evaluators/llvm/internal/recipe"
 	"github.com/attune/attune/evaluators/llvm/internal/survey"
 )
@@ -98,6 +99,28 @@ func (e *evaluator) Rebuild(ctx context.Context, choices []core.Choice) ([]core.
 		}
 	}
 	return all, nil
+}
+
+// FunctionSizes implements [core.Sizer].
+func (e *evaluator) FunctionSizes(ctx context.Context, choice core.Choice) (map[string]float64, error) {
+	if e.dynamic {
+		return nil, errors.ErrUnsupported
+	}
+	objects, _, err := e.buildChoices(ctx, []core.Choice{choice})
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[string]float64{}
+	for _, path := range objects {
+		file, err := object.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		for symbol, size := range file.FunctionSizes() {
+			sizes[object.SourceName(symbol)] += float64(size)
+		}
+	}
+	return sizes, nil
 }
 
 // buildSource builds one source from its export, once in a run.

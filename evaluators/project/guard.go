@@ -60,7 +60,7 @@ func readSymbols(path string) (map[string][]object.Symbol, error) {
 	byName := map[string][]object.Symbol{}
 	symbols, _ := file.Symbols()
 	for _, symbol := range symbols {
-		if (symbol.IsFunction || symbol.Size > 0) && lastingName(symbol.Name) != outlined {
+		if (symbol.IsFunction || symbol.Size > 0) && object.SourceName(symbol.Name) != object.Outlined {
 			byName[symbol.Name] = append(byName[symbol.Name], symbol)
 		}
 	}

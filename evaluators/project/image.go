@@ -8,11 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/evaluators/internal/cproject"
 	"github.com/attune/attune/evaluators/internal/cproject/object"
@@ -124,7 +121,7 @@ func (e *evaluator) describeImage(l *linked) (*core.Image, error) {
 		image.Hash = l.Hash()
 	}
 	for name, size := range withSymbols.FunctionSizes() {
-		image.Functions[lastingName(name)] += float64(size)
+		image.Functions[object.SourceName(name)] += float64(size)
 	}
 	if l.overflows != nil {
 		image.Notes = []string{"It DOES NOT FIT yet: " + describeOverflows(l.overflows) + "."}
@@ -132,18 +129,6 @@ func (e *evaluator) describeImage(l *linked) (*core.Image, error) {
 		image.Notes = []string{"It fits now. Before, " + describeOverflows(e.recording.Overflows) + "."}
 	}
 	return image, nil
-}
-
-const outlined = "(outlined code)"
-
-// lastingName leaves out the numbers that LLVM gives anew in each build, and spells C++ as its source does.
-func lastingName(function string) string {
-	if strings.HasPrefix(function, "OUTLINED_FUNCTION_") {
-		return outlined
-	}
-	function, _, _ = strings.Cut(function, ".")
-	function = demangle.Filter(function, demangle.NoParams, demangle.NoTemplateParams)
-	return strings.ToValidUTF8(function, "?")
 }
 
 func describeOverflows(overflows map[string]int64) string {

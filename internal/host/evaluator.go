@@ -111,6 +111,13 @@ func (e *Evaluator) Image(ctx context.Context, choices []core.Choice) (*core.Ima
 	return protocol.ImageFromWire(out), err
 }
 
+// FunctionSizes implements [core.Sizer], or returns [errors.ErrUnsupported].
+func (e *Evaluator) FunctionSizes(ctx context.Context, choice core.Choice) (map[string]float64, error) {
+	timeout := rebuildTimeouts * e.host.setup.Timeout
+	out, err := call(ctx, e.main, timeout, wire.EvaluatorClient.FunctionSizes, protocol.ChoiceToWire(choice))
+	return protocol.MetricsFromWire(out), err
+}
+
 // Examine implements [core.Examiner], or returns [errors.ErrUnsupported].
 func (e *Evaluator) Examine(ctx context.Context, choice core.Choice) (*core.Examination, error) {
 	timeout := rebuildTimeouts * e.host.setup.Timeout

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/internal/protocol"
 	"github.com/attune/attune/internal/protocol/wire"
 )
@@ -141,7 +142,7 @@ func (s *strategySession) answer(ctx context.Context, q *wire.Question) (*wire.A
 	if over != nil {
 		a.Over = protocol.Text(over.Error())
 	}
-	if errors.Is(over, core.StopConverged) {
+	if errors.Is(over, search.ErrRepeats) {
 		const cause = "asks for the same points again and again, so its search was stopped; draw gives a new point"
 		s.strategy.warnOfRepeats.Do(func() { s.strategy.warn(cause) })
 	}

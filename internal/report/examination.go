@@ -40,7 +40,9 @@ func (r Run) describeExaminations() string {
 		text.WriteString("The built-in check found WRONG CODE from the compiler, and the winners leave that out:\n")
 		text.WriteString(strings.Join(faults, ""))
 	}
-	if all.Parts > 0 {
+	if all.Blocks > 0 && all.BlocksRun == 0 {
+		text.WriteString("The built-in check could not run any of the changed code.\n")
+	} else if all.Parts > 0 {
 		fmt.Fprintf(&text, "The built-in check compared %s with the source, on generated inputs, and the winners agree.\n",
 			english.Plural(all.Parts, "changed function", ""))
 		text.WriteString(describeCoverage(all))

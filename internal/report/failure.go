@@ -53,7 +53,7 @@ func NoSuccess(groups []search.FailureGroup) error {
 func describeFailure(f core.Failure, outputLines int) string {
 	lines := []string{fmt.Sprintf("  %s: %s", f.Cause, f.Message)}
 	if f.Command != nil {
-		lines = append(lines, "    to build it: "+shellescape.QuoteCommand(f.Command))
+		lines = append(lines, "    its command: "+shellescape.QuoteCommand(f.Command))
 	}
 	if f.Cause == core.CauseUnstable {
 		lines = append(lines, "    a command whose builds hold the date or the like needs reproducible = false")

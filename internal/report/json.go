@@ -46,11 +46,12 @@ type jsonTarget struct {
 	Race          *search.Race      `json:"race,omitempty"`
 	Examination   *core.Examination `json:"examination,omitempty"`
 	// Front is a list of jsonTradeoff or, with several objectives, of search.FrontPoint.
-	Front       any                    `json:"front,omitempty"`
-	Hypervolume *float64               `json:"hypervolume,omitempty"`
-	Reference   []float64              `json:"reference,omitempty"`
-	Instances   *search.InstanceResult `json:"instances,omitempty"`
-	Failures    []search.FailureGroup  `json:"failures,omitempty"`
+	Front       any                     `json:"front,omitempty"`
+	Hypervolume *float64                `json:"hypervolume,omitempty"`
+	Reference   []float64               `json:"reference,omitempty"`
+	Instances   *search.InstanceResult  `json:"instances,omitempty"`
+	Functions   []search.FunctionChange `json:"functions,omitempty"`
+	Failures    []search.FailureGroup   `json:"failures,omitempty"`
 }
 
 type jsonScore struct {
@@ -118,6 +119,7 @@ func (r Run) targetToJSON(t core.TargetResult) jsonTarget {
 
 		Examination: t.Examination,
 		Instances:   t.Instances,
+		Functions:   t.Changes,
 	}
 	if isUnsearched(t) {
 		target.SecondsNeeded = r.timeForFirstTurn().Seconds()

@@ -37,10 +37,7 @@ func (r Run) Outcome() Outcome {
 	o := Outcome{Measure: r.Objective.Expression, HasWinner: slices.ContainsFunc(r.Targets, hasWinner)}
 	o.Baseline, o.Best = totals(r.Targets)
 	if r.Image != nil {
-		metric := r.Objective.Expression
-		if _, isMetric := r.Image.Best[metric]; !isMetric {
-			metric = sizeMetric
-		}
+		metric := r.imageMetric()
 		o.Measure = metric + " for " + r.Image.Name
 		o.Baseline, o.Best = r.Image.Baseline[metric], r.Image.Best[metric]
 	} else if len(summable(r.Targets)) < len(r.Targets) {
@@ -67,11 +64,22 @@ func (r Run) Outcome() Outcome {
 	return o
 }
 
+// imageMetric is the objective if that is a metric. A result keeps no other value of an objective for its image.
+func (r Run) imageMetric() string {
+	if _, isMetric := r.Image.Best[r.Objective.Expression]; isMetric {
+		return r.Objective.Expression
+	}
+	return sizeMetric
+}
+
 func (r Run) headline(o Outcome) string {
 	if r.Objective.HasSeveral() {
 		return r.frontHeadline()
 	}
 	name := r.Objective.Expression
+	if r.Image != nil {
+		name = r.imageMetric()
+	}
 	if strings.Contains(name, " ") {
 		name = "the objective"
 	}

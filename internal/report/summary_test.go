@@ -47,3 +47,20 @@ func mentionsAll(t *testing.T, text string, wants ...string) {
 		}
 	}
 }
+
+func TestTheHeadlineOfAnImageNamesWhatItMeasures(t *testing.T) {
+	image := &search.ImageResult{Name: "fw.elf", Hash: core.HashOf([]byte("fw")), Baseline: core.Metrics{"size": 200}, Best: core.Metrics{"size": 150}}
+	target := core.TargetResult{Succeeded: true, Trials: 1, Baseline: &core.Score{Objective: 9}, Best: &core.Score{Objective: 8, Point: &core.Point{}}}
+	r := Run{Result: &core.Result{Targets: []core.TargetResult{target}, Image: image}, Objective: core.Objective{Expression: "text+4*ram"}}
+	if got := r.Outcome().Headline; got != "Tuning has cut size by 25.0%" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestACheckThatRanNothingClaimsNoAgreement(t *testing.T) {
+	x := &core.Examination{Parts: 1, Blocks: 44, Unchecked: map[string]string{"main": "no run has reached it"}}
+	text := summaryOf(t, core.TargetResult{Trials: 1, Examination: x})
+	if strings.Contains(text, "agree") || !strings.Contains(text, "could not run any") {
+		t.Errorf("got %s", text)
+	}
+}

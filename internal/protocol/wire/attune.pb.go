@@ -4432,7 +4432,7 @@ const file_attune_proto_rawDesc = "" +
 	"\tKIND_REAL\x10\x01\x12\r\n" +
 	"\tKIND_BOOL\x10\x02\x12\x0e\n" +
 	"\n" +
-	"KIND_ORDER\x10\x032\xdc\x04\n" +
+	"KIND_ORDER\x10\x032\x94\x05\n" +
 	"\tEvaluator\x12*\n" +
 	"\x04Open\x12\x10.attune.v1.Setup\x1a\x10.attune.v1.Empty\x124\n" +
 	"\bDescribe\x12\x10.attune.v1.Empty\x1a\x16.attune.v1.Description\x12-\n" +
@@ -4444,7 +4444,8 @@ const file_attune_proto_rawDesc = "" +
 	"\x05Check\x12\x12.attune.v1.Choices\x1a\x10.attune.v1.Empty\x12,\n" +
 	"\x04Show\x12\x12.attune.v1.Request\x1a\x10.attune.v1.Views\x123\n" +
 	"\x05Image\x12\x12.attune.v1.Choices\x1a\x16.attune.v1.LinkedImage\x121\n" +
-	"\aExamine\x12\x11.attune.v1.Choice\x1a\x13.attune.v1.Examined\x12/\n" +
+	"\aExamine\x12\x11.attune.v1.Choice\x1a\x13.attune.v1.Examined\x126\n" +
+	"\rFunctionSizes\x12\x11.attune.v1.Choice\x1a\x12.attune.v1.Metrics\x12/\n" +
 	"\x05Knows\x12\x10.attune.v1.Empty\x1a\x14.attune.v1.Knowledge2q\n" +
 	"\bStrategy\x12/\n" +
 	"\x04Open\x12\x12.attune.v1.Options\x1a\x13.attune.v1.Manifest\x124\n" +
@@ -4635,25 +4636,27 @@ var file_attune_proto_depIdxs = []int32{
 	24, // 92: attune.v1.Evaluator.Show:input_type -> attune.v1.Request
 	32, // 93: attune.v1.Evaluator.Image:input_type -> attune.v1.Choices
 	31, // 94: attune.v1.Evaluator.Examine:input_type -> attune.v1.Choice
-	1,  // 95: attune.v1.Evaluator.Knows:input_type -> attune.v1.Empty
-	42, // 96: attune.v1.Strategy.Open:input_type -> attune.v1.Options
-	50, // 97: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
-	1,  // 98: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
-	5,  // 99: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
-	25, // 100: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
-	23, // 101: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
-	23, // 102: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
-	33, // 103: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
-	38, // 104: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
-	1,  // 105: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
-	26, // 106: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
-	37, // 107: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
-	34, // 108: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
-	2,  // 109: attune.v1.Evaluator.Knows:output_type -> attune.v1.Knowledge
-	43, // 110: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
-	44, // 111: attune.v1.Strategy.Search:output_type -> attune.v1.Question
-	98, // [98:112] is the sub-list for method output_type
-	84, // [84:98] is the sub-list for method input_type
+	31, // 95: attune.v1.Evaluator.FunctionSizes:input_type -> attune.v1.Choice
+	1,  // 96: attune.v1.Evaluator.Knows:input_type -> attune.v1.Empty
+	42, // 97: attune.v1.Strategy.Open:input_type -> attune.v1.Options
+	50, // 98: attune.v1.Strategy.Search:input_type -> attune.v1.Answer
+	1,  // 99: attune.v1.Evaluator.Open:output_type -> attune.v1.Empty
+	5,  // 100: attune.v1.Evaluator.Describe:output_type -> attune.v1.Description
+	25, // 101: attune.v1.Evaluator.Build:output_type -> attune.v1.Built
+	23, // 102: attune.v1.Evaluator.Measure:output_type -> attune.v1.Metrics
+	23, // 103: attune.v1.Evaluator.Estimate:output_type -> attune.v1.Metrics
+	33, // 104: attune.v1.Evaluator.Export:output_type -> attune.v1.Files
+	38, // 105: attune.v1.Evaluator.Rebuild:output_type -> attune.v1.Rebuilt
+	1,  // 106: attune.v1.Evaluator.Check:output_type -> attune.v1.Empty
+	26, // 107: attune.v1.Evaluator.Show:output_type -> attune.v1.Views
+	37, // 108: attune.v1.Evaluator.Image:output_type -> attune.v1.LinkedImage
+	34, // 109: attune.v1.Evaluator.Examine:output_type -> attune.v1.Examined
+	23, // 110: attune.v1.Evaluator.FunctionSizes:output_type -> attune.v1.Metrics
+	2,  // 111: attune.v1.Evaluator.Knows:output_type -> attune.v1.Knowledge
+	43, // 112: attune.v1.Strategy.Open:output_type -> attune.v1.Manifest
+	44, // 113: attune.v1.Strategy.Search:output_type -> attune.v1.Question
+	99, // [99:114] is the sub-list for method output_type
+	84, // [84:99] is the sub-list for method input_type
 	84, // [84:84] is the sub-list for extension type_name
 	84, // [84:84] is the sub-list for extension extendee
 	0,  // [0:84] is the sub-list for field type_name

@@ -24,18 +24,19 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Evaluator_Open_FullMethodName     = "/attune.v1.Evaluator/Open"
-	Evaluator_Describe_FullMethodName = "/attune.v1.Evaluator/Describe"
-	Evaluator_Build_FullMethodName    = "/attune.v1.Evaluator/Build"
-	Evaluator_Measure_FullMethodName  = "/attune.v1.Evaluator/Measure"
-	Evaluator_Estimate_FullMethodName = "/attune.v1.Evaluator/Estimate"
-	Evaluator_Export_FullMethodName   = "/attune.v1.Evaluator/Export"
-	Evaluator_Rebuild_FullMethodName  = "/attune.v1.Evaluator/Rebuild"
-	Evaluator_Check_FullMethodName    = "/attune.v1.Evaluator/Check"
-	Evaluator_Show_FullMethodName     = "/attune.v1.Evaluator/Show"
-	Evaluator_Image_FullMethodName    = "/attune.v1.Evaluator/Image"
-	Evaluator_Examine_FullMethodName  = "/attune.v1.Evaluator/Examine"
-	Evaluator_Knows_FullMethodName    = "/attune.v1.Evaluator/Knows"
+	Evaluator_Open_FullMethodName          = "/attune.v1.Evaluator/Open"
+	Evaluator_Describe_FullMethodName      = "/attune.v1.Evaluator/Describe"
+	Evaluator_Build_FullMethodName         = "/attune.v1.Evaluator/Build"
+	Evaluator_Measure_FullMethodName       = "/attune.v1.Evaluator/Measure"
+	Evaluator_Estimate_FullMethodName      = "/attune.v1.Evaluator/Estimate"
+	Evaluator_Export_FullMethodName        = "/attune.v1.Evaluator/Export"
+	Evaluator_Rebuild_FullMethodName       = "/attune.v1.Evaluator/Rebuild"
+	Evaluator_Check_FullMethodName         = "/attune.v1.Evaluator/Check"
+	Evaluator_Show_FullMethodName          = "/attune.v1.Evaluator/Show"
+	Evaluator_Image_FullMethodName         = "/attune.v1.Evaluator/Image"
+	Evaluator_Examine_FullMethodName       = "/attune.v1.Evaluator/Examine"
+	Evaluator_FunctionSizes_FullMethodName = "/attune.v1.Evaluator/FunctionSizes"
+	Evaluator_Knows_FullMethodName         = "/attune.v1.Evaluator/Knows"
 )
 
 // EvaluatorClient is the client API for Evaluator service.
@@ -47,7 +48,7 @@ const (
 //
 //	ABORTED with a Failure in its details: the point is at fault;
 //	INVALID_ARGUMENT with a SettingError in its details: the problem file is;
-//	UNIMPLEMENTED: the evaluator has no Estimate, Export, Rebuild, Check, Show or Image;
+//	UNIMPLEMENTED: the evaluator lacks a call that is optional, as all after Measure are;
 //	any other: the run cannot go on, and the message says why.
 type EvaluatorClient interface {
 	Open(ctx context.Context, in *Setup, opts ...grpc.CallOption) (*Empty, error)
@@ -61,6 +62,8 @@ type EvaluatorClient interface {
 	Show(ctx context.Context, in *Request, opts ...grpc.CallOption) (*Views, error)
 	Image(ctx context.Context, in *Choices, opts ...grpc.CallOption) (*LinkedImage, error)
 	Examine(ctx context.Context, in *Choice, opts ...grpc.CallOption) (*Examined, error)
+	// The values are the bytes of each function, by its name.
+	FunctionSizes(ctx context.Context, in *Choice, opts ...grpc.CallOption) (*Metrics, error)
 	// The host asks before Open, and only if the problem has parameters that are not plain.
 	Knows(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Knowledge, error)
 }
@@ -183,6 +186,16 @@ func (c *evaluatorClient) Examine(ctx context.Context, in *Choice, opts ...grpc.
 	return out, nil
 }
 
+func (c *evaluatorClient) FunctionSizes(ctx context.Context, in *Choice, opts ...grpc.CallOption) (*Metrics, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Metrics)
+	err := c.cc.Invoke(ctx, Evaluator_FunctionSizes_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *evaluatorClient) Knows(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Knowledge, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Knowledge)
@@ -202,7 +215,7 @@ func (c *evaluatorClient) Knows(ctx context.Context, in *Empty, opts ...grpc.Cal
 //
 //	ABORTED with a Failure in its details: the point is at fault;
 //	INVALID_ARGUMENT with a SettingError in its details: the problem file is;
-//	UNIMPLEMENTED: the evaluator has no Estimate, Export, Rebuild, Check, Show or Image;
+//	UNIMPLEMENTED: the evaluator lacks a call that is optional, as all after Measure are;
 //	any other: the run cannot go on, and the message says why.
 type EvaluatorServer interface {
 	Open(context.Context, *Setup) (*Empty, error)
@@ -216,6 +229,8 @@ type EvaluatorServer interface {
 	Show(context.Context, *Request) (*Views, error)
 	Image(context.Context, *Choices) (*LinkedImage, error)
 	Examine(context.Context, *Choice) (*Examined, error)
+	// The values are the bytes of each function, by its name.
+	FunctionSizes(context.Context, *Choice) (*Metrics, error)
 	// The host asks before Open, and only if the problem has parameters that are not plain.
 	Knows(context.Context, *Empty) (*Knowledge, error)
 	mustEmbedUnimplementedEvaluatorServer()
@@ -260,6 +275,9 @@ func (UnimplementedEvaluatorServer) Image(context.Context, *Choices) (*LinkedIma
 }
 func (UnimplementedEvaluatorServer) Examine(context.Context, *Choice) (*Examined, error) {
 	return nil, status.Error(codes.Unimplemented, "method Examine not implemented")
+}
+func (UnimplementedEvaluatorServer) FunctionSizes(context.Context, *Choice) (*Metrics, error) {
+	return nil, status.Error(codes.Unimplemented, "method FunctionSizes not implemented")
 }
 func (UnimplementedEvaluatorServer) Knows(context.Context, *Empty) (*Knowledge, error) {
 	return nil, status.Error(codes.Unimplemented, "method Knows not implemented")
@@ -483,6 +501,24 @@ func _Evaluator_Examine_Handler(srv interface{}, ctx context.Context, dec func(i
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Evaluator_FunctionSizes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Choice)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EvaluatorServer).FunctionSizes(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Evaluator_FunctionSizes_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EvaluatorServer).FunctionSizes(ctx, req.(*Choice))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Evaluator_Knows_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(Empty)
 	if err := dec(in); err != nil {
@@ -551,6 +587,10 @@ var Evaluator_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Examine",
 			Handler:    _Evaluator_Examine_Handler,
+		},
+		{
+			MethodName: "FunctionSizes",
+			Handler:    _Evaluator_FunctionSizes_Handler,
 		},
 		{
 			MethodName: "Knows",

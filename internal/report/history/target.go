@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/attune/attune/core"
+	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/store"
 )
 
@@ -17,6 +18,8 @@ type target struct {
 	ShareOfGain      float64
 	// Text is its paragraph of the summary.
 	Text string
+	// Changes has the functions whose sizes changed most.
+	Changes []search.FunctionChange
 	// result is nil before the run has ended.
 	result *core.TargetResult
 	// costs has each trial's, and NaN for a failure; sorted has those of the others.
@@ -39,6 +42,7 @@ func newTarget(name string, run store.Run) *target {
 func (t *target) setResult(result *core.TargetResult) {
 	t.result = result
 	t.Front = result.Pareto
+	t.Changes = result.Changes
 	if result.Baseline != nil {
 		t.Baseline = result.Baseline.Objective
 	}
