@@ -6,7 +6,7 @@
 //	go run ./internal/bench faults [-trials N] [-seeds N] [-keep DIR] FILE.c... [-- CFLAG...]
 //	go run ./internal/bench speed  [-trials N] [-strategy auto|ga|random] [-every N] FILE.c...
 //	go run ./internal/bench memory [-trials N] FILE.c
-//	go run ./internal/bench quality  [-python PATH] [-keep DIR] TABLE.toml...
+//	go run ./internal/bench quality  [-seeds N] [-python PATH] [-keep DIR] TABLE.toml...
 //	go run ./internal/bench overhead [-python PATH] TABLE.toml...
 //	go run ./internal/bench count    [-python PATH] PROBLEM.toml
 //	go run ./internal/bench scale    PROBLEM.toml
@@ -43,7 +43,7 @@ import (
 var (
 	flags    = flag.NewFlagSet("bench", flag.ExitOnError)
 	trials   = flags.Int("trials", 2000, "trials for each file")
-	seeds    = flags.Int("seeds", 1, "seeds for each function whose generations are counted")
+	seeds    = flags.Int("seeds", 1, "seeds for each table or function, or the one seed of faults")
 	every    = flags.Int("every", 1, "time opt and llc, which remember nothing, on every Nth point only")
 	strategy = flags.String("strategy", "auto", "the strategy whose points are used")
 	wait     = flags.Float64("wait", 0.2, "the seconds that a worker's trial takes")

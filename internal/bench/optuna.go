@@ -55,7 +55,7 @@ func optunaCurve(scratch, problem string) (best []float64, err error) {
 		kept := filepath.Join(cmp.Or(*keep, scratch), stem(problem)+"."+mode+".json")
 		out, err := os.ReadFile(kept)
 		if err != nil {
-			if out, err = optuna(problem, mode); err != nil {
+			if out, err = optuna(problem, mode, "--seeds", fmt.Sprint(*seeds)); err != nil {
 				return nil, err
 			}
 		}
@@ -79,7 +79,7 @@ func quality(_ context.Context, scratch string, problems []string) error {
 			return err
 		}
 		var compared struct{ Runs []study }
-		if err := runJSON(&compared, "attune", "compare", problem, "--strategies", "auto", "--seeds", "30", "--budget", "200", "--json", "--store", filepath.Join(scratch, "s.db")); err != nil {
+		if err := runJSON(&compared, "attune", "compare", problem, "--strategies", "auto", "--seeds", fmt.Sprint(*seeds), "--budget", "200", "--json", "--store", filepath.Join(scratch, "s.db")); err != nil {
 			return err
 		}
 		ours := medians(compared.Runs)

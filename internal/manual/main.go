@@ -2,9 +2,11 @@
 //
 //	go run ./internal/manual README.md docs/*.md
 //
-// The blocks of a page that are marked "sh" are one script, in a copy of the checkout, with budgets
-// cut short. A block such as "go main.go" is saved under that name. One marked
-// "sh template" needs the reader's own files or machines, so attune only parses its flags.
+// The blocks of a page that are marked "sh" are one script, which runs in a copy of the checkout.
+// A block such as "go main.go" is saved under that name. Long searches are cut short.
+//
+// Where a page speaks of the reader's own files or machines, testdata/PAGE.sh first makes
+// stand-ins for them, and testdata/PAGE.sed changes the script to suit those.
 package main
 
 import (
@@ -13,48 +15,64 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 )
 
-var (
-	block        = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```")
-	budgetFlag   = regexp.MustCompile(`--(budget|seeds) \w+`)
-	smallBudgets = map[string]string{"budget": "2", "seeds": "2"}
-	// The tests are CI's next step.
-	tests   = regexp.MustCompile(`(?m)^scripts/test\b.*$`)
-	chained = regexp.MustCompile(`(?m)^([^"'\n]*) && `)
-	command = regexp.MustCompile(`(?m)^(?:\./)?attune (?:\\\n|[^#\n])*`)
-)
+// The name of a page follows this in the paths of its stand-ins.
+const standIns = "internal/manual/testdata/"
 
-func script(page string) string {
-	var lines []string
+var block = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```")
+
+// script joins the blocks of a page.
+func script(page string) (string, error) {
+	var text strings.Builder
 	for _, match := range block.FindAllStringSubmatch(page, -1) {
-		language, name, text := match[1], match[2], match[3]
+		language, name, content := match[1], match[2], match[3]
 		switch {
-		case language == "sh" && name == "template":
-			for _, line := range command.FindAllString(text, -1) {
-				line, _, _ = strings.Cut(strings.TrimPrefix(line, "./"), " -- ")
-				lines = append(lines, line+" --help >/dev/null")
-			}
+		case language == "sh" && name != "":
+			return "", fmt.Errorf("a block is marked %q, and so would not be run", "sh "+name)
 		case language == "sh":
-			lines = append(lines, budgetFlag.ReplaceAllStringFunc(tests.ReplaceAllString(text, ""), func(flag string) string {
-				name, _, _ := strings.Cut(flag[2:], " ")
-				return "--" + name + " " + smallBudgets[name]
-			}))
+			text.WriteString(content)
 		case name != "":
-			lines = append(lines, fmt.Sprintf("cat >%s <<'END OF FILE'\n%sEND OF FILE", name, text))
+			fmt.Fprintf(&text, "cat >%s <<'END OF FILE'\n%sEND OF FILE\n", name, content)
 		}
 	}
-	// 'go run' builds the same program from cached packages, where 'go tool' would build them anew.
-	text := strings.ReplaceAll(strings.Join(lines, "\n"), "go tool pprof", "go run cmd/pprof")
-	// A command before && does not end a script when it fails.
-	return chained.ReplaceAllString(text, "$1; ")
+	return text.String(), nil
+}
+
+// adapt returns the script as it is run for the page of a name.
+func adapt(script, name string) (string, error) {
+	sed := exec.Command("sed", "-E", "-f", standIns+"every-page.sed")
+	if exists(standIns + name + ".sed") {
+		sed.Args = append(sed.Args, "-f", standIns+name+".sed")
+	}
+	sed.Stdin = strings.NewReader(script)
+	sed.Stderr = os.Stderr
+	adapted, err := sed.Output()
+	if exists(standIns + name + ".sh") {
+		return "source " + standIns + name + ".sh\n" + string(adapted), err
+	}
+	return string(adapted), err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func run(path string) (err error) {
 	page, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	commands, err := script(string(page))
+	if err != nil {
+		return err
+	}
+	commands, err = adapt(commands, strings.TrimSuffix(filepath.Base(path), ".md"))
 	if err != nil {
 		return err
 	}
@@ -63,10 +81,10 @@ func run(path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	const copyCheckout = `git ls-files -z | xargs -0 cp --parents -t "$0"; cd "$0"`
-	cmd := exec.Command("bash", "-euxo", "pipefail", "-c", copyCheckout+"\n"+script(string(page)), dir)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", path, err, output)
+	const copyCheckout = `git ls-files -z | xargs -0 cp --parents -t "$0"; cd "$0"; PS4='+ $SECONDS s: '`
+	output, err := exec.Command("bash", "-euxo", "pipefail", "-c", copyCheckout+"\n"+commands, dir).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return nil
 }
@@ -75,7 +93,7 @@ func main() {
 	for _, path := range os.Args[1:] {
 		start := time.Now()
 		if err := run(path); err != nil {
-			log.Fatal(err)
+			log.Fatalf("%s: %v", path, err)
 		}
 		fmt.Printf("ok %s %.0fs\n", path, time.Since(start).Seconds())
 	}

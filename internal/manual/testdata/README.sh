@@ -1,0 +1,11 @@
+# The reader's firmware is the example of four files, and their clang is the one of scripts/setup.
+mkdir bin
+ln -s "$(command -v clang-19)" bin/clang
+PATH=$PWD/bin:$PATH
+cat >Makefile <<'END'
+build/fw.elf:
+	mkdir -p build
+	$(CC) -Oz $(wildcard examples/firmware/*.c) -o $@
+test:
+	build/fw.elf examples/firmware/script.txt
+END

@@ -1,0 +1,2 @@
+# The reader's measurements.
+python3 internal/manual/testdata/measurements.py

@@ -1,0 +1,2 @@
+# The reader's problem.
+attune init command
