@@ -48,7 +48,8 @@ func tuneGemm(dir string, shapes []string) error {
 	problem := filepath.Join(dir, "gemm.toml")
 	check(os.MkdirAll(dir, 0o777))
 	check(os.WriteFile(problem, fmt.Appendf(nil, layout, *threads, strings.Join(items, ", ")), 0o666))
-	_, err := run("attune", "run", problem, "--time", *tuning, "--store", filepath.Join(dir, "gemm.db"), "--out", filepath.Join(dir, "out"))
+	_, err := run("attune", "run", problem, "--time", *tuning, "--budget", fmt.Sprint(*trials),
+		"--store", filepath.Join(dir, "gemm.db"), "--out", filepath.Join(dir, "out"))
 	return err
 }
 

@@ -17,10 +17,9 @@ import (
 // guidance takes from a search of one shape each thing that the model knows, and
 // counts the trials that it then needs to come near the best of all.
 func guidance(_ context.Context, scratch string, shapes []string) error {
-	const seeds = 7
 	conditions := []string{"", "'starts'", "'starts', 'constraints'", "'starts', 'order'"}
 	strategies := []string{"hill", "anneal", "ga", "astar"}
-	command := []string{"attune", "compare", "--json", "--strategies", strings.Join(strategies, ","), "--seeds", strconv.Itoa(seeds),
+	command := []string{"attune", "compare", "--json", "--strategies", strings.Join(strategies, ","), "--seeds", strconv.Itoa(*seeds),
 		"--budget", strconv.Itoa(*trials), "--store", filepath.Join(cmp.Or(*keep, scratch), "guidance.db")}
 	var problems []string
 	for i, without := range conditions {

@@ -10,8 +10,8 @@
 //	go run ./internal/bench overhead [-python PATH] TABLE.toml...
 //	go run ./internal/bench count    [-python PATH] PROBLEM.toml
 //	go run ./internal/bench scale    PROBLEM.toml
-//	go run ./internal/bench blas     [-time D] [-threads N] [-keep DIR] MxNxK... [untuned MxNxK...]
-//	go run ./internal/bench guidance [-trials N] [-keep DIR] MxNxK
+//	go run ./internal/bench blas     [-time D] [-trials N] [-threads N] [-keep DIR] MxNxK... [untuned MxNxK...]
+//	go run ./internal/bench guidance [-trials N] [-seeds N] [-keep DIR] MxNxK
 //	go run ./internal/bench placebo  [-trials N] RUNS
 //	go run ./internal/bench arm      "PROGRAM [ARG...]"...
 //	go run ./internal/bench rtl      "FILE.c... [-- ARG...]"...

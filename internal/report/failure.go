@@ -33,7 +33,7 @@ func NoResult(result *core.Result) error {
 }
 
 // ErrNoTrial is that of a run that has had none.
-var ErrNoTrial = errors.New("the run ended before its first trial did")
+var ErrNoTrial = errors.New("the run ended before its first trial did; let it run for longer, and raise --time if you gave that")
 
 // NoSuccess returns the error of a search in which there were only these failures.
 func NoSuccess(groups []search.FailureGroup) error {

@@ -9,3 +9,9 @@ build/fw.elf:
 test:
 	build/fw.elf examples/firmware/script.txt
 END
+
+# The reader's single files.
+mkdir include
+cp examples/firmware/node.h include
+cp examples/firmware/frame.c inflate.c
+cp examples/firmware/sensor.c deflate.c
