@@ -50,7 +50,7 @@ func TestErrors(t *testing.T) {
 		{"rnu", 2, "Did you mean this?"},
 		{"run frame.c --store notes.db", 1, "store notes.db is damaged"},
 		{"export frame.c --out out --store absent.db", 1, "there is no store absent.db"},
-		{"run crashing.toml --strategy random --budget 3", 1, "no trial succeeded. The commonest cause, in 3 of them:\n  crash: the evaluator died"},
+		{"run crashing.toml --strategy random --budget 3", 1, "no trial succeeded. This is an example of the commonest cause, in 3 of them:\n  crash: the evaluator died"},
 	} {
 		if got := attune(t, dir, c.args).exits(c.status).stderr.String(); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s\nwant %s", c.args, got, c.want)

@@ -61,7 +61,8 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 		"fails.toml":  fmt.Sprintf(command, `echo "<img src=x>" >&2; exit 1`) + "objective.minimize = 'value'",
 		"front.toml":  fmt.Sprintf(command, `echo "{\"a\": $0, \"b\": $((7 - $0))}"`) + "objective.minimize = ['a', 'b']",
 		"worse.toml":  strings.Replace(fmt.Sprintf(command, "echo $0"), "use", "baseline = {x = 1}, use", 1) + "objective = {minimize = 'value', require = 'value >= 3'}",
-		"slow.toml":   fmt.Sprintf(command, `echo $0 >>ran; sleep 600`) + "objective.minimize = 'value'",
+		"slow.toml":   fmt.Sprintf(command, `[ $0 -lt 3 ] || { touch ran; sleep 600; }; echo $((9 - $0))`) + "objective.minimize = 'value'",
+		"mixed.toml":  fmt.Sprintf(command, `[ $0 = 6 ] || exit $((2 + $0 / 3)); echo 1`) + "objective.minimize = 'value'",
 	})
 	p := tab{t, openBrowser(t)}
 	report := func(dir string) string {
@@ -87,13 +88,21 @@ func TestTheReportOpensWithTheResult(t *testing.T) {
 	attune(t, dir, "report 4").exits(0)
 	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "value is 200.0% worse", "Run 5 is a later one")
 
-	abandoned := attune(t, dir, "run slow.toml -j 1 --store slow.db")
-	need.Eventually(t, "a trial has begun", func() bool { _, err := os.Stat(filepath.Join(dir, "ran")); return err == nil })
-	attune(t, dir, "report --store slow.db").exits(0)
+	attune(t, dir, "run mixed.toml --strategy exhaustive").exits(0)
+	mentionsAll(t, report(dir), "run: 5 trials", "3 had this message, such as one in sh: the program ended with exit status 3",
+		"2 had this message, such as one in sh: the program ended with exit status 2")
+
+	abandoned := attune(t, dir, "run slow.toml -j 1 --store slow.db --strategy exhaustive")
+	need.Eventually(t, "the third trial has begun", func() bool { _, err := os.Stat(filepath.Join(dir, "ran")); return err == nil })
+	need.Eventually(t, "the second is in the store", func() bool {
+		attune(t, dir, "report --store slow.db").exits(0)
+		page, _ := os.ReadFile(filepath.Join(dir, "run.html"))
+		return strings.Contains(string(page), "at 2 trials")
+	})
 	if err := abandoned.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "The run has not ended")
+	mentionsAll(t, p.readsWell("file://"+filepath.Join(dir, "run.html")), "The run has not ended", "The best point so far is x=2")
 	_ = abandoned.Process.Signal(os.Interrupt) // It may have ended after the first.
 	_ = abandoned.Wait()
 }
@@ -152,6 +161,11 @@ func TestTheReportGivesTheGainByFunction(t *testing.T) {
 		got := p.do(`[...document.querySelectorAll(".functions tbody tr")].map((row) => row.innerText).sort()`)
 		if want == nil || got != strings.Join(want, ",") {
 			t.Errorf("with %s the report has %q, and nm %q", compiler.name, got, want)
+		}
+		const sumOfBytes = `[...document.querySelectorAll(".functions td:last-child")].reduce((sum, cell) => sum + Number(cell.innerText), 0)`
+		const gain = `[...document.querySelectorAll(".figures dd")].slice(0, 2).map((dd) => Number(dd.innerText)).reduce((a, b) => b - a)`
+		if got, want := p.do(sumOfBytes), p.do(gain); got != want {
+			t.Errorf("with %s the rows add up to %s, and the change is %s", compiler.name, got, want)
 		}
 	}
 }

@@ -37,14 +37,23 @@ func changesOfWinner(ctx context.Context, pl *pipeline.Pipeline, winner *space.P
 		return nil, nil
 	}
 	baseline, err := sizer.FunctionSizes(ctx, eval.Choice{Target: pl.Target})
-	if errors.Is(err, errors.ErrUnsupported) {
-		return nil, nil
-	}
 	if err != nil {
-		return nil, err
+		return nil, unlessOnlyMissing(err)
 	}
 	best, err := sizer.FunctionSizes(ctx, eval.Choice{Target: pl.Target, Point: winner})
-	return largestChanges(baseline, best), err
+	if err != nil {
+		return nil, unlessOnlyMissing(err)
+	}
+	return largestChanges(baseline, best), nil
+}
+
+// unlessOnlyMissing drops an error that says no more than that the sizes cannot be had, as after a
+// timeout. The winner has been confirmed, and stands without them.
+func unlessOnlyMissing(err error) error {
+	if _, hasFailed := errors.AsType[*eval.Failure](err); hasFailed || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
 }
 
 // largestChanges orders them from the largest gain to the largest loss.

@@ -21,6 +21,7 @@ const (
 func (s Stop) Error() string { return string(s) }
 
 // ErrRepeats is the kind of [StopConverged] at which a strategy has proposed nothing but old points for too long.
+// The wrapping lets [errors.Is] tell it from the other kinds.
 var ErrRepeats = fmt.Errorf("%w", stopError{StopConverged})
 
 // A stopError carries a Stop through a strategy.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -123,7 +124,7 @@ func (r *recorder) BeginJournal(header search.JournalHeader) error {
 	}
 	run := Run{
 		Label:     r.config.Label,
-		Started:   time.Now(),
+		Started:   cmp.Or(r.config.Started, time.Now()),
 		Seed:      r.config.Seed,
 		Objective: r.config.Objective,
 		Tools:     r.config.Description.Tools,

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -15,6 +16,12 @@ import (
 // machine keeps timings apart from each other, and from the builds of timed
 // runs. The mutex queues this process's goroutines, and a file lock the processes.
 var machine sync.RWMutex
+
+// keptWaiting counts the goroutines that have waited a second or more for the file's lock.
+var keptWaiting atomic.Int32
+
+// IsKeptWaiting reports whether another process keeps this one from the machine.
+func IsKeptWaiting() bool { return keptWaiting.Load() > 0 }
 
 // A holder touches the lock's file, and one that has not for frozenAfter is taken to be stopped.
 const frozenAfter = 10 * time.Second
@@ -48,6 +55,12 @@ func lockFile(ctx context.Context, path string, alone bool) (*flock.Flock, error
 	if alone {
 		lock = file.TryLockContext
 	}
+	isCounted := false
+	defer func() {
+		if isCounted {
+			keptWaiting.Add(-1)
+		}
+	}()
 	for {
 		try, cancel := context.WithTimeout(ctx, time.Second)
 		held, err := lock(try, 20*time.Millisecond)
@@ -55,6 +68,10 @@ func lockFile(ctx context.Context, path string, alone bool) (*flock.Flock, error
 		if !held {
 			if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
 				return nil, err
+			}
+			if !isCounted {
+				isCounted = true
+				keptWaiting.Add(1)
 			}
 			removeIfFrozen(path)
 			continue

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/attune/attune/internal/need"
 )
 
 // frozenLock returns the path of a lock whose holder has not touched it for an hour.
@@ -60,5 +62,24 @@ func TestOneOfManyWaitersGetsAFrozenLock(t *testing.T) {
 	}
 	if !isAtItsPath(holder) {
 		t.Error("the holder's file was removed")
+	}
+}
+
+func TestAWaitForAnotherProcessIsKnownWhileItLasts(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	holder := flock.New(path)
+	if err := holder.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	taken := make(chan *flock.Flock)
+	go func() {
+		file, _ := lockFile(t.Context(), path, true)
+		taken <- file
+	}()
+	need.Eventually(t, "the wait is known", IsKeptWaiting)
+	_ = holder.Unlock()
+	defer (<-taken).Close()
+	if IsKeptWaiting() {
+		t.Error("the wait is over, but still reported")
 	}
 }

@@ -82,7 +82,8 @@ func run(path string) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	const copyCheckout = `git ls-files -z | xargs -0 cp --parents -t "$0"; cd "$0"; PS4='+ $SECONDS s: '`
-	output, err := exec.Command("bash", "-euxo", "pipefail", "-c", copyCheckout+"\n"+commands, dir).CombinedOutput()
+	bash := exec.Command("timeout", "20m", "bash", "-euxo", "pipefail", "-c", copyCheckout+"\n"+commands, dir)
+	output, err := bash.CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}

@@ -33,7 +33,7 @@ func NoResult(result *core.Result) error {
 }
 
 // ErrNoTrial is that of a run that has had none.
-var ErrNoTrial = errors.New("the run ended before its first trial did; let it run for longer, and raise --time if you gave that")
+var ErrNoTrial = errors.New("the run ended before its first trial did; give it more time")
 
 // NoSuccess returns the error of a search in which there were only these failures.
 func NoSuccess(groups []search.FailureGroup) error {
@@ -46,7 +46,8 @@ func NoSuccess(groups []search.FailureGroup) error {
 	}
 	commonest := slices.MaxFunc(groups, func(a, b search.FailureGroup) int { return counts[a.Cause] - counts[b.Cause] })
 	example := describeFailure(commonest.Examples[0].Failure, math.MaxInt)
-	return fmt.Errorf("no trial succeeded. The commonest cause, in %d of them:\n%s", counts[commonest.Cause], example)
+	const format = "no trial succeeded. This is an example of the commonest cause, in %d of them:\n%s"
+	return fmt.Errorf(format, counts[commonest.Cause], example)
 }
 
 // describeFailure shows up to so many lines of its output.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/attune/attune/core"
 	"github.com/attune/attune/core/cache"
+	"github.com/attune/attune/core/timing"
 	"github.com/attune/attune/internal/report/cell"
 )
 
@@ -41,6 +42,9 @@ func showProgress(out io.Writer, describe func(*Progress) string) *Progress {
 	p.line = startStatusLine(out, func() string {
 		p.mu.Lock()
 		defer p.mu.Unlock()
+		if timing.IsKeptWaiting() {
+			return "waiting for another attune to time its trials | " + describe(p)
+		}
 		return describe(p)
 	})
 	return p

@@ -24,7 +24,11 @@ func (r Run) describeTarget(t core.TargetResult) string {
 		if group.Cause == core.CauseMiscompile {
 			continue // The summary ends with those.
 		}
-		lines = append(lines, fmt.Sprintf("  %d failed like this:", group.Count))
+		heading := "  1 failed like this:"
+		if group.Count > 1 {
+			heading = fmt.Sprintf("  %d failed, for example like this:", group.Count)
+		}
+		lines = append(lines, heading)
 		lines = append(lines, Indent("  ", describeFailure(group.Examples[0].Failure, shownOutputLines)))
 	}
 	return strings.Join(lines, "\n")

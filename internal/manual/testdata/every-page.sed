@@ -9,4 +9,6 @@ s/--(budget|seeds) [0-9]+/--\1 2/g
 s/go tool pprof/go run cmd\/pprof/
 
 # A command before && does not end a script when it fails.
+:again
 s/^([^"']*) && /\1; /
+t again

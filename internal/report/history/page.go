@@ -45,6 +45,8 @@ type page struct {
 	Answers map[string]int
 	// Saved is the time that evaluators once took for the trials that came whole from the cache.
 	Saved time.Duration
+	// Functions is for an image.
+	Functions *functionTable
 	// Failures are by cause, the commonest first.
 	Failures []*failureGroup
 }
@@ -91,6 +93,9 @@ func (p *page) findOutcome() {
 	summary := report.Run{Result: p.Result, Objective: p.Objective, Took: p.Took}
 	p.Outcome = summary.Outcome()
 	p.Shared = summary.DescribeShared()
+	if image := p.Result.Image; image != nil {
+		p.Functions = newFunctionTable(image.Changes, image.Baseline, image.Best)
+	}
 	for _, t := range p.Detailed() {
 		t.Text = summary.DescribeTarget(*t.result)
 	}
@@ -122,7 +127,7 @@ func (p *page) read(from *store.Store) error {
 	for _, result := range cmp.Or(p.Result, &core.Result{}).Targets {
 		find(result.Name).setResult(&result)
 		for _, group := range result.Failures {
-			failed.add(result.Name, group.Count, group.Examples[0].Failure)
+			failed.addResult(result.Name, group)
 		}
 	}
 	err := from.Trials(p.ID, func(t store.Trial) error {
@@ -131,8 +136,8 @@ func (p *page) read(from *store.Store) error {
 		if cache.Tier(t.Answer) == cache.Attempted {
 			p.Saved += t.Took
 		}
-		if t.Failure != nil && p.Result == nil {
-			failed.add(t.Target, 1, *t.Failure)
+		if t.Failure != nil {
+			failed.addTrial(t.Target, *t.Failure)
 		}
 		return nil
 	})

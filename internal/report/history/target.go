@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/attune/attune/core"
-	"github.com/attune/attune/core/search"
 	"github.com/attune/attune/core/store"
 )
 
@@ -17,9 +16,10 @@ type target struct {
 	Baseline, Winner float64
 	ShareOfGain      float64
 	// Text is its paragraph of the summary.
-	Text string
-	// Changes has the functions whose sizes changed most.
-	Changes []search.FunctionChange
+	Text      string
+	Functions *functionTable
+	// BestSoFar is the point of the best trial, before the run has ended.
+	BestSoFar *core.Point
 	// result is nil before the run has ended.
 	result *core.TargetResult
 	// costs has each trial's, and NaN for a failure; sorted has those of the others.
@@ -42,7 +42,9 @@ func newTarget(name string, run store.Run) *target {
 func (t *target) setResult(result *core.TargetResult) {
 	t.result = result
 	t.Front = result.Pareto
-	t.Changes = result.Changes
+	if result.Baseline != nil && result.Best != nil {
+		t.Functions = newFunctionTable(result.Changes, result.Baseline.Metrics, result.Best.Metrics)
+	}
 	if result.Baseline != nil {
 		t.Baseline = result.Baseline.Objective
 	}
@@ -52,7 +54,12 @@ func (t *target) setResult(result *core.TargetResult) {
 }
 
 func (t *target) addCost(trial store.Trial) {
-	t.costs = append(t.costs, t.objective.Value(trial.Objective))
+	cost := t.objective.Value(trial.Objective)
+	t.costs = append(t.costs, cost)
+	if t.result == nil && trial.Failure == nil && (t.BestSoFar == nil || cost < t.objective.Value(t.Winner)) {
+		t.BestSoFar = &trial.Point
+		t.Winner = trial.Objective
+	}
 	if trial.Objectives != nil {
 		t.objectives = append(t.objectives, trial.Objectives)
 	}
@@ -61,9 +68,6 @@ func (t *target) addCost(trial store.Trial) {
 // sortCosts is called after the last trial.
 func (t *target) sortCosts() {
 	t.sorted = slices.DeleteFunc(slices.Sorted(slices.Values(t.costs)), math.IsNaN)
-	if t.result == nil && len(t.sorted) > 0 {
-		t.Winner = t.objective.Value(t.sorted[0])
-	}
 }
 
 // gain is 0 where there is none, and for a target whose objective reads other metrics than the rest do.

@@ -21,7 +21,7 @@ function titleOfView(view) {
 function describeTarget(target) {
   const ofFunctions = target.views.reduce((sum, view) => sum + (stateAt(view, view.steps.length).metrics?.size ?? 0), 0);
   if (!target.size || target.size <= ofFunctions) return target.summary;
-  return `${target.summary} Its functions take ${number(ofFunctions)} of its ${number(target.size)} bytes, and data and padding the rest.`;
+  return `${target.summary} Its functions take ${number(ofFunctions)} of its ${number(target.size)} bytes, with any entries that they have in an unwind table. The rest is data, tables and padding.`;
 }
 
 function describeChange(view, at, lines) {
